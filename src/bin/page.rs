@@ -1,0 +1,3 @@
+fn main() {
+    logfall::run_in_browser();
+}

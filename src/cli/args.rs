@@ -1,0 +1,180 @@
+//! Commands and flags. They are public: add to them, and change none.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::engine::analysis::findings::Severity;
+use crate::engine::format::{self, CustomFormat};
+use crate::engine::input::Encoding;
+use crate::engine::session::Options;
+use crate::engine::settings::Settings;
+use crate::engine::time::{DateOrder, Zone};
+use crate::engine::{Error, Result, units};
+
+const EXAMPLES: &str = "\
+Examples:
+  logfall sources bundle.tar.gz
+  logfall query 'level>=warn -healthz' etcd.log kube-apiserver.log
+  kubectl logs etcd-n1 | logfall query '| stats count(), p99(duration) by pattern' -
+  logfall findings logs/ --fail-on error
+  logfall compare --base good.log --with bad.log
+  logfall report logs/ -o incident.html --redact
+
+FILE is a file, a folder or an archive, or - for standard input.";
+
+/// Search, count and diagnose logs, with no configuration.
+#[derive(Parser)]
+#[command(name = "logfall", version, after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Write JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the sources in the files: their format, size, records and times
+    Sources {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Add what each source's program is and did; this reads the files twice
+        #[arg(long)]
+        summary: bool,
+    },
+    /// Show the records that match a query, or its statistics
+    Query {
+        /// A filter, then any stages, such as 'duration>1s | top verb'
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Write at most this many rows
+        #[arg(long, value_name = "N")]
+        limit: Option<u64>,
+        /// Write the rows in another form
+        #[arg(long, value_name = "FORM", conflicts_with = "json")]
+        export: Option<Export>,
+    },
+    /// Say what went wrong, when and why
+    Findings {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Exit with status 1 if a finding is at least this severe
+        #[arg(long, value_name = "SEVERITY", value_parser = choice(["info", "warn", "error"], [Severity::Info, Severity::Warn, Severity::Error]))]
+        fail_on: Option<Severity>,
+        /// Write Markdown, for a ticket
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
+    },
+    /// Show what differs between a baseline and another run
+    Compare {
+        /// The baseline
+        #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+        base: Vec<PathBuf>,
+        /// The run in question
+        #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+        with: Vec<PathBuf>,
+    },
+    /// Write one HTML file that holds the viewer and the records, and works offline
+    Report(Report),
+}
+
+#[derive(clap::Args)]
+pub struct Report {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Where to write it
+    #[arg(short, long, value_name = "OUT.html")]
+    pub output: PathBuf,
+    /// Keep only the records that match, and open on this query
+    #[arg(long, allow_hyphen_values = true)]
+    pub query: Option<String>,
+    /// With --query, keep every record all the same
+    #[arg(long, requires = "query")]
+    pub all: bool,
+    /// Replace IP and e-mail addresses, tokens, passwords and keys with pseudonyms
+    #[arg(long)]
+    pub redact: bool,
+    /// Replace whatever matches this too; may be repeated, and implies --redact
+    #[arg(long, value_name = "REGEX")]
+    pub redact_pattern: Vec<String>,
+    /// The report's title
+    #[arg(long)]
+    pub title: Option<String>,
+    /// The one-file viewer (logfall.html), if not the one that is built in
+    #[arg(long, value_name = "FILE")]
+    pub viewer: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Export {
+    /// The records' text
+    Raw,
+    /// One JSON object to a line
+    Ndjson,
+    Csv,
+    /// Chrome trace JSON, for Perfetto
+    Trace,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// The year of the last record of sources that state none
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(i32).range(1678..=2261))]
+    year: Option<i32>,
+    /// The zone of times that state none, such as Europe/Berlin or +05:30
+    #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
+    zone: Option<Zone>,
+    /// How to read a date such as 03/04/25
+    #[arg(long, global = true, value_name = "ORDER", value_parser = choice(DateOrder::ALL.map(DateOrder::code), DateOrder::ALL))]
+    date_order: Option<DateOrder>,
+    /// Add this to every time, such as 1.5s or -2m
+    #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = shift)]
+    shift: Option<i64>,
+    /// Read the files in this encoding
+    #[arg(long, global = true, value_name = "NAME", value_parser = choice(Encoding::ALL.map(Encoding::name), Encoding::ALL))]
+    encoding: Option<Encoding>,
+    /// Read the files in this format
+    #[arg(long, global = true, value_name = "NAME", value_parser = PossibleValuesParser::new(format::names()))]
+    format: Option<String>,
+    /// Your own format: a regular expression with groups named time, level, message, duration or any field
+    #[arg(long, global = true, value_name = "REGEX", conflicts_with = "format")]
+    regex: Option<String>,
+    /// The layout of its time group, such as '%d.%m.%Y %H:%M:%S'
+    #[arg(long, global = true, value_name = "LAYOUT", requires = "regex")]
+    time_layout: Option<String>,
+}
+
+fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
+    names: [&'static str; N],
+    values: [T; N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).map(move |name| values[names.iter().position(|known| *known == name).unwrap_or(0)])
+}
+
+fn shift(text: &str) -> Result<i64> {
+    units::parse_span(text.trim_start_matches('+')).ok_or_else(|| Error::new("write a duration such as 1.5s or -2m"))
+}
+
+impl Reading {
+    pub fn options(self) -> Result<Options> {
+        let custom = self.regex.map(|regex| CustomFormat::new(&regex, self.time_layout.as_deref())).transpose();
+        let custom = custom.map_err(|error| Error::new(format!("--regex: {error}.")))?;
+        let settings = Settings {
+            format: self.format,
+            custom,
+            encoding: self.encoding,
+            date_order: self.date_order,
+            shift: self.shift.unwrap_or(0),
+            ..Settings::default()
+        };
+        Ok(Options { settings, year: self.year, zone: self.zone, ..Options::default() })
+    }
+}

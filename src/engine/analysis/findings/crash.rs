@@ -1,0 +1,119 @@
+//! `crash`: a panic or a fatal exit, in any log.
+
+use super::{Case, Finding, Kind, Severity};
+use crate::engine::analysis::signals::waits::Note;
+use crate::engine::analysis::signals::{Run, Signal, Watch, any};
+use crate::engine::format::FormatId;
+use crate::engine::index::Record;
+use crate::engine::scan::{clip, first_line};
+use crate::engine::time::Span;
+use crate::engine::units::{MINUTE, SECOND};
+
+/// The line of `text` on which `rest` starts, from the message on.
+fn line_at<'a>(record: &Record<'a>, rest: &str) -> Signal<'a> {
+    let at = record.text.len() - rest.len();
+    let detail = match record.text[..at].rfind('\n') {
+        Some(start) => first_line(&record.text[start + 1..]).into(),
+        None => record.field_text("err").map_or_else(|| record.message(), Into::into),
+    };
+    Signal { detail, ..Signal::default() }
+}
+
+/// Go writes these at the start of a line, where no sentence has them.
+static GO_PANIC: Watch = Watch {
+    name: "go-panic",
+    phrases: &["panic: ", "fatal error: "],
+    gap: MINUTE,
+    read: |record, rest| {
+        let starts = |text: &str| text.starts_with("panic: ") || text.starts_with("fatal error: ");
+        let signal = line_at(record, rest);
+        starts(&signal.detail).then_some(signal)
+    },
+};
+static DIED: Watch = Watch {
+    name: "died",
+    phrases: &[
+        "\"command failed\" err=",
+        "' panicked at ",
+        ") panicked at ",
+        "Exception in thread \"main\"",
+        "Segmentation fault",
+        "segfault at ",
+        "Out of memory: Kill",
+        "Fatal Python error",
+        "Main process exited, code=",
+    ],
+    gap: MINUTE,
+    read: |record, rest| {
+        (!rest.contains("status=0/") && !rest.contains("status=15/") && !rest.contains("status=143"))
+            .then(|| line_at(record, rest))
+    },
+};
+static RECOVERED: Watch = Watch {
+    name: "recovered",
+    phrases: &["Observed a panic", "apiserver panic'd", "http: panic serving"],
+    gap: MINUTE,
+    read: |record, rest| Some(line_at(record, rest)),
+};
+pub static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
+
+pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &RECOVERED, &FATAL], find };
+
+/// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
+pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
+    let lives_on = matches!(format, FormatId::Postgres | FormatId::HttpError | FormatId::Syslog);
+    let text = first_line(record.text).to_ascii_lowercase();
+    if !lives_on && !["crit", "alert", "election lost"].iter().any(|word| text.contains(word)) {
+        note(&FATAL, Signal { detail: record.message(), ..Signal::default() });
+    }
+}
+
+fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
+    let describe = |runs: Vec<&Run>| {
+        let (first, name) = (runs[0], case.name(runs[0].source));
+        let count = KIND
+            .watches
+            .iter()
+            .map(|watch| runs.iter().filter(|run| run.is(watch)).map(|run| run.count).sum())
+            .max()
+            .unwrap_or(1_u64);
+        let times = if count > 1 { format!(", with {count} such records") } else { String::new() };
+        let (severity, what, explanation) = match runs.iter().all(|run| run.is(&RECOVERED)) {
+            true => (
+                Severity::Warn,
+                "panicked",
+                "The panic was caught, so one request or task failed and the process may have gone on.",
+            ),
+            false => (Severity::Error, "crashed", "The process logged a panic or a fatal error, after which it exits."),
+        };
+        let finding = case.finding("crash", name, &runs);
+        let caused_by = case
+            .cause(earlier, &["leader-lost", "etcd-alarm"], first.source, Span::new(first.span.start, first.span.start).widened(5 * SECOND))
+            .map(|cause| cause.id.clone());
+        let title = format!("The process in {name} {what}{times}: {}", clip(&first.detail, 160));
+        Finding { caused_by, weight: count as i64, ..finding }.says(
+            severity,
+            title,
+            explanation,
+            "Read the record's stack trace, and the records just before it.",
+        )
+    };
+    case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| a.source == b.source)
+        .into_iter()
+        .map(describe)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::tests::{klog, titles};
+
+    #[test]
+    fn a_panic_is_a_crash_and_a_mention_of_one_is_not() {
+        let log = klog('I', 1, "no panic: all is well")
+            + &klog('I', 2, "baking")
+            + "panic: out of flour\n\ngoroutine 1 [running]:\nmain.bake()\n";
+        assert_eq!(titles(&log), ["error: The process in a.log crashed: panic: out of flour"]);
+        assert_eq!(titles("2025-03-07 09:15:02 UTC [1] FATAL:  password authentication failed\n"), [""; 0]);
+    }
+}

@@ -1,0 +1,95 @@
+//! One finding.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::analysis::signals::Pointer;
+use crate::engine::index::UNTIMED;
+use crate::engine::level::Level;
+use crate::engine::session::Scope;
+use crate::engine::time::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Info,
+    Warn,
+    Error,
+}
+
+impl Severity {
+    pub fn level(self) -> Level {
+        [Level::Info, Level::Warn, Level::Error][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub source: Arc<str>,
+    pub pointer: Pointer,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Affected {
+    pub clients: Vec<String>,
+    pub resources: Vec<String>,
+    /// Leases whose renewals were held up.
+    pub leases: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    /// Recurrences share this.
+    pub group: String,
+    pub caused_by: Option<String>,
+    pub kind: String,
+    pub cause: Option<String>,
+    pub severity: Severity,
+    /// Both ends are included.
+    pub span: Span,
+    pub title: String,
+    pub explanation: String,
+    /// What to check next.
+    pub advice: String,
+    pub affected: Affected,
+    pub query: String,
+    pub evidence: Vec<Evidence>,
+    /// Orders findings of one severity: the nanoseconds that operations waited in all.
+    pub weight: i64,
+}
+
+impl Finding {
+    /// `None` in a log without times.
+    pub fn interval(&self) -> Option<Span> {
+        (self.span.end < UNTIMED).then_some(self.span)
+    }
+
+    pub fn is_in(&self, scope: &Scope) -> bool {
+        let shown = self.evidence.iter().any(|evidence| !scope.hidden.contains(&evidence.pointer.id.source));
+        shown && scope.range.is_none_or(|range| range.touches(self.span) != scope.outside)
+    }
+
+    pub fn says(
+        self,
+        severity: Severity,
+        title: String,
+        explanation: impl Into<String>,
+        advice: impl Into<String>,
+    ) -> Self {
+        Self { severity, title, explanation: explanation.into(), advice: advice.into(), ..self }
+    }
+}
+
+/// The findings by group, the worst group first and within it the worst occurrence.
+pub fn fold<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        match groups.iter_mut().find(|group| group[0].group == finding.group) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}

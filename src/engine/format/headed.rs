@@ -1,0 +1,60 @@
+//! The shared shape of formats that are a fixed header, a few named parts and a line of text.
+
+use std::borrow::Cow;
+
+use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
+use crate::engine::level::Level;
+use crate::engine::scan::first_line;
+use crate::engine::time::Stamp;
+use crate::engine::value::Raw;
+
+pub struct Parts<'a> {
+    pub stamp: Stamp,
+    pub level: Option<Level>,
+    /// The header's fields. Those with an empty value are left out.
+    pub fields: [(&'static str, &'a str); 4],
+    /// From the message to the end of the record.
+    pub text: &'a str,
+}
+
+pub const UNUSED: (&str, &str) = ("", "");
+
+/// Implement this, and [`Format`] follows.
+pub trait Headed {
+    fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>>;
+
+    fn duration(&self, text: &str) -> Option<i64> {
+        pairs::duration(text)
+    }
+
+    /// The fields beyond those of the header.
+    fn more_fields(&self, _record: &str, text: &str, visit: &mut Visit) -> Flow {
+        pairs::visit(text, visit)
+    }
+
+    #[cfg(test)]
+    const SAMPLES: &'static [super::Sample];
+}
+
+impl<T: Headed> Format for T {
+    fn header(&self, line: &str) -> Option<Header> {
+        let parts = self.parts(line)?;
+        Some(Header { duration: self.duration(parts.text), ..Header::new(parts.stamp, parts.level) })
+    }
+
+    fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        let text = self.parts(record).map_or(record, |parts| parts.text);
+        first_line(text.trim_start()).trim_end().into()
+    }
+
+    fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
+        let Some(parts) = self.parts(record) else { return MORE };
+        parts.fields.iter().try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
+        self.more_fields(record, parts.text, visit)
+    }
+
+    #[cfg(test)]
+    fn samples(&self) -> &'static [super::Sample] {
+        T::SAMPLES
+    }
+}

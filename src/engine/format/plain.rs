@@ -1,0 +1,30 @@
+//! Text with no header: still shown, searched and counted.
+
+use std::borrow::Cow;
+
+use super::{Flow, Format, Header, Visit, pairs};
+use crate::engine::scan::first_line;
+
+pub struct Plain;
+
+impl Format for Plain {
+    fn header(&self, _line: &str) -> Option<Header> {
+        None
+    }
+
+    fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        first_line(record).trim().into()
+    }
+
+    fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
+        pairs::visit(record, visit)
+    }
+
+    #[cfg(test)]
+    fn samples(&self) -> &'static [super::Sample] {
+        &[super::Sample {
+            text: "Compiling teapot v0.1.0\nerror: no kettle in 12 rooms (tries=3)\n  see the manual",
+            reads_as: "- - - <error: no kettle in 12 rooms (tries=3)> tries=3",
+        }]
+    }
+}

@@ -1,0 +1,142 @@
+//! One block as a job sees it.
+
+use std::hash::Hash;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::split::trim_record;
+use super::{BlockId, Cache, Index, Packed, Record, Weigh};
+use crate::engine::analysis::patterns::Patterns;
+use crate::engine::input::colour::{self, Paint};
+use crate::engine::input::{Layout, Text};
+use crate::engine::time::Clock;
+use crate::engine::{RecordId, SourceId};
+
+/// The job cannot go on without the block's text. It is run again once that has been read.
+///
+/// Jobs ask only when columns and caches do not suffice, which is how most work avoids reading at all.
+#[derive(Debug)]
+pub struct NeedsText;
+
+pub type Step<T> = Result<T, NeedsText>;
+
+/// What a block cannot know alone. It comes with every request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub block: BlockId,
+    pub source: SourceId,
+    pub source_name: Arc<str>,
+    pub records_before: u64,
+    pub lines_before: u64,
+    /// The time beside which the records before the block's first time are sorted.
+    pub leading_time: i64,
+}
+
+pub struct Block<'a> {
+    pub index: &'a Index,
+    pub place: &'a Placement,
+    pub layout: &'a Layout,
+    pub clock: Clock,
+    pub patterns: &'a Patterns,
+    pub(super) cache: &'a Cache,
+    /// The text, and where in the block it starts if it is only a part.
+    pub(super) text: Option<(&'a Text<'a>, usize)>,
+}
+
+/// Positions in order of time, as distances from where they stand in the file.
+struct TimeOrder(Packed);
+
+impl Weigh for TimeOrder {
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
+
+impl<'a> Block<'a> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.index.len()
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> Step<&'a str> {
+        let (text, offset) = self.text.ok_or(NeedsText)?;
+        let whole = offset == 0 && text.content.len() == self.index.bytes_of(0..self.len()).end;
+        whole.then_some(&*text.content).ok_or(NeedsText)
+    }
+
+    #[inline(always)]
+    pub fn record(&self, at: usize) -> Step<Record<'a>> {
+        let (text, offset) = self.text.ok_or(NeedsText)?;
+        let range = self.index.bytes_of(at..at + 1);
+        let text =
+            text.content.get(range.start.wrapping_sub(offset)..range.end.wrapping_sub(offset)).ok_or(NeedsText)?;
+        let format = self.layout.dialect.format(self.index.format(at));
+        Ok(Record { text: trim_record(text), format, labels: self.index.labels(at), is_trace: self.index.is_trace(at) })
+    }
+
+    pub fn paints(&self, at: usize) -> Vec<Paint> {
+        self.text.map_or_else(Vec::new, |(text, _)| {
+            colour::within(&text.paints, self.index.bytes_of(at..at + 1), 0).collect()
+        })
+    }
+
+    /// The time by which the record is sorted: its own, or its neighbour's.
+    #[inline(always)]
+    pub fn sort_time(&self, at: usize) -> i64 {
+        if at < self.index.leading { self.place.leading_time } else { self.index.nearest_time(at) }
+    }
+
+    #[inline(always)]
+    pub fn number(&self, at: usize) -> u64 {
+        self.place.records_before + self.index.number(at)
+    }
+
+    #[inline]
+    pub fn id(&self, at: usize) -> RecordId {
+        RecordId { time: self.sort_time(at), source: self.place.source, record: self.number(at) }
+    }
+
+    pub fn line(&self, at: usize) -> u64 {
+        self.place.lines_before + self.index.line(at)
+    }
+
+    /// What `make` gives for `key`, from the cache if possible. See [`Cache`] for `lasting`.
+    pub fn cached<T: Weigh + 'static>(
+        &self,
+        key: &impl Hash,
+        lasting: bool,
+        make: impl FnOnce() -> Step<T>,
+    ) -> Step<Rc<T>> {
+        let key = Cache::key(&(std::any::TypeId::of::<T>(), key));
+        match self.cache.get(self.place.block, key) {
+            Some(value) => Ok(value),
+            None => Ok(self.cache.insert(self.place.block, key, lasting, make()?)),
+        }
+    }
+
+    /// Every position, earliest first.
+    pub fn in_time_order(&self) -> Step<impl Iterator<Item = usize> + use<>> {
+        let order = self.cached(&(), false, || Ok(self.time_order()))?;
+        Ok((0..self.len()).map(move |at| (at as i64 + order.0.get(at)) as usize))
+    }
+
+    fn time_order(&self) -> TimeOrder {
+        let mut keys: Vec<(i64, i64)> = (0..self.len()).map(|at| (self.sort_time(at), at as i64)).collect();
+        // Logs are nearly in order, which insertion handles in one pass. Give it up if this one is not.
+        let mut allowance = 4 * keys.len();
+        for next in 1..keys.len() {
+            let mut at = next;
+            while at > 0 && allowance > 0 && keys[at].0 < keys[at - 1].0 {
+                keys.swap(at, at - 1);
+                (at, allowance) = (at - 1, allowance - 1);
+            }
+        }
+        if allowance == 0 {
+            keys.sort_unstable();
+        }
+        TimeOrder(Packed::new(&keys.iter().zip(0..).map(|((_, from), to)| from - to).collect::<Vec<_>>()))
+    }
+}

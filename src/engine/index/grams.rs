@@ -1,0 +1,81 @@
+//! A small filter that lets a search skip a block without reading it.
+//!
+//! It is a Bloom filter of the block's six-byte runs, whatever their letter case. Ids would fill it with runs that
+//! hold only hex digits, so of those it keeps one in eight, chosen by their hash: a long id still has a few.
+
+use super::Weigh;
+
+const GRAM: usize = 6;
+/// Bits of filter for each byte of text: a thirty-second of its size.
+const BYTES_PER_BIT: usize = 4;
+
+pub struct Grams {
+    words: Box<[u64]>,
+}
+
+/// Calls `each` with the hash of every run in `text` that the filter keeps.
+#[inline(always)]
+fn hashes(text: &[u8], mut each: impl FnMut(u64)) {
+    let (mut window, mut hex_run) = (0_u64, 0);
+    for (at, byte) in text.iter().enumerate() {
+        window = (window << 8 | u64::from(byte | 0x20)) & ((1 << (8 * GRAM)) - 1);
+        hex_run = if byte.is_ascii_hexdigit() { hex_run + 1 } else { 0 };
+        let hash = window.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        if at + 1 >= GRAM && (hex_run < GRAM || hash >> 29 & 7 == 0) {
+            each(hash);
+        }
+    }
+}
+
+/// The word that a hash belongs to, and the two bits that it sets there.
+#[inline(always)]
+fn place(hash: u64, words: usize) -> (usize, u64) {
+    ((((hash >> 44) * words as u64) >> 20) as usize, 1 << (hash >> 38 & 63) | 1 << (hash >> 32 & 63))
+}
+
+impl Grams {
+    pub fn of(text: &str) -> Self {
+        let mut words: Box<[u64]> = vec![0; text.len() / BYTES_PER_BIT / 64 + 1].into();
+        hashes(text.as_bytes(), |hash| {
+            let (word, bits) = place(hash, words.len());
+            words[word] |= bits;
+        });
+        Self { words }
+    }
+
+    /// False only if no part of the text equals the ASCII `word` in any letter case.
+    pub fn may_contain(&self, word: &[u8]) -> bool {
+        let mut possible = true;
+        hashes(word, |hash| {
+            let (word, bits) = place(hash, self.words.len());
+            possible &= self.words[word] & bits == bits;
+        });
+        possible
+    }
+}
+
+impl Weigh for Grams {
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.words)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn no_part_of_the_text_is_ever_denied(text in "[ -~]{0,40}[0-9a-fA-F]{0,40}[ -~]{1,40}", start in 0..40_usize, length in 0..40_usize) {
+            let part: String = text.chars().skip(start).take(length).collect();
+            prop_assert!(Grams::of(&text).may_contain(part.to_ascii_uppercase().as_bytes()));
+        }
+    }
+
+    #[test]
+    fn an_absent_word_is_denied() {
+        assert!(!Grams::of(&"the oven is lit\n".repeat(500)).may_contain(b"quarantined"));
+    }
+}

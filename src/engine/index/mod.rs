@@ -1,0 +1,23 @@
+//! What a worker keeps of a block: a few compact columns, and whatever it has cached about them.
+
+mod bits;
+mod block;
+mod build;
+mod cache;
+mod column;
+mod grams;
+mod packed;
+mod record;
+mod split;
+mod store;
+
+pub use self::bits::Bits;
+pub use self::block::{Block, NeedsText, Placement, Step};
+pub use self::build::{Index, Summary, UNTIMED};
+pub use self::cache::{Cache, Weigh};
+pub use self::column::{Column, ColumnBuilder};
+pub use self::grams::Grams;
+pub use self::packed::Packed;
+pub use self::record::Record;
+pub use self::split::{Found, split};
+pub use self::store::{Backing, BlockId, FILE_CHANGED, Files, Plan, Store};

@@ -1,0 +1,100 @@
+//! Finding the records in a block's text.
+
+use std::ops::{ControlFlow, Range};
+
+use crate::engine::format::{Dialect, FormatId, Header};
+use crate::engine::input::{Mark, Text};
+use crate::engine::scan::{self, first_line, is_blank};
+use crate::engine::time::{Date, Stamp};
+
+pub struct Found {
+    /// It runs up to the next record, so it may end in blank lines.
+    pub range: Range<usize>,
+    /// Counted from zero within the text.
+    pub line: u32,
+    pub format: FormatId,
+    pub header: Header,
+    pub wrapper_stamp: Option<Stamp>,
+    pub labels: u32,
+}
+
+impl Found {
+    /// The record's own time is preferred to its wrapper's, unless it lacks a date.
+    #[inline(always)]
+    pub fn stamp(&self) -> Option<Stamp> {
+        match self.wrapper_stamp {
+            None => self.header.stamp,
+            wrapper => self.header.stamp.filter(|stamp| stamp.date != Date::Absent).or(wrapper),
+        }
+    }
+
+    #[inline(always)]
+    fn finish(mut self, end: usize, content: &str, dialect: &Dialect) -> Self {
+        self.range.end = end;
+        if self.header.unfinished {
+            dialect.format(self.format).finish(trim_record(&content[self.range.clone()]), &mut self.header);
+        }
+        self
+    }
+
+    pub fn marked(mark: &Mark, end: usize, content: &str, dialect: &Dialect) -> Self {
+        let line = first_line(&content[mark.offset..end]);
+        let (format, mut header) = dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
+        header.level = header.level.or(mark.level);
+        let found = Self {
+            range: mark.offset..end,
+            line: mark.first_line,
+            format,
+            header,
+            wrapper_stamp: mark.stamp,
+            labels: mark.labels,
+        };
+        found.finish(end, content, dialect)
+    }
+}
+
+/// A record without the line break and blank lines after it.
+#[inline]
+pub fn trim_record(text: &str) -> &str {
+    let end = text.trim_ascii_end().len();
+    &text[..scan::find_any(text.as_bytes(), end, [b'\n'])]
+}
+
+/// Shows each record to `each`, and returns the number of line breaks if the text has no marks.
+#[inline(always)]
+pub fn split(text: &Text, dialect: &Dialect, mut each: impl FnMut(Found) -> ControlFlow<()>) -> Option<u32> {
+    let content = &*text.content;
+    let bytes = content.as_bytes();
+    if let Some(marks) = &text.marks {
+        let ends = marks.iter().skip(1).map(|mark| mark.offset).chain([content.len()]);
+        let _ = marks.iter().zip(ends).try_for_each(|(mark, end)| each(Found::marked(mark, end, content, dialect)));
+        return None;
+    }
+    let (mut start, mut number, mut previous) = (0, 0, "");
+    let mut open: Option<Found> = None;
+    while start < bytes.len() {
+        let mut end = scan::line_end(bytes, start);
+        let line = &content[start..end];
+        let starts = if is_blank(line.as_bytes()) {
+            None
+        } else {
+            dialect.start(previous, line).or_else(|| open.is_none().then(|| Dialect::headless(line)))
+        };
+        let mut next = end + 1;
+        if let Some((format, header)) = starts {
+            if let Some(length) = header.followed_at {
+                (end, next) = (start + length as usize, start + length as usize);
+            }
+            let found = Found { range: start..end, line: number, format, header, wrapper_stamp: None, labels: 0 };
+            if let Some(done) = open.replace(found) {
+                each(done.finish(start, content, dialect)).continue_value()?;
+            }
+        }
+        number += u32::from(next > end && end < bytes.len());
+        (start, previous) = (next, line);
+    }
+    if let Some(done) = open {
+        each(done.finish(content.len(), content, dialect)).continue_value()?;
+    }
+    Some(number)
+}

@@ -1,0 +1,252 @@
+//! The blocks that one worker holds, and reading their text again from either backing.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::build::Scratch;
+use super::{Block, Cache, Index, NeedsText, Placement, Step, Summary};
+use crate::engine::analysis::patterns::Patterns;
+use crate::engine::input::edges::{self, Edge, Needs};
+use crate::engine::input::{Layout, Stored, Text};
+use crate::engine::time::Clock;
+use crate::engine::{Error, Result};
+
+pub type BlockId = u32;
+
+/// Decoded blocks kept for scrolling, where a part cannot be read on its own.
+const KEPT_TEXTS: usize = 12;
+/// Read with each block, so that its end is nearly always found without a second read.
+const READ_AHEAD: u64 = 32 << 10;
+
+/// The cause that a host gives when a file is no longer what it was.
+pub const FILE_CHANGED: &str = "it changed or disappeared after it was opened. Open it again";
+
+/// How a host reads its files.
+pub trait Files {
+    /// Fills `buffer` from `offset` of `file`.
+    async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()>;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Backing {
+    /// `text` is the source's part of the file, and `range` the block's: as planned at first, and exact once indexed.
+    File {
+        file: u32,
+        text: Range<u64>,
+        range: Range<u64>,
+    },
+    Stored(Stored),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub block: BlockId,
+    pub layout: Arc<Layout>,
+    pub clock: Clock,
+    pub backing: Backing,
+}
+
+impl Plan {
+    /// The clock that gives the records' times from their text.
+    fn text_clock(&self) -> Clock {
+        match &self.backing {
+            Backing::Stored(Stored { frames: Some(frames), .. }) => {
+                Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock }
+            }
+            _ => self.clock,
+        }
+    }
+}
+
+struct Held {
+    plan: Plan,
+    index: Index,
+    /// Its bytes are its text, so any part of it can be read alone.
+    verbatim: bool,
+    place: Option<Placement>,
+}
+
+/// The bytes last read. It only grows, so it is not cleared for each read.
+#[derive(Default)]
+struct Buffer(Vec<u8>);
+
+impl Buffer {
+    fn part(&mut self, range: Range<usize>) -> &mut [u8] {
+        if self.0.len() < range.end {
+            self.0.resize(range.end, 0);
+        }
+        &mut self.0[range]
+    }
+
+    /// The block's bytes, or those in `part` of them.
+    async fn load(&mut self, backing: &Backing, part: Option<Range<usize>>, files: &mut impl Files) -> Result<&[u8]> {
+        let length = match backing {
+            Backing::File { file, range, .. } => {
+                let part = part.unwrap_or(0..(range.end - range.start) as usize);
+                files.read(*file, range.start + part.start as u64, self.part(0..part.len())).await?;
+                part.len()
+            }
+            Backing::Stored(stored) => {
+                let damaged = |error| Error::new(format!("a stored block is damaged: {error}"));
+                let (length, packed) = lz4_flex::block::uncompressed_size(&stored.lz4).map_err(damaged)?;
+                lz4_flex::decompress_into(packed, self.part(0..length)).map_err(damaged)?
+            }
+        };
+        Ok(&self.0[..length])
+    }
+
+    /// Reads the planned `range` and on to its true end. Returns both edges, as offsets into the buffer.
+    async fn find_edges(
+        &mut self,
+        file: u32,
+        text: &Range<u64>,
+        range: &Range<u64>,
+        layout: &Layout,
+        files: &mut impl Files,
+    ) -> Result<(Edge, usize)> {
+        let (planned, available) = ((range.end - range.start) as usize, text.end - range.start);
+        let (mut read, mut wanted) = (0, planned as u64 + READ_AHEAD);
+        loop {
+            let length = wanted.min(available) as usize;
+            files.read(file, range.start + read as u64, self.part(read..length)).await?;
+            read = length;
+            let edge = |at: usize| {
+                let offset = range.start - text.start + at as u64;
+                edges::find(&self.0[at..read], offset, read as u64 == available, layout)
+                    .map_err(|Needs(more)| at + more)
+            };
+            match edge(0).and_then(|start| {
+                Ok((start, if start.distance >= planned { start.distance } else { planned + edge(planned)?.distance }))
+            }) {
+                Ok(edges) => return Ok(edges),
+                Err(needed) => wanted = needed as u64,
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Store {
+    held: FxHashMap<BlockId, Held>,
+    pub cache: Cache,
+    pub patterns: Patterns,
+    buffer: Buffer,
+    scratch: Scratch,
+    kept_texts: VecDeque<(BlockId, Text<'static>)>,
+    /// Bytes of text loaded so far, by which a worker knows when to pause.
+    pub loaded: u64,
+}
+
+fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
+    match &plan.backing {
+        Backing::Stored(Stored { frames: Some(frames), .. }) => {
+            Text { paints: frames.paints.clone(), ..Text::verbatim(bytes) }
+        }
+        _ if verbatim => Text::verbatim(bytes),
+        _ => Text::decode(bytes, &plan.layout),
+    }
+}
+
+fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
+    let (text, dialect) = (decode(bytes, plan, false), &plan.layout.dialect);
+    let index = match &plan.backing {
+        Backing::Stored(Stored { frames: Some(frames), .. }) => {
+            Index::from_frames(&text.content, frames, dialect, plan.clock, scratch)
+        }
+        Backing::Stored(stored) => Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch),
+        Backing::File { .. } => Index::build(&text, bytes, &[], dialect, plan.clock, scratch),
+    };
+    (index, text.is_verbatim())
+}
+
+fn unknown() -> Error {
+    Error::new("the source was closed")
+}
+
+impl Store {
+    pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<Summary> {
+        let (bytes, forced) = match &mut plan.backing {
+            Backing::File { file, text, range } => {
+                let (start, end) = self.buffer.find_edges(*file, text, range, &plan.layout, files).await?;
+                *range = range.start + start.distance as u64..range.start + end as u64;
+                (&self.buffer.0[start.distance..end], start.forced)
+            }
+            Backing::Stored(Stored { forced, .. }) => {
+                let forced = *forced;
+                (self.buffer.load(&plan.backing, None, files).await?, forced)
+            }
+        };
+        let (mut index, verbatim) = build(bytes, &plan, &mut self.scratch);
+        index.summary.forced = forced && index.len() > 0;
+        let summary = index.summary.clone();
+        self.held.insert(plan.block, Held { plan, index, verbatim, place: None });
+        Ok(summary)
+    }
+
+    /// Reads a block's times again with another clock.
+    pub async fn reclock(&mut self, block: BlockId, clock: Clock, files: &mut impl Files) -> Result<Summary> {
+        let held = self.held.get_mut(&block).ok_or_else(unknown)?;
+        let bytes = self.buffer.load(&held.plan.backing, None, files).await?;
+        let forced = held.index.summary.forced;
+        held.plan.clock = clock;
+        (held.index, held.verbatim) = build(bytes, &held.plan, &mut self.scratch);
+        held.index.summary.forced = forced;
+        self.cache.forget(block);
+        Ok(held.index.summary.clone())
+    }
+
+    pub fn remove(&mut self, block: BlockId) {
+        self.held.remove(&block);
+        self.cache.forget(block);
+        self.kept_texts.retain(|(kept, _)| *kept != block);
+    }
+
+    /// Runs `job` on a block, reading its text if the job asks. `records` are those whose text it needs, if only some.
+    pub async fn run(
+        &mut self,
+        place: &Placement,
+        records: Option<Range<usize>>,
+        files: &mut impl Files,
+        job: &mut dyn FnMut(&Block) -> Step<()>,
+    ) -> Result<()> {
+        let held = self.held.get_mut(&place.block).ok_or_else(unknown)?;
+        if held.place.as_ref() != Some(place) {
+            held.place = Some(place.clone());
+            self.cache.invalidate(Some(place.block));
+        }
+        let (Held { plan, index, verbatim, .. }, cache, patterns) = (&*held, &self.cache, &self.patterns);
+        let mut attempt = |text: Option<(&Text, usize)>| {
+            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), patterns, cache, text })
+        };
+        let kept = self.kept_texts.iter().find(|(kept, _)| *kept == place.block);
+        if attempt(kept.map(|(_, text)| (text, 0))).is_ok() {
+            return Ok(());
+        }
+
+        let in_parts = *verbatim && matches!(plan.backing, Backing::File { .. });
+        let part = records
+            .clone()
+            .filter(|records| in_parts && records.end <= index.len())
+            .map(|records| index.bytes_of(records));
+        for part in part.map(Some).into_iter().chain([None]) {
+            let offset = part.as_ref().map_or(0, |part| part.start);
+            let unreadable = |error: Error| Error::new(format!("{} cannot be read: {error}.", place.source_name));
+            let text = decode(self.buffer.load(&plan.backing, part, files).await.map_err(unreadable)?, plan, *verbatim);
+            self.loaded += text.content.len() as u64;
+            match attempt(Some((&text, offset))) {
+                Ok(()) if records.is_some() && !in_parts => {
+                    self.kept_texts.truncate(KEPT_TEXTS - 1);
+                    self.kept_texts.push_front((place.block, text.into_owned()));
+                    return Ok(());
+                }
+                Ok(()) => return Ok(()),
+                Err(NeedsText) => {}
+            }
+        }
+        Err(Error::new(format!("{} cannot be read: {FILE_CHANGED}.", place.source_name)))
+    }
+}

@@ -1,0 +1,151 @@
+//! Cutting a stream of text into stored blocks, at the same edges as a file would get.
+
+use std::io::{self, Read};
+
+use super::edges::{self, Needs};
+use super::json_document::JsonDocument;
+use super::lost_newlines::LostNewlines;
+use super::{Layout, Stored};
+
+const READ_BYTES: u64 = 256 << 10;
+
+/// Text that waits to become a block.
+#[derive(Default)]
+pub struct Pending {
+    pub text: Vec<u8>,
+    /// The original number of each line, where a [`Reflow`] has moved line breaks.
+    pub lines: Vec<u32>,
+}
+
+impl Pending {
+    pub fn push_line(&mut self, line: &[u8], number: u32) {
+        self.text.extend_from_slice(line);
+        self.text.push(b'\n');
+        self.lines.push(number);
+    }
+}
+
+/// Puts each record on a line of its own, where the file does not.
+pub enum Reflow {
+    Json(JsonDocument),
+    LostNewlines(LostNewlines),
+    /// Lines end in a carriage return alone.
+    CarriageReturns,
+}
+
+impl Reflow {
+    pub fn detect(sample: &[u8]) -> Option<Self> {
+        if !sample.trim_ascii_end().contains(&b'\n') && sample.trim_ascii_end().contains(&b'\r') {
+            return Some(Self::CarriageReturns);
+        }
+        JsonDocument::detect(sample).map(Self::Json).or_else(|| LostNewlines::detect(sample).map(Self::LostNewlines))
+    }
+
+    pub fn describe(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Json(_) => ("one for each JSON object", "it is a JSON document, not JSON lines"),
+            Self::LostNewlines(_) => ("restored", "its records run on in one line"),
+            Self::CarriageReturns => ("carriage returns", "it has no line feeds"),
+        }
+    }
+
+    /// `bytes` is empty at the end of the stream.
+    fn feed(&mut self, bytes: &[u8], out: &mut Pending) {
+        match self {
+            Self::Json(document) => document.feed(bytes, out),
+            Self::LostNewlines(lines) => lines.feed(bytes, out),
+            Self::CarriageReturns => {
+                out.text.extend(bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }))
+            }
+        }
+    }
+}
+
+pub struct Chunks<R> {
+    input: R,
+    reflow: Option<Reflow>,
+    pending: Pending,
+    /// Where in the text `pending` starts, and whether that edge was forced.
+    offset: u64,
+    forced: bool,
+    /// The last edge that was planned.
+    planned: u64,
+    ended: bool,
+    /// What ended the stream early. The text before it is kept.
+    pub error: Option<io::Error>,
+}
+
+impl<R: Read> Chunks<R> {
+    pub fn new(input: R, reflow: Option<Reflow>) -> Self {
+        Self {
+            input,
+            reflow,
+            pending: Pending::default(),
+            offset: 0,
+            forced: false,
+            planned: 0,
+            ended: false,
+            error: None,
+        }
+    }
+
+    fn fill(&mut self, length: usize) {
+        let mut bytes = Vec::new();
+        while !self.ended && self.pending.text.len() < length {
+            let target = if self.reflow.is_some() { &mut bytes } else { &mut self.pending.text };
+            target.reserve(READ_BYTES as usize);
+            let read = self.input.by_ref().take(READ_BYTES).read_to_end(target);
+            self.ended = !matches!(read, Ok(1..));
+            self.error = read.err();
+            if let Some(reflow) = &mut self.reflow {
+                reflow.feed(&bytes, &mut self.pending);
+                if self.ended {
+                    reflow.feed(&[], &mut self.pending);
+                }
+                bytes.clear();
+            }
+        }
+    }
+
+    /// Whole lines from the start, up to `length` bytes.
+    pub fn sample(&mut self, length: usize) -> &[u8] {
+        self.fill(length + 1);
+        let text = &self.pending.text;
+        let end = text.get(..=length).map(|start| memchr::memrchr(b'\n', &start[..length]).map_or(length, |at| at + 1));
+        &text[..end.unwrap_or(text.len())]
+    }
+
+    /// The next block, whose text is also shown to `inspect`.
+    pub fn next_block(&mut self, block_bytes: usize, layout: &Layout, inspect: impl FnOnce(&[u8])) -> Option<Stored> {
+        let (end, forced) = loop {
+            self.planned += block_bytes as u64;
+            // A long record can carry one edge past the next few that were planned.
+            if let Some(at @ 1..) = self.planned.checked_sub(self.offset) {
+                break self.edge(at as usize, layout);
+            }
+        };
+        let text = Some(&self.pending.text[..end]).filter(|text| !text.is_empty())?;
+        inspect(text);
+        let mut block = Stored { forced: std::mem::replace(&mut self.forced, forced), ..Stored::of(text) };
+        if !self.pending.lines.is_empty() {
+            let breaks = memchr::memchr_iter(b'\n', text).count();
+            block.lines = self.pending.lines.iter().take(breaks + 1).copied().collect();
+            self.pending.lines.drain(..breaks.min(self.pending.lines.len()));
+        }
+        self.pending.text.drain(..end);
+        self.offset += end as u64;
+        Some(block)
+    }
+
+    fn edge(&mut self, at: usize, layout: &Layout) -> (usize, bool) {
+        let mut wanted = at + 1;
+        loop {
+            self.fill(wanted);
+            let Some(after) = self.pending.text.get(at..) else { return (self.pending.text.len(), false) };
+            match edges::find(after, self.planned, self.ended, layout) {
+                Ok(edge) => return (at + edge.distance, edge.forced),
+                Err(Needs(more)) => wanted = at + more,
+            }
+        }
+    }
+}

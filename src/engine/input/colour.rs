@@ -1,0 +1,113 @@
+//! Terminal escape sequences: taken out of the text, and remembered where they set a colour.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::scan::Cursor;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Style {
+    /// One of the terminal's eight: black, red, green, yellow, blue, magenta, cyan, white.
+    pub colour: Option<u8>,
+    pub bold: bool,
+}
+
+/// A styled stretch of text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Paint {
+    pub range: Range<usize>,
+    pub style: Style,
+}
+
+/// The paints that fall within `range`, counted from its start and then moved on by `shift`.
+pub fn within(paints: &[Paint], range: Range<usize>, shift: usize) -> impl Iterator<Item = Paint> {
+    let first = paints.partition_point(|paint| paint.range.end <= range.start);
+    let Range { start, end } = range;
+    paints[first..].iter().take_while(move |paint| paint.range.start < end).map(move |paint| Paint {
+        range: paint.range.start.max(start) - start + shift..paint.range.end.min(end) - start + shift,
+        style: paint.style,
+    })
+}
+
+/// Removes escape sequences, and adds what they painted to `paints`. A style ends with its line.
+pub fn strip<'a>(text: Cow<'a, str>, paints: &mut Vec<Paint>) -> Cow<'a, str> {
+    if memchr::memchr(0x1B, text.as_bytes()).is_none() {
+        return text;
+    }
+    let (mut cursor, mut style) = (Cursor::new(&text), Style::default());
+    let mut plain = String::with_capacity(text.len());
+    while cursor.peek().is_some() {
+        let start = plain.len();
+        plain.push_str(cursor.until([0x1B, b'\n']));
+        if style != Style::default() && plain.len() > start {
+            paints.push(Paint { range: start..plain.len(), style });
+        }
+        if cursor.eat(b'\n') {
+            plain.push('\n');
+            style = Style::default();
+        } else if cursor.eat(0x1B) {
+            skip_sequence(&mut cursor, &mut style);
+        }
+    }
+    plain.into()
+}
+
+fn skip_sequence(cursor: &mut Cursor, style: &mut Style) {
+    if cursor.eat(b'[') {
+        let parameters = cursor.take_while(|byte| (0x20..0x40).contains(&byte));
+        if cursor.eat(b'm') {
+            apply(parameters, style);
+        } else if cursor.peek().is_some_and(|last| (0x40..0x7F).contains(&last)) {
+            cursor.advance(1);
+        }
+    } else if cursor.eat(b']') {
+        cursor.until([0x07, 0x1B, b'\n']);
+        let _ = cursor.eat(0x07) || cursor.eat_str("\x1B\\");
+    } else if cursor.one_of(b"()").is_some() {
+        cursor.one_of(b"AB0");
+    }
+}
+
+fn apply(parameters: &str, style: &mut Style) {
+    let mut codes = parameters.split([';', ':']).map(|code| code.parse::<u8>().unwrap_or(0));
+    while let Some(code) = codes.next() {
+        match code {
+            0 => *style = Style::default(),
+            1 | 22 => style.bold = code == 1,
+            30..=37 | 90..=97 => style.colour = Some(code % 10),
+            39 => style.colour = None,
+            38 | 48 => {
+                let colour = extended(&mut codes);
+                style.colour = if code == 38 { colour } else { style.colour };
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The nearest of the eight colours to one given as `5;INDEX` or `2;R;G;B`.
+fn extended(codes: &mut impl Iterator<Item = u8>) -> Option<u8> {
+    let mix = |[red, green, blue]: [bool; 3]| u8::from(red) + 2 * u8::from(green) + 4 * u8::from(blue);
+    match (codes.next()?, codes.next()?) {
+        (5, index @ ..16) => Some(index % 8),
+        (5, index @ ..232) => {
+            Some(mix([(index - 16) / 36, (index - 16) / 6 % 6, (index - 16) % 6].map(|part| part > 2)))
+        }
+        (2, red) => Some(mix([red, codes.next()?, codes.next()?].map(|part| part > 127))),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_leave_the_text_and_become_paints() {
+        let mut paints = Vec::new();
+        assert_eq!(strip("\x1b[2Ka \x1b[1;31mred\x1b[0m \x1b]0;title\x07b\x1b".into(), &mut paints), "a red b");
+        assert_eq!(paints, [Paint { range: 2..5, style: Style { colour: Some(1), bold: true } }]);
+    }
+}

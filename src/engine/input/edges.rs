@@ -1,0 +1,104 @@
+//! Where one block ends and the next begins.
+//!
+//! Blocks are planned at fixed offsets. Each planned edge moves forward to a line that surely starts a record, by a
+//! rule that looks only at the bytes after it. Two workers that never speak therefore agree on the edge between them,
+//! and the records are the same for any block size.
+
+use super::{Layout, Text, wrapper};
+use crate::engine::limits::{INTERLEAVED_LINES, RECORD_BYTES};
+use crate::engine::scan::is_blank;
+
+const FIRST_WINDOW: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    /// How far after the planned edge it lies.
+    pub distance: usize,
+    /// No record starts anywhere near, so one was cut in two.
+    pub forced: bool,
+}
+
+/// More bytes are needed: at least this many from the planned edge on.
+#[derive(Debug, PartialEq)]
+pub struct Needs(pub usize);
+
+/// The edge that was planned at `offset` of a source. `bytes` start there, and run to the source's end if `complete`.
+pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Result<Edge, Needs> {
+    if offset == 0 {
+        return Ok(Edge { distance: 0, forced: false });
+    }
+    // Cuts are forced only at multiples of the limit, which every block size divides.
+    let to_multiple = RECORD_BYTES - (offset % RECORD_BYTES as u64) as usize;
+    if let Some(distance) = next_start(bytes, to_multiple, complete, layout)? {
+        return Ok(Edge { distance, forced: false });
+    }
+    if to_multiple < RECORD_BYTES {
+        let later = find(&bytes[to_multiple..], offset + to_multiple as u64, complete, layout);
+        return later
+            .map(|edge| Edge { distance: to_multiple + edge.distance, ..edge })
+            .map_err(|Needs(more)| Needs(to_multiple + more));
+    }
+    let line_start = memchr::memchr(b'\n', &bytes[..RECORD_BYTES - 1]).map(|at| at + 1);
+    let character_start = bytes.iter().take(4).position(|byte| byte & 0xC0 != 0x80).unwrap_or(0);
+    Ok(Edge { distance: line_start.unwrap_or(character_start), forced: true })
+}
+
+/// The first sure start of a record within `reach`, or the end of the source if that comes first.
+fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Result<Option<usize>, Needs> {
+    // Lines that start within reach must be seen whole, and so must a few after them.
+    let widest = reach + RECORD_BYTES / 4;
+    let mut window = FIRST_WINDOW;
+    loop {
+        let whole = complete && bytes.len() <= window;
+        if bytes.len() < window && !complete {
+            return Err(Needs(window));
+        }
+        let seen = &bytes[..window.min(bytes.len())];
+        let found = if layout.wrappers.is_empty() {
+            plain_start(seen, whole, layout)
+        } else {
+            wrapped_start(seen, whole, layout)
+        };
+        if found.is_some() || whole || window >= widest {
+            return Ok(found.or(whole.then_some(bytes.len())).filter(|at| *at < reach || bytes.len() <= reach));
+        }
+        window = (window * 4).min(widest);
+    }
+}
+
+/// The offsets at which whole lines start, and at last the one after them. The first line may be only the end of one.
+fn line_starts(bytes: &[u8], whole: bool) -> impl Iterator<Item = usize> + Clone {
+    memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).chain((whole && !bytes.ends_with(b"\n")).then_some(bytes.len()))
+}
+
+fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
+    let starts = line_starts(bytes, whole);
+    let mut previous: Option<Text> = None;
+    for (start, end) in starts.clone().zip(starts.skip(1)) {
+        let text = Text::clean(&bytes[start..end], layout.encoding);
+        let line = text.content.lines().next().unwrap_or_default();
+        let above = previous.as_ref().map(|text| text.content.trim_end_matches('\n'));
+        if above.is_some_and(|above| !is_blank(line.as_bytes()) && layout.dialect.start(above, line).is_some()) {
+            return Some(start);
+        }
+        previous = Some(text);
+    }
+    None
+}
+
+/// Pieces of a record are never far apart, so a line is safe if no record spans it within a margin on both sides.
+fn wrapped_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
+    const MARGIN: usize = 2 * INTERLEAVED_LINES;
+    let starts: Vec<usize> = line_starts(bytes, whole).collect();
+    let clean = Text::clean(&bytes[*starts.first()?..*starts.last()?], layout.encoding);
+    let mut reached = 0;
+    for mark in wrapper::unwrap(&clean, layout).marks? {
+        let line =
+            mark.first_line as usize - clean.false_lines.partition_point(|false_line| *false_line <= mark.first_line);
+        if line >= MARGIN && mark.first_line > reached && !clean.false_lines.contains(&mark.first_line) {
+            return (whole || line + MARGIN < starts.len()).then(|| starts[line]);
+        }
+        reached = reached.max(mark.last_line);
+    }
+    None
+}

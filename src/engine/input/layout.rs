@@ -1,0 +1,51 @@
+//! How a source is to be read: everything that was decided from its first lines.
+
+use serde::{Deserialize, Serialize};
+
+use super::wrapper::{self, Streams, Wrapper};
+use super::{Encoding, Text, hints};
+use crate::engine::Result;
+use crate::engine::format::Dialect;
+use crate::engine::settings::{Guess, Settings};
+use crate::engine::time::settle::Hints;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// The format's name.
+    pub format: String,
+    pub encoding: Encoding,
+    pub(super) wrappers: Vec<Wrapper>,
+    pub(super) streams: Streams,
+    pub dialect: Dialect,
+    pub hints: Hints,
+    pub guesses: Vec<Guess>,
+    /// Most of its first records have a time.
+    pub(super) timed: bool,
+    /// A hash of the first bytes, by which a file is known again.
+    pub fingerprint: u64,
+}
+
+impl Layout {
+    /// `sample` is whole lines from the start of the source.
+    pub fn detect(sample: &[u8], encoding: Encoding, settings: &Settings) -> Result<Self> {
+        let clean = Text::clean(sample, encoding);
+        let (wrappers, streams, detection) = wrapper::detect(&clean, settings)?;
+        let mut guesses = vec![Guess::new("format", detection.name, detection.reason)];
+        let names: Vec<&str> = wrappers.iter().map(Wrapper::name).filter(|name| *name != detection.name).collect();
+        if !names.is_empty() {
+            guesses.push(Guess::new("wrappers", names.join(", then "), "they are on most of its first lines"));
+        }
+        // Only so much, so that a log that has grown is still known.
+        let fingerprint = xxhash_rust::xxh3::xxh3_64(&sample[..sample.len().min(1024)]);
+        let (format, dialect) = (detection.name.to_owned(), detection.dialect);
+        let mut layout = Self { format, encoding, wrappers, streams, dialect, guesses, fingerprint, ..Self::default() };
+        let text = if layout.wrappers.is_empty() { clean } else { wrapper::unwrap(&clean, &layout) };
+        (layout.hints, layout.timed) = hints::read(&text, &layout.dialect);
+        Ok(layout)
+    }
+
+    /// For a source of a report, which was unwrapped and decoded before it was saved.
+    pub fn saved(format: String, dialect: Dialect, guesses: Vec<Guess>, fingerprint: u64) -> Self {
+        Self { format, dialect, guesses, fingerprint, ..Self::default() }
+    }
+}

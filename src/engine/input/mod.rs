@@ -1,0 +1,27 @@
+//! From whatever was dropped to sources of lines.
+//!
+//! [`open`] takes off packaging (compression, archives, sections), decides on an encoding and a [`Layout`], and either
+//! points at a range of the file or turns the stream into compressed blocks. [`Text`] then decodes one block.
+
+mod archive;
+mod chunks;
+pub mod colour;
+mod compression;
+pub mod edges;
+mod encoding;
+mod event;
+mod hints;
+mod json_document;
+mod layout;
+mod lost_newlines;
+mod open;
+mod sections;
+mod stream;
+mod text;
+mod wrapper;
+
+pub use self::encoding::Encoding;
+pub use self::event::{Event, Frames, Member, Order, Stored};
+pub use self::layout::Layout;
+pub use self::open::{ReadSeek, open};
+pub use self::text::{Labels, Mark, Text};

@@ -1,0 +1,342 @@
+//! Opening one input: taking off its packaging, and reporting each source in it.
+
+use std::cell::Cell;
+use std::io::{self, BufReader, Read, Seek};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::archive::{self, Entry};
+use super::chunks::{Chunks, Reflow};
+use super::compression::Compression;
+use super::encoding::Utf16Reader;
+use super::sections::{self, Section, Sections};
+use super::stream::{Counted, Peekable};
+use super::{Encoding, Event, Layout, Member, Order};
+use crate::engine::settings::{Guess, Settings};
+use crate::engine::units::{format_bytes, format_count};
+use crate::engine::{limits, report};
+
+pub trait ReadSeek: Read + Seek {}
+
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
+pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) -> bool) {
+    let (read, unpacked) = (Cell::new(0), Cell::new(0));
+    let limit = order
+        .size
+        .map_or(u64::MAX / 4, |size| size.saturating_mul(limits::UNPACKED_RATIO).max(limits::UNPACKED_FLOOR_BYTES));
+    let mut opener =
+        Opener { order, emit, members: 0, stored: 0, read: &read, unpacked: &unpacked, limit, stopped: false };
+    let item = Item {
+        member: order.member(),
+        size: order.size.unwrap_or(0),
+        depth: 0,
+        is_file: order.size.is_some(),
+        lines_before: 0,
+        section: None,
+    };
+    let mut input = Peekable::new(Counted { inner: &mut *file, count: &read, limit: u64::MAX });
+    if item.is_file && archive::is_zip(input.peek(4)) {
+        // A zip is read from its directory, which comes last.
+        opener.archive(&item, |each| archive::walk_zip(BufReader::with_capacity(256 << 10, file), each));
+    } else {
+        opener.unpack(item, &mut input);
+    }
+    opener.send(Event::Done);
+}
+
+/// Something on its way to being a member.
+#[derive(Clone)]
+struct Item {
+    member: Member,
+    size: u64,
+    depth: usize,
+    /// Its bytes are those of the file, so they can be read again from there.
+    is_file: bool,
+    lines_before: u64,
+    section: Option<Section>,
+}
+
+impl Item {
+    /// The item at `path` within this one.
+    fn child(&self, path: &str) -> Self {
+        let path = path.replace('\\', "/");
+        let name_start = if self.member.bundled { self.member.name_start } else { self.member.path.len() + 1 };
+        let path = format!("{}/{}", self.member.path, path.trim_start_matches("./").trim_start_matches('/'));
+        let member = Member { path, name_start, bundled: true, ..self.member.clone() };
+        Self { member, size: 0, depth: self.depth + 1, is_file: false, lines_before: 0, section: None }
+    }
+}
+
+struct Opener<'a> {
+    order: &'a Order,
+    emit: &'a mut dyn FnMut(Event) -> bool,
+    members: u32,
+    /// Bytes of blocks handed over, bytes read from the file, and bytes that came out of decompressors.
+    stored: u64,
+    read: &'a Cell<u64>,
+    unpacked: &'a Cell<u64>,
+    /// What one member may unpack to.
+    limit: u64,
+    stopped: bool,
+}
+
+impl Opener<'_> {
+    fn send(&mut self, event: Event) {
+        self.stopped |= !(self.emit)(event);
+    }
+
+    /// Numbers `item`, and returns its member unless another one was asked for.
+    fn admit(&mut self, item: &Item) -> Option<Member> {
+        let number = self.members;
+        self.members += 1;
+        self.order.only.is_none_or(|only| only == number).then(|| Member { number, ..item.member.clone() })
+    }
+
+    fn fail(&mut self, item: &Item, cause: String) {
+        if let Some(member) = self.admit(item) {
+            self.send(Event::Failed { member, bytes: item.size, cause });
+        }
+    }
+
+    fn unpack(&mut self, item: Item, input: &mut dyn Read) {
+        let mut input = Peekable::new(input);
+        let start = input.peek(512);
+        let (compression, tar, zip) = (Compression::detect(start), archive::is_tar(start), archive::is_zip(start));
+        if (compression.is_some() || tar || zip) && item.depth >= limits::ARCHIVE_DEPTH {
+            self.fail(&item, format!("it is packed more than {} levels deep. Unpack it first", limits::ARCHIVE_DEPTH));
+        } else if let Some(compression) = compression {
+            let mut decoder = self.metered(compression.decoder(input));
+            self.unpack(Item { depth: item.depth + 1, is_file: false, ..item }, &mut decoder);
+        } else if tar {
+            self.archive(&item, |each| archive::walk_tar(input, each));
+        } else if zip {
+            let mut bytes = Vec::new();
+            // Whatever came before an error is still worth salvaging.
+            let _ = input.take(limits::NESTED_ZIP_BYTES + 1).read_to_end(&mut bytes);
+            if bytes.len() as u64 > limits::NESTED_ZIP_BYTES {
+                return self.fail(
+                    &item,
+                    format!(
+                        "a zip in an archive or a pipe can be at most {}. Open it as a file of its own",
+                        format_bytes(limits::NESTED_ZIP_BYTES)
+                    ),
+                );
+            }
+            self.archive(&item, |each| archive::walk_zip(io::Cursor::new(bytes), each));
+        } else if report::is_report(start) {
+            self.report(&item, input);
+        } else {
+            self.text(item, input);
+        }
+    }
+
+    /// Many members that are each within the limit must not add up without end.
+    fn metered<'r, R>(&self, inner: R) -> Counted<'r, R>
+    where
+        Self: 'r,
+    {
+        Counted { inner, count: self.unpacked, limit: self.limit.saturating_mul(4) }
+    }
+
+    fn archive(&mut self, item: &Item, walk: impl FnOnce(&mut archive::Each) -> io::Result<()>) {
+        let before = self.members;
+        let walked = walk(&mut |Entry { path, size, modified, content }| {
+            let mut child = Item { size, ..item.child(&path) };
+            child.member.modified =
+                modified.filter(|time| *time > 315_619_200_000_000_000).unwrap_or(item.member.modified);
+            if self.stopped || self.members as usize >= limits::ARCHIVE_MEMBERS {
+                return Err(io::Error::new(
+                    io::ErrorKind::QuotaExceeded,
+                    format!(
+                        "it holds more than {} files, and the rest were left out. Open a part of it",
+                        format_count(limits::ARCHIVE_MEMBERS as u64)
+                    ),
+                ));
+            }
+            match content {
+                Ok(content) => self.unpack(child, &mut self.metered(content)),
+                Err(error) => self.fail(&child, error.to_string()),
+            }
+            self.metered(io::empty()).read(&mut [0]).map(drop)
+        });
+        match walked {
+            Err(error) if self.members > before && error.kind() != io::ErrorKind::QuotaExceeded => {
+                self.fail(item, format!("{}. The files before that point were opened", describe(&error)));
+            }
+            Err(error) => self.fail(item, describe(&error)),
+            Ok(()) if self.members == before => self.fail(item, "the archive holds no files".to_owned()),
+            Ok(()) => {}
+        }
+    }
+
+    fn report(&mut self, item: &Item, input: impl Read) {
+        let (order, first) = (self.order, self.members);
+        let opened = report::open(BufReader::new(input), &item.member, first, &mut |event| {
+            self.members += u32::from(matches!(event, Event::Source { .. }));
+            if order.only.is_none_or(|only| only + 1 == self.members) {
+                self.send(event);
+            }
+        });
+        if let Err(error) = opened {
+            self.fail(item, error.message);
+        }
+    }
+
+    fn settings(&self) -> &Settings {
+        self.order.member_settings.get(&self.members).unwrap_or(&self.order.settings)
+    }
+
+    /// Decides on the encoding, and splits off sections.
+    fn text(&mut self, mut item: Item, mut input: Peekable<&mut dyn Read>) {
+        let skipped = Cell::new(0);
+        // A log that was truncated while its writer kept its place starts with NULs, perhaps gigabytes of them.
+        while skipped.get() <= self.limit
+            && let nuls @ 4.. = input.peek(limits::SAMPLE_BYTES).iter().take_while(|byte| **byte == 0).count()
+        {
+            input.skip(nuls);
+            skipped.set(skipped.get() + nuls as u64);
+        }
+        let origin = skipped.get();
+        let mut input = Peekable::new(Counted {
+            inner: input,
+            count: &skipped,
+            limit: if item.is_file { u64::MAX } else { self.limit },
+        });
+        let sample = input.peek(limits::SAMPLE_BYTES);
+        let detected =
+            self.settings().encoding.map_or_else(|| Encoding::detect(sample), |chosen| Ok((chosen, Guess::CHOSEN)));
+        let (encoding, reason) = match detected {
+            Ok(detected) => detected,
+            Err(cause) => return self.refuse(&item, cause),
+        };
+        item.is_file &= !encoding.is_utf16();
+        let decoded: Box<dyn Read> =
+            if encoding.is_utf16() { Box::new(Utf16Reader::new(input, encoding)) } else { Box::new(input) };
+        let mut input = Peekable::new(decoded);
+        let reading = Reading { encoding, reason, origin, bytes: &skipped };
+        if !sections::has_sections(input.peek(limits::SAMPLE_BYTES)) {
+            return self.source(&item, input, &reading);
+        }
+        let mut sections = Sections::new(BufReader::new(input));
+        while let Ok(Some(section)) = sections.advance()
+            && !self.stopped
+        {
+            let name = if let Section::Log(name) = &section { name } else { "other text" };
+            let child = Item { lines_before: sections.lines, section: Some(section.clone()), ..item.child(name) };
+            let bytes = Cell::new(0);
+            let content = Peekable::new(Counted { inner: &mut sections, count: &bytes, limit: u64::MAX });
+            self.source(&child, content, &Reading { bytes: &bytes, ..reading });
+        }
+    }
+
+    /// What is not a log is an error if it was asked for by name, and only to be expected in a bundle.
+    fn refuse(&mut self, item: &Item, cause: String) {
+        if !item.member.bundled {
+            self.fail(item, cause);
+        } else if let Some(member) = self.admit(item) {
+            self.send(Event::Skipped { member, bytes: item.size, reason: cause });
+        }
+    }
+
+    fn source(&mut self, item: &Item, mut input: Peekable<impl Read>, reading: &Reading) {
+        let settings = self.settings().clone();
+        let start = input.peek(limits::SAMPLE_BYTES);
+        if start.len() < limits::SAMPLE_BYTES
+            && start.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(start).iter().all(|byte| b" \t\r\n*\0".contains(byte))
+        {
+            return match input.take_error() {
+                Some(error) => self.fail(item, describe(&error)),
+                None if item.section == Some(Section::Between) => {}
+                None => self.refuse(item, "it is empty".to_owned()),
+            };
+        }
+        let reflow =
+            Reflow::detect(start).filter(|_| settings.custom.is_none() && settings.format.as_deref() != Some("plain"));
+        let rearranged = reflow.as_ref().map(Reflow::describe);
+        let mut chunks = Chunks::new(input, reflow);
+        let mut layout = match Layout::detect(chunks.sample(limits::SAMPLE_BYTES), reading.encoding, &settings) {
+            Ok(layout) => layout,
+            Err(error) => return self.fail(item, error.message),
+        };
+        let wanted = settings.force_open
+            || matches!(item.section, Some(Section::Log(_)))
+            || (item.section.is_none() && named_like_a_log(&item.member.path));
+        if item.member.bundled && !wanted && !layout.timed {
+            return self.refuse(item, "it does not look like a log".to_owned());
+        }
+        layout.guesses.push(Guess::new("encoding", reading.encoding.name(), reading.reason));
+        layout.guesses.extend(rearranged.map(|(value, reason)| Guess::new("line breaks", value, reason)));
+        let Some(member) = self.admit(item) else { return };
+        let in_file = (item.is_file && rearranged.is_none() && item.size > self.order.copied_bytes)
+            .then_some(reading.origin..item.size);
+        self.send(Event::Source {
+            member: member.clone(),
+            layout: Box::new(layout.clone()),
+            in_file: in_file.clone(),
+            lines_before: item.lines_before,
+        });
+
+        let mut hash = (item.member.bundled && item.section.is_none() && (in_file.is_none() || self.order.maybe_copy))
+            .then(Xxh3::new);
+        while (in_file.is_none() || hash.is_some())
+            && !self.stopped
+            && let Some(block) = chunks
+                .next_block(self.order.block_bytes, &layout, |text| hash.iter_mut().for_each(|hash| hash.update(text)))
+        {
+            if in_file.is_none() {
+                self.stored += block.lz4.len() as u64;
+                self.send(Event::Block(block));
+                self.send(Event::Progress(self.read.get()));
+            }
+            if self.stored > limits::STORED_BYTES {
+                let cause = format!(
+                    "its text needs more than {} of memory. Unpack it and open the plain file, which has no such limit",
+                    format_bytes(limits::STORED_BYTES)
+                );
+                return self.send(Event::Failed { member, bytes: item.size, cause });
+            }
+        }
+        let bytes = if item.is_file { item.size } else { reading.bytes.get() };
+        self.send(match chunks.error {
+            Some(error) if error.kind() == io::ErrorKind::QuotaExceeded => {
+                Event::Failed { member, bytes, cause: describe(&error) }
+            }
+            error => {
+                let warning = error.map(|error| {
+                    format!("Only its first {} could be read: {}.", format_bytes(bytes), describe(&error))
+                });
+                Event::End { bytes, hash: hash.map(|hash| hash.digest()), warnings: warning.into_iter().collect() }
+            }
+        });
+    }
+}
+
+/// How the bytes of a source are decoded.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    encoding: Encoding,
+    reason: &'static str,
+    /// Where the text starts in the file, and how many bytes have been read in all.
+    origin: u64,
+    bytes: &'a Cell<u64>,
+}
+
+fn describe(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::QuotaExceeded | io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound => error.to_string(),
+        io::ErrorKind::UnexpectedEof => "it is truncated, so copy it again if you can".to_owned(),
+        _ => format!("it is truncated or damaged ({error})"),
+    }
+}
+
+/// `app.log`, `app.log.2.gz`, `logs.txt`, `stderr`; but not `catalog.yaml`, or the `._app.log` that macOS adds.
+fn named_like_a_log(path: &str) -> bool {
+    const LOGS: [&str; 10] =
+        ["log", "logs", "out", "err", "stdout", "stderr", "syslog", "messages", "dmesg", "journal"];
+    const OTHERS: [&str; 10] = ["yaml", "yml", "json", "xml", "conf", "md", "html", "go", "py", "sh"];
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let mut words = name.split(['.', '-', '_']);
+    !words.clone().next_back().is_some_and(|ending| OTHERS.contains(&ending)) && words.any(|word| LOGS.contains(&word))
+}

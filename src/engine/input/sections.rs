@@ -1,0 +1,85 @@
+//! Files that hold several logs one after another: `minikube logs`, `tail` of many files, `kubectl cluster-info dump`.
+
+use std::io::{self, BufRead, Read};
+
+use crate::engine::limits::RECORD_BYTES;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Section {
+    Log(String),
+    /// What stands between the logs: in a cluster dump, the objects as JSON.
+    Between,
+}
+
+fn marker(line: &[u8]) -> Option<Section> {
+    let line = line.trim_ascii();
+    let line = line.strip_prefix(b"* ").unwrap_or(line);
+    let line = str::from_utf8(line.strip_prefix(b"==")?).ok()?;
+    if let Some(name) = line.strip_prefix("> ").and_then(|line| line.strip_suffix(" <==")) {
+        return Some(Section::Log(name.trim_start_matches('/').to_owned()));
+    }
+    let (edge, what) = line.strip_prefix("== ")?.strip_suffix(" ====")?.split_once(" logs for container ")?;
+    let (container, pod) = what.split_once(" of pod ")?;
+    Some(if edge == "START" { Section::Log(format!("{pod}/{container}")) } else { Section::Between })
+}
+
+pub fn has_sections(sample: &[u8]) -> bool {
+    let contains = |within: usize, text: &str| {
+        memchr::memmem::find(&sample[..within.min(sample.len())], text.as_bytes()).is_some()
+    };
+    let mut first_lines = sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1).take(3);
+    let dump = contains(200, "\"kind\": \"NodeList\"") || contains(sample.len(), "\n==== START logs for container ");
+    dump || first_lines.any(|line| marker(line).is_some())
+}
+
+/// Reads one section, and ends at the marker of the next.
+pub struct Sections<R> {
+    input: R,
+    line: io::Cursor<Vec<u8>>,
+    next: Option<Section>,
+    /// Lines read so far.
+    pub lines: u64,
+}
+
+impl<R: BufRead> Sections<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, line: io::Cursor::default(), next: Some(Section::Between), lines: 0 }
+    }
+
+    /// Moves on to the next section.
+    pub fn advance(&mut self) -> io::Result<Option<Section>> {
+        io::copy(self, &mut io::sink())?;
+        Ok(self.next.take())
+    }
+
+    /// Reads the section's next line. False at its end.
+    fn read_line(&mut self) -> io::Result<bool> {
+        self.line.set_position(0);
+        let line = self.line.get_mut();
+        line.clear();
+        if self.next.is_none() {
+            self.input.by_ref().take(RECORD_BYTES as u64).read_until(b'\n', line)?;
+            self.lines += u64::from(line.ends_with(b"\n"));
+            // kubectl writes the marker straight after a log that lacks its last newline.
+            let glued = line
+                .trim_ascii_end()
+                .ends_with(b"====")
+                .then(|| memchr::memmem::rfind(line, b"==== END logs"))
+                .flatten();
+            self.next = marker(&line[glued.unwrap_or(0)..]);
+            if self.next.is_some() {
+                line.truncate(glued.unwrap_or(0));
+            }
+        }
+        Ok(!line.is_empty())
+    }
+}
+
+impl<R: BufRead> Read for Sections<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        match self.line.read(out)? {
+            0 if !out.is_empty() && self.read_line()? => self.line.read(out),
+            length => Ok(length),
+        }
+    }
+}

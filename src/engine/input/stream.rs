@@ -1,0 +1,87 @@
+//! Small readers that the stages of opening share.
+
+use std::cell::Cell;
+use std::io::{self, Read};
+
+/// A stream whose first bytes can be looked at before it is read.
+pub struct Peekable<R> {
+    inner: R,
+    ahead: Vec<u8>,
+    /// How much of `ahead` has been handed on.
+    used: usize,
+    /// An error that was met while looking ahead. It is given once the bytes before it have been read.
+    error: Option<io::Error>,
+}
+
+impl<R: Read> Peekable<R> {
+    pub fn new(inner: R) -> Self {
+        Self { inner, ahead: Vec::new(), used: 0, error: None }
+    }
+
+    /// The next `length` bytes, or all that are left.
+    pub fn peek(&mut self, length: usize) -> &[u8] {
+        self.ahead.drain(..std::mem::take(&mut self.used));
+        if self.error.is_none() && self.ahead.len() < length {
+            let missing = length - self.ahead.len();
+            self.ahead.reserve(missing);
+            self.error = self.inner.by_ref().take(missing as u64).read_to_end(&mut self.ahead).err();
+        }
+        &self.ahead[..length.min(self.ahead.len())]
+    }
+
+    pub fn skip(&mut self, length: usize) {
+        self.used += length;
+    }
+
+    pub fn take_error(&mut self) -> Option<io::Error> {
+        self.error.take()
+    }
+}
+
+impl<R: Read> Read for Peekable<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let length = (&self.ahead[self.used..]).read(out)?;
+        self.used += length;
+        if length > 0 { Ok(length) } else { self.error.take().map_or_else(|| self.inner.read(out), Err) }
+    }
+}
+
+/// Adds what is read to `count`, and fails once that passes `limit`.
+pub struct Counted<'c, R> {
+    pub inner: R,
+    pub count: &'c Cell<u64>,
+    pub limit: u64,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.count.get() > self.limit {
+            let limit = crate::engine::units::format_bytes(self.limit);
+            let message = format!(
+                "it unpacks to more than {limit}, the limit for an input of this size. If it is real, unpack it first"
+            );
+            return Err(io::Error::new(io::ErrorKind::QuotaExceeded, message));
+        }
+        let length = self.inner.read(out)?;
+        self.count.set(self.count.get() + length as u64);
+        Ok(length)
+    }
+}
+
+/// Fails where a stream that promised `left` bytes ends early.
+pub struct Exactly<R> {
+    pub inner: R,
+    pub left: u64,
+}
+
+impl<R: Read> Read for Exactly<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(out)?;
+        self.left = self.left.saturating_sub(length as u64);
+        if length == 0 && self.left > 0 && !out.is_empty() {
+            Err(io::ErrorKind::UnexpectedEof.into())
+        } else {
+            Ok(length)
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The text of one block as searches and formats see it: decoded, unwrapped and without colour codes.
+
+use std::borrow::Cow;
+
+use wide::u8x16;
+
+use super::colour::{self, Paint};
+use super::{Encoding, Layout, encoding, wrapper};
+use crate::engine::level::Level;
+use crate::engine::scan::{self, LANES};
+use crate::engine::time::Stamp;
+
+/// What a line's wrappers knew: pod, container, host, unit, stream.
+pub type Labels = Vec<(String, String)>;
+
+/// The start of a record that was put together from wrapped lines.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    pub offset: usize,
+    /// The first and last of the block's lines that it was made from, counted from zero.
+    pub first_line: u32,
+    pub last_line: u32,
+    pub stamp: Option<Stamp>,
+    pub level: Option<Level>,
+    /// An index into [`Text::labels`].
+    pub labels: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Text<'a> {
+    pub content: Cow<'a, str>,
+    /// Where records start, if the source has wrappers. Otherwise its formats say.
+    pub marks: Option<Vec<Mark>>,
+    pub labels: Vec<Labels>,
+    pub paints: Vec<Paint>,
+    /// Lines that begin where a run of NUL ended, not after a line break. They do not count as lines.
+    pub false_lines: Vec<u32>,
+}
+
+impl<'a> Text<'a> {
+    /// Ordinary UTF-8 is borrowed, not copied.
+    pub fn decode(bytes: &'a [u8], layout: &Layout) -> Self {
+        let text = Self::clean(bytes, layout.encoding);
+        if layout.wrappers.is_empty() { text } else { wrapper::unwrap(&text, layout) }
+    }
+
+    /// Bytes that are known to need no decoding.
+    pub fn verbatim(bytes: &'a [u8]) -> Self {
+        Self { content: encoding::decode(bytes, false), ..Self::default() }
+    }
+
+    /// Everything but taking off wrappers.
+    pub(super) fn clean(bytes: &'a [u8], encoding: Encoding) -> Self {
+        let mut text = Self { content: encoding::decode(bytes, encoding == Encoding::Windows1252), ..Self::default() };
+        if needs_cleaning(text.content.as_bytes()) {
+            let tidy = tidy(&text.content, &mut text.false_lines);
+            let clean = colour::strip(tidy.into(), &mut text.paints);
+            if clean != text.content {
+                text.content = clean;
+            }
+        }
+        text
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        matches!(self.content, Cow::Borrowed(_))
+    }
+
+    pub fn into_owned(self) -> Text<'static> {
+        let Self { content, marks, labels, paints, false_lines } = self;
+        Text { content: content.into_owned().into(), marks, labels, paints, false_lines }
+    }
+}
+
+/// Whether there is a NUL, a carriage return, an escape, or the first byte of a byte order mark.
+fn needs_cleaning(bytes: &[u8]) -> bool {
+    const SIGNS: [u8; 4] = [0, b'\r', 0x1B, 0xEF];
+    let (chunks, rest) = bytes.as_chunks::<LANES>();
+    let [nul, cr, escape, mark] = SIGNS.map(u8x16::splat);
+    let mut found = u8x16::splat(0);
+    for chunk in chunks {
+        let chunk = u8x16::from_array(*chunk);
+        found |= chunk.simd_eq(nul) | chunk.simd_eq(cr) | chunk.simd_eq(escape) | chunk.simd_eq(mark);
+    }
+    found.to_bitmask() != 0 || rest.iter().any(|byte| SIGNS.contains(byte))
+}
+
+/// Drops byte order marks, the carriage returns of CRLF, and NULs. A run of NULs within a line ends it, because what
+/// follows was written after a truncation.
+fn tidy(text: &str, false_lines: &mut Vec<u32>) -> String {
+    let mut tidy = String::with_capacity(text.len());
+    let (mut cursor, mut line) = (scan::Cursor::new(text), 0);
+    while cursor.peek().is_some() {
+        let piece = cursor.until([b'\n', 0]).trim_start_matches('\u{feff}').trim_end_matches('\r');
+        tidy.push_str(piece);
+        let nuls = cursor.take_while(|byte| byte == 0).len();
+        let broken = nuls > 1 && !piece.is_empty() && !matches!(cursor.peek(), None | Some(b'\n' | b'\r'));
+        if broken || cursor.eat(b'\n') {
+            tidy.push('\n');
+            line += 1;
+            false_lines.extend(broken.then_some(line));
+        }
+    }
+    tidy
+}

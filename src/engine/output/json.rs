@@ -1,0 +1,224 @@
+//! The JSON of the CLI and of `window.logfall`. Its keys are public: add to them, and change none.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::engine::analysis::compare::Comparison;
+use crate::engine::analysis::findings::{Diagnosis, Finding};
+use crate::engine::format::trace::{self, Trace};
+use crate::engine::jobs::Row;
+use crate::engine::level::Level;
+use crate::engine::limits;
+use crate::engine::scan::Cursor;
+use crate::engine::session::{SourceInfo, Status};
+use crate::engine::settings::Guess;
+use crate::engine::time::rfc3339;
+use crate::engine::units::millis;
+use crate::engine::value::{Raw, Value};
+
+pub fn text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("results hold only what JSON can write")
+}
+
+/// Whole numbers are written without a fraction.
+#[derive(Clone, Copy)]
+pub struct Number(pub f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.fract() == 0.0 && self.0.abs() < 9.1e15 {
+            serializer.serialize_i64(self.0 as i64)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}
+
+struct Json<'a>(&'a Value);
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Null => serializer.serialize_none(),
+            Value::Bool(value) => serializer.serialize_bool(*value),
+            Value::Number(number) => Number(*number).serialize(serializer),
+            Value::Time(time) => serializer.serialize_str(&rfc3339(*time)),
+            Value::Text(text) => serializer.serialize_str(text),
+            Value::Json(text) => match nested(text) {
+                Some(json) => json.serialize(serializer),
+                None => serializer.serialize_str(text),
+            },
+        }
+    }
+}
+
+/// An array or object as it can be passed on: valid, not too deep for a reader, and with its large integers quoted.
+fn nested(text: &str) -> Option<Box<RawValue>> {
+    let mut cursor = Cursor::new(text);
+    let (mut safe, mut depth) = (String::with_capacity(text.len()), 0_usize);
+    while let Some(next) = cursor.peek() {
+        let before = cursor.rest();
+        let number = cursor.take_while(|byte| byte.is_ascii_digit() || b"-+.eE".contains(&byte));
+        if number.len() > 15 && matches!(Raw::json(number).to_value(), Value::Text(_)) {
+            safe.extend(["\"", number, "\""]);
+            continue;
+        }
+        if number.is_empty() && cursor.quoted().is_none() {
+            depth = (depth + usize::from(matches!(next, b'[' | b'{')))
+                .saturating_sub(usize::from(matches!(next, b']' | b'}')));
+            (next.is_ascii() && depth <= limits::NESTING).then(|| cursor.advance(1))?;
+        }
+        safe.push_str(&before[..before.len() - cursor.rest().len()]);
+    }
+    RawValue::from_string(safe).ok()
+}
+
+struct Object<I>(I);
+
+impl<'a, I: Iterator<Item = (&'a str, &'a Value)> + Clone> Serialize for Object<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone().map(|(name, value)| (name, Json(value))))
+    }
+}
+
+pub fn object<'a>(members: impl Iterator<Item = (&'a str, &'a Value)> + Clone) -> String {
+    text(&Object(members))
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    name: &'a str,
+    start: Option<String>,
+    duration: Number,
+    /// A nested trace, whose duration is only an upper bound.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    bound: bool,
+    steps: Vec<Step<'a>>,
+}
+
+/// The steps at `depth` from `from` on, each with its children.
+fn steps(trace: &Trace, start: Option<i64>, from: usize, depth: usize) -> Vec<Step<'_>> {
+    let level = trace
+        .steps
+        .iter()
+        .enumerate()
+        .skip(from)
+        .take_while(|(_, step)| step.depth >= depth)
+        .filter(|(_, step)| step.depth == depth);
+    let describe = |(at, step): (usize, &trace::Step)| Step {
+        name: &trace.steps[at].name,
+        start: start.map(|start| rfc3339(start.saturating_add(step.offset))),
+        duration: Number(millis(step.duration)),
+        bound: step.nested,
+        steps: steps(trace, start, at + 1, depth + 1),
+    };
+    level.map(describe).collect()
+}
+
+struct Record<'a>(&'a Row);
+
+impl Serialize for Record<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (row, mut map) = (self.0, serializer.serialize_map(None)?);
+        map.serialize_entry("source", &row.source)?;
+        map.serialize_entry("record", &row.id.record)?;
+        map.serialize_entry("line", &row.line)?;
+        map.serialize_entry("time", &row.time.map(rfc3339))?;
+        map.serialize_entry("level", &row.level.map(Level::name))?;
+        map.serialize_entry("message", &row.message)?;
+        map.serialize_entry("duration", &row.duration.map(|nanos| Number(millis(nanos))))?;
+        if let Some(trace) = &row.trace {
+            map.serialize_entry("trace", &trace.name)?;
+        }
+        map.serialize_entry("fields", &Object(row.fields.iter().map(|(name, value)| (&**name, value))))?;
+        map.serialize_entry("raw", &row.raw)?;
+        if let Some(trace) = &row.trace {
+            map.serialize_entry("steps", &steps(trace, row.time.map(|time| trace.start(time)), 0, 0))?;
+        }
+        map.end()
+    }
+}
+
+pub fn record(row: &Row) -> String {
+    text(&Record(row))
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    name: &'a str,
+    format: Option<&'a str>,
+    bytes: u64,
+    records: u64,
+    first: Option<String>,
+    last: Option<String>,
+    warnings: &'a [String],
+    guesses: &'a [Guess],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    /// Why a file in a bundle was left closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<BTreeMap<&'a str, &'a str>>,
+}
+
+/// Summaries are left out without a `diagnosis`.
+pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String {
+    let describe = |source: &SourceInfo| {
+        let SourceInfo { name, format, bytes, records, span, warnings, guesses, status, .. } = source;
+        let (first, last) = span.map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
+        let error = if let Status::Failed(error) = status { Some(&**error) } else { None };
+        let skipped = if let Status::Skipped(reason) = status { Some(&**reason) } else { None };
+        let summary = diagnosis.and_then(|diagnosis| diagnosis.summaries.get(&source.id));
+        let summary = summary.map(|lines| lines.iter().map(|(label, text)| (&**label, &**text)).collect());
+        text(&Source {
+            name,
+            format: format.as_deref(),
+            bytes: *bytes,
+            records: *records,
+            first,
+            last,
+            warnings,
+            guesses,
+            error,
+            skipped,
+            summary,
+        })
+    };
+    listing("sources", sources.iter().map(describe))
+}
+
+fn finding(finding: &Finding) -> serde_json::Value {
+    let Finding { id, group, caused_by, kind, cause, severity, title, explanation, advice, affected, query, .. } =
+        finding;
+    let (start, end) = finding.interval().map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
+    let evidence: Vec<_> = finding
+        .evidence
+        .iter()
+        .map(|item| json!({ "source": item.source, "record": item.pointer.id.record, "line": item.pointer.line }))
+        .collect();
+    json!({
+        "id": id, "group": group, "caused_by": caused_by, "kind": kind, "cause": cause, "severity": severity, "start": start, "end": end,
+        "title": title, "explanation": explanation, "advice": advice, "affected": affected, "query": query, "evidence": evidence,
+    })
+}
+
+pub fn findings(findings: &[Finding]) -> String {
+    listing("findings", findings.iter().map(|item| finding(item).to_string()))
+}
+
+pub fn comparison(comparison: &Comparison) -> String {
+    let findings = comparison.findings.iter().map(|item| json!({ "change": item.change, "base": item.base, "with": item.with, "finding": finding(&item.finding) }));
+    json!({ "patterns": comparison.patterns, "latency": comparison.latency, "findings": findings.collect::<Vec<_>>() })
+        .to_string()
+        + "\n"
+}
+
+/// `{"KEY": [ITEMS]}`, one item to a line.
+fn listing(key: &str, items: impl Iterator<Item = String>) -> String {
+    format!("{{\"{key}\":[\n{}\n]}}\n", items.collect::<Vec<_>>().join(",\n"))
+}

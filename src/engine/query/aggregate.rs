@@ -1,0 +1,307 @@
+//! Groups and their aggregates. Every accumulator merges exactly, so the answer does not depend on the split.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::field::Values;
+use super::{Field, Named, Quantiles};
+use crate::engine::index::{Bits, Block, Step};
+use crate::engine::units::format_count;
+use crate::engine::value::Value;
+use crate::engine::{Error, Result, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Function {
+    Count,
+    Distinct,
+    Sum,
+    Avg,
+    Min,
+    Max,
+    Percentile(f64),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aggregate {
+    pub name: String,
+    pub function: Function,
+    /// `None` for `count()`.
+    pub field: Option<Field>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Grouping {
+    pub keys: Vec<Named>,
+    pub aggregates: Vec<Aggregate>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Accumulator {
+    Count(u64),
+    /// Of hashes, 64 bits wide.
+    Distinct(FxHashSet<u64>),
+    /// In billionths: a sum of floats would depend on the order of the blocks.
+    Sum(i128, u64),
+    Extreme(Value),
+    Quantiles(Box<Quantiles>),
+}
+
+const BILLION: i128 = 1_000_000_000;
+
+fn hash_of(value: &Value) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(value.to_text().as_bytes())
+}
+
+impl Accumulator {
+    fn new(function: Function) -> Self {
+        match function {
+            Function::Count => Self::Count(0),
+            Function::Distinct => Self::Distinct(FxHashSet::default()),
+            Function::Sum | Function::Avg => Self::Sum(0, 0),
+            Function::Min | Function::Max => Self::Extreme(Value::Null),
+            Function::Percentile(_) => Self::Quantiles(Box::default()),
+        }
+    }
+
+    #[inline]
+    fn add_number(&mut self, number: f64) {
+        match self {
+            Self::Sum(sum, count) => {
+                let whole = if number.abs() < 9e18 { i128::from(number as i64) } else { number as i128 };
+                *sum = sum
+                    .saturating_add(whole.saturating_mul(BILLION))
+                    .saturating_add(i128::from((number.fract() * 1e9).round() as i64));
+                *count += 1;
+            }
+            Self::Quantiles(quantiles) => quantiles.add(number),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, function: Function, value: &Value) {
+        match self {
+            _ if value.is_null() => {}
+            Self::Count(count) => *count += 1,
+            Self::Distinct(hashes) => _ = hashes.insert(hash_of(value)),
+            Self::Extreme(best) => {
+                let number = value.to_number().map(Value::Number);
+                let value = number.as_ref().unwrap_or(value);
+                // Among numbers and words, the extremes are those of the numbers.
+                let better = match (matches!(value, Value::Number(_)), matches!(best, Value::Number(_))) {
+                    (a, b) if a != b => a,
+                    _ => best.is_null() || (value > best) == (function == Function::Max),
+                };
+                if better {
+                    best.clone_from(value);
+                }
+            }
+            _ => value.to_number().into_iter().for_each(|number| self.add_number(number)),
+        }
+    }
+
+    fn merge(&mut self, function: Function, other: Self) {
+        match (self, other) {
+            (Self::Count(count), Self::Count(more)) => *count += more,
+            (Self::Distinct(hashes), Self::Distinct(more)) => hashes.extend(more),
+            (Self::Sum(sum, count), Self::Sum(more, others)) => {
+                (*sum, *count) = (sum.saturating_add(more), *count + others)
+            }
+            (Self::Quantiles(quantiles), Self::Quantiles(more)) => quantiles.merge(*more),
+            (this, Self::Extreme(value)) => this.add(function, &value),
+            _ => {}
+        }
+    }
+
+    fn result(self, function: Function) -> Value {
+        match (self, function) {
+            (Self::Count(count), _) => count.into(),
+            (Self::Distinct(hashes), _) => (hashes.len() as u64).into(),
+            (Self::Sum(_, 0), _) => Value::Null,
+            (Self::Sum(sum, count), _) => {
+                let sum = if sum.abs() < 1 << 53 {
+                    sum as f64 / 1e9
+                } else {
+                    (sum / BILLION) as f64 + (sum % BILLION) as f64 / 1e9
+                };
+                Value::Number(if function == Function::Avg { sum / count as f64 } else { sum })
+            }
+            (Self::Extreme(value), _) => value,
+            (Self::Quantiles(quantiles), Function::Percentile(percent)) => {
+                quantiles.at(percent).map_or(Value::Null, Value::Number)
+            }
+            (Self::Quantiles(_), _) => Value::Null,
+        }
+    }
+
+    fn distinct_values(&self) -> usize {
+        if let Self::Distinct(hashes) = self { hashes.len() } else { 0 }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Groups {
+    groups: FxHashMap<Vec<Value>, Vec<Accumulator>>,
+    /// Records that lack one of the keys, and so are in no group.
+    pub ungrouped: u64,
+    distinct_values: usize,
+    /// A limit was passed, and nothing more is kept.
+    pub stopped: Option<Error>,
+}
+
+impl Groups {
+    fn insert(&mut self, grouping: &Grouping, key: Vec<Value>, accumulators: Vec<Accumulator>) {
+        let distinct =
+            |accumulators: &[Accumulator]| accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
+        match self.groups.entry(key) {
+            _ if self.stopped.is_some() => return,
+            Entry::Vacant(entry) => self.distinct_values += distinct(entry.insert(accumulators)),
+            Entry::Occupied(mut entry) => {
+                let before = distinct(entry.get());
+                let merging = entry.get_mut().iter_mut().zip(accumulators).zip(&grouping.aggregates);
+                merging.for_each(|((into, other), aggregate)| into.merge(aggregate.function, other));
+                self.distinct_values += distinct(entry.get()) - before;
+            }
+        }
+        let passed = if self.groups.len() > limits::GROUPS {
+            Some((limits::GROUPS, "groups"))
+        } else {
+            (self.distinct_values > limits::DISTINCT_VALUES).then_some((limits::DISTINCT_VALUES, "distinct values"))
+        };
+        if let Some((limit, what)) = passed {
+            let message = format!(
+                "Counting stopped at the limit of {} {what}. Narrow the filter or the time range, or use a field with fewer values.",
+                format_count(limit as u64)
+            );
+            *self = Self { stopped: Some(Error::new(message)), ..Self::default() };
+        }
+    }
+
+    pub fn merge(&mut self, grouping: &Grouping, other: Self) {
+        self.ungrouped += other.ungrouped;
+        self.stopped = self.stopped.take().or(other.stopped);
+        other.groups.into_iter().for_each(|(key, accumulators)| self.insert(grouping, key, accumulators));
+    }
+
+    /// One row for each group: its keys, then its aggregates. The order is arbitrary.
+    pub fn into_rows(mut self, grouping: &Grouping) -> Result<Vec<Vec<Value>>> {
+        if grouping.keys.is_empty() {
+            self.insert(grouping, Vec::new(), grouping.accumulators());
+        }
+        let row = |(mut row, accumulators): (Vec<Value>, Vec<Accumulator>)| {
+            row.extend(
+                accumulators
+                    .into_iter()
+                    .zip(&grouping.aggregates)
+                    .map(|(accumulator, aggregate)| accumulator.result(aggregate.function)),
+            );
+            row
+        };
+        self.stopped.map_or_else(|| Ok(self.groups.into_iter().map(row).collect()), Err)
+    }
+}
+
+impl Grouping {
+    fn accumulators(&self) -> Vec<Accumulator> {
+        self.aggregates.iter().map(|aggregate| Accumulator::new(aggregate.function)).collect()
+    }
+
+    pub fn of_rows(&self, rows: &[Vec<Value>]) -> Groups {
+        let mut groups = Groups::default();
+        for row in rows {
+            let key: Vec<Value> = self.keys.iter().map(|key| key.field.of_row(row)).collect();
+            let mut accumulators = self.accumulators();
+            for (accumulator, Aggregate { function, field, .. }) in accumulators.iter_mut().zip(&self.aggregates) {
+                accumulator.add(*function, &field.as_ref().map_or(Value::Bool(true), |field| field.of_row(row)));
+            }
+            if key.iter().any(Value::is_null) { groups.ungrouped += 1 } else { groups.insert(self, key, accumulators) }
+        }
+        groups
+    }
+
+    pub fn of_block(&self, block: &Block, selected: &Bits) -> Step<Groups> {
+        let mut groups = Groups::default();
+        if selected.is_empty() {
+            return Ok(groups);
+        }
+        let keys = self.keys.iter().map(|key| key.field.values(block)).collect::<Step<Vec<_>>>()?;
+        let inputs = self
+            .aggregates
+            .iter()
+            .map(|aggregate| aggregate.field.as_ref().map(|field| field.values(block)).transpose())
+            .collect::<Step<Vec<_>>>()?;
+        let mut partition = Partition::of(selected);
+        keys.iter().for_each(|values| partition.refine(values));
+        let mut sizes = vec![0; partition.examples.len()];
+        partition.groups.iter().for_each(|group| sizes[*group as usize] += 1);
+
+        let mut accumulators = vec![self.accumulators(); sizes.len()];
+        for (slot, (aggregate, input)) in self.aggregates.iter().zip(&inputs).enumerate() {
+            let members = selected.iter().zip(&partition.groups).map(|(at, group)| (at, *group as usize));
+            match (aggregate.function, input) {
+                (_, None) => accumulators
+                    .iter_mut()
+                    .zip(&sizes)
+                    .for_each(|(group, size)| group[slot] = Accumulator::Count(*size)),
+                (Function::Sum | Function::Avg | Function::Percentile(_), Some(values)) => {
+                    let numbers = values.numbers();
+                    members
+                        .filter_map(|(at, group)| Some((values.number(at, numbers.as_deref())?, group)))
+                        .for_each(|(number, group)| accumulators[group][slot].add_number(number));
+                }
+                (function, Some(values)) => match values.by_code(|value| value) {
+                    Some(known) => members.for_each(|(at, group)| {
+                        accumulators[group][slot].add(function, &known[values.code(at) as usize])
+                    }),
+                    None => members.for_each(|(at, group)| {
+                        accumulators[group][slot].add(function, &values.value(values.code(at)))
+                    }),
+                },
+            }
+        }
+        for ((example, accumulators), size) in partition.examples.iter().zip(accumulators).zip(sizes) {
+            let key: Vec<Value> = keys.iter().map(|values| values.value(values.code(*example))).collect();
+            if key.iter().any(Value::is_null) {
+                groups.ungrouped += size
+            } else {
+                groups.insert(self, key, accumulators)
+            }
+        }
+        Ok(groups)
+    }
+}
+
+/// A block's selected records, divided by the codes of the keys so far.
+struct Partition<'s> {
+    selected: &'s Bits,
+    /// The group of each selected record, and one record of each group.
+    groups: Vec<u32>,
+    examples: Vec<usize>,
+}
+
+impl<'s> Partition<'s> {
+    fn of(selected: &'s Bits) -> Self {
+        Self { selected, groups: vec![0; selected.count()], examples: selected.iter().take(1).collect() }
+    }
+
+    fn refine(&mut self, values: &Values) {
+        const UNSEEN: u32 = u32::MAX;
+        let dense = values.dense_codes().filter(|codes| codes.saturating_mul(self.examples.len()) <= 1 << 18);
+        let mut table = vec![UNSEEN; dense.map_or(0, |codes| codes * self.examples.len())];
+        let mut map = FxHashMap::default();
+        self.examples.clear();
+        for (at, group) in self.selected.iter().zip(&mut self.groups) {
+            let slot = match dense {
+                Some(codes) => &mut table[*group as usize * codes + values.code(at) as usize],
+                None => map.entry((*group, values.code(at))).or_insert(UNSEEN),
+            };
+            if *slot == UNSEEN {
+                *slot = self.examples.len() as u32;
+                self.examples.push(at);
+            }
+            *group = *slot;
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! What a name in a query refers to, and how its values are got for a record or a whole block.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::analysis::operation::{Aspect, Operation};
+use crate::engine::analysis::patterns;
+use crate::engine::expression::Expression;
+use crate::engine::format::durations::DurationKey;
+use crate::engine::index::{Block, Column, ColumnBuilder, Step};
+use crate::engine::level::Level;
+use crate::engine::units::{self, MILLISECOND, Unit};
+use crate::engine::value::{Raw, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Field {
+    Source,
+    Record,
+    Line,
+    Time,
+    Level,
+    Message,
+    Duration,
+    Trace,
+    Pattern,
+    Raw,
+    Own(String),
+    /// Worked out from a trace: `trace.phase` and the like.
+    Aspect(Aspect),
+    /// The message with numbers and ids masked, from which patterns are made.
+    Shape,
+    Extracted {
+        from: Box<Field>,
+        regex: Expression,
+        group: String,
+    },
+    /// The start of a time bucket of so many nanoseconds; zero until the session has chosen a length.
+    Bucket(Box<Field>, i64),
+    /// The lower end of a number's bin: round numbers on a log scale, or multiples of a width (as `f64` bits).
+    Bin(Box<Field>, Option<u64>),
+    /// A column of the table that an earlier stage made, and the field that it was made from.
+    Column(usize, Box<Field>),
+}
+
+/// A field under the name that it has in the result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Named {
+    pub name: String,
+    pub field: Field,
+}
+
+impl Field {
+    pub const BUILT_IN: [(&str, Self); 10] = [
+        ("source", Self::Source),
+        ("record", Self::Record),
+        ("line", Self::Line),
+        ("time", Self::Time),
+        ("level", Self::Level),
+        ("message", Self::Message),
+        ("duration", Self::Duration),
+        ("trace", Self::Trace),
+        ("pattern", Self::Pattern),
+        ("raw", Self::Raw),
+    ];
+
+    pub fn named(name: &str) -> Self {
+        let built_in = Self::BUILT_IN.into_iter().find(|(known, _)| *known == name).map(|(_, field)| field);
+        built_in.or_else(|| Aspect::from_name(name).map(Self::Aspect)).unwrap_or_else(|| Self::Own(name.to_owned()))
+    }
+
+    /// The name by which a query reaches a record's own field.
+    pub fn own_name(name: &str) -> String {
+        if matches!(Self::named(name), Self::Own(_)) { name.to_owned() } else { format!("fields.{name}") }
+    }
+
+    /// The field whose kind of values this one has.
+    pub fn origin(&self) -> &Self {
+        match self {
+            Self::Column(_, inner) | Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.origin(),
+            other => other,
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        match self.origin() {
+            Self::Duration => Unit::Milliseconds,
+            Self::Own(name) => match DurationKey::of(name) {
+                Some(DurationKey { unit: None | Some(MILLISECOND) }) => Unit::Milliseconds,
+                _ if name.to_ascii_lowercase().ends_with("bytes") => Unit::Bytes,
+                _ => Unit::Plain,
+            },
+            _ => Unit::Plain,
+        }
+    }
+
+    /// What `self` makes of its inner field's value.
+    fn derive(&self, inner: &Value) -> Value {
+        match (self, inner) {
+            (_, Value::Null) => Value::Null,
+            (Self::Extracted { regex, group, .. }, value) => {
+                let text = value.to_text();
+                extract(regex, group, &text).map_or(Value::Null, Raw::to_value)
+            }
+            (Self::Bucket(_, step), Value::Time(time)) => Value::Time(bucket(*time, *step)),
+            (Self::Bin(_, width), value) => {
+                value.to_number().map_or(Value::Null, |number| Value::Number(bin(number, *width)))
+            }
+            _ => Value::Null,
+        }
+    }
+
+    pub fn of_row(&self, row: &[Value]) -> Value {
+        match self {
+            Self::Column(at, _) => row[*at].clone(),
+            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => {
+                self.derive(&inner.of_row(row))
+            }
+            _ => Value::Null,
+        }
+    }
+
+    pub fn of_record(&self, block: &Block, at: usize) -> Step<Value> {
+        if let Some(values) = self.indexed(block) {
+            return Ok(values.value(values.code(at)));
+        }
+        let mut value = Value::Null;
+        match self {
+            Self::Bucket(inner, _) | Self::Bin(inner, _) => value = self.derive(&inner.of_record(block, at)?),
+            _ => self.read(block, at, &mut String::new(), &mut |raw| value = raw.to_value())?,
+        }
+        Ok(value)
+    }
+
+    /// Passes a value that is read from the record's text to `found`.
+    #[inline]
+    fn read(&self, block: &Block, at: usize, scratch: &mut String, found: &mut dyn FnMut(Raw)) -> Step<()> {
+        match self {
+            Self::Own(name) => {
+                let record = block.record(at)?;
+                if record.field(name, &mut *found).is_none() {
+                    name.strip_prefix("fields.").and_then(|hidden| record.field(hidden, found));
+                }
+            }
+            Self::Raw => found(Raw::text(block.record(at)?.text)),
+            Self::Message => found(Raw::text(&block.record(at)?.message())),
+            Self::Shape | Self::Pattern => {
+                patterns::mask(&block.record(at)?.message(), scratch);
+                found(Raw::text(if *self == Self::Pattern { block.patterns.of_shape(scratch) } else { scratch }));
+            }
+            Self::Trace | Self::Aspect(_) if !block.index.is_trace(at) => {}
+            Self::Trace => block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name))),
+            Self::Aspect(aspect) => {
+                let operation = Operation::of_trace(&block.record(at)?);
+                operation
+                    .iter()
+                    .map(|operation| operation.aspect(*aspect))
+                    .filter(|text| !text.is_empty())
+                    .for_each(|text| found(Raw::text(text)));
+            }
+            Self::Extracted { from, regex, group } if **from == Self::Raw => {
+                extract(regex, group, block.record(at)?.text).into_iter().for_each(found)
+            }
+            Self::Extracted { from, regex, group } => {
+                let value = from.of_record(block, at)?;
+                extract(regex, group, &value.to_text()).filter(|_| !value.is_null()).into_iter().for_each(found);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The values of a field that needs no text.
+    fn indexed<'b>(&self, block: &'b Block<'b>) -> Option<Values<'b>> {
+        let kind = match self {
+            Self::Source => Kind::Source,
+            Self::Record => Kind::Record,
+            Self::Line => Kind::Line,
+            Self::Time => Kind::Time,
+            Self::Level => Kind::Level,
+            Self::Duration => Kind::Duration,
+            Self::Bucket(inner, step) if **inner == Self::Time => Kind::Bucket(*step),
+            _ => return None,
+        };
+        Some(Values { block, kind })
+    }
+
+    /// The field's values for the whole block. A field that is in the text becomes a column on its first use.
+    pub fn values<'b>(&self, block: &'b Block<'b>) -> Step<Values<'b>> {
+        if let Some(values) = self.indexed(block) {
+            return Ok(values);
+        }
+        let kind = match self {
+            Self::Bin(inner, width) => {
+                let inner = inner.values(block)?;
+                Kind::Bin(inner.numbers(), Box::new(inner), *width)
+            }
+            _ => Kind::Column(self.column(block)?),
+        };
+        Ok(Values { block, kind })
+    }
+
+    pub fn column(&self, block: &Block) -> Step<Rc<Column>> {
+        let lasting = !matches!(self, Self::Pattern | Self::Extracted { .. });
+        block.cached(self, lasting, || {
+            let mut builder = ColumnBuilder::new(block.len());
+            if *self == Self::Pattern {
+                let shapes = Self::Shape.column(block)?;
+                let pattern = |code| {
+                    shapes.raw(code).map_or(0, |shape| builder.intern(Raw::text(block.patterns.of_shape(shape.text))))
+                };
+                let codes: Vec<u32> = (0..shapes.codes()).map(pattern).collect();
+                (0..block.len()).for_each(|at| builder.set_code(at, codes[shapes.code(at)]));
+            } else {
+                let mut scratch = String::new();
+                (0..block.len())
+                    .try_for_each(|at| self.read(block, at, &mut scratch, &mut |raw| builder.set(at, raw)))?;
+            }
+            Ok(builder.finish())
+        })
+    }
+}
+
+fn extract<'t>(regex: &Expression, group: &str, text: &'t str) -> Option<Raw<'t>> {
+    Some(Raw::bare(regex.regex()?.captures(text)?.name(group)?.as_str()))
+}
+
+#[inline(always)]
+fn bucket(time: i64, step: i64) -> i64 {
+    time.saturating_sub(time.rem_euclid(step.max(1)))
+}
+
+/// Within each power of ten, the bins start at these tenths of it.
+const BIN_STARTS: [f64; 7] = [10.0, 15.0, 20.0, 30.0, 50.0, 70.0, 100.0];
+
+/// The bin of a positive number, as its two ends.
+fn log_bin(number: f64) -> (f64, f64) {
+    let power = number.log10().floor() as i32 - 1;
+    let scaled = |start: f64| if power < 0 { start / 10_f64.powi(-power) } else { start * 10_f64.powi(power) };
+    let at = BIN_STARTS[..6].iter().rposition(|start| scaled(*start) <= number).unwrap_or(0);
+    (scaled(BIN_STARTS[at]), scaled(BIN_STARTS[at + 1]))
+}
+
+fn bin(number: f64, width: Option<u64>) -> f64 {
+    match width.map(f64::from_bits) {
+        Some(width) => (number / width).floor() * width,
+        None if number > 0.0 => log_bin(number).0,
+        None if number < 0.0 => -log_bin(-number).1,
+        None => 0.0,
+    }
+}
+
+/// Where the bin that starts at `start` ends.
+pub fn bin_end(start: f64, width: Option<u64>) -> f64 {
+    match width.map(f64::from_bits) {
+        Some(width) => start + width,
+        None if start > 0.0 => log_bin(start).1,
+        None if start < 0.0 => -log_bin(-start * 0.99).0,
+        None => 0.0,
+    }
+}
+
+/// One field across one block. Records with equal codes have equal values.
+pub struct Values<'b> {
+    block: &'b Block<'b>,
+    kind: Kind<'b>,
+}
+
+enum Kind<'b> {
+    Source,
+    Record,
+    Line,
+    Time,
+    Level,
+    Duration,
+    Bucket(i64),
+    Bin(Option<Vec<Option<f64>>>, Box<Values<'b>>, Option<u64>),
+    Column(Rc<Column>),
+}
+
+impl Values<'_> {
+    const ABSENT: i64 = i64::MIN;
+
+    #[inline(always)]
+    pub fn code(&self, at: usize) -> i64 {
+        let index = self.block.index;
+        match &self.kind {
+            Kind::Column(column) => column.code(at) as i64,
+            Kind::Level => i64::from(index.level_code(at)),
+            Kind::Duration => index.duration(at).unwrap_or(Self::ABSENT),
+            Kind::Time => index.time(at).unwrap_or(Self::ABSENT),
+            Kind::Bucket(step) => index.time(at).map_or(Self::ABSENT, |time| bucket(time, *step)),
+            Kind::Source => 0,
+            Kind::Record => self.block.number(at) as i64,
+            Kind::Line => self.block.line(at) as i64,
+            Kind::Bin(numbers, inner, width) => inner.binned(at, numbers.as_deref(), *width),
+        }
+    }
+
+    fn binned(&self, at: usize, numbers: Option<&[Option<f64>]>, width: Option<u64>) -> i64 {
+        self.number(at, numbers).map_or(Self::ABSENT, |number| (bin(number, width) + 0.0).to_bits() as i64)
+    }
+
+    /// How many codes there are, if they count up from zero.
+    pub fn dense_codes(&self) -> Option<usize> {
+        match &self.kind {
+            Kind::Column(column) => Some(column.codes()),
+            Kind::Level => Some(Level::ALL.len() + 1),
+            Kind::Source => Some(1),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, code: i64) -> Value {
+        match &self.kind {
+            _ if code == Self::ABSENT => Value::Null,
+            Kind::Duration => Value::Number(units::millis(code)),
+            Kind::Time | Kind::Bucket(_) => Value::Time(code),
+            Kind::Record | Kind::Line => Value::Number(code as f64),
+            Kind::Bin(..) => Value::Number(f64::from_bits(code as u64)),
+            Kind::Column(column) => column.value(code as usize),
+            Kind::Level => Level::from_code(code as u8).map_or(Value::Null, |level| level.name().into()),
+            Kind::Source => (*self.block.place.source_name).into(),
+        }
+    }
+
+    /// `f` of the value of each code, if codes are dense. Working per distinct value is what makes a column fast.
+    pub fn by_code<T>(&self, f: impl Fn(Value) -> T) -> Option<Vec<T>> {
+        Some((0..self.dense_codes()?).map(|code| f(self.value(code as i64))).collect())
+    }
+
+    pub fn numbers(&self) -> Option<Vec<Option<f64>>> {
+        self.by_code(|value| value.to_number())
+    }
+
+    /// `numbers` is what [`Self::numbers`] gave.
+    #[inline(always)]
+    pub fn number(&self, at: usize, numbers: Option<&[Option<f64>]>) -> Option<f64> {
+        match (numbers, &self.kind) {
+            (Some(numbers), _) => numbers[self.code(at) as usize],
+            (None, Kind::Duration) => self.block.index.duration(at).map(units::millis),
+            (None, _) => self.value(self.code(at)).to_number(),
+        }
+    }
+}

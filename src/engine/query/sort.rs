@@ -1,0 +1,81 @@
+//! The order of rows, as keys that compare alike in a worker and in the coordinator.
+
+use serde::{Deserialize, Serialize};
+
+use super::Field;
+use super::field::Values;
+use crate::engine::RecordId;
+use crate::engine::index::{Block, Step};
+use crate::engine::level::Level;
+use crate::engine::scan::clip;
+use crate::engine::value::Value;
+
+/// Text is ordered by this many of its first bytes.
+const TEXT_BYTES: usize = 512;
+
+/// Fields, each with whether it descends. Ties, and everything if there are no fields, go by time.
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Sort(pub Vec<(Field, bool)>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key {
+    /// The sorted fields' values, as bytes that order as the values do.
+    pub values: Box<[u8]>,
+    pub id: RecordId,
+}
+
+impl Sort {
+    pub fn is_by_time(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn keys<'b>(&'b self, block: &'b Block<'b>) -> Step<Keys<'b>> {
+        Ok(Keys {
+            sort: self,
+            block,
+            values: self.0.iter().map(|(field, _)| field.values(block)).collect::<Step<_>>()?,
+        })
+    }
+
+    pub fn encode(&self, values: impl Iterator<Item = Value>) -> Box<[u8]> {
+        let mut bytes = Vec::new();
+        for ((field, descending), value) in self.0.iter().zip(values) {
+            // Absent values come last in either direction.
+            bytes.push(u8::from(value.is_null()));
+            let start = bytes.len();
+            let level = (*field.origin() == Field::Level).then(|| Level::from_word(&value.to_text())).flatten();
+            match (level.map(|level| f64::from(level as u8)).or_else(|| value.to_number()), &value) {
+                (_, Value::Null) => {}
+                (_, Value::Time(time)) => bytes.extend([0].into_iter().chain((*time as u64 ^ 1 << 63).to_be_bytes())),
+                (Some(number), _) => {
+                    let bits = number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { 1 << 63 };
+                    bytes.extend([1].into_iter().chain(bits.to_be_bytes()));
+                }
+                (None, _) => bytes.push(2),
+            }
+            if matches!(value, Value::Text(_) | Value::Json(_) | Value::Bool(_)) && level.is_none() {
+                bytes.extend(clip(&value.to_text(), TEXT_BYTES).bytes().map(|byte| byte.max(1)));
+            }
+            bytes.push(0);
+            if *descending {
+                bytes[start..].iter_mut().for_each(|byte| *byte = !*byte);
+            }
+        }
+        bytes.into()
+    }
+}
+
+pub struct Keys<'b> {
+    sort: &'b Sort,
+    block: &'b Block<'b>,
+    values: Vec<Values<'b>>,
+}
+
+impl Keys<'_> {
+    pub fn of(&self, at: usize) -> Key {
+        Key {
+            values: self.sort.encode(self.values.iter().map(|values| values.value(values.code(at)))),
+            id: self.block.id(at),
+        }
+    }
+}

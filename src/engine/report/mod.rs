@@ -1,0 +1,18 @@
+//! The saved report: the viewer, a static summary and the compressed records, in one HTML file.
+//!
+//! `docs/reports.md` describes the format. What a released version wrote must open in every later one.
+
+mod excerpt;
+mod format;
+mod investigation;
+mod read;
+mod redact;
+mod summary;
+mod write;
+
+pub use self::excerpt::Excerpt;
+pub use self::format::Pack;
+pub use self::investigation::{Anchor, Investigation, Note};
+pub use self::read::{is_report, open};
+pub use self::redact::{Redaction, Replaced};
+pub use self::write::{Estimate, Order, Viewer};

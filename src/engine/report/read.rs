@@ -1,0 +1,117 @@
+//! Opening a report as data. Nothing in it is run.
+
+use std::io::{BufRead, Read};
+
+use super::format::{Chunk, END, Part, START, VERSION, read_part};
+use crate::engine::input::{Event, Frames, Layout, Member, Stored};
+use crate::engine::{Error, Result};
+
+const LONGEST_LINE: u64 = 256 << 20;
+
+pub fn is_report(start: &[u8]) -> bool {
+    let generated = start.trim_ascii_start().starts_with(b"<!")
+        && memchr::memmem::find(start, b"name=\"generator\" content=\"logfall\"").is_some();
+    generated || start.trim_ascii_start().starts_with(START.as_bytes())
+}
+
+fn damaged(what: &str) -> Error {
+    Error::new(format!("the report is damaged: {what}. Ask for it again, in a zip if it went by mail"))
+}
+
+/// Tells `emit` of the report's sources, numbered from `first`, and of its investigation.
+pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    let mut next_line = || {
+        let mut line = Vec::new();
+        (input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()? > 0).then(|| line.trim_ascii().to_vec())
+    };
+    let version = std::iter::from_fn(&mut next_line)
+        .find_map(|line| str::from_utf8(line.strip_prefix(START.as_bytes())?).ok()?.parse::<u32>().ok());
+    match version {
+        None => return Err(Error::new("it is logfall's viewer with no records in it, or a report that was cut short")),
+        Some(version) if version > VERSION => {
+            return Err(Error::new(format!(
+                "the report is in format {version}, which is newer than this logfall (format {VERSION}). Open it directly in a browser, or use a newer logfall"
+            )));
+        }
+        Some(_) => {}
+    }
+    let (mut parts, mut number) = (0_u64, first);
+    // The bytes and the warnings of the source that is being read.
+    let mut current: Option<(u64, Vec<String>)> = None;
+    let outcome = loop {
+        let Some(line) = next_line() else { break Err(damaged("it was cut short")) };
+        if let Some(count) = line.strip_prefix(END.as_bytes()) {
+            break if count == parts.to_string().as_bytes() { Ok(()) } else { Err(damaged("a part of it is missing")) };
+        }
+        parts += 1;
+        match (read_part(&line), &mut current) {
+            (Some((Part::Investigation(json), _)), _) => emit(Event::Investigation(json.get().to_owned())),
+            (Some((Part::Source(source), _)), _) => {
+                if let Some((bytes, warnings)) = current.replace((0, source.warnings)) {
+                    emit(Event::End { bytes, hash: None, warnings });
+                }
+                let member = Member {
+                    number,
+                    path: format!("{}/{}", file.path, source.name),
+                    name_start: file.path.len() + 1,
+                    modified: file.modified,
+                    bundled: false,
+                };
+                let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, source.fingerprint));
+                emit(Event::Source { member, layout, in_file: None, lines_before: 0 });
+                number += 1;
+            }
+            (Some((Part::Chunk(chunk), text)), Some((bytes, _))) => {
+                let Some(frames) = frames(&chunk, &text) else {
+                    break Err(damaged(&format!("part {parts} contradicts itself")));
+                };
+                *bytes += text.len() as u64;
+                emit(Event::Block(Stored { frames: Some(frames), ..Stored::of(text.as_bytes()) }));
+            }
+            _ => break Err(damaged(&format!("part {parts} cannot be read"))),
+        }
+    };
+    if let Some((bytes, mut warnings)) = current {
+        warnings.extend(outcome.is_err().then(|| "Records may be missing, because the report is damaged.".to_owned()));
+        emit(Event::End { bytes, hash: None, warnings });
+    }
+    outcome
+}
+
+/// `None` unless the chunk's lists agree with each other and with its text.
+fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
+    const LARGEST_NUMBER: u64 = 1 << 53;
+    let count = chunk.heights.len();
+    let optional = [chunk.times.len(), chunk.levels.len(), chunk.labels.len()]
+        .iter()
+        .all(|length| *length == 0 || *length == count);
+    let painted = chunk.paints.is_sorted_by_key(|paint| paint.range.start)
+        && chunk.paints.iter().all(|paint| text.get(paint.range.clone()).is_some());
+    (optional && painted && chunk.records.len() == count && chunk.lines.len() == count && chunk.clock.is_sane())
+        .then_some(())?;
+    let Chunk { clock, levels, labels, label_sets, paints, .. } = chunk;
+    let mut frames = Frames {
+        clock: *clock,
+        levels: levels.clone(),
+        labels: labels.clone(),
+        label_sets: label_sets.clone(),
+        paints: paints.clone(),
+        ..Frames::default()
+    };
+    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes());
+    let (mut start, mut number, mut line, mut time) = (0, 0_u64, 0_u64, 0_i64);
+    for at in 0..count {
+        number = number.checked_add(chunk.records[at]).filter(|next| (number + 1..LARGEST_NUMBER).contains(next))?;
+        line = line.checked_add_signed(chunk.lines[at]).filter(|line| *line < LARGEST_NUMBER)?;
+        frames.starts.push(start);
+        frames.records.push(number);
+        frames.lines.push(line);
+        line += u64::from(chunk.heights[at]);
+        start = u32::try_from(ends.nth((chunk.heights[at] as usize).checked_sub(1)?)? + 1).ok()?;
+    }
+    frames.times.extend(chunk.times.iter().map(|step| {
+        time = time.wrapping_add((*step)?);
+        Some(time)
+    }));
+    (start as usize == text.len()).then_some(frames)
+}

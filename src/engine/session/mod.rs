@@ -1,0 +1,132 @@
+//! The coordinator: it plans blocks, deals work to the workers and merges what they return.
+//!
+//! Every method that does work is a future, and dropping the future cancels it.
+
+mod activity;
+mod analyse;
+mod catalog;
+mod load;
+mod names;
+mod query;
+mod run;
+mod settle;
+mod snapshot;
+mod view;
+mod write;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
+use futures::stream::LocalBoxStream;
+
+use self::activity::Activity;
+pub use self::activity::Busy;
+use self::catalog::Catalog;
+pub use self::catalog::Status;
+pub use self::load::{Input, Progress};
+pub use self::query::Scope;
+pub use self::run::Priority;
+pub use self::snapshot::{BlockInfo, Snapshot, SourceInfo};
+pub use self::view::View;
+pub use self::write::Sink;
+use super::input::{Event, Order};
+use super::settings::Settings;
+use super::time::Zone;
+use super::{Result, limits};
+
+/// What the page and the CLI each provide: workers, and a way to reach them.
+pub trait Host {
+    fn workers(&self) -> usize;
+
+    /// Sends an encoded [`super::shard::Request`] at once. `file` is one that the worker is about to need.
+    fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>>;
+
+    /// Runs [`super::input::open`] somewhere that may block. Dropping the stream stops it.
+    fn open(&self, order: Order) -> LocalBoxStream<'static, Event>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// For every source, until it is given its own.
+    pub settings: Settings,
+    /// For sources that state none.
+    pub year: Option<i32>,
+    pub zone: Option<Zone>,
+    pub block_bytes: usize,
+    pub copied_bytes: u64,
+    /// How many records, and how many bytes of stored blocks, the workers may hold.
+    pub most_records: u64,
+    pub most_stored_bytes: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            settings: Settings::default(),
+            year: None,
+            zone: None,
+            block_bytes: limits::BLOCK_BYTES,
+            copied_bytes: limits::COPIED_FILE_BYTES,
+            most_records: u64::MAX,
+            most_stored_bytes: u64::MAX,
+        }
+    }
+}
+
+pub struct Session {
+    host: Rc<dyn Host>,
+    options: Options,
+    catalog: RefCell<Catalog>,
+    /// What is under way, in the order of [`Priority`].
+    loads: Activity,
+    urgent: Activity,
+    background: Activity,
+    /// One load runs at a time.
+    loading: futures::lock::Mutex<()>,
+    analysed: analyse::Memo,
+    on_change: RefCell<Option<Box<dyn Fn()>>>,
+}
+
+impl Session {
+    pub fn new(host: Rc<dyn Host>, options: Options) -> Rc<Self> {
+        Rc::new(Self {
+            host,
+            options,
+            catalog: RefCell::default(),
+            loads: Activity::default(),
+            urgent: Activity::default(),
+            background: Activity::default(),
+            loading: futures::lock::Mutex::new(()),
+            analysed: analyse::Memo::default(),
+            on_change: RefCell::default(),
+        })
+    }
+
+    /// `listener` is called whenever sources or their progress change, which can be very often.
+    pub fn on_change(&self, listener: impl Fn() + 'static) {
+        self.on_change.replace(Some(Box::new(listener)));
+    }
+
+    /// Edits the catalog, and tells the listener.
+    fn change<T>(&self, edit: impl FnOnce(&mut Catalog) -> T) -> T {
+        let result = {
+            let mut catalog = self.catalog.borrow_mut();
+            catalog.snapshot = None;
+            edit(&mut catalog)
+        };
+        self.on_change.borrow().iter().for_each(|listener| listener());
+        result
+    }
+
+    /// Makes [`Self::loaded`] wait, for files that are on their way.
+    pub fn expect_files(&self) -> Busy {
+        self.loads.begin()
+    }
+
+    /// Everything, once all files added so far have been read.
+    pub async fn loaded(&self) -> Rc<Snapshot> {
+        self.loads.idle().await;
+        self.snapshot()
+    }
+}

@@ -1,0 +1,150 @@
+//! From a query to its view, its table, its timeline and its warnings.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::snapshot::BlockInfo;
+use super::{Priority, Session, Snapshot, View};
+use crate::engine::jobs::{Aggregate, Buckets, Census, HasField, Matches, Select, TakeCensus, Volume};
+use crate::engine::level::LevelCounts;
+use crate::engine::query::{Field, Filter, Query, Selection, Sort, Stage, Table, complete};
+use crate::engine::time::{Span, round_step};
+use crate::engine::{Error, Result, SourceId};
+
+/// How many buckets `timechart` makes when it is not told their length.
+const AUTOMATIC_BUCKETS: i64 = 120;
+/// A census looks at about so many records, in about so many blocks of full size.
+const CENSUS_RECORDS: u64 = 6000;
+const CENSUS_BLOCKS: usize = 8;
+
+/// The records that a query is asked about.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    pub snapshot: Rc<Snapshot>,
+    pub hidden: BTreeSet<SourceId>,
+    pub range: Option<Span>,
+    /// The records outside `range`, not those in it.
+    pub outside: bool,
+    pub priority: Priority,
+}
+
+impl Scope {
+    pub fn all(snapshot: Rc<Snapshot>) -> Self {
+        Self { snapshot, ..Self::default() }
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &BlockInfo> {
+        let in_range = |block: &BlockInfo| self.outside || self.range.is_none_or(|range| range.touches(block.span));
+        self.snapshot.blocks.iter().filter(move |block| !self.hidden.contains(&block.place.source) && in_range(block))
+    }
+
+    /// The range or, without one, the span of the records.
+    pub fn span(&self) -> Option<Span> {
+        self.range.filter(|_| !self.outside).or_else(|| self.snapshot.span(|source| !self.hidden.contains(&source)))
+    }
+}
+
+impl Session {
+    /// Which records the stages before any grouping leave, and in what order.
+    pub async fn select(&self, scope: &Scope, query: &Query) -> Result<Select> {
+        if query.uses_patterns {
+            self.prepare_patterns(scope).await?;
+        }
+        let mut select = Select {
+            selection: Selection { range: scope.range, outside: scope.outside, ..Selection::default() },
+            sort: Sort::default(),
+        };
+        for stage in query.split().0 {
+            let narrower = match stage {
+                Stage::Where(filter) => filter.clone(),
+                Stage::Head(0) => Filter::Or(Vec::new()),
+                Stage::Head(count) => {
+                    let last = self
+                        .view_of(scope, select.clone(), &|_, _| ())
+                        .await?
+                        .hits(self, count - 1..*count)
+                        .await?
+                        .pop();
+                    last.map_or_else(Filter::default, |last| Filter::Until(select.sort.clone(), last.key))
+                }
+                Stage::Sort(sort) => {
+                    select.sort.0.splice(0..0, sort.0.iter().cloned());
+                    continue;
+                }
+                Stage::Group(_) => break,
+            };
+            select.selection.filter = Filter::all(vec![select.selection.filter, narrower]);
+        }
+        Ok(select)
+    }
+
+    /// `partial` sees the matches so far, and the share of the work that is done.
+    pub async fn view_of(&self, scope: &Scope, select: Select, partial: &dyn Fn(&Matches, f64)) -> Result<View> {
+        let work = scope.blocks().map(|block| (block, Vec::new())).collect();
+        let chunks = self.run_on(select.clone(), work, scope.priority, partial).await?;
+        Ok(View::new(scope.snapshot.clone(), select, chunks))
+    }
+
+    pub async fn view(&self, scope: &Scope, query: &Query) -> Result<View> {
+        self.view_of(scope, self.select(scope, query).await?, &|_, _| ()).await
+    }
+
+    /// The result of a query that groups.
+    pub async fn table(&self, scope: &Scope, query: &Query) -> Result<Table> {
+        let [Stage::Group(grouping), later @ ..] = query.split().1 else { return Ok(Table::default()) };
+        let mut grouping = grouping.clone();
+        if let Some(Field::Bucket(_, step @ 0)) = grouping.keys.first_mut().map(|key| &mut key.field) {
+            *step = round_step(scope.span().map_or(0, Span::length), AUTOMATIC_BUCKETS);
+        }
+        let job = Aggregate { selection: self.select(scope, query).await?.selection, grouping: grouping.clone() };
+        let table = Table::new(&grouping, self.run(job, scope.blocks(), scope.priority).await?)?;
+        Ok(later.iter().try_fold(table, Table::apply)?.project(query.columns.as_deref().unwrap_or_default()))
+    }
+
+    pub async fn volume(&self, scope: &Scope, selection: Selection, buckets: Buckets) -> Result<Vec<LevelCounts>> {
+        let mut counts = self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
+        counts.resize(buckets.count, LevelCounts::default());
+        Ok(counts)
+    }
+
+    /// The fields of a view's records; of a sample that is spread over its sources and its time, if there are many.
+    pub async fn census(&self, view: &View, with_patterns: bool, priority: Priority) -> Result<Census> {
+        let rows = view.rows_by_block();
+        let matching: Vec<&BlockInfo> =
+            view.snapshot.blocks.iter().filter(|block| rows.contains_key(&block.place.block)).collect();
+        let full_blocks = matching.iter().map(|block| block.records).sum::<u64>() as usize / 20_000;
+        let (step, mut sources) = ((full_blocks / CENSUS_BLOCKS).max(1), BTreeSet::new());
+        let mut is_new_source =
+            |block: &BlockInfo| sources.len() < 4 * CENSUS_BLOCKS && sources.insert(block.place.source);
+        let chosen: Vec<&BlockInfo> = matching
+            .iter()
+            .enumerate()
+            .filter(|(at, block)| is_new_source(block) | (at % step == 0))
+            .map(|(_, block)| *block)
+            .collect();
+        let stride =
+            chosen.iter().map(|block| rows[&block.place.block]).sum::<u64>().div_ceil(CENSUS_RECORDS).max(1) as usize;
+        let census = self
+            .run(TakeCensus { selection: view.select.selection.clone(), stride, with_patterns }, chosen, priority)
+            .await?;
+        Ok(Census { sampled: census.records < view.total, ..census })
+    }
+
+    /// One warning for each field that the query names and no record has.
+    pub async fn warnings(&self, snapshot: &Rc<Snapshot>, query: &Query) -> Result<Vec<Error>> {
+        let mut warnings = Vec::new();
+        for (name, span) in query.mentions.iter().filter(|_| !snapshot.blocks.is_empty()) {
+            if !self.run(HasField(Field::Own(name.clone())), &snapshot.blocks, Priority::Urgent).await? {
+                let everything = self.view(&Scope::all(snapshot.clone()), &Query::default()).await?;
+                let census = self.census(&everything, false, Priority::Urgent).await?;
+                let known = census.fields.keys().map(String::as_str).chain(Field::BUILT_IN.map(|(name, _)| name));
+                let advice = complete::nearest(name, known).map_or_else(
+                    || "To search for it as text, put it in quotes.".to_owned(),
+                    |near| format!("Did you mean `{near}`?"),
+                );
+                warnings.push(Error::at(span.clone(), format!("No record has a field `{name}`. {advice}")));
+            }
+        }
+        Ok(warnings)
+    }
+}

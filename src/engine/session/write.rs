@@ -1,0 +1,72 @@
+//! Streaming a query's result out as text.
+
+use super::{Scope, Session};
+use crate::engine::Result;
+use crate::engine::jobs::{Export, Rows};
+use crate::engine::output::Shape;
+use crate::engine::query::{Query, Table};
+
+/// Rows are written in batches that start small, so that the first appear at once.
+const FIRST_BATCH: u64 = 500;
+const LARGEST_BATCH: u64 = 32_000;
+
+/// Receives the text piece by piece. An error stops the writing.
+pub type Sink<'s> = dyn FnMut(&str) -> Result<()> + 's;
+
+struct Writer<'w, 's> {
+    shape: Shape,
+    sink: &'w mut Sink<'s>,
+    started: bool,
+}
+
+impl Writer<'_, '_> {
+    fn rows(&mut self, rows: impl Iterator<Item = String>) -> Result<()> {
+        let ((between, after), mut text) = (self.shape.separators(), String::new());
+        for row in rows.filter(|row| !row.is_empty() || self.shape != Shape::ChromeTrace) {
+            text.extend([if std::mem::replace(&mut self.started, true) { between } else { "" }, &row, after]);
+        }
+        (self.sink)(&text)
+    }
+}
+
+impl Session {
+    /// Writes at most `limit` rows, and returns the query's warnings.
+    pub async fn write(
+        &self,
+        scope: &Scope,
+        query: &Query,
+        shape: Shape,
+        limit: Option<u64>,
+        sink: &mut Sink<'_>,
+    ) -> Result<Vec<String>> {
+        let mut writer = Writer { shape, sink, started: false };
+        let names: Vec<&str> = query.columns.iter().flatten().map(|column| &*column.name).collect();
+        let limit = limit.unwrap_or(u64::MAX);
+        let mut table = None;
+        if query.is_grouped() {
+            let table = table.insert(self.table(scope, query).await?);
+            (writer.sink)(&shape.opening(table.rows.len() as u64, &names))?;
+            writer.rows(table.rows.iter().zip(0..limit).map(|(row, _)| shape.cells(&names, row)))?;
+        } else {
+            let view = self.view(scope, query).await?;
+            (writer.sink)(&shape.opening(view.total, &names))?;
+            let rows = Rows {
+                columns: query.columns.clone().unwrap_or_default(),
+                extracted: query.extracted.clone(),
+                most_bytes: None,
+            };
+            let (mut start, mut batch, end) = (0, FIRST_BATCH, view.total.min(limit));
+            while start < end {
+                let hits = view.hits(self, start..end.min(start + batch)).await?;
+                let texts = view.read(self, &hits, Export { rows: rows.clone(), shape }, |(id, _)| *id).await?;
+                writer.rows(texts.into_iter().map(|(_, text)| text))?;
+                (start, batch) = (start + batch, (batch * 4).min(LARGEST_BATCH));
+            }
+        }
+        let mut warnings: Vec<String> =
+            self.warnings(&scope.snapshot, query).await?.into_iter().map(|warning| warning.message).collect();
+        warnings.extend(table.as_ref().and_then(Table::note));
+        (writer.sink)(&shape.closing(&warnings))?;
+        Ok(warnings)
+    }
+}

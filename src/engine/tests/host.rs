@@ -1,0 +1,133 @@
+//! A host with no threads and no files.
+
+use std::rc::Rc;
+
+use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
+use futures::lock::Mutex;
+use futures::stream::LocalBoxStream;
+use futures::{FutureExt, StreamExt};
+use serde_json::Value;
+
+use crate::engine::Result;
+use crate::engine::analysis::findings::Finding;
+use crate::engine::index::Files;
+use crate::engine::input::{self, Event, Order};
+use crate::engine::output::{Shape, json};
+use crate::engine::query::Query;
+use crate::engine::session::{Host, Input, Options, Priority, Scope, Session};
+use crate::engine::shard::{self, Shard};
+
+/// 1 June 2025.
+const MODIFIED: i64 = 1_748_736_000_000_000_000;
+
+#[derive(Clone)]
+struct Memory(Rc<Vec<Vec<u8>>>);
+
+impl Files for Memory {
+    async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        buffer.copy_from_slice(&self.0[file as usize][offset as usize..][..buffer.len()]);
+        Ok(())
+    }
+}
+
+struct InMemory {
+    files: Memory,
+    shards: Vec<Rc<Mutex<Shard<Memory>>>>,
+}
+
+impl Host for InMemory {
+    fn workers(&self) -> usize {
+        self.shards.len()
+    }
+
+    fn call(&self, worker: usize, request: Vec<u8>, _: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
+        let answer = async { self.shards[worker].lock().await.answer(&request).await }.now_or_never().unwrap();
+        // Answering on the second poll lets requests overlap, as they do with real workers.
+        let mut waited = false;
+        let turn = futures::future::poll_fn(move |context| {
+            context.waker().wake_by_ref();
+            if std::mem::replace(&mut waited, true) { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+        });
+        turn.map(|()| Ok(answer)).boxed_local()
+    }
+
+    fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
+        let mut events = Vec::new();
+        input::open(&order, &mut std::io::Cursor::new(&self.files.0[order.file as usize]), &mut |event| {
+            events.push(shard::decode(&shard::encode(&event)).unwrap());
+            true
+        });
+        futures::stream::iter(events).boxed_local()
+    }
+}
+
+pub struct Engine(pub Rc<Session>);
+
+impl Engine {
+    pub fn open<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Self {
+        Self::with(files, Options::default(), 2, usize::MAX)
+    }
+
+    pub fn with<B: AsRef<[u8]>>(files: &[(&str, B)], options: Options, workers: usize, cache_bytes: usize) -> Self {
+        let memory = Memory(Rc::new(files.iter().map(|(_, bytes)| bytes.as_ref().to_vec()).collect()));
+        let shards = (0..workers).map(|_| Rc::new(Mutex::new(Shard::new(memory.clone(), cache_bytes)))).collect();
+        let session = Session::new(Rc::new(InMemory { files: memory, shards }), options);
+        let input = |((path, bytes), file): (&(&str, B), u32)| Input {
+            file,
+            path: (*path).to_owned(),
+            name_start: 0,
+            size: Some(bytes.as_ref().len() as u64),
+            modified: MODIFIED,
+            folder: None,
+        };
+        block_on(session.add(files.iter().zip(0..).map(input).collect()));
+        Self(session)
+    }
+
+    pub fn scope(&self) -> Scope {
+        Scope::all(self.0.snapshot())
+    }
+
+    pub fn text(&self, query: &str, shape: Shape) -> Result<String> {
+        let mut text = String::new();
+        block_on(self.0.write(&self.scope(), &Query::parse(query)?, shape, None, &mut |piece| {
+            text.push_str(piece);
+            Ok(())
+        }))?;
+        Ok(text)
+    }
+
+    pub fn rows(&self, query: &str) -> Vec<Value> {
+        self.text(query, Shape::Ndjson).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn sources(&self) -> Vec<Value> {
+        let listing: Value = serde_json::from_str(&json::sources(&self.0.snapshot().sources, None)).unwrap();
+        listing["sources"].as_array().unwrap().clone()
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        block_on(self.0.diagnosis(&self.0.snapshot(), Priority::Urgent)).unwrap().findings.clone()
+    }
+}
+
+/// Also checks that each finding's query shows all of its evidence.
+pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
+    let engine = Engine::open(files);
+    let findings = engine.findings();
+    for finding in &findings {
+        let rows = engine.rows(&finding.query);
+        let shown =
+            |source: &str, record: u64| rows.iter().any(|row| row["source"] == source && row["record"] == record);
+        assert!(finding.evidence.iter().all(|item| shown(&item.source, item.pointer.id.record)), "{finding:#?}");
+    }
+    findings
+}
+
+pub fn titles(log: &str) -> Vec<String> {
+    findings(&[("a.log", log)])
+        .iter()
+        .map(|finding| format!("{}: {}", finding.severity.level().name(), finding.title))
+        .collect()
+}
