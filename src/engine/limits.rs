@@ -27,6 +27,11 @@ pub const STORED_BYTES: u64 = 3 << 30;
 pub const UNPACKED_RATIO: u64 = 500;
 pub const UNPACKED_FLOOR_BYTES: u64 = 1 << 30;
 
+/// The page's index takes about 20 bytes for each record, in workers that each have 4 GiB at most.
+pub const PAGE_RECORDS: u64 = 200_000_000;
+/// A browser holds a report's data as one string while it opens.
+pub const REPORT_BYTES: u64 = 400 * MIB as u64;
+
 /// Columns and selections cached by all workers together.
 pub const CACHE_BYTES: usize = 768 * MIB;
 pub const GROUPS: usize = 200_000;

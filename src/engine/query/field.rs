@@ -74,6 +74,15 @@ impl Field {
         if matches!(Self::named(name), Self::Own(_)) { name.to_owned() } else { format!("fields.{name}") }
     }
 
+    /// The name that reaches this field, or the one that it was made from, in a filter.
+    pub fn name(&self) -> Option<&str> {
+        match self.origin() {
+            Self::Own(name) | Self::Extracted { group: name, .. } => Some(name),
+            Self::Aspect(aspect) => Some(aspect.name()),
+            other => Self::BUILT_IN.into_iter().find(|(_, field)| field == other).map(|(name, _)| name),
+        }
+    }
+
     /// The field whose kind of values this one has.
     pub fn origin(&self) -> &Self {
         match self {

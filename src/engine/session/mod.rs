@@ -124,6 +124,10 @@ impl Session {
         self.loads.begin()
     }
 
+    pub fn is_loading(&self) -> bool {
+        !self.loads.is_idle()
+    }
+
     /// Everything, once all files added so far have been read.
     pub async fn loaded(&self) -> Rc<Snapshot> {
         self.loads.idle().await;

@@ -32,8 +32,7 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
     let describe = |runs: Vec<&Run>| {
         let finding = case.finding("api-unavailable", &runs[0].subject, &runs);
         let count: u64 = runs.iter().map(|run| run.count).sum();
-        let routine =
-            case.at_start_up(runs[0].source, finding.span, 60);
+        let routine = case.at_start_up(runs[0].source, finding.span, 60);
         // Each newly registered API fails once or twice, until its pods are ready.
         (count >= 3 || finding.span.length() >= 30 * SECOND).then_some(())?;
         let lasting = if finding.span.length() >= SECOND {
@@ -44,7 +43,12 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
         let title =
             format!("The aggregated API {} was unavailable: {}{lasting}.", runs[0].subject, plural(count, "failure"));
         let explanation = "While it is down, discovery is incomplete, which can hold up kubectl, garbage collection and the deletion of namespaces.";
-        Some(finding.says(if routine { Severity::Info } else { Severity::Warn }, title, explanation, "Run `kubectl get apiservices`, and check the pods behind this one."))
+        Some(finding.says(
+            if routine { Severity::Info } else { Severity::Warn },
+            title,
+            explanation,
+            "Run `kubectl get apiservices`, and check the pods behind this one.",
+        ))
     };
     case.episodes(case.runs(&DOWN), 3 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
         .into_iter()

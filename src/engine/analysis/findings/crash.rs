@@ -88,7 +88,12 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         };
         let finding = case.finding("crash", name, &runs);
         let caused_by = case
-            .cause(earlier, &["leader-lost", "etcd-alarm"], first.source, Span::new(first.span.start, first.span.start).widened(5 * SECOND))
+            .cause(
+                earlier,
+                &["leader-lost", "etcd-alarm"],
+                first.source,
+                Span::new(first.span.start, first.span.start).widened(5 * SECOND),
+            )
             .map(|cause| cause.id.clone());
         let title = format!("The process in {name} {what}{times}: {}", clip(&first.detail, 160));
         Finding { caused_by, weight: count as i64, ..finding }.says(

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde::{Deserialize, Serialize};
 
-pub use self::run::{Names, Pointer, Run, Runs, Signal};
+pub use self::run::{Pointer, Run, Runs, Signal};
 use super::findings;
 use crate::engine::SourceId;
 use crate::engine::index::{Bits, Block, Record, Step};

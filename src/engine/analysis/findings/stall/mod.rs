@@ -147,10 +147,13 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
 
 /// A stall that returns within seconds, for the same cause, is the same incident.
 fn join_relapses<'c>(case: &'c Case, stalls: Vec<Stall<'c>>) -> Vec<Stall<'c>> {
-    let mut judged: Vec<(String, Stall)> = stalls.into_iter().map(|stall| (group_subject(cause::of(case, &stall).0, &stall, case), stall)).collect();
+    let mut judged: Vec<(String, Stall)> =
+        stalls.into_iter().map(|stall| (group_subject(cause::of(case, &stall).0, &stall, case), stall)).collect();
     judged.sort_by(|a, b| (&a.0, a.1.span.start).cmp(&(&b.0, b.1.span.start)));
     judged.dedup_by(|(subject, later), (earlier_subject, earlier)| {
-        let joins = subject == earlier_subject && earlier.span.widened(RELAPSE).touches(later.span) && case.related(earlier.runs[0].source, later.runs[0].source);
+        let joins = subject == earlier_subject
+            && earlier.span.widened(RELAPSE).touches(later.span)
+            && case.related(earlier.runs[0].source, later.runs[0].source);
         if joins {
             earlier.span = earlier.span.union(later.span);
             earlier.runs.append(&mut later.runs);
@@ -174,7 +177,9 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
     let starting = stall.runs.iter().any(|run| case.at_start_up(run.source, stall.span, 10));
     let severity = match longest {
         _ if starting && longest < 2 * SECOND => Severity::Info,
-        _ if errors > 0 || (!timeouts.is_empty() && longest >= SECOND) || (longest >= 2 * SECOND && count(&requests) >= 3 && cause != Cause::SlowClient) =>
+        _ if errors > 0
+            || (!timeouts.is_empty() && longest >= SECOND)
+            || (longest >= 2 * SECOND && count(&requests) >= 3 && cause != Cause::SlowClient) =>
         {
             Severity::Error
         }

@@ -1,0 +1,214 @@
+//! The root: it joins the state to the session, and gives both to the panels.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use yew::prelude::*;
+
+use super::browser::{address, storage};
+use super::hooks::use_work;
+use super::shell::Shell;
+use super::state::{Action, State};
+use super::workspace::Workspace;
+use crate::engine::Error;
+use crate::engine::analysis::findings::{Diagnosis, Severity};
+use crate::engine::jobs::{Census, Matches};
+use crate::engine::query::Query;
+use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
+use crate::engine::time::Zone;
+
+/// How often the page catches up with a load, and shows more of a search's matches.
+const REFRESH_MS: u32 = 400;
+/// A worker that keeps dying is killed by its input, and reading that again would not help.
+const MOST_RECOVERIES: u32 = 3;
+
+#[derive(Clone, PartialEq)]
+pub struct App {
+    pub workspace: Workspace,
+    pub state: UseReducerHandle<State>,
+    pub scope: Rc<Scope>,
+    /// The last query that made sense, and its text.
+    pub query: Rc<(Query, String)>,
+    pub error: Option<Error>,
+    pub view: Option<Rc<View>>,
+    /// While the view is being worked out, the share that is done.
+    pub searching: Option<f64>,
+    pub census: Option<Rc<Census>>,
+    pub diagnosis: Option<Rc<Diagnosis>>,
+}
+
+impl App {
+    pub fn session(&self) -> Rc<Session> {
+        self.workspace.session.clone()
+    }
+
+    pub fn zone(&self) -> Zone {
+        self.state.investigation.zone
+    }
+
+    /// The scope, for work that should wait until loading and searching are done.
+    pub fn background(&self) -> Scope {
+        Scope { priority: Priority::Background, ..(*self.scope).clone() }
+    }
+
+    pub fn act<E: 'static>(&self, action: Action) -> Callback<E> {
+        let dispatcher = self.state.dispatcher();
+        Callback::from(move |_| dispatcher.dispatch(action.clone()))
+    }
+
+    pub fn act_on<T: 'static>(&self, action: fn(T) -> Action) -> Callback<T> {
+        let dispatcher = self.state.dispatcher();
+        Callback::from(move |value| dispatcher.dispatch(action(value)))
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub workspace: Workspace,
+}
+
+#[function_component]
+pub fn Root(Props { workspace }: &Props) -> Html {
+    let state = use_reducer(|| {
+        let mut state = State::default();
+        (state.investigation.query, state.investigation.range) = address::read();
+        state
+    });
+    let snapshot = use_snapshot(workspace, state.dispatcher());
+    address::use_address(&state);
+    storage::use_kept_notes(&state, &snapshot);
+
+    let own = &state.investigation;
+    let scope = use_memo((snapshot.clone(), own.hidden.clone(), own.range), |(snapshot, hidden, range)| {
+        let hidden: std::collections::BTreeSet<&str> = hidden.iter().map(String::as_str).collect();
+        let hidden =
+            snapshot.sources.iter().filter(|source| hidden.contains(&*source.name)).map(|source| source.id).collect();
+        Scope { hidden, range: *range, ..Scope::all(snapshot.clone()) }
+    });
+    let query = use_mut_ref(Rc::<(Query, String)>::default);
+    let syntax_error = use_memo(own.query.clone(), |text| {
+        Query::parse(text).map(|parsed| query.replace(Rc::new((parsed, text.clone())))).err()
+    });
+    let query = query.borrow().clone();
+    let (view, searching, failure) = use_view(&workspace.session, &scope, &query);
+
+    let session = workspace.session.clone();
+    let settled = view.clone().filter(|view| searching.is_none() && view.snapshot.complete);
+    let census = use_work(settled, |view| async move {
+        let Some(view) = view else { return futures::future::pending().await };
+        session.census(&view, false, Priority::Background).await
+    });
+    let diagnosis = use_diagnosis(&workspace.session, &snapshot, state.dispatcher());
+
+    let error = (*syntax_error).clone().or(failure);
+    let app = App {
+        workspace: workspace.clone(),
+        state,
+        scope,
+        query,
+        error,
+        view,
+        searching,
+        census: census.value,
+        diagnosis,
+    };
+    html! { <ContextProvider<App> context={app}><Shell/></ContextProvider<App>> }
+}
+
+/// What has been read so far: at once when the first records or the last arrive, and otherwise now and then.
+#[hook]
+fn use_snapshot(workspace: &Workspace, dispatcher: UseReducerDispatcher<State>) -> Rc<Snapshot> {
+    let snapshot = use_state(|| workspace.session.snapshot());
+    let setter = snapshot.setter();
+    use_effect_with(workspace.clone(), move |Workspace { session, pool }| {
+        let (timer, shows_records) = (Rc::new(Cell::new(None::<(Timeout, bool)>)), Rc::new(Cell::new(false)));
+        let (watched, notify) = (session.clone(), dispatcher.clone());
+        let schedule = move || {
+            let urgent = !watched.is_loading() || !shows_records.get();
+            let (session, setter, dispatcher, fired, shows_records) =
+                (watched.clone(), setter.clone(), notify.clone(), timer.clone(), shows_records.clone());
+            let publish = move || {
+                let _spent =
+                    fired.take().map(|(timeout, _)| wasm_bindgen_futures::spawn_local(async move { drop(timeout) }));
+                let saved = session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok());
+                saved.into_iter().for_each(|saved| dispatcher.dispatch(Action::Restore(saved)));
+                let snapshot = session.snapshot();
+                shows_records.set(!snapshot.blocks.is_empty());
+                setter.set(snapshot);
+            };
+            let waiting = timer.take().filter(|(_, soon)| *soon || !urgent);
+            timer.set(waiting.or_else(|| Some((Timeout::new(if urgent { 0 } else { REFRESH_MS }, publish), urgent))));
+        };
+        schedule();
+        session.on_change(schedule);
+
+        let (session, deaths) = (session.clone(), Cell::new(0));
+        pool.on_death(move |worker, cause| {
+            let recovers = deaths.replace(deaths.get() + 1) < MOST_RECOVERIES;
+            let outcome = if recovers {
+                "It was replaced, and its files are being read again."
+            } else {
+                "That keeps happening: remove the last source, or reload the page."
+            };
+            dispatcher.dispatch(Action::Notice(format!("A worker crashed ({cause}). {outcome}")));
+            recovers.then(|| wasm_bindgen_futures::spawn_local(session.recover(worker)));
+        });
+    });
+    (*snapshot).clone()
+}
+
+/// The view, which holds the first matches while a long search runs; the share of that which is done; and its error.
+#[hook]
+fn use_view(
+    session: &Rc<Session>,
+    scope: &Rc<Scope>,
+    query: &Rc<(Query, String)>,
+) -> (Option<Rc<View>>, Option<f64>, Option<Error>) {
+    let early = use_state(|| None::<(Rc<Scope>, Rc<(Query, String)>, Rc<View>, f64)>);
+    let (session, setter) = (session.clone(), early.setter());
+    let outcome = use_work((scope.clone(), query.clone()), |(scope, query)| async move {
+        let select = session.select(&scope, &query.0).await?;
+        let next = Cell::new(js_sys::Date::now() + 100.0);
+        let show = |matches: &Matches, done: f64| {
+            if js_sys::Date::now() >= next.get() && done < 1.0 && scope.snapshot.complete {
+                next.set(js_sys::Date::now() + f64::from(REFRESH_MS));
+                setter.set(Some((
+                    scope.clone(),
+                    query.clone(),
+                    Rc::new(View::new(scope.snapshot.clone(), select.clone(), matches.clone())),
+                    done,
+                )));
+            }
+        };
+        session.view_of(&scope, select.clone(), &show).await
+    });
+    match early.as_ref().filter(|(for_scope, for_query, ..)| {
+        outcome.pending && Rc::ptr_eq(for_scope, scope) && Rc::ptr_eq(for_query, query)
+    }) {
+        Some((.., view, done)) => (Some(view.clone()), Some(*done), None),
+        None => (outcome.value, outcome.pending.then_some(0.0), outcome.error),
+    }
+}
+
+/// Findings are worked out once all is read. What time is left after that prepares for searches.
+#[hook]
+fn use_diagnosis(
+    session: &Rc<Session>,
+    snapshot: &Rc<Snapshot>,
+    dispatcher: UseReducerDispatcher<State>,
+) -> Option<Rc<Diagnosis>> {
+    let (diagnosing, preparing) = (session.clone(), session.clone());
+    let outcome = use_work(snapshot.clone(), |snapshot| async move {
+        if !snapshot.complete {
+            return futures::future::pending().await;
+        }
+        let diagnosis = diagnosing.diagnosis(&snapshot, Priority::Background).await?;
+        if diagnosis.findings.iter().any(|finding| finding.severity > Severity::Info) {
+            dispatcher.dispatch(Action::SuggestFindings);
+        }
+        Ok(diagnosis)
+    });
+    use_work(snapshot.clone(), |snapshot| async move { preparing.prepare_search(&snapshot).await });
+    outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone())
+}

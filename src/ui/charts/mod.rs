@@ -1,0 +1,177 @@
+//! A grouped result, drawn as what it is and also as a table; and the charts that are pinned.
+
+mod frame;
+mod over_time;
+mod ranked;
+pub mod svg;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::app::App;
+use super::hooks::{Outcome, use_app, use_size, use_work};
+use super::state::Action;
+use super::widgets::{self, Icon, button, group, message, outcome, span, tag, when};
+use crate::engine::query::{Field, Heading, Query, Table, bin_end, edit};
+use crate::engine::time::Span;
+use crate::engine::units::{Unit, format_count, plural};
+use crate::engine::value::Value;
+
+const MOST_TABLE_ROWS: usize = 300;
+
+/// What a click on a row's mark does: it shows the row's records.
+fn drill(headings: &[Heading], row: &[Value]) -> Action {
+    let (mut terms, mut range) = (Vec::new(), None);
+    for (heading, cell) in headings.iter().zip(row) {
+        let Some(name) = heading.key.as_ref().and_then(Field::name) else { continue };
+        match (&heading.key, cell) {
+            (Some(Field::Bucket(_, step)), Value::Time(start)) => {
+                range = Some(Span::new(*start, start.saturating_add(*step)))
+            }
+            (Some(Field::Bin(_, width)), Value::Number(start)) if *start != bin_end(*start, *width) => {
+                let (name, unit) = (edit::name(name), if heading.unit == Unit::Milliseconds { "ms" } else { "" });
+                terms.push(format!("{name}>={start}{unit} {name}<{}{unit}", bin_end(*start, *width)));
+            }
+            _ => terms.push(edit::equals(name, cell)),
+        }
+    }
+    Action::Drill(terms.join(" "), range)
+}
+
+#[derive(Properties, PartialEq)]
+pub struct ChartProps {
+    pub table: Rc<Table>,
+    pub height: f64,
+}
+
+#[function_component]
+pub fn Chart(ChartProps { table, height }: &ChartProps) -> Html {
+    let (app, node, shares) = (use_app(), use_node_ref(), use_state(|| false));
+    let size = (use_size(&node).0.max(160.0), *height);
+    let keys: Vec<&Field> = table.headings.iter().map_while(|heading| heading.key.as_ref()).collect();
+    let chart = match keys[..] {
+        _ if table.rows.is_empty() => span("dim", "No records match."),
+        _ if keys.len() == table.headings.len() => Html::default(),
+        [] => ranked::figures(&app, table),
+        [Field::Bucket(_, step), Field::Bin(..)] => over_time::heatmap(&app, table, *step, size),
+        [Field::Bucket(_, step), ..] => over_time::series(&app, table, *step, size, &shares),
+        [Field::Bin(..)] => ranked::histogram(&app, table, size),
+        _ => ranked::bars(&app, table, (height / 22.0) as usize),
+    };
+    html! { <div class="chart" ref={node}>{chart}</div> }
+}
+
+/// The table of `query` within the app's scope.
+#[hook]
+pub fn use_table(app: &App, query: String) -> Outcome<Rc<Table>> {
+    let session = app.session();
+    use_work((app.scope.clone(), query), |(scope, query)| async move {
+        Ok(Rc::new(session.table(&scope, &Query::parse(&query)?).await?))
+    })
+}
+
+/// The result of the query in the box.
+#[function_component]
+pub fn Result() -> Html {
+    let app = use_app();
+    let stages = edit::split_records(&app.query.1).1.to_owned();
+    let content = outcome(&use_table(&app, app.query.1.clone()), "Counting…", |table| {
+        if table.rows.is_empty() {
+            return message(
+                "Nothing to count",
+                table.note().unwrap_or_else(|| "No records match.".to_owned()),
+                Html::default(),
+            );
+        }
+        let pinned = app.state.investigation.pinned.contains(&stages);
+        let more = if table.rows.len() > MOST_TABLE_ROWS {
+            format!(" The first {} are listed; export them to get all.", format_count(MOST_TABLE_ROWS as u64))
+        } else {
+            String::new()
+        };
+        let about = format!("{}.{more} {}", plural(table.rows.len() as u64, "row"), table.note().unwrap_or_default());
+        Html::from_iter([
+            group(
+                "div",
+                "toolbar",
+                [
+                    span("dim", about),
+                    span("spacer", ""),
+                    widgets::toggle(
+                        if pinned { "Pinned" } else { "Pin chart" },
+                        pinned,
+                        app.act(Action::TogglePin(stages)),
+                    ),
+                ],
+            ),
+            html! { <Chart table={table.clone()} height={230.0}/> },
+            rows(&app, table),
+        ])
+    });
+    html! { <div class="result scrolls" tabindex="0" role="region" aria-label="Result">{content}</div> }
+}
+
+fn rows(app: &App, table: &Table) -> Html {
+    let names: Vec<String> = table
+        .headings
+        .iter()
+        .map(|heading| format!("{}{}", if heading.key.is_none() { ">" } else { "" }, heading.name))
+        .collect();
+    let row = |row: &Vec<Value>| {
+        let cell = |(heading, cell): (&Heading, &Value)| {
+            let text = heading.format(cell, app.zone());
+            if heading.key.is_some() {
+                button(
+                    "link",
+                    if text.is_empty() { "(empty)".to_owned() } else { text },
+                    app.act(drill(&table.headings, row)),
+                )
+            } else {
+                span("number", text)
+            }
+        };
+        table.headings.iter().zip(row).map(cell).collect()
+    };
+    widgets::table(
+        &names.iter().map(String::as_str).collect::<Vec<_>>(),
+        table.rows.iter().take(MOST_TABLE_ROWS).map(row),
+    )
+}
+
+#[function_component]
+pub fn Pinned() -> Html {
+    let app = use_app();
+    let pinned = &app.state.investigation.pinned;
+    when(
+        !pinned.is_empty(),
+        || html! { <section class="pinned" aria-label="Pinned charts">{for pinned.iter().map(|stages| html! { <PinnedChart key={&**stages} stages={stages.clone()}/> })}</section> },
+    )
+}
+
+#[derive(Properties, PartialEq)]
+struct PinnedProps {
+    stages: String,
+}
+
+#[function_component]
+fn PinnedChart(PinnedProps { stages }: &PinnedProps) -> Html {
+    let app = use_app();
+    let table = use_table(&app, edit::reshape(&app.query.1, stages));
+    let caption = [
+        button("link code", stages.trim_start_matches(['|', ' ']).to_owned(), app.act(Action::Chart(stages.clone()))),
+        Icon::Close.button("Unpin", app.act(Action::TogglePin(stages.clone()))),
+    ];
+    group(
+        "figure",
+        "",
+        [
+            group("figcaption", "", caption),
+            tag(
+                "div",
+                "",
+                outcome(&table, "Counting…", |table| html! { <Chart table={table.clone()} height={110.0}/> }),
+            ),
+        ],
+    )
+}

@@ -1,0 +1,115 @@
+//! One row's cells, with matches highlighted and a log's own colours kept.
+
+use std::ops::Range;
+
+use yew::prelude::*;
+
+use crate::engine::expression::Expression;
+use crate::engine::input::colour::Paint;
+use crate::engine::jobs::Row;
+use crate::engine::query::{Field, Named};
+use crate::engine::report::Anchor;
+use crate::engine::scan::clip;
+use crate::engine::units::{MILLISECOND, format_duration};
+use crate::engine::value::Value;
+use crate::ui::app::App;
+use crate::ui::widgets::{Icon, level, meter, span, tag, when};
+
+const MOST_MARKS: usize = 200;
+
+pub fn term_class(at: usize) -> &'static str {
+    ["term t0", "term t1", "term t2", "term t3"][at % 4]
+}
+
+pub fn anchor_of(row: &Row) -> Anchor {
+    Anchor::Record { source: row.source.clone(), record: row.id.record, line: row.line, time: row.time }
+}
+
+/// What the query looks for, and the terms that the user highlights.
+pub struct Marker(Vec<(Expression, &'static str)>);
+
+#[hook]
+pub fn use_marker(app: &App) -> std::rc::Rc<Marker> {
+    use_memo((app.query.clone(), app.state.investigation.highlights.clone()), |(query, terms)| {
+        let terms = terms.iter().enumerate().filter_map(|(at, term)| {
+            Some((Expression::new(&format!("(?i){}", regex::escape(term))).ok()?, term_class(at)))
+        });
+        Marker(query.0.highlights().into_iter().map(|found| (found, "match")).chain(terms).collect())
+    })
+}
+
+impl Marker {
+    pub fn html(&self, text: &str, paints: &[Paint]) -> Html {
+        const COLOURS: [&str; 8] = ["a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7"];
+        let found = self.0.iter().flat_map(|(expression, class)| {
+            expression
+                .regex()
+                .into_iter()
+                .flat_map(|regex| regex.find_iter(text))
+                .take(MOST_MARKS)
+                .map(|found| (found.range(), "mark", *class))
+        });
+        let painted = paints.iter().take(MOST_MARKS).map(|paint| {
+            (paint.range.clone(), "span", paint.style.colour.map_or("bold", |colour| COLOURS[usize::from(colour % 8)]))
+        });
+        let styles: Vec<(Range<usize>, &'static str, &'static str)> = found.chain(painted).collect();
+        let mut edges: Vec<usize> = styles
+            .iter()
+            .flat_map(|(range, ..)| [range.start, range.end])
+            .chain([0, text.len()])
+            .filter(|at| text.is_char_boundary(*at))
+            .collect();
+        edges.sort_unstable();
+        edges.dedup();
+        let piece = |edge: &[usize]| {
+            let part = Html::from(text[edge[0]..edge[1]].to_owned());
+            styles
+                .iter()
+                .filter(|(range, ..)| range.contains(&edge[0]))
+                .take(2)
+                .fold(part, |inner, (_, name, class)| tag(name, class, inner))
+        };
+        edges.windows(2).map(piece).collect()
+    }
+}
+
+/// `layout` is that of times.
+pub fn cell(app: &App, marker: &Marker, row: &Row, column: &Named, value: &Value, layout: &str) -> Html {
+    match (&column.field, value) {
+        (Field::Message, _) => message(app, marker, row),
+        (Field::Level, _) => level(row.level),
+        (Field::Time, Value::Time(time)) => span(
+            "dim number",
+            match app.state.relative_to {
+                Some(origin) => format!("{:+.6} s", time.saturating_sub(origin) as f64 / 1e9),
+                None => app.zone().format(*time, layout),
+            },
+        ),
+        // The bar runs from a millisecond to a hundred seconds.
+        (Field::Duration, _) => row
+            .duration
+            .map(|nanos| {
+                Html::from_iter([
+                    meter((nanos.max(1) as f64 / MILLISECOND as f64).log10() / 5.0),
+                    span("number", format_duration(nanos)),
+                ])
+            })
+            .unwrap_or_default(),
+        (Field::Source, _) => {
+            html! { <span class="dim" data-tip={row.source.clone()}>{row.source.rsplit('/').next()}</span> }
+        }
+        _ => marker.html(&value.to_text(), &[]),
+    }
+}
+
+fn message(app: &App, marker: &Marker, row: &Row) -> Html {
+    let fields: String =
+        row.extra_fields().take(12).map(|(name, value)| format!("  {name}={}", clip(&value.to_text(), 160))).collect();
+    let note = app.state.note_on(&anchor_of(row)).map(|note| html! { <span class="noted" data-tip={note.text.clone()}>{Icon::Note.html()}{clip(&note.text, 40)}</span> });
+    Html::from_iter([
+        note.unwrap_or_default(),
+        when(row.lines > 1, || span("fold", format!("+{}", row.lines - 1))),
+        marker.html(&row.message, &row.message_paints),
+        tag("span", "dim", marker.html(&fields, &[])),
+    ])
+}

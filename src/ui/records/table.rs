@@ -1,0 +1,219 @@
+//! The virtual table. It holds only the rows around those on the screen.
+
+use std::collections::BTreeMap;
+
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::cells::{cell, use_marker};
+use super::cursor;
+use super::scroll::{ROW_HEIGHT, use_scroll};
+use crate::engine::index::FILE_CHANGED;
+use crate::engine::jobs::{Row, Rows};
+use crate::engine::query::{Field, Named, edit};
+use crate::engine::units::{DAY, plural};
+use crate::ui::app::App;
+use crate::ui::browser;
+use crate::ui::hooks::{use_app, use_size, use_work};
+use crate::ui::state::Action;
+use crate::ui::widgets::{Icon, button, level_class, message, when};
+
+/// Rows are fetched in steps of this many, with one step to spare on each side.
+const STEP: u64 = 30;
+const MOST_COPIED: u64 = 10_000;
+
+fn columns(app: &App) -> Vec<Named> {
+    let query = &app.query.0;
+    let field = |name: &str| {
+        query
+            .extracted
+            .iter()
+            .find(|known| known.name == name)
+            .map_or_else(|| Field::named(name), |known| known.field.clone())
+    };
+    let mut chosen: Vec<Named> =
+        app.state.columns().into_iter().map(|name| Named { field: field(&name), name }).collect();
+    chosen.extend(query.extracted.iter().filter(|known| !chosen.contains(known)).cloned().collect::<Vec<_>>());
+    query.columns.clone().unwrap_or(chosen)
+}
+
+#[function_component]
+pub fn Table() -> Html {
+    let (app, node) = (use_app(), use_node_ref());
+    let (marker, (_, height), columns) = (use_marker(&app), use_size(&node), columns(&app));
+    let (total, on_screen) = (app.view.as_ref().map_or(0, |view| view.total), (height / ROW_HEIGHT - 1.0).max(1.0));
+    let scroll = use_scroll(&node, total as f64 - if app.state.wrap { 1.0 } else { on_screen });
+    let top = scroll.position() as u64;
+    // The cursor's row, and the other end of the selected rows.
+    let cursor = use_state_eq(|| None::<(u64, u64)>);
+    let widths = use_state(BTreeMap::<String, f64>::new);
+
+    let job = Rows { columns: columns.clone(), extracted: app.query.0.extracted.clone(), most_bytes: Some(2000) };
+    let start = (top / STEP).saturating_sub(1) * STEP;
+    let (session, scope) = (app.session(), app.scope.clone());
+    let loaded =
+        use_work((app.view.clone(), start..start + 3 * STEP + on_screen as u64, job), |(view, rows, job)| async move {
+            let Some(view) = view else { return futures::future::pending().await };
+            if job.columns.iter().any(|column| column.field == Field::Pattern) {
+                session.prepare_patterns(&scope).await?;
+            }
+            Ok((rows.start, job.columns.clone(), view.rows(&session, rows, job).await?))
+        });
+    let changed = loaded
+        .error
+        .as_ref()
+        .or(app.error.as_ref())
+        .filter(|error| error.message.contains(FILE_CHANGED))
+        .map(|error| error.message.clone());
+    let tell = app.act_on(Action::Notice);
+    use_effect_with(changed, move |changed| changed.iter().for_each(|text| tell.emit(text.clone())));
+
+    let reset = (scroll.clone(), cursor.clone());
+    use_effect_with(app.view.as_ref().map(|view| view.select.clone()), move |_| {
+        reset.0.go_to(0.0);
+        reset.1.set(None);
+    });
+    let (moving, moved) = ((app.clone(), scroll.clone(), cursor.clone()), use_mut_ref(|| None));
+    use_work((app.state.motion, app.view.clone().filter(|_| app.searching.is_none())), |(motion, view)| async move {
+        let (app, scroll, cursor) = moving;
+        let Some(((motion, count), view)) = motion.zip(view).filter(|((_, count), _)| *moved.borrow() != Some(*count))
+        else {
+            return Ok(());
+        };
+        let target =
+            cursor::resolve(&app.session(), &app.scope, &view, motion, cursor.map(|(row, _)| row), top).await?;
+        moved.replace(Some(count));
+        if let Some((row, id)) = target {
+            let fits = if app.state.wrap { on_screen / 3.0 } else { on_screen - 1.0 };
+            let nearest = scroll.position().clamp(row as f64 - fits, row as f64);
+            scroll.go_to(if (nearest - scroll.position()).abs() > 2.0 {
+                row as f64 - (fits / 2.0).floor()
+            } else {
+                nearest
+            });
+            cursor.set(Some((row, row)));
+            app.state.dispatch(Action::Select(Some(id)));
+        }
+        Ok(())
+    });
+
+    let marked = cursor.map_or(0..0, |(a, b)| a.min(b)..a.max(b) + 1);
+    let copy = {
+        let (app, marked) = (app.clone(), marked.clone());
+        move |_| wasm_bindgen_futures::spawn_local(copy_rows(app.clone(), marked.clone()))
+    };
+    let several_days = app.scope.span().is_some_and(|span| span.length() > DAY);
+    let layout = if several_days { "%Y-%m-%d %H:%M:%S%.3f" } else { "%H:%M:%S%.3f" };
+    let row = |number: u64| {
+        let found = loaded
+            .value
+            .as_deref()
+            .filter(|(_, shown, _)| *shown == columns)
+            .and_then(|(start, _, rows)| rows.get(number.checked_sub(*start)? as usize));
+        let Some(row): Option<&Row> = found else {
+            return html! { <div key={number} class="row waiting" aria-hidden="true"/> };
+        };
+        let (cursor, select) = (cursor.clone(), app.act(Action::Select(Some(row.id))));
+        let onclick = move |event: MouseEvent| {
+            cursor.set(Some((number, cursor.filter(|_| event.shift_key()).map_or(number, |(_, anchor)| anchor))));
+            select.emit(());
+        };
+        let selected =
+            app.state.selected == Some(row.id) || (marked.contains(&number) && marked.end - marked.start > 1);
+        let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={(column.field == Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
+        html! { <div key={number} role="row" class={classes!("row", level_class(row.level))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
+    };
+    let width = |column: &Named| match (widths.get(&column.name), &column.field) {
+        (Some(width), _) => format!("{width}px"),
+        (_, Field::Message | Field::Raw | Field::Pattern) => "minmax(280px,1fr)".to_owned(),
+        (_, Field::Time) => format!("{}ch", if several_days { 26 } else { 15 }),
+        (_, Field::Level | Field::Line | Field::Record) => "9ch".to_owned(),
+        (_, Field::Source) => format!(
+            "{}ch",
+            app.scope
+                .snapshot
+                .open_sources()
+                .map(|source| source.name.rsplit('/').next().map_or(0, str::len) + 3)
+                .max()
+                .unwrap_or(0)
+                .clamp(11, 24)
+        ),
+        _ => "16ch".to_owned(),
+    };
+    let style = format!("--columns:{};height:{height}px", columns.iter().map(width).collect::<Vec<_>>().join(" "));
+    let empty = app.view.is_some() && total == 0 && app.searching.is_none() && app.scope.snapshot.complete;
+    html! {
+        <div class={classes!("table", app.state.wrap.then_some("wrap"))} ref={node} tabindex="0" role="region" aria-label="Records" aria-busy={loaded.pending.to_string()}>
+            <div class="screen" {style}>
+                <div role="grid" aria-label="Records" aria-rowcount={(total + 1).to_string()}>
+                    <div class="row head" role="row">{for columns.iter().map(|column| heading(&app, column, &widths))}</div>
+                    <div role="rowgroup" style={format!("margin-top:{:.0}px", -scroll.position().fract() * ROW_HEIGHT)}>{for (top..total.min(top + on_screen as u64 + 2)).map(row)}</div>
+                </div>
+                {when(empty, || nothing(&app))}
+                {loaded.error.as_ref().map(|error| message("The records cannot be shown", error.message.clone(), Html::default()))}
+                if !marked.is_empty() { <button id="copy-rows" onclick={copy}>{format!("Copy {}", plural((marked.end - marked.start).min(MOST_COPIED), "row"))}</button> }
+            </div>
+            <div style={format!("height:{}px", scroll.travel())}/>
+        </div>
+    }
+}
+
+async fn copy_rows(app: App, rows: std::ops::Range<u64>) {
+    let Some(view) = &app.view else { return };
+    let rows = view
+        .rows(&app.session(), rows.start..rows.end.min(rows.start + MOST_COPIED), Rows::default())
+        .await
+        .unwrap_or_default();
+    if rows.is_empty() || !browser::copy(&rows.iter().flat_map(|row| [&row.raw, "\n"]).collect::<String>()).await {
+        app.state.dispatch(Action::Notice("The browser did not allow copying. Use Export instead.".to_owned()));
+    }
+}
+
+fn nothing(app: &App) -> Html {
+    match app.scope.snapshot.records() {
+        0 => message(
+            "No records are open",
+            "Add a log, or see the source list for why these are closed.",
+            Html::default(),
+        ),
+        _ if app.query.1.is_empty() && app.scope.range.is_none() => {
+            message("Every source is hidden", "Tick one in the source list.", Html::default())
+        }
+        _ => message(
+            "No records match",
+            "Change the query or the time range.",
+            button("", "Clear the query and the range", app.act(Action::Show(String::new(), None))),
+        ),
+    }
+}
+
+fn heading(app: &App, column: &Named, widths: &UseStateHandle<BTreeMap<String, f64>>) -> Html {
+    let sorted = app
+        .view
+        .as_ref()
+        .and_then(|view| view.select.sort.0.first())
+        .filter(|(field, _)| *field == column.field)
+        .map(|(_, descending)| *descending);
+    let name = edit::name(&column.name);
+    let (arrow, next) = match sorted {
+        None => ("", format!("-{name}")),
+        Some(true) => (" ↓", name),
+        Some(false) => (" ↑", String::new()),
+    };
+    let (widths, key) = (widths.clone(), column.name.clone());
+    let resize = move |event: PointerEvent| {
+        if let Some(cell) = event.target_unchecked_into::<Element>().parent_element().filter(|_| event.buttons() == 1) {
+            let mut changed = (*widths).clone();
+            changed
+                .insert(key.clone(), (f64::from(event.client_x()) - cell.get_bounding_client_rect().left()).max(48.0));
+            widths.set(changed);
+        }
+    };
+    html! {
+        <div role="columnheader">
+            {button("link", format!("{}{arrow}", column.name), app.act(Action::Query(edit::sort_by(&app.query.1, &next))))}
+            {when(app.query.0.columns.is_none(), || Icon::Close.button(format!("Remove the column {}", column.name), app.act(Action::ToggleColumn(column.name.clone()))))}
+            <span class="grip" onpointermove={resize} onpointerdown={|event: PointerEvent| _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id())}/>
+        </div>
+    }
+}

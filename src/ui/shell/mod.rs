@@ -1,0 +1,111 @@
+//! The frame of the page: the bar on top, the welcome, and where each panel goes.
+
+mod events;
+mod query_box;
+mod status;
+mod welcome;
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use self::query_box::QueryBox;
+use super::app::App;
+use super::browser::{self, files};
+use super::hooks::use_app;
+use super::state::{Action, Dialog};
+use super::widgets::{Icon, button, group, select, span, when};
+use super::{charts, dialogs, fields, record, sources, tabs, timeline};
+use crate::engine::time::Zone;
+
+pub use self::events::KEYS;
+
+#[function_component]
+pub fn Shell() -> Html {
+    let app = use_app();
+    let dragging = events::use_drops(&app.workspace);
+    events::use_keys(&app);
+    events::use_tooltips();
+    use_effect_with((), |()| browser::apply_theme(false));
+    let snapshot = &app.scope.snapshot;
+    let empty = snapshot.sources.is_empty() && snapshot.complete;
+    let workspace = app.workspace.clone();
+    let onchange = Callback::from(move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        input.files().iter().for_each(|list| workspace.add(files::of_list(list)));
+        input.set_value("");
+    });
+    html! {
+        <div class={classes!("shell", app.state.sidebar_open.then_some("sidebar-open"))}>
+            <input id="choose-files" type="file" multiple=true hidden=true onchange={&onchange}/>
+            <input id="choose-folder" type="file" webkitdirectory=true hidden=true {onchange}/>
+            {top_bar(&app, empty)}
+            <status::Status/>
+            if empty { {welcome::welcome(&app)} } else { {panels(&app)} }
+            <dialogs::Dialogs/>
+            {when(dragging, || group("div", "drop-target", [span("", "Drop to add these logs")]))}
+            <div id="tooltip" aria-hidden="true" hidden=true/>
+        </div>
+    }
+}
+
+fn top_bar(app: &App, empty: bool) -> Html {
+    let brand = html! { <h1><svg viewBox="0 0 16 16" aria-hidden="true"><path d="M1 3h7M4 8h8M8 13h7"/></svg><span>{"logfall"}</span></h1> };
+    let open = |dialog| app.act(Action::Dialog(Some(dialog)));
+    group(
+        "header",
+        "top-bar",
+        [
+            when(!empty, || {
+                group("span", "narrow-only", [Icon::Menu.button("Sources and fields", app.act(Action::ToggleSidebar))])
+            }),
+            brand,
+            if empty {
+                span("spacer", "")
+            } else {
+                html! { <QueryBox/> }
+            },
+            when(!empty, || html! { <ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> }),
+            when(!empty, || Icon::Download.button("Export", open(Dialog::Export))),
+            Icon::Theme.button("Switch between light and dark", Callback::from(|_| browser::apply_theme(true))),
+            Icon::Help.button("Queries and keys (?)", open(Dialog::Help)),
+            when(!empty, || button("primary", "Save report", open(Dialog::Report))),
+        ],
+    )
+}
+
+fn panels(app: &App) -> Html {
+    html! {
+        <div class="panels">
+            <aside class="sidebar" aria-label="Sources and fields"><sources::Sources/><fields::Fields/></aside>
+            <main>
+                <timeline::Timeline/>
+                <charts::Pinned/>
+                <div class="lower">
+                    <tabs::Tabs/>
+                    if let Some(id) = app.state.selected { <record::RecordPanel {id}/> }
+                </div>
+            </main>
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ZoneProps {
+    zone: Zone,
+    dispatcher: UseReducerDispatcher<super::state::State>,
+}
+
+/// A component of its own, so that its hundreds of options are not drawn again with every change.
+#[function_component]
+fn ZoneChoice(ZoneProps { zone, dispatcher }: &ZoneProps) -> Html {
+    let (dispatcher, local) = (dispatcher.clone(), browser::local_zone().filter(|local| *local != Zone::UTC));
+    let named = Zone::names().filter(|name| {
+        name.contains('/') && !name.starts_with("Etc") && local.is_none_or(|local| local.to_string() != *name)
+    });
+    let first =
+        [Some(("UTC".to_owned(), "UTC".to_owned())), local.map(|local| (local.to_string(), format!("Local: {local}")))];
+    let options = first.into_iter().flatten().chain(named.map(|name| (name.to_owned(), name.to_owned())));
+    let choose =
+        Callback::from(move |name: String| dispatcher.dispatch(Action::Zone(name.parse().unwrap_or_default())));
+    group("span", "zone", [select("Time zone", options, &zone.to_string(), choose)])
+}

@@ -1,0 +1,101 @@
+//! The strip under the top bar: progress, and whatever the user must be told.
+
+use gloo::timers::callback::Interval;
+use yew::prelude::*;
+
+use crate::engine::index::FILE_CHANGED;
+use crate::engine::session::{self, Progress};
+use crate::engine::units::{format_bytes, plural};
+use crate::ui::app::App;
+use crate::ui::browser;
+use crate::ui::hooks::use_app;
+use crate::ui::state::Action;
+use crate::ui::widgets::{Icon, button, group, meter, span, when};
+
+const MOST_FAILURES: usize = 3;
+
+pub fn notice(class: &'static str, text: String, action: Html) -> Html {
+    html! { <div class={classes!("notice", class)} role="alert">{span("", text)}{action}</div> }
+}
+
+#[function_component]
+pub fn Status() -> Html {
+    let app = use_app();
+    let (snapshot, own) = (&app.scope.snapshot, &app.state.investigation);
+    let failed: Vec<_> = snapshot
+        .sources
+        .iter()
+        .filter_map(
+            |source| if let session::Status::Failed(text) = &source.status { Some((source.id, text)) } else { None },
+        )
+        .collect();
+    let failures = failed.iter().take(MOST_FAILURES).map(|&(id, text)| {
+        let session = app.session();
+        notice(
+            "error",
+            text.clone(),
+            Icon::Close
+                .button("Dismiss", Callback::from(move |_| wasm_bindgen_futures::spawn_local(session.remove(&[id])))),
+        )
+    });
+    let notices = app.state.notices.iter().map(|text| {
+        let again = when(text.contains(FILE_CHANGED), || open_again(&app, text));
+        notice(
+            "warn",
+            text.clone(),
+            Html::from_iter([again, Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone())))]),
+        )
+    });
+    let about = [
+        own.excerpt.as_ref().map(|how| format!("This report is an excerpt: {how}")),
+        own.redacted.then(|| "Addresses and secrets in it were replaced with pseudonyms.".to_owned()),
+    ];
+    let about: Vec<String> = about.into_iter().flatten().collect();
+    html! {
+        <section class="status" aria-label="Status">
+            if !snapshot.complete { <Loading/> }
+            {for failures}
+            {when(failed.len() > MOST_FAILURES, || notice("error", format!("{} cannot be read either; see the source list.", plural((failed.len() - MOST_FAILURES) as u64, "other file")), Html::default()))}
+            {for notices}
+            {when(!about.is_empty(), || notice("", about.join(" "), Html::default()))}
+        </section>
+    }
+}
+
+/// Closes the source that `text` is about and asks for its file. The query and the notes stay.
+fn open_again(app: &App, text: &str) -> Html {
+    let stale: Vec<_> = app
+        .scope
+        .snapshot
+        .sources
+        .iter()
+        .filter(|source| text.starts_with(&format!("{} cannot", source.name)))
+        .map(|source| source.id)
+        .collect();
+    let (session, dismiss) = (app.session(), app.act(Action::Dismiss(text.to_owned())));
+    let reopen = move |_| {
+        wasm_bindgen_futures::spawn_local(session.remove(&stale));
+        dismiss.emit(());
+        browser::click("#choose-files");
+    };
+    button("", "Open it again", reopen.into())
+}
+
+#[function_component]
+fn Loading() -> Html {
+    let session = use_app().session();
+    let (started, redraw) = (use_memo((), |()| js_sys::Date::now()), use_force_update());
+    use_memo((), |()| Interval::new(150, move || redraw.force_update()));
+    let Progress { read, total } = session.progress().unwrap_or_default();
+    let rate = read as f64 / (js_sys::Date::now() - *started).max(100.0) * 1000.0;
+    let text = format!("Reading {} of {} at {}/s", format_bytes(read), format_bytes(total), format_bytes(rate as u64));
+    group(
+        "div",
+        "notice loading",
+        [
+            span("number", text),
+            meter(read as f64 / total.max(1) as f64),
+            button("", "Cancel", Callback::from(move |_| session.cancel())),
+        ],
+    )
+}

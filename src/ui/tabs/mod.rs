@@ -1,0 +1,74 @@
+//! The tabs under the timeline.
+
+mod compare;
+mod findings;
+mod notes;
+mod patterns;
+mod traces;
+
+use yew::prelude::*;
+
+use super::browser;
+use super::hooks::use_app;
+use super::records::Records;
+use super::state::{Action, Tab};
+use super::widgets::{meter, span, when};
+use crate::engine::analysis::findings::fold;
+use crate::engine::time::Span;
+use crate::engine::units::{SECOND, format_count, plural};
+
+/// A range that shows `span` with some of what came before and after.
+pub fn around(span: Span) -> Span {
+    span.widened((span.length() / 4).max(2 * SECOND))
+}
+
+#[function_component]
+pub fn Tabs() -> Html {
+    let app = use_app();
+    let current = app.state.tab();
+    let tab = |tab: Tab| {
+        let count = match tab {
+            Tab::Findings => app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len()),
+            Tab::Notes => app.state.investigation.notes.len(),
+            _ => 0,
+        };
+        html! {
+            <button role="tab" id={format!("tab-{}", tab.name())} aria-selected={(tab == current).to_string()} onclick={app.act(Action::Tab(tab))}>
+                {tab.name()}{when(count > 0, || span("badge", count.to_string()))}
+            </button>
+        }
+    };
+    let onkeydown = Callback::from(move |event: KeyboardEvent| {
+        if let Some(step) = ["ArrowLeft", "", "ArrowRight"].iter().position(|key| *key == event.key()) {
+            let next =
+                format!("#tab-{}", Tab::ALL[(current as usize + Tab::ALL.len() + step - 1) % Tab::ALL.len()].name());
+            browser::focus(&next);
+            browser::click(&next);
+        }
+    });
+    let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
+    let partial = !app.scope.snapshot.complete || app.searching.is_some();
+    let count = if shown == all || !app.scope.snapshot.complete {
+        plural(shown, "record")
+    } else {
+        format!("{} of {}", format_count(shown), plural(all, "record"))
+    };
+    let content = match current {
+        Tab::Findings => html! { <findings::Findings/> },
+        Tab::Records => html! { <Records/> },
+        Tab::Patterns => html! { <patterns::Patterns/> },
+        Tab::Traces => html! { <traces::Traces/> },
+        Tab::Compare => html! { <compare::Compare/> },
+        Tab::Notes => html! { <notes::Notes/> },
+    };
+    html! {
+        <div class="tabs">
+            <div class="tab-bar">
+                <div role="tablist" aria-label="Views" {onkeydown}>{for Tab::ALL.map(tab)}</div>
+                {app.searching.filter(|done| *done > 0.0).map(meter)}
+                <span id="count" class="number" role="status" aria-busy={partial.to_string()}>{count}{partial.then_some(" so far")}</span>
+            </div>
+            <div key={current.name()} role="tabpanel" aria-labelledby={format!("tab-{}", current.name())} class={(current != Tab::Records).then_some("scrolls")} tabindex={(current != Tab::Records).then_some("0")}>{content}</div>
+        </div>
+    }
+}

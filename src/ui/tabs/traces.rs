@@ -1,0 +1,153 @@
+//! The Traces tab: slow operations by group, and side by side in time.
+
+use yew::prelude::*;
+
+use crate::engine::analysis::breakdown::{Breakdown, Group};
+use crate::engine::analysis::operation::{Aspect, Layer};
+use crate::engine::analysis::phases::{Phase, Phases};
+use crate::engine::jobs::{Row, Rows};
+use crate::engine::query::{Query, edit};
+use crate::engine::time::Span;
+use crate::engine::units::{Unit, format_duration, plural};
+use crate::ui::app::App;
+use crate::ui::hooks::{use_app, use_work};
+use crate::ui::state::Action;
+use crate::ui::widgets::{button, count, group, message, outcome, percent, set_to, span, table, tag, toggle};
+
+const SHOWN_GROUPS: usize = 50;
+const GANTT_ROWS: u64 = 200;
+const ASPECTS: [(Aspect, &str); 4] =
+    [(Aspect::Verb, "verb"), (Aspect::Resource, "resource"), (Aspect::Client, "client"), (Aspect::Key, "etcd key")];
+
+#[function_component]
+pub fn Traces() -> Html {
+    let (app, by, chosen) = (use_app(), use_state(|| Aspect::Verb), use_state(|| None::<Layer>));
+    let session = app.session();
+    let groups = use_work((app.scope.clone(), app.query.clone(), *by), |(scope, query, by)| async move {
+        let job = Breakdown { selection: session.select(&scope, &query.0).await?.selection, by };
+        session.run(job, scope.blocks().filter(|block| block.traces > 0), scope.priority).await
+    });
+    outcome(&groups, "Reading traces…", |groups| {
+        let present = || Layer::ALL.into_iter().filter(|layer| groups.of(*layer).1 > 0);
+        let Some(layer) = present().find(|layer| Some(*layer) == *chosen).or(present().next()) else {
+            return message(
+                "No traces here",
+                "kube-apiserver and etcd write a trace for each slow operation. From Kubernetes 1.31, the API server does so only with -v=2 or more.",
+                Html::default(),
+            );
+        };
+        let layers = present().map(|other| {
+            toggle(
+                plural(
+                    groups.of(other).1,
+                    ["API request", "internal step", "etcd operation", "background task"][other as usize],
+                ),
+                other == layer,
+                set_to(&chosen, Some(other)),
+            )
+        });
+        let aspects = ASPECTS.map(|(aspect, name)| toggle(name, aspect == *by, set_to(&by, aspect)));
+        let mut sorted: Vec<(&String, &Group)> = groups.of(layer).0.iter().collect();
+        sorted.sort_by_key(|(_, group)| std::cmp::Reverse(group.count));
+        let in_layer = format!("trace.layer={}", layer.name());
+        let row = |(name, own): &(&String, &Group)| {
+            let (label, value) = if name.is_empty() {
+                ("(not logged)".to_owned(), Default::default())
+            } else {
+                ((*name).clone(), name.as_str().into())
+            };
+            let at = |percent| span("number", Unit::Milliseconds.format(own.durations.at(percent).unwrap_or(0.0)));
+            vec![
+                button(
+                    "link code",
+                    label,
+                    app.act(Action::Drill(format!("{in_layer} {}", edit::equals(by.name(), &value)), None)),
+                ),
+                count(own.count),
+                at(50.0),
+                at(90.0),
+                at(99.0),
+                at(100.0),
+                phases(own),
+            ]
+        };
+        Html::from_iter([
+            group(
+                "div",
+                "toolbar",
+                [layers.collect(), span("spacer", ""), span("dim", "Group by"), Html::from_iter(aspects)],
+            ),
+            tag(
+                "p",
+                "dim padded",
+                "Traces cover slow requests only (over 500 ms in the API server, 100 ms in etcd), so these percentiles are not those of all requests.",
+            ),
+            table(
+                &["group", ">count", ">p50", ">p90", ">p99", ">max", "where the time went"],
+                sorted.iter().take(SHOWN_GROUPS).map(row),
+            ),
+            html! { <Gantt filter={edit::narrow(edit::split_records(&app.query.1).0, &in_layer)}/> },
+        ])
+    })
+}
+
+fn phases(group: &Group) -> Html {
+    let shares = Phase::ALL
+        .map(|phase| (phase.name(), group.phases[phase as usize] / group.phases.iter().sum::<f64>().max(1e-9)));
+    let parts = shares.iter().map(|(name, share)| html! { <i class={*name} style={format!("flex:{share:.3}")} data-tip={format!("{name} {}", percent(*share))}/> });
+    let words: Vec<String> = shares
+        .iter()
+        .filter(|(_, share)| *share >= 0.1)
+        .map(|(name, share)| format!("{name} {}", percent(*share)))
+        .collect();
+    Html::from_iter([tag("span", "stack", parts.collect::<Html>()), span("dim", words.join(", "))])
+}
+
+#[derive(Properties, PartialEq)]
+struct Props {
+    filter: String,
+}
+
+#[function_component]
+fn Gantt(Props { filter }: &Props) -> Html {
+    let app = use_app();
+    let session = app.session();
+    let rows = use_work((app.scope.clone(), filter.clone()), |(scope, filter)| async move {
+        let view = session.view(&scope, &Query::parse(&filter)?).await?;
+        Ok((view.total, view.rows(&session, 0..GANTT_ROWS, Rows { most_bytes: Some(300), ..Rows::default() }).await?))
+    });
+    outcome(&rows, "", |(total, rows)| gantt(&app, *total, rows))
+}
+
+fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
+    let mut timed: Vec<(Span, &Row)> = rows
+        .iter()
+        .filter_map(|row| Some((Span::new(row.time?.saturating_sub(row.duration?), row.time?), row)))
+        .collect();
+    timed.sort_by_key(|(span, _)| span.start);
+    let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else { return Html::default() };
+    let line = |(own, row): &(Span, &Row)| {
+        let (left, right, phase) = (
+            whole.fraction_of(own.start) * 100.0,
+            whole.fraction_of(own.end) * 100.0,
+            row.trace.as_ref().map_or(Phase::Other, |trace| Phases::of(trace).longest()),
+        );
+        let label = row.message.split_once(' ').map_or(&*row.message, |(_, rest)| rest).to_owned();
+        html! {
+            <button data-tip={format!("{label}\nended {}", app.zone().format(own.end, "%H:%M:%S%.3f"))} onclick={app.act(Action::Select(Some(row.id)))}>
+                {span("name", label)}<span class="track"><i class={phase.name()} style={format!("left:{left:.2}%;width:{:.2}%", right - left)}/></span>{span("number", format_duration(own.length()))}
+            </button>
+        }
+    };
+    let which = if total > GANTT_ROWS {
+        format!("The first {GANTT_ROWS} of {}", plural(total, "operation"))
+    } else {
+        plural(total, "operation")
+    };
+    let about = format!(
+        "{which}, from {} over {}. Bars that end together were released at one instant. Drag on the timeline to look closer.",
+        app.zone().format(whole.start, "%H:%M:%S%.3f"),
+        format_duration(whole.length())
+    );
+    Html::from_iter([tag("p", "dim padded", about), tag("div", "gantt", timed.iter().map(line).collect::<Html>())])
+}

@@ -1,0 +1,112 @@
+//! The session with its workers, and the ways in which logs get into it.
+
+use std::rc::Rc;
+
+use js_sys::Array;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, DataTransfer};
+
+use super::browser::boot;
+use super::browser::files::{self, Chosen};
+use crate::engine::session::{Input, Options, Session};
+use crate::engine::units::MILLISECOND;
+use crate::engine::{Result, limits, report};
+use crate::worker::Pool;
+
+const EXAMPLE: [(&str, &str); 3] = [
+    ("etcd.log", include_str!("../../example/etcd.log")),
+    ("kube-apiserver.log", include_str!("../../example/kube-apiserver.log")),
+    ("kube-scheduler.log", include_str!("../../example/kube-scheduler.log")),
+];
+
+#[derive(Clone)]
+pub struct Workspace {
+    pub session: Rc<Session>,
+    pub pool: Rc<Pool>,
+}
+
+impl PartialEq for Workspace {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.session, &other.session)
+    }
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let pool = Pool::new();
+        let options = Options {
+            most_records: limits::PAGE_RECORDS,
+            most_stored_bytes: limits::STORED_BYTES,
+            ..Options::default()
+        };
+        Self { session: Session::new(pool.clone(), options), pool }
+    }
+
+    pub fn add(&self, mut chosen: Vec<Chosen>) {
+        let folder_of = |file: &Chosen| file.path.split_once('/').map(|(folder, _)| folder.to_owned());
+        // A folder is listed in no fixed order, and the order of sources breaks ties.
+        chosen.sort_by_cached_key(|file| folder_of(file).map(|_| file.path.clone()));
+        let mut current: Option<(String, u32)> = None;
+        let input = |file: Chosen| {
+            let (number, folder) = (self.pool.register(file.blob.clone()), folder_of(&file));
+            current =
+                folder.map(|folder| current.take().filter(|(known, _)| *known == folder).unwrap_or((folder, number)));
+            let name_start = current.as_ref().map_or(0, |(folder, _)| folder.len() + 1);
+            let modified = (file.modified as i64).saturating_mul(MILLISECOND);
+            Input {
+                file: number,
+                path: file.path,
+                name_start,
+                size: Some(file.blob.size() as u64),
+                modified,
+                folder: current.as_ref().map(|(_, first)| *first),
+            }
+        };
+        let (adding, pool) = (self.session.add(chosen.into_iter().map(input).collect()), self.pool.clone());
+        spawn_local(async move {
+            adding.await;
+            pool.rest();
+        });
+    }
+
+    /// Files, folders or text, from a drop or the clipboard.
+    pub fn add_transfer(&self, transfer: &DataTransfer) {
+        if transfer.files().is_none_or(|files| files.length() == 0) {
+            return transfer
+                .get_data("text/plain")
+                .iter()
+                .filter(|text| !text.trim().is_empty())
+                .for_each(|text| self.add_text("pasted text", text));
+        }
+        let (this, busy, listing) = (self.clone(), self.session.expect_files(), files::of_transfer(transfer));
+        spawn_local(async move {
+            this.add(listing.await);
+            drop(busy);
+        });
+    }
+
+    pub fn add_text(&self, name: &str, text: &str) {
+        self.add(text_file(name, text).into_iter().collect());
+    }
+
+    pub fn open_example(&self) {
+        self.add(EXAMPLE.iter().filter_map(|(name, text)| text_file(name, text)).collect());
+    }
+
+    pub fn open_own_report(&self) {
+        boot::report().into_iter().for_each(|blob| self.add(vec![Chosen::made_now("this report", blob)]));
+    }
+
+    pub async fn viewer(&self) -> Result<report::Viewer> {
+        match boot::engine() {
+            Some(engine) => {
+                report::Viewer::of_site(&boot::page(), &self.session.compute(report::Pack(engine.into())).await?)
+            }
+            None => report::Viewer::new(&boot::page()),
+        }
+    }
+}
+
+fn text_file(name: &str, text: &str) -> Option<Chosen> {
+    Some(Chosen::made_now(name, Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?))
+}

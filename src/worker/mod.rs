@@ -1,0 +1,16 @@
+//! Web workers: the page's pool of them, and the loop that each runs.
+//!
+//! The page posts `[kind, bytes, file number, Blob]`, where the last two may be missing. A worker posts bytes back: one
+//! answer for each call, in order, or the events of an opening. If it posts text, that is why it died.
+
+mod blob;
+mod pool;
+mod serve;
+
+pub use self::pool::Pool;
+pub use self::serve::run;
+
+/// The bytes are a [`crate::engine::shard::Request`].
+const CALL: u8 = 0;
+/// The bytes are an [`crate::engine::input::Order`]. Opening blocks, so it has workers of its own.
+const OPEN: u8 = 1;

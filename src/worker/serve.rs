@@ -1,0 +1,47 @@
+//! The loop inside a worker.
+
+use futures::StreamExt;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+use super::blob::{BlobReader, Blobs};
+use super::{OPEN, Pool};
+use crate::engine::shard::{self, Shard};
+use crate::engine::{input, limits};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(bytes: &[u8]) -> bool {
+    let bytes = Uint8Array::from(bytes);
+    scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).is_ok()
+}
+
+pub fn run() {
+    std::panic::set_hook(Box::new(|panic| _ = scope().post_message(&panic.to_string().into())));
+    let (sender, mut messages) = futures::channel::mpsc::unbounded::<Array>();
+    let receive = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        _ = sender.unbounded_send(event.data().unchecked_into())
+    });
+    scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
+
+    wasm_bindgen_futures::spawn_local(async move {
+        let workers = Pool::size(scope().navigator().hardware_concurrency());
+        let mut shard = Shard::new(Blobs::default(), limits::CACHE_BYTES / workers);
+        while let Some(message) = messages.next().await {
+            let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
+            let file = message.get(2).as_f64().map(|number| number as u32).zip(message.get(3).dyn_into::<Blob>().ok());
+            match (message.get(0) == OPEN, file) {
+                (true, Some((_, blob))) => shard::decode(&bytes).iter().for_each(|order| {
+                    input::open(order, &mut BlobReader::new(blob.clone()), &mut |event| post(&shard::encode(&event)))
+                }),
+                (_, file) => {
+                    shard.files.by_number.extend(file);
+                    post(&shard.answer(&bytes).await);
+                }
+            }
+        }
+    });
+}

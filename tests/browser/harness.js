@@ -1,0 +1,99 @@
+// Serves dist/ under a sub-path, and drives it in a real browser. The benchmark and the screenshots use this too.
+import fs from "node:fs";
+import http from "node:http";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import puppeteer from "puppeteer-core";
+
+/** @typedef {import("puppeteer-core").Page} Page */
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const cli = path.join(root, "target/release/logfall");
+export const example = ["etcd.log", "kube-apiserver.log", "kube-scheduler.log"].map((name) => path.join(root, "example", name));
+
+/** @param {"chrome" | "firefox"} kind */
+export async function start(kind = "chrome") {
+  const server = http.createServer((request, response) => {
+    const name = request.url?.match(/^\/some\/path\/([\w.]*)$/)?.[1];
+    const file = path.join(root, "dist", name || "index.html");
+    if (name === undefined || !fs.existsSync(file)) return void response.writeHead(404).end();
+    response.writeHead(200, { "content-type": file.endsWith(".wasm") ? "application/wasm" : "text/html" }).end(fs.readFileSync(file));
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "logfall-"));
+  const chrome = kind === "chrome";
+  const browser = await puppeteer.launch({
+    browser: kind,
+    executablePath: chrome ? process.env.LOGFALL_CHROMIUM : process.env.LOGFALL_FIREFOX,
+    args: chrome ? ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] : [],
+    defaultViewport: { width: 1280, height: 720 },
+    protocolTimeout: 600_000,
+  });
+  const site = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/some/path/`;
+  return {
+    browser,
+    site,
+    /** Writes a file for this run. @param {string} name @param {string | Uint8Array} content */
+    write(name, content) {
+      fs.writeFileSync(path.join(folder, name), content);
+      return path.join(folder, name);
+    },
+    /** A new page with storage of its own. @param {string[]} files @param {string} address */
+    async open(files = [], address = site) {
+      const page = await (await browser.createBrowserContext()).newPage();
+      await page.goto(address);
+      await page.waitForSelector("input[type=file]");
+      if (files.length > 0) await add(page, files);
+      return page;
+    },
+    async stop() {
+      await browser.close();
+      server.close();
+      fs.rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+/** @param {Page} page @param {string[]} files */
+export async function add(page, files) {
+  const input = /** @type {import("puppeteer-core").ElementHandle<HTMLInputElement>} */ (await page.$("input[type=file]"));
+  await input.uploadFile(...files);
+  await page.waitForSelector('#count[aria-busy="false"]');
+  await page.evaluate("logfall.sources()");
+}
+
+/** Waits until an element shows `text`. @param {Page} page @param {string} selector @param {string} text */
+export function shows(page, selector, text) {
+  return page
+    .waitForFunction((selector, text) => [...document.querySelectorAll(selector)].find((found) => found.textContent?.includes(text)), { timeout: 15_000 }, selector, text)
+    .catch(() => Promise.reject(new Error(`no ${selector} shows "${text}"`)));
+}
+
+/** Clicks the element that shows `text`, or the button that is labelled so. @param {Page} page @param {string} text */
+export async function press(page, text, selector = "button") {
+  const matching = (/** @type {string} */ selector, /** @type {string} */ text) =>
+    [...document.querySelectorAll(selector)].find((found) => (found.getAttribute("aria-label") ?? found.textContent)?.includes(text));
+  const found = await page.waitForFunction(matching, { timeout: 15_000 }, selector, text).catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
+  await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement()).click();
+}
+
+/** @param {Page} page @param {string} query */
+export async function search(page, query) {
+  await page.focus("#query");
+  await page.$eval("#query", (input) => /** @type {HTMLInputElement} */ (input).select());
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type(query);
+  await page.keyboard.press("Enter");
+  await page.$eval("#query", (input) => /** @type {HTMLInputElement} */ (input).blur());
+}
+
+/** The text of the file that `save` makes the page download. @param {Page} page @param {() => Promise<unknown>} save */
+export async function downloaded(page, save) {
+  await page.evaluate(`window.saved = new Promise((resolve) => {
+    URL.createObjectURL = (blob) => (resolve(blob.text()), "");
+    HTMLAnchorElement.prototype.click = () => {};
+  }), 0`);
+  await save();
+  return /** @type {Promise<string>} */ (page.evaluate("window.saved"));
+}
