@@ -16,7 +16,7 @@ await press(page, "disk stalled", ".finding summary");
 await press(page, "stopped answering", ".finding summary");
 await shoot("findings");
 await press(page, "Show its records", ".finding[open] button");
-await press(page, '"Update"', ".row");
+await press(page, '"Create"', ".row");
 await shows(page, ".links", "inferred");
 await shoot("record");
 await page.keyboard.press("Escape");

@@ -2,7 +2,7 @@
 
 pub const MIB: usize = 1 << 20;
 
-/// Text is indexed in blocks of about this size. A power of two, so that it divides [`RECORD_BYTES`].
+/// Text is indexed in blocks of about this size. A power of two, and at most half of [`RECORD_BYTES`].
 pub const BLOCK_BYTES: usize = 4 * MIB;
 /// The format of a source is detected from this much of its start.
 pub const SAMPLE_BYTES: usize = 256 << 10;

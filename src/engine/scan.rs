@@ -87,6 +87,17 @@ pub fn is_blank(line: &[u8]) -> bool {
     line.first().is_none_or(|first| *first <= b' ' && line.trim_ascii().is_empty())
 }
 
+/// The text after the first `phrase`. `str::find` has no vector path in WebAssembly.
+#[inline]
+pub fn after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    let (bytes, first) = (text.as_bytes(), *phrase.as_bytes().first()?);
+    let mut at = find_any(bytes, 0, [first]);
+    while !bytes.get(at..at + phrase.len())?.eq(phrase.as_bytes()) {
+        at = find_any(bytes, at + 1, [first]);
+    }
+    text.get(at + phrase.len()..)
+}
+
 /// At most `bytes` bytes from the start of `text`, ending on a character.
 pub fn clip(text: &str, bytes: usize) -> &str {
     let end = (0..=bytes.min(text.len())).rev().find(|&end| text.is_char_boundary(end));

@@ -29,6 +29,8 @@ export async function start(kind = "chrome") {
     args: chrome ? ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] : [],
     defaultViewport: { width: 1280, height: 720 },
     protocolTimeout: 600_000,
+    // Watching the network slows the reading of files.
+    networkEnabled: false,
   });
   const site = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/some/path/`;
   return {

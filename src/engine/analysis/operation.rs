@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::phases::Phases;
 use super::storage_keys;
 use crate::engine::format::trace::{Trace, Writer};
-use crate::engine::format::{Flow, MORE, Visit};
+use crate::engine::format::{ENOUGH, Flow, MORE, Visit};
 use crate::engine::index::Record;
 use crate::engine::jobs::Row;
 use crate::engine::value::Raw;
@@ -78,6 +78,23 @@ impl Operation {
 
     pub fn of_record(record: &Record, trace: Option<&Trace>) -> Self {
         Self::new(trace, &|visit| record.fields(visit))
+    }
+
+    /// Stops reading at the last field that says who waited for what. The key of a new object then lacks its name.
+    pub fn in_brief(record: &Record, trace: &Trace) -> Self {
+        let needs_steps =
+            trace.name == "List" || trace.steps.iter().any(|step| step.nested && step.name.ends_with("webhook"));
+        let wanted: &[&str] =
+            if trace.writer == Writer::Etcd { &["range_begin"] } else { &["url", "user-agent", "verb"] };
+
+        Self::new(Some(trace), &|visit| {
+            let mut seen = 0;
+            record.fields(&mut |name, value| {
+                visit(name, value)?;
+                seen += usize::from(wanted.contains(&name));
+                if seen == wanted.len() && !needs_steps { ENOUGH } else { MORE }
+            })
+        })
     }
 
     pub fn of_row(row: &Row) -> Self {

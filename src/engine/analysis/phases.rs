@@ -100,7 +100,11 @@ pub fn explain(step: &Step) -> Option<(Phase, &'static str)> {
     let known = || {
         STEPS
             .iter()
-            .find(|(starts, ..)| starts.iter().any(|start| step.name.starts_with(start)))
+            .find(|(starts, ..)| {
+                starts.iter().any(|start| {
+                    start.as_bytes().first() == step.name.as_bytes().first() && step.name.starts_with(start)
+                })
+            })
             .map(|(_, phase, text)| (*phase, *text))
     };
     if step.nested { of_trace_name(&step.name) } else { known() }
@@ -126,7 +130,7 @@ impl Phases {
                 let end =
                     trace.steps[at + 1..].iter().find(limits).map_or(step.end(), |next| next.offset.min(step.end()));
                 *slot = (*slot).max(end.saturating_sub(step.offset));
-            } else if !step.nested && !(has_nested && step.depth == 0 && phase == Etcd) {
+            } else if !(step.nested || (has_nested && step.depth == 0 && phase == Etcd)) {
                 // A parent's step repeats the time of the traces that are nested in it.
                 *slot = slot.saturating_add(step.duration.max(0));
             }

@@ -1,6 +1,8 @@
 //! Between the API's URLs and etcd's keys. A key is written here as the API server's traces write it: without
 //! `/registry`, and without a last slash.
 
+use crate::engine::scan::{Cursor, after};
+
 /// Resources whose keys do not start with their name.
 const IRREGULAR: [(&str, &str); 6] = [
     ("nodes", "minions"),
@@ -57,7 +59,7 @@ pub fn of_url(url: &str) -> Option<String> {
 
 /// The first key in the protobuf text of a request to etcd.
 pub fn in_request(request: &str) -> Option<&str> {
-    Some(request.split_once("key:")?.1.trim_start_matches(['\\', '"']).split(['\\', '"']).next()?)
+    Some(Cursor::new(after(request, "key:")?.trim_start_matches(['\\', '"'])).until([b'\\', b'"']))
 }
 
 #[cfg(test)]

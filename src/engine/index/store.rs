@@ -11,14 +11,14 @@ use super::build::Scratch;
 use super::{Block, Cache, Index, NeedsText, Placement, Step, Summary};
 use crate::engine::analysis::patterns::Patterns;
 use crate::engine::input::edges::{self, Edge, Needs};
-use crate::engine::input::{Layout, Stored, Text};
+use crate::engine::input::{Frames, Layout, Stored, Text};
 use crate::engine::time::Clock;
 use crate::engine::{Error, Result};
 
 pub type BlockId = u32;
 
 /// Decoded blocks kept for scrolling, where a part cannot be read on its own.
-const KEPT_TEXTS: usize = 12;
+const KEPT_TEXTS: usize = 10;
 /// Read with each block, so that its end is nearly always found without a second read.
 const READ_AHEAD: u64 = 32 << 10;
 
@@ -39,7 +39,13 @@ pub enum Backing {
         text: Range<u64>,
         range: Range<u64>,
     },
-    Stored(Stored),
+    Stored(Box<Stored>),
+}
+
+impl Backing {
+    fn frames(&self) -> Option<&Frames> {
+        if let Self::Stored(stored) = self { stored.frames.as_ref() } else { None }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -53,10 +59,8 @@ pub struct Plan {
 impl Plan {
     /// The clock that gives the records' times from their text.
     fn text_clock(&self) -> Clock {
-        match &self.backing {
-            Backing::Stored(Stored { frames: Some(frames), .. }) => {
-                Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock }
-            }
+        match self.backing.frames() {
+            Some(frames) => Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock },
             _ => self.clock,
         }
     }
@@ -119,9 +123,7 @@ impl Buffer {
                 edges::find(&self.0[at..read], offset, read as u64 == available, layout)
                     .map_err(|Needs(more)| at + more)
             };
-            match edge(0).and_then(|start| {
-                Ok((start, if start.distance >= planned { start.distance } else { planned + edge(planned)?.distance }))
-            }) {
+            match edge(0).and_then(|start| Ok((start, start.distance.max(planned + edge(planned)?.distance)))) {
                 Ok(edges) => return Ok(edges),
                 Err(needed) => wanted = needed as u64,
             }
@@ -142,10 +144,8 @@ pub struct Store {
 }
 
 fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
-    match &plan.backing {
-        Backing::Stored(Stored { frames: Some(frames), .. }) => {
-            Text { paints: frames.paints.clone(), ..Text::verbatim(bytes) }
-        }
+    match plan.backing.frames() {
+        Some(frames) => Text { paints: frames.paints.clone(), ..Text::verbatim(bytes) },
         _ if verbatim => Text::verbatim(bytes),
         _ => Text::decode(bytes, &plan.layout),
     }
@@ -153,12 +153,10 @@ fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
 
 fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
     let (text, dialect) = (decode(bytes, plan, false), &plan.layout.dialect);
-    let index = match &plan.backing {
-        Backing::Stored(Stored { frames: Some(frames), .. }) => {
-            Index::from_frames(&text.content, frames, dialect, plan.clock, scratch)
-        }
-        Backing::Stored(stored) => Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch),
-        Backing::File { .. } => Index::build(&text, bytes, &[], dialect, plan.clock, scratch),
+    let index = match (plan.backing.frames(), &plan.backing) {
+        (Some(frames), _) => Index::from_frames(&text.content, frames, dialect, plan.clock, scratch),
+        (None, Backing::Stored(stored)) => Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch),
+        (None, Backing::File { .. }) => Index::build(&text, bytes, &[], dialect, plan.clock, scratch),
     };
     (index, text.is_verbatim())
 }
@@ -175,8 +173,8 @@ impl Store {
                 *range = range.start + start.distance as u64..range.start + end as u64;
                 (&self.buffer.0[start.distance..end], start.forced)
             }
-            Backing::Stored(Stored { forced, .. }) => {
-                let forced = *forced;
+            Backing::Stored(stored) => {
+                let forced = stored.forced;
                 (self.buffer.load(&plan.backing, None, files).await?, forced)
             }
         };

@@ -28,7 +28,7 @@ impl Pending {
 /// Puts each record on a line of its own, where the file does not.
 pub enum Reflow {
     Json(JsonDocument),
-    LostNewlines(LostNewlines),
+    LostNewlines(Box<LostNewlines>),
     /// Lines end in a carriage return alone.
     CarriageReturns,
 }
@@ -38,7 +38,9 @@ impl Reflow {
         if !sample.trim_ascii_end().contains(&b'\n') && sample.trim_ascii_end().contains(&b'\r') {
             return Some(Self::CarriageReturns);
         }
-        JsonDocument::detect(sample).map(Self::Json).or_else(|| LostNewlines::detect(sample).map(Self::LostNewlines))
+        JsonDocument::detect(sample)
+            .map(Self::Json)
+            .or_else(|| LostNewlines::detect(sample).map(Box::new).map(Self::LostNewlines))
     }
 
     pub fn describe(&self) -> (&'static str, &'static str) {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -43,6 +44,15 @@ pub struct Progress {
 }
 
 type Queue = UnboundedSender<(SourceId, Plan)>;
+
+/// A file's blocks start small, so that its first rows show at once, and double up to twice `usual`, because a browser
+/// pays for each read. Every multiple of that size is an edge.
+fn planned_blocks(text: Range<u64>, usual: u64) -> impl Iterator<Item = Range<u64>> {
+    let block = move |start: u64| {
+        (start < text.end).then(|| start..text.end.min(start + (start - text.start).clamp(usual / 8, usual * 2)))
+    };
+    std::iter::successors(block(text.start), move |last| block(last.end))
+}
 
 impl Session {
     /// Reads `inputs`. They count as under way from this call on, not from when the future is first polled.
@@ -206,17 +216,12 @@ impl Session {
                 let id = *current.insert(begin(member, Status::Reading, in_file.as_ref().map_or(0, |text| text.end)));
                 let source = catalog.sources.get_mut(&id)?;
                 (source.layout, source.lines_before) = (Some(Arc::new(*layout)), lines_before);
-                let (text, step) = (in_file?, self.options.block_bytes);
-                for start in text.clone().step_by(step) {
-                    self.plan(
-                        catalog,
-                        id,
-                        Backing::File { file, text: text.clone(), range: start..text.end.min(start + step as u64) },
-                        queue,
-                    );
+                let text = in_file?;
+                for range in planned_blocks(text.clone(), self.options.block_bytes as u64) {
+                    self.plan(catalog, id, Backing::File { file, text: text.clone(), range }, queue);
                 }
             }
-            Event::Block(stored) => self.plan(catalog, (*current)?, Backing::Stored(stored), queue)?,
+            Event::Block(stored) => self.plan(catalog, (*current)?, Backing::Stored(Box::new(stored)), queue)?,
             Event::End { bytes, hash, warnings } => {
                 let source =
                     catalog.sources.get_mut(current.as_ref()?).filter(|source| source.status == Status::Reading)?;

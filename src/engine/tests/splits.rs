@@ -1,1 +1,56 @@
+//! Answers do not depend on the block size, the number of workers, the backing or the cache.
 
+use proptest::prelude::*;
+
+use super::{Engine, logs, packaging};
+use crate::engine::limits::RECORD_BYTES;
+use crate::engine::session::Options;
+
+fn awkward_logs() -> Vec<String> {
+    let mixed = logs::mixed(25);
+    let new_year = (0..150).map(|at| {
+        format!("{} 23:00:{:02} ferry gate[1]: ramp {at}\n", if at < 70 { "Dec 31" } else { "Jan  1" }, at % 60)
+    });
+    let stacks = (0..40).map(|at| {
+        format!("2025-03-07 09:15:{at:02},004 ERROR boom\r\nTraceback:\r\n  File \"a\"\r\n\r\nKeyError: {at}\r\n")
+    });
+    let texts = [
+        packaging::cri(&mixed),
+        mixed.replace('\n', " "),
+        mixed,
+        new_year.collect(),
+        format!("banner\n\n{}", stacks.collect::<String>()),
+        "plain\n  indented\n\n".repeat(60),
+    ];
+    texts.into()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, max_shrink_iters: 0, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_split_gives_the_same_answers(logs in prop::sample::subsequence(awkward_logs(), 1..=3), power in 7..14_u32, workers in 1..5_usize, in_file: bool, cached: bool) {
+        let files: Vec<_> = ["a", "b", "c"].into_iter().zip(logs).collect();
+        let options = Options { block_bytes: 1 << power, copied_bytes: if in_file { 0 } else { u64::MAX }, ..Options::default() };
+        let (whole, split) = (Engine::open(&files), Engine::with(&files, options, workers, if cached { usize::MAX } else { 0 }));
+        prop_assert_eq!(split.sources(), whole.sources());
+        for query in ["", "| stats count(), sum(duration), p90(duration) by pattern", "| sort -duration, loaf | head 70 | fields source, record"] {
+            prop_assert_eq!(split.rows(query), whole.rows(query), "{}", query);
+        }
+        prop_assert_eq!(split.findings(), whole.findings());
+    }
+}
+
+#[test]
+fn an_overlong_record_is_cut_and_nothing_is_lost() {
+    let log = format!(
+        "{}{}\n{}",
+        logs::klog('I', 1, "before"),
+        "x".repeat(2 * RECORD_BYTES + 99),
+        logs::klog('I', 2, "after")
+    );
+    let engine = Engine::open(&[("long.log", &log)]);
+    assert!(engine.sources()[0]["warnings"][0].as_str().unwrap().contains("longer than 16 MiB"));
+    let text = engine.text("", crate::engine::output::Shape::Raw).unwrap();
+    assert_eq!((text.matches('x').count(), text.ends_with("after\n")), (2 * RECORD_BYTES + 99, true));
+}

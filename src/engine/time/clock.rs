@@ -8,18 +8,16 @@ use crate::engine::units::{DAY, HOUR, MINUTE, SECOND};
 
 /// How the numbers of a date such as `03/04/25` are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DateOrder {
     #[default]
-    #[serde(rename = "mdy")]
-    MonthFirst,
-    #[serde(rename = "dmy")]
-    DayFirst,
-    #[serde(rename = "ymd")]
-    YearFirst,
+    Mdy,
+    Dmy,
+    Ymd,
 }
 
 impl DateOrder {
-    pub const ALL: [Self; 3] = [Self::MonthFirst, Self::DayFirst, Self::YearFirst];
+    pub const ALL: [Self; 3] = [Self::Mdy, Self::Dmy, Self::Ymd];
 
     pub fn name(self) -> &'static str {
         ["month first", "day first", "year first"][self as usize]
@@ -32,10 +30,10 @@ impl DateOrder {
     fn read(self, first: u8, second: u8, third: Option<u16>) -> Option<Date> {
         let (first, second) = (u32::from(first), u32::from(second));
         let (month, day) = match (self, third) {
-            (Self::YearFirst, Some(day @ ..100)) => return Date::ymd(full_year(first), second, u32::from(day)),
-            (Self::YearFirst, _) => return None,
-            (Self::MonthFirst, _) => (first, second),
-            (Self::DayFirst, _) => (second, first),
+            (Self::Ymd, Some(day @ ..100)) => return Date::ymd(full_year(first), second, u32::from(day)),
+            (Self::Ymd, _) => return None,
+            (Self::Mdy, _) => (first, second),
+            (Self::Dmy, _) => (second, first),
         };
         match third {
             Some(year @ ..100) => Date::ymd(full_year(u32::from(year)), month, day),

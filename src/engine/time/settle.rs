@@ -97,7 +97,7 @@ fn choose_order(blocks: &[&Notes], chosen: Option<DateOrder>, settled: &mut Sett
     let widen =
         |a: Readings, b: Readings| std::array::from_fn(|i| a[i].zip(b[i]).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))));
     let readings: Readings = blocks.iter().filter_map(|notes| notes.readings).reduce(widen)?;
-    let usual = if blocks.iter().any(|notes| notes.dotted_dates) { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+    let usual = if blocks.iter().any(|notes| notes.dotted_dates) { DateOrder::Dmy } else { DateOrder::Mdy };
     let mut possible: Vec<_> =
         DateOrder::ALL.into_iter().zip(readings).filter_map(|(order, days)| Some((order, days?))).collect();
     // A log more likely covers days than months, and this decade than the last.

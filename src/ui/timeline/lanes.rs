@@ -189,7 +189,7 @@ fn flags(app: &App, axis: Axis, top: f64) -> Vec<Html> {
             format!("{level}: {}", finding.title),
             Some(app.act(Action::Show(finding.query.clone(), Some(crate::ui::tabs::around(finding.span))))),
         ));
-        let width = label.len() as f64 * 6.0;
+        let width = label.len() as f64 * 6.4 + 8.0;
         let is_free = |x: &f64| {
             *x > LEFT
                 && x + width < axis.width
@@ -199,7 +199,7 @@ fn flags(app: &App, axis: Axis, top: f64) -> Vec<Html> {
                     .chain(bars.iter().map(|bar| (bar.x, bar.x + bar.width)))
                     .all(|(from, to)| x + width < from || *x > to)
         };
-        if let Some(x) = [rect.x + rect.width + 4.0, rect.x - width - 4.0].into_iter().find(is_free) {
+        if let Some(x) = [rect.x + rect.width + 4.0, rect.x - width - 1.0].into_iter().find(is_free) {
             taken.push((x, x + width + 6.0));
             labels.push(svg::text("start", x, top + 12.0, label.clone()));
         }

@@ -209,7 +209,8 @@ impl Case {
     ) -> Vec<Vec<&'r Run>> {
         let mut runs: Vec<&Run> = runs.collect();
         runs.sort_by_key(|run| run.span.start);
-        let (mut open, mut closed): (Vec<(i64, Vec<&Run>)>, Vec<Vec<&Run>>) = (Vec::new(), Vec::new());
+        let mut open: Vec<(i64, Vec<&Run>)> = Vec::new();
+        let mut closed = Vec::new();
         for run in runs {
             closed.extend(
                 open.extract_if(.., |(end, _)| end.saturating_add(gap) < run.span.start).map(|(_, episode)| episode),

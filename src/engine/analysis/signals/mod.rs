@@ -18,6 +18,7 @@ use crate::engine::index::{Bits, Block, Record, Step};
 use crate::engine::jobs::Job;
 use crate::engine::level::Level;
 use crate::engine::query::Selection;
+use crate::engine::scan::Cursor;
 
 /// A kind of signal.
 pub struct Watch {
@@ -38,7 +39,7 @@ pub fn any<'a>(_: &Record<'a>, _: &'a str) -> Option<Signal<'a>> {
 /// The name at the start of `text`, without the quotes and punctuation around it.
 pub fn word(text: &str) -> &str {
     let text = text.trim_start_matches([' ', '"', '\\', ':', '=']);
-    text.split([' ', '"', '\\', ',', '\n']).next().unwrap_or_default().trim_end_matches([':', '.'])
+    Cursor::new(text).until([b' ', b'"', b'\\', b',', b'\n']).trim_end_matches([':', '.'])
 }
 
 pub fn watches() -> impl Iterator<Item = &'static Watch> {

@@ -6,6 +6,7 @@ use crate::engine::analysis::phases::Phase;
 use crate::engine::analysis::storage_keys;
 use crate::engine::format::trace::Trace;
 use crate::engine::index::Record;
+use crate::engine::scan::after;
 use crate::engine::units::SECOND;
 
 /// A response of this size is slow because of its size.
@@ -41,16 +42,14 @@ pub type Note<'n> = dyn FnMut(&'static Watch, Signal) + 'n;
 /// Notes the signal of a record with a duration. True if there is nothing else to learn from the record.
 pub fn read(record: &Record, duration: i64, slow: i64, note: &mut Note) -> bool {
     if let Some(trace) = record.trace() {
-        traced(&trace, &Operation::of_record(record, Some(&trace)), note);
+        traced(&trace, &Operation::in_brief(record, &trace), note);
         return true;
     }
     let text = record.text;
-    let has = |phrase: &str| text.contains(phrase);
+    let has = |phrase: &str| after(text, phrase).is_some();
     if has("apply request took too long") || has("took too long (") {
-        let size = text
-            .split_once("range_response_count:")
-            .and_then(|(_, rest)| word(rest.split_once("size:")?.1).parse().ok())
-            .unwrap_or(0);
+        let size =
+            after(text, "_response_count:").and_then(|rest| word(after(rest, "size:")?).parse().ok()).unwrap_or(0);
         let key = storage_keys::in_request(text).map_or("", storage_keys::normalise);
         note(
             if size >= BIG_RESPONSE { &BIG_READ } else { &ETCD_WARNING },

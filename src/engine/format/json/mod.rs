@@ -13,7 +13,7 @@ pub use self::scan::{Elements, Members, flatten};
 use self::summary::Summary;
 use super::trace::{Trace, etcd, kube};
 use super::{Flow, Format, Header, MORE, Visit};
-use crate::engine::scan::first_line;
+use crate::engine::scan::{after, first_line};
 use crate::engine::value::{Raw, Spelling};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -125,11 +125,7 @@ impl Format for Json {
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         visit_members(record, visit)?;
         let traced = || Summary::of(record).message.value.filter(|message| message.text.starts_with("Trace["));
-        record
-            .contains("\"Trace[")
-            .then(traced)
-            .flatten()
-            .map_or(MORE, |message| kube::fields(&message.to_text(), visit))
+        after(record, "Trace[").and_then(|_| traced()).map_or(MORE, |message| kube::fields(&message.to_text(), visit))
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {

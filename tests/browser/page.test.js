@@ -1,0 +1,147 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { after, test } from "node:test";
+import { add, cli, downloaded, example, press, root, search, shows, start } from "./harness.js";
+
+const world = await start(process.env.LOGFALL_BROWSER);
+after(() => world.stop());
+const chromium = { skip: process.env.LOGFALL_BROWSER === "firefox" };
+const native = (...args) => JSON.parse(execFileSync(cli, [...args, "--json"], { maxBuffer: 1 << 26, stdio: "pipe" }));
+const shared = path.join(root, "../shared/logs/control-plane");
+const controlPlane = fs.existsSync(shared) ? fs.readdirSync(shared).filter((name) => name.endsWith(".log")).map((name) => path.join(shared, name)) : [];
+const needsShared = { skip: controlPlane.length === 0 && "../shared is not here" };
+const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at, new Date(1741338000000 + at * 100).toISOString())).join("\n");
+const chart = async (page, field, label) => {
+  await press(page, field, ".fields button.line");
+  await press(page, label);
+};
+
+test("the page and the CLI give the same answers, and so does the one-file viewer", async () => {
+  for (const address of [world.site, `file://${root}dist/logfall.html`]) {
+    const page = await world.open(example, address);
+    assert.deepEqual(await page.evaluate("logfall.sources()"), native("sources", ...example));
+    assert.deepEqual(await page.evaluate("logfall.query('', { limit: 999 })"), native("query", "", ...example));
+    assert.deepEqual(await page.evaluate("logfall.findings()"), native("findings", ...example));
+    assert.match(await page.evaluate("logfall.query('a (').catch((error) => error.message)"), /column 3/);
+    await shows(page, ".finding", "etcd's disk stalled");
+  }
+});
+
+test("the policy forbids other hosts", chromium, async () => {
+  const page = await world.open();
+  const other = world.site.replace("127.0.0.1", "localhost");
+  assert.equal(await page.evaluate((url) => fetch(url, { mode: "no-cors" }).then(() => "reached", () => "refused"), other), "refused");
+});
+
+test("control-plane logs open, and clicks find the slowest client", needsShared, async () => {
+  const page = await world.open(controlPlane);
+  await shows(page, "#count", "1,068 records");
+  assert.deepEqual(await page.evaluate("logfall.query('', { limit: 9999 })"), native("query", "", ...controlPlane));
+  await page.evaluate("logfall.findings()");
+  await press(page, "source", ".fields button.line");
+  await press(page, "apiserver-b.log", ".values .link");
+  await press(page, "Traces", "[role=tab]");
+  await press(page, "client", ".toolbar button");
+  const [top] = native("query", "trace.layer=request | top trace.client", controlPlane[1]).rows;
+  await shows(page, ".list tbody tr:first-child", `${top["trace.client"]}${top.count}`);
+});
+
+test("the address follows clicks and zooming, and Back undoes them", async () => {
+  const page = await world.open(example, `${world.site}#q=trace%3DCreate`);
+  await shows(page, "#count", "8 of 219");
+  await press(page, '"Create"', ".row");
+  await shows(page, ".waterfall", "Waiting for etcd to commit");
+  await shows(page, ".links", "(inferred): etcd.log");
+  await page.$eval('[aria-label="Exclude verb"]', (button) => button.click());
+  await shows(page, ".table", "No records match");
+  await page.evaluate("history.back()");
+  await shows(page, "#count", "8 of 219");
+  await page.mouse.move(400, 90);
+  await page.mouse.down();
+  await page.mouse.move(600, 90, { steps: 3 });
+  await page.mouse.up();
+  await page.waitForFunction("location.hash.includes('&from=')");
+  await page.keyboard.press("0");
+  await page.waitForFunction("location.hash === '#q=trace%3DCreate'");
+});
+
+test("a large file scrolls to its end, keys find errors, and a change on disk is reported", chromium, async () => {
+  const file = world.write("big.log", lines(400_000, (at, time) => `${time} ${at === 321_000 ? "ERROR" : "INFO"} row ${at}.`));
+  const page = await world.open([file], `${world.site}#q=row`);
+  await shows(page, ".row", "row 0.");
+  await page.$eval(".table", (table) => (table.scrollTop = table.scrollHeight));
+  await shows(page, ".row", "row 399999.");
+  await page.keyboard.press("E");
+  await shows(page, '.row[aria-selected="true"]', "row 321000.");
+  fs.writeFileSync(file, "rotated");
+  await page.keyboard.press("g");
+  await shows(page, ".notice", "big.log cannot be read: it changed");
+});
+
+test("bad files are named, markup stays text, and a dead worker is replaced", chromium, async () => {
+  const markup = world.write("<img src=x>.log", '{"msg":"<img src=x>","<img src=y>":1}');
+  const page = await world.open([world.write("empty.log", ""), world.write("a.bin", new Uint8Array(999).map((_, at) => at % 9)), markup]);
+  await shows(page, ".notice", "empty.log cannot be read: it is empty");
+  await shows(page, ".notice", "a.bin cannot be read: it is binary");
+  await press(page, "<img src=x>", ".row");
+  await shows(page, ".record", "<img src=y>");
+  assert.equal(await page.$("img"), null);
+  await Promise.all(page.workers().map((worker) => worker.evaluate("typeof document === 'undefined' && postMessage('out of memory')")));
+  await shows(page, ".notice", "A worker crashed");
+  assert.equal((await page.evaluate("logfall.query('img')")).total, 1);
+});
+
+test("clicks show the share of 5xx over time, and what is new in a run", async () => {
+  const access = lines(600, (at, time) => `::1 - - [${time}] "GET /a HTTP/1.1" ${at >= 300 && at % 2 ? 500 : 200} 1`);
+  const page = await world.open([world.write("access.log", access)], `${world.site}#q=GET`);
+  await chart(page, "status", "Chart status over time");
+  await press(page, "As shares");
+  await page.waitForSelector('.result rect[data-tip*="500: 2 (40%)"]');
+
+  const run = (name, extra) => world.write(name, lines(50, (at, time) => `${time} INFO ${at % 10 || !extra ? `baked ${at}` : extra}`));
+  const second = await world.open([run("good.log"), run("bad.log", "out of flour")]);
+  await press(second, "Compare", "[role=tab]");
+  await press(second, "good.log", ".toolbar button");
+  await shows(second, ".list tr", "new05infoout of flour");
+});
+
+test("an investigation survives a reload, and opens from a report with no network", async () => {
+  const page = await world.open(example);
+  await shows(page, ".finding", "disk stalled");
+  await search(page, "duration>1s");
+  await chart(page, "verb", "Chart verb");
+  await press(page, "Pin chart");
+  await press(page, "Show the records");
+  await press(page, "slow fdatasync", ".row");
+  await press(page, "Note", ".record button");
+  await page.type("dialog textarea", "<b>the first</b>");
+  await press(page, "Save note");
+  await press(page, "Save report");
+  await shows(page, "dialog", "219 records, about");
+  const html = await downloaded(page, () => press(page, "Save", "dialog .primary"));
+  assert.match(html, /<main id="report-summary">.*disk stalled.*the first/);
+
+  const opened = await world.open([], `file://${world.write("report.html", html)}`);
+  if (!chromium.skip) await opened.setOfflineMode(true);
+  await shows(opened, ".noted", "<b>the first</b>");
+  await shows(opened, ".pinned", "GET");
+  assert.equal(await opened.$eval("#query", (input) => input.value), "duration>1s");
+  for (const call of ["logfall.findings()", "logfall.query('', { limit: 999 })"]) assert.deepEqual(await opened.evaluate(call), await page.evaluate(call));
+  await press(opened, "Save report");
+  const again = await downloaded(opened, () => press(opened, "Save", "dialog .primary"));
+  assert.equal(native("query", "", world.write("again.html", again)).total, 219);
+
+  await page.reload();
+  await page.waitForSelector("input[type=file]");
+  await add(page, example);
+  await shows(page, ".noted", "the first");
+});
+
+test("the CLI's report opens, and is small", needsShared, async () => {
+  const report = world.write("cli.html", "");
+  execFileSync(cli, ["report", ...controlPlane, "-o", report]);
+  assert.ok(fs.statSync(report).size < 2_500_000);
+  await shows(await world.open([], `file://${report}`), "#count", "1,068 records");
+});
