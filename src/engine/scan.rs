@@ -186,12 +186,16 @@ impl<'a> Cursor<'a> {
         &self.text[start..self.at]
     }
 
-    /// Steps over spaces and tabs, and says whether there were any.
+    /// Steps over spaces, tabs and the no-break spaces of text from a web page, and says whether there were any.
     #[inline(always)]
     pub fn spaces(&mut self) -> bool {
         let start = self.at;
-        while matches!(self.peek(), Some(b' ' | b'\t')) {
-            self.at += 1;
+        loop {
+            self.at += match self.peek() {
+                Some(b' ' | b'\t') => 1,
+                Some(0xC2) if self.peek_at(1) == Some(0xA0) => 2,
+                _ => break,
+            };
         }
         self.at > start
     }

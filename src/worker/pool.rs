@@ -158,7 +158,13 @@ impl Host for Pool {
     }
 
     fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
-        let opener = self.idle_openers.borrow_mut().pop().unwrap_or_else(Opener::spawn);
+        // An idle opener that has something to say has died.
+        let alive = self
+            .idle_openers
+            .borrow_mut()
+            .pop()
+            .and_then(|mut idle| idle.messages.next().now_or_never().is_none().then_some(idle));
+        let opener = alive.unwrap_or_else(Opener::spawn);
         opener.thread.post(OPEN, &shard::encode(&order), Some((order.file, &self.files.borrow()[order.file as usize])));
         // Dropping the stream early drops the opener, which is the only way to stop it.
         let next = |state: Option<(Opener, Order, Weak<Self>)>| async move {

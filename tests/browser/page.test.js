@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 import { after, test } from "node:test";
 import { add, cli, downloaded, example, press, root, search, shows, start } from "./harness.js";
 
@@ -144,4 +145,46 @@ test("the CLI's report opens, and is small", needsShared, async () => {
   execFileSync(cli, ["report", ...controlPlane, "-o", report]);
   assert.ok(fs.statSync(report).size < 2_500_000);
   await shows(await world.open([], `file://${report}`), "#count", "1,068 records");
+});
+
+test("pasted text, gzip and a folder open, and a source's guesses can be changed", chromium, async () => {
+  const page = await world.open([world.write("dates.gz", gzipSync("03/04/2025 09:15:02 WARN late\n"))]);
+  await press(page, "Its dates are ambiguous");
+  await page.select('dialog [aria-label="Date order"]', "dmy");
+  await page.type('dialog [aria-label="Shift its clock"]', "1s");
+  await press(page, "Apply");
+  await shows(page, ".sources", "Apr 03");
+  assert.equal((await page.evaluate("logfall.sources()")).sources[0].first, "2025-04-03T09:15:03Z");
+
+  await page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "W~cold\nE~out");
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
+  await press(page, "Settings of pasted text");
+  await page.select('dialog [aria-label="Format"]', "custom");
+  await page.$eval('dialog [aria-label="Regular expression"]', (input) => input.select());
+  await page.type('dialog [aria-label="Regular expression"]', "^(?<level>.)~(?<message>.*)");
+  await shows(page, "dialog .list", "errorout");
+  await press(page, "Apply");
+  await shows(page, ".sources", "custom");
+  assert.equal((await page.evaluate("logfall.query('level=error')")).rows[0].message, "out");
+
+  const session = await page.createCDPSession();
+  const data = { items: [], files: [path.join(root, "example")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+  await shows(page, "#count", "222 records");
+  await shows(page, ".sources", "Left closed: it does not look like a log");
+});
+
+test("axe finds nothing serious on any tab", chromium, async () => {
+  const page = await world.open(example);
+  await shows(page, ".finding", "disk stalled");
+  await page.evaluate(fs.readFileSync(path.join(root, "node_modules/axe-core/axe.min.js"), "utf8"));
+  for (const tab of ["Findings", "Records", "Patterns", "Traces", "Compare", "Notes"]) {
+    await press(page, tab, "[role=tab]");
+    await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]') && !document.querySelector(".message")?.textContent.endsWith("…"));
+    const { violations } = await page.evaluate("axe.run()");
+    assert.deepEqual(violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id, nodes }) => `${tab}: ${id} ${nodes[0].html}`), []);
+  }
 });

@@ -206,7 +206,8 @@ fn level(cursor: &mut Cursor, trusted: bool) -> Option<Level> {
         return cursor.one_of(b"]>)").map(|_| level);
     }
     let labelled = matches!(cursor.peek(), Some(b':' | b'\t' | b'|' | b']')) || cursor.rest().starts_with("  ");
-    let ends = labelled || matches!(cursor.peek(), None | Some(b' ' | b'\n' | b',' | b';' | b'['));
+    let ends =
+        labelled || { *cursor }.spaces() || matches!(cursor.peek(), None | Some(b' ' | b'\n' | b',' | b';' | b'['));
     (ends && (capitals || labelled || trusted)).then_some(level)
 }
 

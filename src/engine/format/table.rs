@@ -29,6 +29,8 @@ pub struct Table {
     status: Option<usize>,
     message: Option<usize>,
     duration: Option<usize>,
+    /// Numbers are written as `1.500,25`.
+    decimal_comma: bool,
 }
 
 /// The cells of a row. A quoted cell may hold delimiters, doubled quotes and line breaks.
@@ -72,9 +74,12 @@ impl Table {
                 line.strip_prefix(W3C_FIELDS).map_or((*line, &b",;\t|"[..]), |names| (names.trim(), b" "));
             delimiters.iter().filter_map(move |delimiter| Self::under(names, *delimiter, &lines[at + 1..]))
         });
-        let mut candidates = candidates
+        let candidates = candidates
             .filter(|table| insist || table.time.is_some() || (table.level.is_some() && table.message.is_some()));
-        candidates.next()
+        // Of a header in two rows, the one that names the columns says more.
+        candidates.min_by_key(|table| {
+            [table.time, table.level, table.message, table.duration].iter().filter(|column| column.is_none()).count()
+        })
     }
 
     fn under(names: &str, delimiter: u8, lines: &[&str]) -> Option<Self> {
@@ -137,7 +142,12 @@ impl Table {
         let message = best(&|_, role| if let Some(Role::Message(rank)) = role { Some(rank) } else { None });
         let status = best(&|_, role| (role == Some(Role::Status)).then_some(0));
         let duration = best(&|_, role| matches!(role, Some(Role::Duration(_))).then_some(0));
-        Some(Self { delimiter, columns, time, date, level, status, message, duration })
+        // Three digits after a comma could be thousands; any other count cannot.
+        let has_decimal_comma = |cell: &&str| {
+            cell.rsplit_once(',').is_some_and(|(_, decimals)| decimals.len() != 3 && !decimals.contains('.'))
+        };
+        let decimal_comma = full.iter().filter_map(|row| row.get(duration?)).any(has_decimal_comma);
+        Some(Self { delimiter, columns, time, date, level, status, message, duration, decimal_comma })
     }
 
     pub fn name(&self) -> &'static str {
@@ -145,6 +155,16 @@ impl Table {
             b' ' => "w3c",
             b'\t' => "tsv",
             _ => "csv",
+        }
+    }
+
+    /// A number as a spreadsheet wrote it, without its thousands marks and with a decimal point.
+    fn plain_number<'a>(&self, cell: &'a str) -> Cow<'a, str> {
+        let marks = [if self.decimal_comma { '.' } else { ',' }, ' ', '\u{a0}', '\u{202f}', '\''];
+        if cell.contains(marks) || cell.contains(',') {
+            cell.replace(marks, "").replace(',', ".").into()
+        } else {
+            cell.into()
         }
     }
 
@@ -163,7 +183,10 @@ impl Table {
                 status = keys::status_level(cell);
             } else if column == self.duration {
                 let usual = (self.delimiter == b' ').then_some(MILLISECOND);
-                header.duration = self.columns.get(count).and_then(|name| DurationKey::of(name)?.read(cell, usual));
+                header.duration = self
+                    .columns
+                    .get(count)
+                    .and_then(|name| DurationKey::of(name)?.read(&self.plain_number(cell), usual));
             }
             count += 1;
         }
@@ -239,6 +262,10 @@ impl Format for Table {
 
 #[cfg(test)]
 const SAMPLES: &[super::Sample] = &[
+    super::Sample {
+        text: "Group;Details;\ntime;message;duration_ms\n2025-03-07 09:15:01;a;12,5\n2025-03-07 09:15:02;b;1.500",
+        reads_as: "2025-03-07T09:15:02Z - 1500 <b>…",
+    },
     super::Sample {
         text: "Export of the oven's log\nWhen;Severity;Message;duration_ms\n2025-03-07 09:15:02;Error;\"burnt; \"\"badly\"\"\nagain\";12",
         reads_as: "2025-03-07T09:15:02Z error 12 <burnt; \"badly\"\nagain> When=2025-03-07 09:15:02 Severity=Error…",

@@ -2,6 +2,7 @@
 
 use super::parser::is_name;
 use super::{Query, TokenKind};
+use crate::engine::analysis::patterns::WILDCARD;
 use crate::engine::time::{Span, rfc3339};
 use crate::engine::value::Value;
 
@@ -96,6 +97,18 @@ pub fn narrow(text: &str, term: &str) -> String {
 /// `text` with `stages` in place of those that reshape its records.
 pub fn reshape(text: &str, stages: &str) -> String {
     join(&[split_records(text).0, stages])
+}
+
+/// A query for the records of `pattern`, with its variable parts as the fields `v1`, `v2` and so on.
+pub fn extract_variables(text: &str, pattern: &str) -> String {
+    let parts = pattern.split(WILDCARD).map(|part| regex::escape(part).replace(' ', r"\s+").replace('"', "\\\""));
+    let regex: String =
+        parts.enumerate().map(|(at, part)| if at == 0 { part } else { format!("(?<v{at}>.*?){part}") }).collect();
+    let end = if pattern.ends_with(WILDCARD) { "$" } else { "" };
+    format!(
+        "{} | extract \"(?m){regex}{end}\" from message",
+        narrow(split(text).0, &equals("pattern", &pattern.into()))
+    )
 }
 
 /// `text` with `sort` as its only sort of records; none if `sort` is empty.

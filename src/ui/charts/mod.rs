@@ -98,6 +98,7 @@ pub fn Result() -> Html {
                 [
                     span("dim", about),
                     span("spacer", ""),
+                    refinements(&app, table),
                     widgets::toggle(
                         if pinned { "Pinned" } else { "Pin chart" },
                         pinned,
@@ -110,6 +111,35 @@ pub fn Result() -> Html {
         ])
     });
     html! { <div class="result scrolls" tabindex="0" role="region" aria-label="Result">{content}</div> }
+}
+
+/// Controls that add the stages `sort`, `where` and `head`.
+fn refinements(app: &App, table: &Table) -> Html {
+    let add = |stage: String| {
+        let query = app.query.1.clone();
+        app.act_on(Action::Query).reform(move |value: String| format!("{query} | {stage}{value}"))
+    };
+    let orders = table.headings.iter().flat_map(|heading| {
+        [("-", "↓"), ("", "↑")]
+            .map(|(sign, arrow)| (format!("{sign}{}", edit::name(&heading.name)), format!("{} {arrow}", heading.name)))
+    });
+    let measure = table.headings.iter().find(|heading| heading.key.is_none());
+    Html::from_iter([
+        tag(
+            "span",
+            "",
+            widgets::select(
+                "Sort the rows",
+                std::iter::once((String::new(), "sort…".to_owned())).chain(orders),
+                "",
+                add("sort ".to_owned()),
+            ),
+        ),
+        measure
+            .map(|heading| widgets::prompt("At least", add(format!("where {}>=", edit::name(&heading.name)))))
+            .unwrap_or_default(),
+        widgets::prompt("First rows", add("head ".to_owned())),
+    ])
 }
 
 fn rows(app: &App, table: &Table) -> Html {

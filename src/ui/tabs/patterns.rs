@@ -10,7 +10,9 @@ use crate::engine::units::{format_count, plural};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::Action;
-use crate::ui::widgets::{Icon, button, count, group, level, level_class, outcome, set_to, span, table, tag, toggle};
+use crate::ui::widgets::{
+    Icon, button, count, group, level, level_class, outcome, set_to, span, table, tag, toggle, when,
+};
 
 const SHOWN: usize = 200;
 const ORDERS: [&str; 3] = ["Most frequent", "Rarest", "Newest"];
@@ -67,6 +69,12 @@ pub fn Patterns() -> Html {
         let row = |(name, pattern): &(&String, &Pattern)| {
             let actions = [
                 button("link", "example", app.act(Action::Select(Some(pattern.first)))),
+                when(name.contains(WILDCARD), || {
+                    Icon::Column.button(
+                        "Extract its variables as fields",
+                        app.act(Action::Show(edit::extract_variables(&app.query.1, name), app.scope.range)),
+                    )
+                }),
                 Icon::Plus.button("Show only these", app.act(Action::Drill(term(name), None))),
                 Icon::Minus.button("Hide these", app.act(Action::Narrow(format!("-{}", term(name))))),
             ];
