@@ -170,6 +170,8 @@ impl Session {
             async move { stream::iter(orders).for_each_concurrent(workers, |order| self.open(order, &queue)).await };
         let loads = &RefCell::new(vec![(0_usize, 0_usize); workers]);
         let indexing = plans.for_each_concurrent(workers * REQUESTS_PER_WORKER, |(source, plan)| async move {
+            // Rows that someone is waiting for must not queue behind more blocks.
+            self.urgent.idle().await;
             let worker = (0..workers).min_by_key(|worker| loads.borrow()[*worker]).unwrap_or(0);
             let shift = |waiting: isize| {
                 let (pending, taken) = &mut loads.borrow_mut()[worker];

@@ -78,7 +78,7 @@ pub struct Session {
     host: Rc<dyn Host>,
     options: Options,
     catalog: RefCell<Catalog>,
-    /// What is under way, in the order of [`Priority`].
+    /// What is under way: loads, and work of the first two kinds of [`Priority`].
     loads: Activity,
     urgent: Activity,
     background: Activity,
