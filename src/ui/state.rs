@@ -70,7 +70,7 @@ pub struct State {
     /// The query is being typed, so its history entry is replaced and not added to.
     pub typing: bool,
     pub selected: Option<RecordId>,
-    /// With a count, so that the same motion can be asked for twice.
+    /// Until the table has followed it. With a count, so that the same one can be asked for twice.
     pub motion: Option<(Motion, u32)>,
     pub relative_to: Option<i64>,
     pub wrap: bool,
@@ -207,7 +207,7 @@ impl State {
                 self.open_tab(Tab::Findings)
             }
             Action::SuggestFindings => {}
-            Action::Select(record) => self.selected = record,
+            Action::Select(record) => (self.selected, self.motion) = (record, None),
             Action::Move(motion) => self.move_to(motion),
             Action::ShowInContext(record) => {
                 (own.query, own.range) = (String::new(), own.range.filter(|range| range.contains(record.time)));

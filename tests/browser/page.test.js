@@ -68,6 +68,13 @@ test("the address follows clicks and zooming, and Back undoes them", async () =>
   await page.waitForFunction("location.hash === '#q=trace%3DCreate'");
 });
 
+test("a range may be open at one end, or backwards", async () => {
+  await shows(await world.open(example, `${world.site}#from=2026-12-25T04:18:38.9Z`), ".range", "04:18:38.900 + 1.93 ms");
+  const page = await world.open(example, `${world.site}#from=2027-01-01&to=2026-01-01`);
+  await shows(page, ".table", "No records match");
+  assert.equal(await page.$(".notice"), null);
+});
+
 test("a large file scrolls to its end, keys find errors, and a change on disk is reported", chromium, async () => {
   const file = world.write("big.log", lines(400_000, (at, time) => `${time} ${at === 321_000 ? "ERROR" : "INFO"} row ${at}.`));
   const page = await world.open([file], `${world.site}#q=row`);
@@ -89,9 +96,13 @@ test("bad files are named, markup stays text, and a dead worker is replaced", ch
   await press(page, "<img src=x>", ".row");
   await shows(page, ".record", "<img src=y>");
   assert.equal(await page.$("img"), null);
-  await Promise.all(page.workers().map((worker) => worker.evaluate("typeof document === 'undefined' && postMessage('out of memory')")));
+  // One at a time: a worker that dies while it opens a file fails that file, which is another case.
+  for (const worker of page.workers()) {
+    await worker.evaluate("typeof document === 'undefined' && postMessage('out of memory')");
+    await page.evaluate("new Promise((resolve) => setTimeout(resolve, 300))");
+    assert.equal((await page.evaluate("logfall.query('img')")).total, 1);
+  }
   await shows(page, ".notice", "A worker crashed");
-  assert.equal((await page.evaluate("logfall.query('img')")).total, 1);
 });
 
 test("clicks show the share of 5xx over time, and what is new in a run", async () => {

@@ -82,7 +82,12 @@ fn detect_from(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Dete
         (dialect.primary, dialect.exclusive) = (id, true);
     }
 
-    let tally = Tally::of(lines, &dialect);
+    let mut tally = Tally::of(lines, &dialect);
+    let levelled = lines.iter().filter(|line| Dialect::headless(line).1.level.is_some()).count();
+    if tally.headers() == 0 && !dialect.exclusive && levelled * 2 > tally.loose {
+        dialect.levelled = true;
+        tally = Tally::of(lines, &dialect);
+    }
     dialect.headed = tally.headers() > 0 && tally.headers() * 50 >= tally.loose;
     if !dialect.exclusive && dialect.headed {
         dialect.primary = tally.commonest();

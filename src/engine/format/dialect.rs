@@ -21,6 +21,8 @@ pub struct Dialect {
     /// Whether a line without a header continues the record above. If not, only an indented one does.
     pub headed: bool,
     pub syslog: bool,
+    /// It has no times, but its records start with a level.
+    pub(super) levelled: bool,
     pub(super) json: Json,
     pub(super) logfmt: Logfmt,
     pub(super) general: General,
@@ -79,7 +81,11 @@ impl Dialect {
     fn other_header(&self, line: &str) -> Option<(FormatId, Header)> {
         let indented = line.starts_with([' ', '\t']);
         let candidates = if indented { &[FormatId::General][..] } else { &FormatId::ALL };
-        candidates.iter().filter(|id| self.tries(**id)).find_map(|id| Some((*id, self.format(*id).header(line)?)))
+        candidates
+            .iter()
+            .filter(|id| self.tries(**id))
+            .find_map(|id| Some((*id, self.format(*id).header(line)?)))
+            .or_else(|| self.levelled.then(|| Self::headless(line)).filter(|(_, header)| header.level.is_some()))
     }
 
     /// The format and header of the record that starts on `line`, if one does. `line` is not blank.

@@ -208,6 +208,8 @@ fn level(cursor: &mut Cursor, trusted: bool) -> Option<Level> {
     let labelled = matches!(cursor.peek(), Some(b':' | b'\t' | b'|' | b']')) || cursor.rest().starts_with("  ");
     let ends =
         labelled || { *cursor }.spaces() || matches!(cursor.peek(), None | Some(b' ' | b'\n' | b',' | b';' | b'['));
+    // Celery writes `INFO/MainProcess`.
+    let ends = ends || (capitals && cursor.eat(b'/'));
     (ends && (capitals || labelled || trusted)).then_some(level)
 }
 

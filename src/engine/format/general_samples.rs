@@ -61,6 +61,11 @@ pub const SAMPLES: &[Sample] = &[
     Sample { text: "Mar 7, 2025 12:15:02 AM SEVERE: no gas", reads_as: "2025-03-07T00:15:02Z error - <no gas>" },
     // Copied from a web page
     Sample { text: "2025-03-07\u{a0}09:15:02\u{a0}WARN\u{a0}late", reads_as: "2025-03-07T09:15:02Z warn - <late>" },
+    // Celery
+    Sample {
+        text: "[2025-03-07 09:15:02,004: ERROR/Worker-1] lost",
+        reads_as: "2025-03-07T09:15:02.004Z error - <lost> logger=Worker-1",
+    },
     // An epoch
     Sample { text: "1741338902004 lit", reads_as: "2025-03-07T09:15:02.004Z - - <lit>" },
     // A name before the level

@@ -22,9 +22,15 @@ impl Format for Plain {
 
     #[cfg(test)]
     fn samples(&self) -> &'static [super::Sample] {
-        &[super::Sample {
-            text: "Compiling teapot v0.1.0\nerror: no kettle in 12 rooms (tries=3)\n  see the manual",
-            reads_as: "- - - <error: no kettle in 12 rooms (tries=3)> tries=3",
-        }]
+        &[
+            super::Sample {
+                text: "Compiling teapot v0.1.0\nerror: no kettle in 12 rooms (tries=3)\n  see the manual",
+                reads_as: "- - - <error: no kettle in 12 rooms (tries=3)> tries=3",
+            },
+            super::Sample {
+                text: "INFO:root:lit\nERROR:root:out\nTraceback (most recent call last):\n  File \"a\"\nKeyError: 1",
+                reads_as: "- error - <ERROR:root:out>",
+            },
+        ]
     }
 }

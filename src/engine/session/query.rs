@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::snapshot::BlockInfo;
 use super::{Priority, Session, Snapshot, View};
+use crate::engine::index::UNTIMED;
 use crate::engine::jobs::{Aggregate, Buckets, Census, HasField, Matches, Select, TakeCensus, Volume};
 use crate::engine::level::LevelCounts;
 use crate::engine::query::{Field, Filter, Query, Selection, Sort, Stage, Table, complete};
@@ -40,7 +41,12 @@ impl Scope {
 
     /// The range or, without one, the span of the records.
     pub fn span(&self) -> Option<Span> {
-        self.range.filter(|_| !self.outside).or_else(|| self.snapshot.span(|source| !self.hidden.contains(&source)))
+        let records = self.snapshot.span(|source| !self.hidden.contains(&source));
+        let Some(range) = self.range.filter(|_| !self.outside) else { return records };
+        // An address may leave one end open, or have the two the wrong way round.
+        let start = if range.start == i64::MIN { records?.start } else { range.start };
+        let end = if range.end >= UNTIMED { records?.end } else { range.end };
+        Some(Span::new(start, end.max(start.saturating_add(1))))
     }
 }
 

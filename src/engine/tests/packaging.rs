@@ -140,6 +140,13 @@ fn wrapping_changes_nothing() {
 }
 
 #[test]
+fn sterns_own_lines_give_it_away() {
+    let rows = Engine::open(&[("a", "+ shop api-1 › api\nshop api-1 api hello there\n")])
+        .rows("namespace=shop | fields pod, message");
+    assert_eq!(rows, [json!({ "pod": "api-1", "message": "hello there" })]);
+}
+
+#[test]
 fn json_documents_and_lost_newlines_are_split_into_records() {
     let objects: Vec<Value> =
         (10..13).map(|second| json!({ "time": format!("2025-03-07T09:15:{second}Z"), "msg": "a [b] }" })).collect();

@@ -73,17 +73,16 @@ pub fn Table() -> Html {
         reset.0.go_to(0.0);
         reset.1.set(None);
     });
-    let (moving, moved) = ((app.clone(), scroll.clone(), cursor.clone()), use_mut_ref(|| None));
+    let moving = (app.clone(), scroll.clone(), cursor.clone());
     use_work((app.state.motion, app.view.clone().filter(|_| app.searching.is_none())), |(motion, view)| async move {
         let (app, scroll, cursor) = moving;
-        let Some(((motion, count), view)) = motion.zip(view).filter(|((_, count), _)| *moved.borrow() != Some(*count))
-        else {
+        let Some(((motion, _), view)) = motion.zip(view) else {
             return Ok(());
         };
         let target =
             cursor::resolve(&app.session(), &app.scope, &view, motion, cursor.map(|(row, _)| row), top).await?;
-        moved.replace(Some(count));
-        if let Some((row, id)) = target {
+        app.state.dispatch(Action::Select(target.map(|(_, id)| id).or(app.state.selected)));
+        if let Some((row, _)) = target {
             let fits = if app.state.wrap { on_screen / 3.0 } else { on_screen - 1.0 };
             let nearest = scroll.position().clamp(row as f64 - fits, row as f64);
             scroll.go_to(if (nearest - scroll.position()).abs() > 2.0 {
@@ -92,7 +91,6 @@ pub fn Table() -> Html {
                 nearest
             });
             cursor.set(Some((row, row)));
-            app.state.dispatch(Action::Select(Some(id)));
         }
         Ok(())
     });

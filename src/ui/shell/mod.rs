@@ -36,7 +36,7 @@ pub fn Shell() -> Html {
     });
     html! {
         <div class={classes!("shell", app.state.sidebar_open.then_some("sidebar-open"))}>
-            <input id="choose-files" type="file" multiple=true hidden=true onchange={&onchange}/>
+            <input id="choose-files" type="file" multiple=true tabindex="-1" aria-hidden="true" onchange={&onchange}/>
             <input id="choose-folder" type="file" webkitdirectory=true hidden=true {onchange}/>
             {top_bar(&app, empty)}
             <status::Status/>

@@ -98,7 +98,12 @@ fn fits(wrapper: &Wrapper, lines: &[&str]) -> bool {
     peeled.len() >= unwrapped * 2
         && match wrapper {
             Wrapper::Margin(_) => true,
-            Wrapper::Stern { .. } => inner_headers() >= 50 && percent(&|line, _| has_header(line)) < 50,
+            Wrapper::Stern { namespace } => {
+                match lines.iter().find_map(|line| line.strip_prefix("+ ")?.split_once(" › ")) {
+                    Some((names, _)) => names.contains(' ') == *namespace,
+                    None => inner_headers() >= 50 && percent(&|line, _| has_header(line)) < 50,
+                }
+            }
             Wrapper::Syslog => is_syslog(lines, inner_headers() >= 50),
             // kubectl and Docker write nine digits and GitHub seven. So do some loggers, but a level follows theirs.
             Wrapper::Timestamp => {
