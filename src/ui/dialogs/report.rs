@@ -11,9 +11,9 @@ use crate::engine::{Result, limits};
 use crate::ui::app::App;
 use crate::ui::browser::{self, download::Download};
 use crate::ui::hooks::{use_app, use_work};
-use crate::ui::state::Action;
+use crate::ui::tabs::title_and_summary;
 use crate::ui::widgets::{
-    button, checkbox, count, group, input, labelled, outcome, setter, span, table, tag, text_area, when,
+    button, checkbox, count, group, labelled, outcome, setter, span, table, tag, text_area, when,
 };
 
 fn order(app: &App, excerpt: bool, redaction: Option<(u128, &str)>) -> Result<Order> {
@@ -61,7 +61,6 @@ pub fn Report() -> Html {
             });
         })
     };
-    let own = &app.state.investigation;
     let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
     group(
         "div",
@@ -72,11 +71,7 @@ pub fn Report() -> Html {
                 "dim",
                 "One HTML file that opens offline, with this viewer, the records, your query and your notes.",
             ),
-            labelled("Title", input("Title", "What happened, in a line", &own.title, app.act_on(Action::Title))),
-            labelled(
-                "Summary",
-                text_area("Summary", "What a colleague should know first", &own.summary, app.act_on(Action::Summary)),
-            ),
+            title_and_summary(&app),
             checkbox(
                 format!(
                     "Keep only the current filter and range: {} of {}",

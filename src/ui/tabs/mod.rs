@@ -6,6 +6,8 @@ mod notes;
 mod patterns;
 mod traces;
 
+pub use notes::title_and_summary;
+
 use yew::prelude::*;
 
 use super::browser;

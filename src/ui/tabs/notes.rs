@@ -4,9 +4,18 @@ use yew::prelude::*;
 
 use crate::engine::RecordId;
 use crate::engine::report::{Anchor, Note};
+use crate::ui::app::App;
 use crate::ui::hooks::use_app;
 use crate::ui::state::{Action, Dialog};
 use crate::ui::widgets::{Icon, button, group, input, labelled, tag, text_area, when};
+
+/// The report dialog asks for these too.
+pub fn title_and_summary(app: &App) -> Html {
+    let own = &app.state.investigation;
+    let title = input("Title", "What happened, in a line", &own.title, app.act_on(Action::Title));
+    let summary = text_area("Summary", "What a colleague should know first", &own.summary, app.act_on(Action::Summary));
+    Html::from_iter([labelled("Title", title), labelled("Summary", summary)])
+}
 
 #[function_component]
 pub fn Notes() -> Html {
@@ -36,11 +45,7 @@ pub fn Notes() -> Html {
         "div",
         "notes form",
         [
-            labelled("Title", input("Title", "What happened, in a line", &own.title, app.act_on(Action::Title))),
-            labelled(
-                "Summary",
-                text_area("Summary", "What a colleague should know first", &own.summary, app.act_on(Action::Summary)),
-            ),
+            title_and_summary(&app),
             when(notes.is_empty(), || {
                 tag(
                     "p",
