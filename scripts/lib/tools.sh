@@ -72,6 +72,8 @@ need_page_tools() {
   fi
   if ! have wasm-opt && conda_env tool-wasm-opt binaryen; then PATH="$PATH:$cache/tool-wasm-opt/bin"; fi
   need_program openssl openssl
+  # Trunk runs offline, so that it downloads no tools of its own, and then cannot fetch crates either.
+  cargo fetch --locked --quiet
 }
 
 need_node() {

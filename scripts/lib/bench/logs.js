@@ -1,0 +1,46 @@
+// The benchmark's logs. A file that is already in the folder is used as it is.
+import { execFileSync, execSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { root } from "../../../tests/browser/harness.js";
+
+/**
+ * @typedef {{ records: number, levels: Record<string, number>, needle: string, needle_records: number,
+ *   duration_over_2s: number, group_by: string, groups: Record<string, number> }} Answers
+ * @typedef {{ file: string, answers: Answers }} Log
+ */
+
+export const KINDS = ["apiserver", "etcd", "app", "access"];
+export const MIB = Number(process.env.LOGFALL_BENCH_MIB ?? 1024);
+const folder = process.env.LOGFALL_BENCH_DIR ?? path.join(os.tmpdir(), `logfall-bench-${MIB}`);
+
+/** A log with its right answers, in the page cache. @param {string} kind @returns {Log} */
+export function log(kind, mib = MIB, name = kind) {
+  const file = path.join(folder, `${name}.log`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (!fs.existsSync(`${file}.answers.json`)) execFileSync(path.join(root, "target/release/examples/biglog"), [kind, String(mib), file]);
+  execFileSync("cat", [file], { stdio: "ignore" });
+  return { file, answers: JSON.parse(fs.readFileSync(`${file}.answers.json`, "utf8")) };
+}
+
+/** @param {string} file */
+export function gzipped(file) {
+  if (!fs.existsSync(`${file}.gz`)) execSync(`gzip -c '${file}' > '${file}.part' && mv '${file}.part' '${file}.gz'`);
+  return `${file}.gz`;
+}
+
+/**
+ * Deals the lines of `file` to `count` files: in turn if `interleaved`, else a stretch to each.
+ * @param {string} file @param {number} count @param {boolean} interleaved
+ */
+export function pieces(file, count, interleaved) {
+  const names = Array.from({ length: count }, (_, piece) => path.join(`${file}.${count}`, `${piece}.log`));
+  if (fs.existsSync(names[count - 1])) return names;
+  const lines = fs.readFileSync(file, "utf8").trimEnd().split("\n");
+  const dealt = names.map(() => /** @type {string[]} */ ([]));
+  lines.forEach((line, at) => dealt[interleaved ? at % count : Math.floor((at * count) / lines.length)].push(line));
+  fs.mkdirSync(path.dirname(names[0]), { recursive: true });
+  names.forEach((name, piece) => fs.writeFileSync(name, `${dealt[piece].join("\n")}\n`));
+  return names;
+}
