@@ -32,8 +32,8 @@ pub const PAGE_RECORDS: u64 = 200_000_000;
 /// A browser holds a report's data as one string while it opens.
 pub const REPORT_BYTES: u64 = 400 * MIB as u64;
 
-/// Columns and selections cached by all workers together.
-pub const CACHE_BYTES: usize = 768 * MIB;
+/// Columns, selections and search filters cached by all workers together.
+pub const CACHE_BYTES: usize = 1024 * MIB;
 pub const GROUPS: usize = 200_000;
 pub const DISTINCT_VALUES: usize = 5_000_000;
 pub const REGEX_BYTES: usize = 2 * MIB;

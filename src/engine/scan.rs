@@ -64,17 +64,38 @@ pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
 
 /// The position after the bracket that balances the one at `from`. Brackets within quotes do not count.
 pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
-    let (mut at, mut depth) = (from, 0_usize);
-    loop {
-        at = find_any(bytes, at, [b'"', b'{', b'}', b'[', b']']);
-        match *bytes.get(at)? {
-            b'"' => at = closing_quote(bytes, at + 1)?,
-            b'{' | b'[' => depth += 1,
-            _ if depth <= 1 => return Some(at + 1),
-            _ => depth -= 1,
+    let (mut start, mut depth, mut quoted, mut escaped) = (from, 0_usize, false, usize::MAX);
+    while start < bytes.len() {
+        // Near the end, the last whole vector is used, less what has been seen.
+        let base = start.min(bytes.len().saturating_sub(LANES));
+        let chunk = load(bytes, base).unwrap_or_else(|| padded(bytes));
+        let (is, lower) = (|chunk: u8x16, byte| chunk.simd_eq(u8x16::splat(byte)), chunk | u8x16::splat(0x20));
+        let mut marks =
+            (is(chunk, b'"') | is(chunk, b'\\') | is(lower, b'{') | is(lower, b'}')).to_bitmask() >> (start - base);
+        while marks != 0 {
+            let at = start + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            let mark = bytes[at];
+            if quoted {
+                quoted = mark != b'"' || at == escaped;
+                escaped = if mark == b'\\' && at != escaped { at + 1 } else { escaped };
+            } else if mark == b'"' {
+                quoted = true;
+            } else if mark | 0x20 == b'{' {
+                depth += 1;
+            } else if mark != b'\\' {
+                let Some(outer @ 1..) = depth.checked_sub(1) else { return Some(at + 1) };
+                depth = outer;
+            }
         }
-        at += 1;
+        start = base + LANES;
     }
+    None
+}
+
+#[cold]
+fn padded(short: &[u8]) -> u8x16 {
+    u8x16::from_array(std::array::from_fn(|at| short.get(at).copied().unwrap_or(0)))
 }
 
 #[inline]
@@ -102,6 +123,11 @@ pub fn after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
 pub fn clip(text: &str, bytes: usize) -> &str {
     let end = (0..=bytes.min(text.len())).rev().find(|&end| text.is_char_boundary(end));
     &text[..end.unwrap_or(0)]
+}
+
+#[cold]
+fn short_word(bytes: &[u8], start: usize) -> u64 {
+    bytes.iter().skip(start).rfold(0, |word, byte| word << 8 | u64::from(*byte))
 }
 
 /// A position in a text. It only steps over ASCII or up to ASCII, so it always stands between two characters.
@@ -135,6 +161,21 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn peek_at(&self, ahead: usize) -> Option<u8> {
         self.text.as_bytes().get(self.at + ahead).copied()
+    }
+
+    /// The eight bytes from `ahead` on, with the first in the lowest bits, and zeros past the end.
+    #[inline(always)]
+    pub fn word(&self, ahead: usize) -> u64 {
+        let (bytes, start) = (self.text.as_bytes(), self.at + ahead);
+        match bytes.last_chunk() {
+            Some(last) if start + 8 > bytes.len() => {
+                u64::from_le_bytes(*last).checked_shr(8 * (start + 8 - bytes.len()) as u32).unwrap_or(0)
+            }
+            _ => match bytes.get(start..).and_then(<[u8]>::first_chunk) {
+                Some(word) => u64::from_le_bytes(*word),
+                None => short_word(bytes, start),
+            },
+        }
     }
 
     #[inline(always)]
@@ -242,5 +283,35 @@ impl<'a> Cursor<'a> {
         let found = parse(&mut ahead)?;
         *self = ahead;
         Some(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// The same, a byte at a time.
+    fn plainly_after_brackets(bytes: &[u8]) -> Option<usize> {
+        let (mut at, mut depth) = (0, 0);
+        loop {
+            match *bytes.get(at)? {
+                b'"' => at = closing_quote(bytes, at + 1)?,
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' if depth == 1 => return Some(at + 1),
+                b'}' | b']' => depth -= 1,
+                _ => {}
+            }
+            at += 1;
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn brackets_balance_across_vectors(before in "a{0,20}", text in r#"\[[\[\]{}"\\abcdef]{0,50}"#) {
+            let wanted = plainly_after_brackets(text.as_bytes()).map(|end| before.len() + end);
+            prop_assert_eq!(after_brackets(format!("{before}{text}").as_bytes(), before.len()), wanted);
+        }
     }
 }

@@ -24,7 +24,7 @@ pub enum Request {
     Reclock(BlockId, Clock),
     Remove(Vec<BlockId>),
     UsePatterns(Patterns),
-    /// Answered with how many of the targets were done, and the job's merged output for them.
+    /// Answered with [`Reached`], and the job's merged output up to there.
     Run(AnyJob, Vec<Target>),
     /// Work that needs no blocks, but is too long for the page's thread.
     Compute(AnyTask),
@@ -35,6 +35,14 @@ pub enum Request {
 pub struct Target {
     pub place: Placement,
     pub positions: Vec<u32>,
+}
+
+/// How far a worker came with a job's targets.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Reached {
+    pub targets: usize,
+    /// It read as much as one request may.
+    pub paused: bool,
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -97,7 +105,7 @@ impl<F: Files> Shard<F> {
             self.store.cache.trim(self.cache_bytes);
             done += 1;
         }
-        Ok(job.answer(done))
+        Ok(job.answer(Reached { targets: done, paused: self.store.loaded - start >= BYTES_PER_REQUEST }))
     }
 }
 
@@ -106,7 +114,7 @@ pub trait Running {
     fn reads_positions(&self) -> bool;
     fn step(&mut self, block: &Block, positions: &[u32]) -> Step<()>;
     fn has_enough(&self) -> bool;
-    fn answer(&self, done: usize) -> Vec<u8>;
+    fn answer(&self, reached: Reached) -> Vec<u8>;
 }
 
 impl<J: Job> Running for (J, J::Output) {
@@ -122,7 +130,7 @@ impl<J: Job> Running for (J, J::Output) {
         self.0.has_enough(&self.1)
     }
 
-    fn answer(&self, done: usize) -> Vec<u8> {
-        encode(&(done, &self.1))
+    fn answer(&self, reached: Reached) -> Vec<u8> {
+        encode(&(reached, &self.1))
     }
 }

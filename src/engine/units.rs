@@ -61,7 +61,12 @@ fn decimal(bytes: &[u8]) -> Option<(i64, i64, usize)> {
 
 #[inline]
 fn times_unit(digits: i64, scale: i64, unit: i64) -> Option<i64> {
-    if unit >= scale { digits.checked_mul(unit / scale) } else { Some(digits / (scale / unit)) }
+    // WebAssembly checks a product by way of 128 bits, which is slow and seldom needed.
+    match unit / scale {
+        0 => Some(digits / (scale / unit)),
+        factor if (digits | factor) >> 31 == 0 => Some(digits * factor),
+        factor => digits.checked_mul(factor),
+    }
 }
 
 /// A plain decimal number of `unit`s, in nanoseconds. It does not pass through a float.

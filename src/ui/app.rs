@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::browser::{address, storage};
 use super::hooks::use_work;
+use super::loading::{use_recovery, use_snapshot};
 use super::shell::Shell;
 use super::state::{Action, State};
 use super::workspace::Workspace;
@@ -18,10 +18,9 @@ use crate::engine::query::Query;
 use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
 use crate::engine::time::Zone;
 
-/// How often the page catches up with a load, and shows more of a search's matches.
-const REFRESH_MS: u32 = 400;
-/// A worker that keeps dying is killed by its input, and reading that again would not help.
-const MOST_RECOVERIES: u32 = 3;
+/// How soon a search shows its first matches, and how often more of them.
+const FIRST_MATCHES_MS: f64 = 80.0;
+const MORE_MATCHES_MS: f64 = 500.0;
 
 #[derive(Clone, PartialEq)]
 pub struct App {
@@ -75,7 +74,8 @@ pub fn Root(Props { workspace }: &Props) -> Html {
         (state.investigation.query, state.investigation.range) = address::read();
         state
     });
-    let snapshot = use_snapshot(workspace, state.dispatcher());
+    let snapshot = use_snapshot(&workspace.session, state.dispatcher());
+    use_recovery(workspace, state.dispatcher());
     address::use_address(&state);
     storage::use_kept_notes(&state, &snapshot);
 
@@ -116,48 +116,6 @@ pub fn Root(Props { workspace }: &Props) -> Html {
     html! { <ContextProvider<App> context={app}><Shell/></ContextProvider<App>> }
 }
 
-/// What has been read so far: at once when the first records or the last arrive, and otherwise now and then.
-#[hook]
-fn use_snapshot(workspace: &Workspace, dispatcher: UseReducerDispatcher<State>) -> Rc<Snapshot> {
-    let snapshot = use_state(|| workspace.session.snapshot());
-    let setter = snapshot.setter();
-    use_effect_with(workspace.clone(), move |Workspace { session, pool }| {
-        let (timer, shows_records) = (Rc::new(Cell::new(None::<(Timeout, bool)>)), Rc::new(Cell::new(false)));
-        let (watched, notify) = (session.clone(), dispatcher.clone());
-        let schedule = move || {
-            let urgent = !watched.is_loading() || !shows_records.get();
-            let (session, setter, dispatcher, fired, shows_records) =
-                (watched.clone(), setter.clone(), notify.clone(), timer.clone(), shows_records.clone());
-            let publish = move || {
-                let _spent =
-                    fired.take().map(|(timeout, _)| wasm_bindgen_futures::spawn_local(async move { drop(timeout) }));
-                let saved = session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok());
-                saved.into_iter().for_each(|saved| dispatcher.dispatch(Action::Restore(saved)));
-                let snapshot = session.snapshot();
-                shows_records.set(!snapshot.blocks.is_empty());
-                setter.set(snapshot);
-            };
-            let waiting = timer.take().filter(|(_, soon)| *soon || !urgent);
-            timer.set(waiting.or_else(|| Some((Timeout::new(if urgent { 0 } else { REFRESH_MS }, publish), urgent))));
-        };
-        schedule();
-        session.on_change(schedule);
-
-        let (session, deaths) = (session.clone(), Cell::new(0));
-        pool.on_death(move |worker, cause| {
-            let recovers = deaths.replace(deaths.get() + 1) < MOST_RECOVERIES;
-            let outcome = if recovers {
-                "It was replaced, and its files are being read again."
-            } else {
-                "That keeps happening: remove the last source, or reload the page."
-            };
-            dispatcher.dispatch(Action::Notice(format!("A worker crashed ({cause}). {outcome}")));
-            recovers.then(|| wasm_bindgen_futures::spawn_local(session.recover(worker)));
-        });
-    });
-    (*snapshot).clone()
-}
-
 /// The view, which holds the first matches while a long search runs; the share of that which is done; and its error.
 #[hook]
 fn use_view(
@@ -169,10 +127,10 @@ fn use_view(
     let (session, setter) = (session.clone(), early.setter());
     let outcome = use_work((scope.clone(), query.clone()), |(scope, query)| async move {
         let select = session.select(&scope, &query.0).await?;
-        let next = Cell::new(js_sys::Date::now() + 100.0);
+        let next = Cell::new(js_sys::Date::now() + FIRST_MATCHES_MS);
         let show = |matches: &Matches, done: f64| {
             if js_sys::Date::now() >= next.get() && done < 1.0 && scope.snapshot.complete {
-                next.set(js_sys::Date::now() + f64::from(REFRESH_MS));
+                next.set(js_sys::Date::now() + MORE_MATCHES_MS);
                 setter.set(Some((
                     scope.clone(),
                     query.clone(),

@@ -7,6 +7,7 @@ use super::charts::{Chart, use_table};
 use super::hooks::use_app;
 use super::state::Action;
 use super::widgets::{Icon, button, count, group, input, meter, outcome, percent, set_to, setter, span, tag, when};
+use crate::engine::arrange::Arrange;
 use crate::engine::jobs::FieldCensus;
 use crate::engine::query::{Table, edit};
 use crate::engine::units::plural;
@@ -20,7 +21,7 @@ pub fn Fields() -> Html {
     let wanted = filter.to_lowercase();
     let mut fields: Vec<(&String, &FieldCensus)> =
         census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.sort_by_key(|(_, field)| std::cmp::Reverse(field.records * 50 / census.records));
+    fields.arrange_by_key(|(_, field)| std::cmp::Reverse(field.records * 50 / census.records));
     let item = |(name, field): (&String, &FieldCensus)| {
         let is_open = open.as_ref() == Some(name);
         let coverage = span("dim number", percent(field.records as f64 / census.records as f64));

@@ -23,49 +23,85 @@ fn read_at_once(blob: &Blob) -> Result<Uint8Array, JsValue> {
     Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(blob)?.into()))
 }
 
+/// A part of a file that the browser is handing over.
+struct Stream {
+    reader: ReadableStreamByobReader,
+    /// The file, and the offset of its next byte.
+    next: (u32, u64),
+}
+
+impl Stream {
+    /// Not every browser has this kind of reader for blobs.
+    fn open(part: &Blob, next: (u32, u64)) -> Option<Self> {
+        Some(Self { reader: ReadableStreamByobReader::new(&part.stream()).ok()?, next })
+    }
+
+    /// Each read borrows `window` and gives it back, which is nearly twice as fast as any other way to read a file.
+    async fn fill(&mut self, mut buffer: &mut [u8], window: &mut Option<ArrayBuffer>) -> Option<()> {
+        while !buffer.is_empty() {
+            let lent = window.take().unwrap_or_else(|| ArrayBuffer::new(MIB as u32));
+            let view = Uint8Array::new_with_byte_offset_and_length(&lent, 0, buffer.len().min(MIB) as u32);
+            let result = JsFuture::from(self.reader.read_with_array_buffer_view(&view)).await.ok()?;
+            let bytes: Uint8Array = result.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into().ok()?;
+            let filled = buffer.split_off_mut(..bytes.length() as usize).filter(|filled| !filled.is_empty())?;
+            bytes.copy_to(filled);
+            self.next.1 += filled.len() as u64;
+            *window = Some(bytes.buffer());
+        }
+        Some(())
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // That of a stream which has failed is refused, and a refusal that nobody awaits counts as a crash.
+        let cancelled = JsFuture::from(self.reader.cancel());
+        wasm_bindgen_futures::spawn_local(async { _ = cancelled.await });
+    }
+}
+
 #[derive(Default)]
 pub struct Blobs {
     pub by_number: FxHashMap<u32, Blob>,
-    /// Lent to each read. Reusing one buffer is nearly twice as fast as any other way to read a file.
+    /// A browser takes as long to start a stream as to read 4 MiB, so one is kept while reads follow each other.
+    stream: Option<Stream>,
+    /// Where the last large read ended.
+    last_end: (u32, u64),
     window: Option<ArrayBuffer>,
 }
 
 impl Blobs {
-    /// Returns how many bytes there were.
-    async fn fill(&mut self, part: &Blob, buffer: &mut [u8]) -> Result<usize, JsValue> {
-        // Not every browser has this kind of reader for blobs.
-        let Some(reader) =
-            (buffer.len() >= LEAST_STREAMED).then(|| ReadableStreamByobReader::new(&part.stream()).ok()).flatten()
-        else {
-            let bytes = read_at_once(part)?;
-            bytes.copy_to(&mut buffer[..bytes.length() as usize]);
-            return Ok(bytes.length() as usize);
+    pub fn has_open_file(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    pub fn close_file(&mut self) {
+        self.stream = None;
+    }
+
+    async fn fill(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        let (blob, start, length) = (self.by_number.get(&file)?, (file, offset), buffer.len());
+        let stream = match self.stream.take_if(|stream| stream.next == start) {
+            None if length < LEAST_STREAMED => None,
+            None if start == self.last_end => Stream::open(&blob.slice_with_f64(offset as f64).ok()?, start),
+            None => Stream::open(&slice(blob, offset, length).ok()?, start),
+            open => open,
         };
-        let mut filled = 0;
-        while filled < buffer.len() {
-            let window = self.window.take().unwrap_or_else(|| ArrayBuffer::new(MIB as u32));
-            let result: ReadableStreamReadResult =
-                JsFuture::from(reader.read_with_array_buffer_view(&Uint8Array::new(&window))).await?.unchecked_into();
-            let Some(bytes) = result.get_value().dyn_into::<Uint8Array>().ok().filter(|bytes| bytes.length() > 0)
-            else {
-                break;
-            };
-            bytes.copy_to(&mut buffer[filled..][..bytes.length() as usize]);
-            filled += bytes.length() as usize;
-            self.window = Some(bytes.buffer());
-        }
-        Ok(filled)
+        let Some(mut stream) = stream else {
+            let bytes = read_at_once(&slice(blob, offset, length).ok()?).ok()?;
+            return (bytes.length() as usize == length).then(|| bytes.copy_to(buffer));
+        };
+        stream.fill(buffer, &mut self.window).await?;
+        let goes_on = std::mem::replace(&mut self.last_end, stream.next) == start;
+        self.stream = goes_on.then_some(stream);
+        Some(())
     }
 }
 
 impl Files for Blobs {
     async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let part = self.by_number.get(&file).and_then(|blob| slice(blob, offset, buffer.len()).ok());
         // A browser refuses to read a file that has changed since it was chosen.
-        match part {
-            Some(part) if self.fill(&part, buffer).await == Ok(buffer.len()) => Ok(()),
-            _ => Err(Error::new(FILE_CHANGED)),
-        }
+        self.fill(file, offset, buffer).await.ok_or_else(|| Error::new(FILE_CHANGED))
     }
 }
 

@@ -1,6 +1,9 @@
 //! The loop inside a worker.
 
 use futures::StreamExt;
+use futures::channel::mpsc::{self, UnboundedReceiver};
+use futures::future::{Either, select};
+use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
@@ -9,6 +12,8 @@ use super::blob::{BlobReader, Blobs};
 use super::{OPEN, Pool};
 use crate::engine::shard::{self, Shard};
 use crate::engine::{input, limits};
+
+const IDLE_MS: u32 = 1000;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -19,9 +24,20 @@ fn post(bytes: &[u8]) -> bool {
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).is_ok()
 }
 
+/// The next message. A file is not held open while none comes, since its writer may want to rotate it.
+async fn next(messages: &mut UnboundedReceiver<Array>, files: &mut Blobs) -> Option<Array> {
+    if files.has_open_file() {
+        match select(messages.next(), TimeoutFuture::new(IDLE_MS)).await {
+            Either::Left((message, _)) => return message,
+            Either::Right(_) => files.close_file(),
+        }
+    }
+    messages.next().await
+}
+
 pub fn run() {
     std::panic::set_hook(Box::new(|panic| _ = scope().post_message(&panic.to_string().into())));
-    let (sender, mut messages) = futures::channel::mpsc::unbounded::<Array>();
+    let (sender, mut messages) = mpsc::unbounded::<Array>();
     let receive = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         _ = sender.unbounded_send(event.data().unchecked_into())
     });
@@ -30,7 +46,7 @@ pub fn run() {
     wasm_bindgen_futures::spawn_local(async move {
         let workers = Pool::size(scope().navigator().hardware_concurrency());
         let mut shard = Shard::new(Blobs::default(), limits::CACHE_BYTES / workers);
-        while let Some(message) = messages.next().await {
+        while let Some(message) = next(&mut messages, &mut shard.files).await {
             let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
             let file = message.get(2).as_f64().map(|number| number as u32).zip(message.get(3).dyn_into::<Blob>().ok());
             match (message.get(0) == OPEN, file) {

@@ -8,6 +8,7 @@ use super::difference::surprise;
 use super::findings::Finding;
 use super::patterns::Tallied;
 use crate::engine::Result;
+use crate::engine::arrange::Arrange;
 use crate::engine::level::Level;
 use crate::engine::query::{Query, edit};
 use crate::engine::session::{Scope, Session};
@@ -102,7 +103,7 @@ fn patterns(base: &Tallied, with: &Tallied, seconds: [Option<f64>; 2]) -> Vec<Pa
             .map(|(change, score)| (score * weight, PatternChange { change, pattern: text.clone(), level, base, with }))
     };
     let mut changes: Vec<_> = texts.into_iter().filter_map(compare).collect();
-    changes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    changes.arrange_by(|a, b| b.0.total_cmp(&a.0));
     changes.into_iter().take(MOST_PATTERNS).map(|(_, change)| change).collect()
 }
 
@@ -130,7 +131,7 @@ fn findings(all: &[Finding], sides: [&Scope; 2]) -> Vec<FindingChange> {
         })
     };
     let mut changes: Vec<_> = groups.into_values().filter_map(compare).collect();
-    changes.sort_by_key(|change| (std::cmp::Reverse(change.finding.severity), change.change != Change::New));
+    changes.arrange_by_key(|change| (std::cmp::Reverse(change.finding.severity), change.change != Change::New));
     changes
 }
 
@@ -156,7 +157,7 @@ impl Session {
         let mut latency: Vec<LatencyShift> =
             after.into_iter().filter_map(shift).filter(|shift| size(shift) > 1.2_f64.ln()).collect();
         let score = |shift: &LatencyShift| size(shift) * (shift.base.count.min(shift.with.count) as f64).sqrt();
-        latency.sort_by(|a, b| score(b).total_cmp(&score(a)));
+        latency.arrange_by(|a, b| score(b).total_cmp(&score(a)));
         let findings = findings(&self.diagnosis(&base.snapshot, base.priority).await?.findings, [base, with]);
         Ok(Comparison {
             patterns: patterns(&tallies[0], &tallies[1], [seconds(base), seconds(with)]),

@@ -1,6 +1,7 @@
 //! "What is different here?": the values and patterns that are commoner in a time range than outside it.
 
 use crate::engine::Result;
+use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Census;
 use crate::engine::query::Query;
 use crate::engine::session::{Scope, Session};
@@ -40,7 +41,7 @@ fn rank(inside: &Census, outside: &Census) -> Vec<Standout> {
             }
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.arrange_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().take(30).map(|(_, standout)| standout).collect()
 }
 

@@ -27,7 +27,7 @@ fn parse(line: &str) -> Option<Line<'_>> {
     let who = cursor.until([b'[', b'"', b'\n']);
     (who.len() > 2 && who.len() < 200 && who.as_bytes().last() == Some(&b' ')).then_some(())?;
     cursor.expect(b'[')?;
-    let stamp = Stamp::read(&mut cursor)?;
+    let stamp = Stamp::read_bracketed(&mut cursor)?;
     cursor.expect(b']')?;
     cursor.expect(b' ')?;
     let request = cursor.quoted()?;

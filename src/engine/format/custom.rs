@@ -63,7 +63,7 @@ impl Format for CustomFormat {
         let group = |name| groups.name(name).map(|found| found.as_str().trim());
         Some(Header {
             stamp: group("time").and_then(|text| self.stamp(text)),
-            level: group("level").and_then(|text| keys::level("level", text)),
+            level: group("level").and_then(|text| keys::level(b"level", text)),
             duration: self
                 .regex
                 .group_names()

@@ -9,44 +9,54 @@ pub struct DurationKey {
 }
 
 impl DurationKey {
-    #[inline]
     pub fn of(name: &str) -> Option<Self> {
-        let unit = match name.as_bytes() {
+        Self::of_bytes(name.as_bytes())
+    }
+
+    #[inline(always)]
+    pub(super) fn of_bytes(name: &[u8]) -> Option<Self> {
+        let unit = match name {
             b"took" | b"duration" | b"latency" | b"elapsed" | b"time spent" | b"dur" => None,
             b"duration_ms" | b"responseTime" => Some(MILLISECOND),
             b"request_time" | b"rt" | b"Query_time" => Some(SECOND),
-            [b'd' | b'e' | b'l' | b'r' | b't' | b'D' | b'E' | b'L' | b'R' | b'T', _, _, _, _, _, ..] => {
-                return Self::spelled_out(name);
-            }
-            _ => return None,
+            // Every key of every record comes here, so most are turned away by their start and length.
+            _ => match (&name.first_chunk::<4>()?.map(|letter| letter | 0x20), name.len()) {
+                (b"dura" | b"late" | b"elap" | b"took" | b"time" | b"exec", 6..) | (b"resp" | b"requ", 11..) => {
+                    return Self::spelled_out(name);
+                }
+                _ => return None,
+            },
         };
         Some(Self { unit })
     }
 
     /// `durationMillis`, `elapsed-time-us`, `ResponseTimeMs` and the like.
-    fn spelled_out(name: &str) -> Option<Self> {
-        const STEMS: [&str; 9] = [
-            "duration",
-            "latency",
-            "elapsed",
-            "took",
-            "response_time",
-            "request_time",
-            "request_duration",
-            "time_taken",
-            "execution_time",
+    fn spelled_out(name: &[u8]) -> Option<Self> {
+        const STEMS: [&[u8]; 9] = [
+            b"duration",
+            b"latency",
+            b"elapsed",
+            b"took",
+            b"responsetime",
+            b"requesttime",
+            b"requestduration",
+            b"timetaken",
+            b"executiontime",
         ];
-        let second = name.as_bytes()[1] | 0x20;
-        let unit = STEMS.iter().filter(|stem| stem.as_bytes()[1] == second).find_map(|stem| after_words(name, stem))?;
-        let unit = after_words(unit, "time").unwrap_or(unit);
-        let is = |names: &[&str]| names.iter().any(|name| after_words(unit, name) == Some(""));
-        let unit = match () {
-            () if unit.is_empty() => None,
-            () if is(&["ms", "millis", "milliseconds", "msec"]) => Some(MILLISECOND),
-            () if is(&["s", "sec", "secs", "seconds"]) => Some(SECOND),
-            () if is(&["us", "micros", "microseconds", "usec"]) => Some(MICROSECOND),
-            () if is(&["ns", "nanos", "nanoseconds"]) => Some(1),
-            () => return None,
+        let (mut letters, mut length) = ([0; 32], 0);
+        for letter in name.iter().filter(|byte| !matches!(byte, b'_' | b'-' | b' ' | b'.')) {
+            *letters.get_mut(length)? = letter.to_ascii_lowercase();
+            length += 1;
+        }
+        let unit =
+            STEMS.iter().filter(|stem| stem[3] == letters[3]).find_map(|stem| letters[..length].strip_prefix(*stem))?;
+        let unit = match unit.strip_prefix(b"time").unwrap_or(unit) {
+            b"" => None,
+            b"ms" | b"millis" | b"milliseconds" | b"msec" => Some(MILLISECOND),
+            b"s" | b"sec" | b"secs" | b"seconds" => Some(SECOND),
+            b"us" | b"micros" | b"microseconds" | b"usec" => Some(MICROSECOND),
+            b"ns" | b"nanos" | b"nanoseconds" => Some(1),
+            _ => return None,
         };
         Some(Self { unit })
     }
@@ -60,21 +70,13 @@ impl DurationKey {
     }
 }
 
-/// What follows `words` at the start of `name`, whatever the letter case and the separators.
-fn after_words<'a>(name: &'a str, words: &str) -> Option<&'a str> {
-    words.split('_').try_fold(name, |rest, word| {
-        let rest = rest.trim_start_matches(['_', '-', ' ', '.']);
-        rest.get(..word.len())?.eq_ignore_ascii_case(word).then(|| &rest[word.len()..])
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_name_gives_the_unit_and_thresholds_are_left_alone() {
-        let read = |name, value| DurationKey::of(name).and_then(|key| key.read(value, None));
+        let read = |name: &str, value| DurationKey::of(name).and_then(|key| key.read(value, None));
         assert_eq!(read("durationMillis", "120"), Some(120 * MILLISECOND));
         assert_eq!(read("elapsed-time-us", "7"), Some(7000));
         assert_eq!(read("latency", "1.5s"), Some(1500 * MILLISECOND));

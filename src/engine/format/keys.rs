@@ -14,9 +14,13 @@ pub enum Role {
     Status,
 }
 
-#[inline(always)]
 pub fn role(key: &str) -> Option<Role> {
-    Some(match key.as_bytes() {
+    role_of_bytes(key.as_bytes())
+}
+
+#[inline(always)]
+pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
+    Some(match key {
         b"ts" | b"time" | b"@timestamp" | b"@t" | b"stageTimestamp" | b"__REALTIME_TIMESTAMP" | b"timeUnixNano" => {
             Role::Time(0)
         }
@@ -36,7 +40,7 @@ pub fn role(key: &str) -> Option<Role> {
         b"status" | b"status_code" | b"statusCode" | b"EdgeResponseStatus" | b"sc-status" | b"response_code" => {
             Role::Status
         }
-        _ => Role::Duration(DurationKey::of(key)?),
+        _ => Role::Duration(DurationKey::of_bytes(key)?),
     })
 }
 
@@ -59,22 +63,22 @@ pub fn likely_role(key: &str) -> Option<Role> {
 
 /// Reads a level in the words or numbers that go with `key`.
 #[inline(always)]
-pub fn level(key: &str, value: &str) -> Option<Level> {
+pub fn level(key: &[u8], value: &str) -> Option<Level> {
     Level::from_word(value).or_else(|| rarer_level(key, value))
 }
 
-fn rarer_level(key: &str, value: &str) -> Option<Level> {
+fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
     let Ok(number) = value.parse::<u32>() else {
         return match value.as_bytes() {
-            [letter] | [letter @ b'D', b'1'..=b'5'] if key != "priority" => Level::from_letter(*letter),
+            [letter] | [letter @ b'D', b'1'..=b'5'] if key != b"priority" => Level::from_letter(*letter),
             b"http" => Some(Level::Info),
             _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
         };
     };
     let code = match (key, number) {
-        ("s" | "L" | "priority", _) => return None,
-        ("severityNumber", _) => number.div_ceil(4),
-        ("levelno", _) => number / 10 + 1,
+        (b"s" | b"L" | b"priority", _) => return None,
+        (b"severityNumber", _) => number.div_ceil(4),
+        (b"levelno", _) => number / 10 + 1,
         (_, 0..=7) => return Some(Level::from_syslog(number)),
         // pino and bunyan count in tens; Monolog and Google Cloud in hundreds.
         (_, 8..100) => number / 10,

@@ -6,7 +6,7 @@ use super::trace::{Trace, kube};
 use super::{Flow, Format, Header, MORE, Visit, pairs};
 use crate::engine::level::Level;
 use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::{Date, Stamp, time_of_day};
+use crate::engine::time::{Date, Stamp, precise_time, time_of_day};
 use crate::engine::value::{Raw, unescape};
 
 pub struct Klog;
@@ -27,7 +27,7 @@ fn parse(text: &str) -> Option<Line<'_>> {
     let (month, day) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?);
     let date = year.map_or(Date::month_day(month, day), |year| Date::ymd(year as i32, month, day))?;
     cursor.expect(b' ')?;
-    let stamp = Stamp { date, time: time_of_day(&mut cursor)?, offset: None };
+    let stamp = Stamp { date, time: cursor.attempt(precise_time).or_else(|| time_of_day(&mut cursor))?, offset: None };
     cursor.spaces();
     let pid = cursor.take_while(|byte| byte.is_ascii_hexdigit() || byte == b'x');
     cursor.spaces().then_some(())?;

@@ -45,7 +45,7 @@ impl Format for Logfmt {
             let value = pair.value.text;
             match keys::role(pair.key).or((pair.key == "at").then_some(Role::Level(4))) {
                 Some(Role::Time(rank)) => stamp.offer(rank, || Stamp::from_value(value)),
-                Some(Role::Level(rank)) => level.offer(rank, || keys::level(pair.key, value)),
+                Some(Role::Level(rank)) => level.offer(rank, || keys::level(pair.key.as_bytes(), value)),
                 Some(Role::Message(_)) => has_message = true,
                 Some(Role::Duration(key)) => duration = duration.or_else(|| key.read(value, None)),
                 Some(Role::Status) => status = keys::status_level(value),

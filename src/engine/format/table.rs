@@ -178,7 +178,7 @@ impl Table {
             } else if column == self.date {
                 date = Stamp::from_value(cell);
             } else if column == self.level {
-                header.level = keys::level("level", cell);
+                header.level = keys::level(b"level", cell);
             } else if column == self.status {
                 status = keys::status_level(cell);
             } else if column == self.duration {

@@ -17,11 +17,6 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn contains(&self, at: usize) -> bool {
-        self.words[at / 64] >> (at % 64) & 1 == 1
-    }
-
-    #[inline(always)]
     pub fn insert(&mut self, at: usize) {
         self.words[at / 64] |= 1 << (at % 64);
     }

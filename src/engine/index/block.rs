@@ -7,8 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::split::trim_record;
-use super::{BlockId, Cache, Index, Packed, Record, Weigh};
+use super::{BlockId, Cache, Index, Record, Weigh};
 use crate::engine::analysis::patterns::Patterns;
+use crate::engine::arrange::Arrange;
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Layout, Text};
 use crate::engine::time::Clock;
@@ -43,15 +44,6 @@ pub struct Block<'a> {
     pub(super) cache: &'a Cache,
     /// The text, and where in the block it starts if it is only a part.
     pub(super) text: Option<(&'a Text<'a>, usize)>,
-}
-
-/// Positions in order of time, as distances from where they stand in the file.
-struct TimeOrder(Packed);
-
-impl Weigh for TimeOrder {
-    fn bytes(&self) -> usize {
-        self.0.bytes()
-    }
 }
 
 impl<'a> Block<'a> {
@@ -117,26 +109,20 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Every position, earliest first.
-    pub fn in_time_order(&self) -> Step<impl Iterator<Item = usize> + use<>> {
-        let order = self.cached(&(), false, || Ok(self.time_order()))?;
-        Ok((0..self.len()).map(move |at| (at as i64 + order.0.get(at)) as usize))
-    }
-
-    fn time_order(&self) -> TimeOrder {
-        let mut keys: Vec<(i64, i64)> = (0..self.len()).map(|at| (self.sort_time(at), at as i64)).collect();
+    /// Sorts rising `positions` by time.
+    pub fn put_in_time_order(&self, positions: &mut [usize]) {
         // Logs are nearly in order, which insertion handles in one pass. Give it up if this one is not.
-        let mut allowance = 4 * keys.len();
-        for next in 1..keys.len() {
-            let mut at = next;
-            while at > 0 && allowance > 0 && keys[at].0 < keys[at - 1].0 {
-                keys.swap(at, at - 1);
-                (at, allowance) = (at - 1, allowance - 1);
+        let (mut allowance, mut latest) = (4 * positions.len(), i64::MIN);
+        for next in 0..positions.len() {
+            let (mut at, time) = (next, self.sort_time(positions[next]));
+            while time < latest && at > 0 && time < self.sort_time(positions[at - 1]) {
+                let Some(left) = allowance.checked_sub(1) else {
+                    return positions.arrange_by_key(|at| (self.sort_time(*at), *at));
+                };
+                positions.swap(at, at - 1);
+                (at, allowance) = (at - 1, left);
             }
+            latest = latest.max(time);
         }
-        if allowance == 0 {
-            keys.sort_unstable();
-        }
-        TimeOrder(Packed::new(&keys.iter().zip(0..).map(|((_, from), to)| from - to).collect::<Vec<_>>()))
     }
 }

@@ -10,6 +10,7 @@ use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
 use crate::engine::input::{Frames, Labels, Mark, Text};
 use crate::engine::level::{Level, LevelCounts};
+use crate::engine::scan;
 use crate::engine::time::{Clock, Notes, Resolver, Span};
 
 /// Where records of a source without any times are sorted: after all others.
@@ -97,7 +98,7 @@ impl<'a> Builder<'a> {
         summary.traces += u64::from(header.is_trace);
         summary.durations += u64::from(header.duration.is_some());
         self.leading += usize::from(time.is_none() && self.leading == columns.flags.len());
-        columns.starts.push(found.range.start as i64);
+        columns.starts.push(found.start as i64);
         columns.formats.push(found.format as i64);
         columns.times.push(time.or(columns.times.last().copied()).unwrap_or(0));
         columns.durations.push(header.duration.unwrap_or(0));
@@ -155,13 +156,16 @@ impl Index {
             dialect,
             #[inline(always)]
             |found| {
-                let time = found.stamp().and_then(|stamp| resolver.resolve(stamp, found.wrapper_stamp));
+                let time = match found.stamp() {
+                    Some(stamp) => resolver.resolve(stamp, found.wrapper_stamp),
+                    None => None,
+                };
                 if found.header.is_trace && resolver.notes.anchor.is_none() {
-                    kube::date(&text.content[found.range.clone()]).inspect(|date| resolver.anchor(*date));
+                    kube::date(scan::first_line(&text.content[found.start..])).inspect(|date| resolver.anchor(*date));
                 }
                 let line =
                     found.line as usize - text.false_lines.partition_point(|false_line| *false_line <= found.line);
-                builder.push(&found, time, line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number)));
+                builder.push(found, time, line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number)));
                 ControlFlow::Continue(())
             },
         );

@@ -6,8 +6,9 @@
 use super::Weigh;
 
 const GRAM: usize = 6;
-/// Bits of filter for each byte of text: a thirty-second of its size.
-const BYTES_PER_BIT: usize = 4;
+/// A filter starts at a sixteenth of the text's size, and is halved while less than this share of its bits is set.
+const BYTES_PER_BIT: usize = 2;
+const SPARSE: f64 = 0.12;
 
 pub struct Grams {
     words: Box<[u64]>,
@@ -35,12 +36,16 @@ fn place(hash: u64, words: usize) -> (usize, u64) {
 
 impl Grams {
     pub fn of(text: &str) -> Self {
-        let mut words: Box<[u64]> = vec![0; text.len() / BYTES_PER_BIT / 64 + 1].into();
+        let mut words = vec![0_u64; (text.len() / BYTES_PER_BIT / 64 + 1).next_multiple_of(32)];
         hashes(text.as_bytes(), |hash| {
             let (word, bits) = place(hash, words.len());
             words[word] |= bits;
         });
-        Self { words }
+        let set = |words: &[u64]| words.iter().map(|word| word.count_ones()).sum::<u32>();
+        while words.len().is_multiple_of(2) && f64::from(set(&words)) < SPARSE * 64.0 * words.len() as f64 {
+            words = words.chunks(2).map(|pair| pair[0] | pair[1]).collect();
+        }
+        Self { words: words.into() }
     }
 
     /// False only if no part of the text equals the ASCII `word` in any letter case.

@@ -2,6 +2,7 @@
 
 mod bits;
 mod block;
+mod buffer;
 mod build;
 mod cache;
 mod column;

@@ -1,15 +1,16 @@
 //! Finding the records in a block's text.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use crate::engine::format::{Dialect, FormatId, Header};
 use crate::engine::input::{Mark, Text};
 use crate::engine::scan::{self, first_line, is_blank};
 use crate::engine::time::{Date, Stamp};
 
+/// A record. It runs up to the next one, so it may end in blank lines.
+#[derive(Clone, Copy)]
 pub struct Found {
-    /// It runs up to the next record, so it may end in blank lines.
-    pub range: Range<usize>,
+    pub start: usize,
     /// Counted from zero within the text.
     pub line: u32,
     pub format: FormatId,
@@ -30,9 +31,8 @@ impl Found {
 
     #[inline(always)]
     fn finish(mut self, end: usize, content: &str, dialect: &Dialect) -> Self {
-        self.range.end = end;
         if self.header.unfinished {
-            dialect.format(self.format).finish(trim_record(&content[self.range.clone()]), &mut self.header);
+            dialect.format(self.format).finish(trim_record(&content[self.start..end]), &mut self.header);
         }
         self
     }
@@ -42,7 +42,7 @@ impl Found {
         let (format, mut header) = dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
         header.level = header.level.or(mark.level);
         let found = Self {
-            range: mark.offset..end,
+            start: mark.offset,
             line: mark.first_line,
             format,
             header,
@@ -62,39 +62,53 @@ pub fn trim_record(text: &str) -> &str {
 
 /// Shows each record to `each`, and returns the number of line breaks if the text has no marks.
 #[inline(always)]
-pub fn split(text: &Text, dialect: &Dialect, mut each: impl FnMut(Found) -> ControlFlow<()>) -> Option<u32> {
+pub fn split(text: &Text, dialect: &Dialect, mut each: impl FnMut(&Found) -> ControlFlow<()>) -> Option<u32> {
     let content = &*text.content;
     let bytes = content.as_bytes();
     if let Some(marks) = &text.marks {
         let ends = marks.iter().skip(1).map(|mark| mark.offset).chain([content.len()]);
-        let _ = marks.iter().zip(ends).try_for_each(|(mark, end)| each(Found::marked(mark, end, content, dialect)));
+        let _ = marks.iter().zip(ends).try_for_each(|(mark, end)| each(&Found::marked(mark, end, content, dialect)));
         return None;
     }
-    let (mut start, mut number, mut previous) = (0, 0, "");
-    let mut open: Option<Found> = None;
+    let (mut start, mut number, mut previous, mut any) = (0, 0, "", false);
+    // Nearly every record says all on its first line. One that does not waits here for its end.
+    let mut unfinished: Option<Found> = None;
     while start < bytes.len() {
         let mut end = scan::line_end(bytes, start);
         let line = &content[start..end];
-        let starts = if is_blank(line.as_bytes()) {
-            None
-        } else {
-            dialect.start(previous, line).or_else(|| open.is_none().then(|| Dialect::headless(line)))
+        let starts = match is_blank(line.as_bytes()) {
+            true => None,
+            false if any => dialect.start(previous, line),
+            false => first_start(dialect, previous, line),
         };
         let mut next = end + 1;
         if let Some((format, header)) = starts {
             if let Some(length) = header.followed_at {
                 (end, next) = (start + length as usize, start + length as usize);
             }
-            let found = Found { range: start..end, line: number, format, header, wrapper_stamp: None, labels: 0 };
-            if let Some(done) = open.replace(found) {
-                each(done.finish(start, content, dialect)).continue_value()?;
+            if let Some(waiting) = &unfinished {
+                each(&waiting.finish(start, content, dialect)).continue_value()?;
+                unfinished = None;
             }
+            let found = Found { start, line: number, format, header, wrapper_stamp: None, labels: 0 };
+            if header.unfinished {
+                unfinished = Some(found)
+            } else {
+                each(&found).continue_value()?
+            }
+            any = true;
         }
         number += u32::from(next > end && end < bytes.len());
         (start, previous) = (next, line);
     }
-    if let Some(done) = open {
-        each(done.finish(content.len(), content, dialect)).continue_value()?;
+    if let Some(waiting) = unfinished {
+        each(&waiting.finish(content.len(), content, dialect)).continue_value()?;
     }
     Some(number)
+}
+
+/// Lines before the first header are a record too.
+#[cold]
+fn first_start(dialect: &Dialect, previous: &str, line: &str) -> Option<(FormatId, Header)> {
+    dialect.start(previous, line).or_else(|| Some(Dialect::headless(line)))
 }

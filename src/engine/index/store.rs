@@ -7,10 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::buffer::Buffer;
 use super::build::Scratch;
 use super::{Block, Cache, Index, NeedsText, Placement, Step, Summary};
 use crate::engine::analysis::patterns::Patterns;
-use crate::engine::input::edges::{self, Edge, Needs};
 use crate::engine::input::{Frames, Layout, Stored, Text};
 use crate::engine::time::Clock;
 use crate::engine::{Error, Result};
@@ -19,8 +19,6 @@ pub type BlockId = u32;
 
 /// Decoded blocks kept for scrolling, where a part cannot be read on its own.
 const KEPT_TEXTS: usize = 10;
-/// Read with each block, so that its end is nearly always found without a second read.
-const READ_AHEAD: u64 = 32 << 10;
 
 /// The cause that a host gives when a file is no longer what it was.
 pub const FILE_CHANGED: &str = "it changed or disappeared after it was opened. Open it again";
@@ -43,6 +41,14 @@ pub enum Backing {
 }
 
 impl Backing {
+    /// The size of its text.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::File { range, .. } => range.end - range.start,
+            Self::Stored(stored) => lz4_flex::block::uncompressed_size(&stored.lz4).map_or(0, |(size, _)| size as u64),
+        }
+    }
+
     fn frames(&self) -> Option<&Frames> {
         if let Self::Stored(stored) = self { stored.frames.as_ref() } else { None }
     }
@@ -72,63 +78,6 @@ struct Held {
     /// Its bytes are its text, so any part of it can be read alone.
     verbatim: bool,
     place: Option<Placement>,
-}
-
-/// The bytes last read. It only grows, so it is not cleared for each read.
-#[derive(Default)]
-struct Buffer(Vec<u8>);
-
-impl Buffer {
-    fn part(&mut self, range: Range<usize>) -> &mut [u8] {
-        if self.0.len() < range.end {
-            self.0.resize(range.end, 0);
-        }
-        &mut self.0[range]
-    }
-
-    /// The block's bytes, or those in `part` of them.
-    async fn load(&mut self, backing: &Backing, part: Option<Range<usize>>, files: &mut impl Files) -> Result<&[u8]> {
-        let length = match backing {
-            Backing::File { file, range, .. } => {
-                let part = part.unwrap_or(0..(range.end - range.start) as usize);
-                files.read(*file, range.start + part.start as u64, self.part(0..part.len())).await?;
-                part.len()
-            }
-            Backing::Stored(stored) => {
-                let damaged = |error| Error::new(format!("a stored block is damaged: {error}"));
-                let (length, packed) = lz4_flex::block::uncompressed_size(&stored.lz4).map_err(damaged)?;
-                lz4_flex::decompress_into(packed, self.part(0..length)).map_err(damaged)?
-            }
-        };
-        Ok(&self.0[..length])
-    }
-
-    /// Reads the planned `range` and on to its true end. Returns both edges, as offsets into the buffer.
-    async fn find_edges(
-        &mut self,
-        file: u32,
-        text: &Range<u64>,
-        range: &Range<u64>,
-        layout: &Layout,
-        files: &mut impl Files,
-    ) -> Result<(Edge, usize)> {
-        let (planned, available) = ((range.end - range.start) as usize, text.end - range.start);
-        let (mut read, mut wanted) = (0, planned as u64 + READ_AHEAD);
-        loop {
-            let length = wanted.min(available) as usize;
-            files.read(file, range.start + read as u64, self.part(read..length)).await?;
-            read = length;
-            let edge = |at: usize| {
-                let offset = range.start - text.start + at as u64;
-                edges::find(&self.0[at..read], offset, read as u64 == available, layout)
-                    .map_err(|Needs(more)| at + more)
-            };
-            match edge(0).and_then(|start| Ok((start, start.distance.max(planned + edge(planned)?.distance)))) {
-                Ok(edges) => return Ok(edges),
-                Err(needed) => wanted = needed as u64,
-            }
-        }
-    }
 }
 
 #[derive(Default)]
@@ -171,7 +120,7 @@ impl Store {
             Backing::File { file, text, range } => {
                 let (start, end) = self.buffer.find_edges(*file, text, range, &plan.layout, files).await?;
                 *range = range.start + start.distance as u64..range.start + end as u64;
-                (&self.buffer.0[start.distance..end], start.forced)
+                (self.buffer.get(start.distance..end), start.forced)
             }
             Backing::Stored(stored) => {
                 let forced = stored.forced;

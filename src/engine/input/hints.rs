@@ -20,15 +20,16 @@ pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
     let mut open_questions = false;
     split(text, dialect, |found| {
         open_questions |= found.stamp().is_some_and(|stamp| stamp.instant().is_none());
-        records.push(found);
+        records.push(*found);
         // A source that writes whole times needs no hints, and there may be thousands of it.
         if records.len() == 50 && !open_questions { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let notes = |mentioned: bool| {
         let mut resolver = Resolver::new(Clock { year: 2000, ..Clock::default() });
-        for found in &records {
+        for (at, found) in records.iter().enumerate() {
             found.stamp().and_then(|stamp| resolver.resolve(stamp, found.wrapper_stamp));
-            let record = || &text.content[found.range.clone()];
+            let record =
+                || &text.content[found.start..records.get(at + 1).map_or(text.content.len(), |next| next.start)];
             let date = match resolver.notes.anchor {
                 None if found.header.is_trace => kube::date(record()),
                 None if mentioned => mentioned_date(record(), found.stamp()),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
+use crate::engine::arrange::Arrange;
 use crate::engine::format::{ENOUGH, MORE};
 use crate::engine::index::{Block, Step};
 use crate::engine::query::{Field, Selection};
@@ -48,7 +49,7 @@ impl FieldCensus {
     /// Commonest first.
     pub fn ranked(&self) -> Vec<(&str, u64)> {
         let mut values: Vec<_> = self.values.iter().map(|(value, count)| (value.as_str(), *count)).collect();
-        values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        values.arrange_by_key(|(_, count)| std::cmp::Reverse(*count));
         values
     }
 

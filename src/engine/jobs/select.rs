@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::Job;
+use crate::engine::arrange::Arrange;
 use crate::engine::index::{Block, BlockId, Packed, Step, Weigh};
 use crate::engine::query::{Key, Selection, Sort};
 
 /// A block's matches are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
-const CHUNKS: usize = 32;
+const CHUNKS: usize = 16;
 const LEAST_CHUNK: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -28,6 +29,12 @@ pub struct Chunk {
 
 pub type Matches = Vec<Chunk>;
 
+impl Weigh for Matches {
+    fn bytes(&self) -> usize {
+        self.iter().map(|chunk| size_of::<Chunk>() + chunk.first.values.len() + chunk.last.values.len()).sum()
+    }
+}
+
 struct SortedMatches(Packed, usize);
 
 impl Weigh for SortedMatches {
@@ -45,27 +52,20 @@ impl Select {
         }
         if self.sort.is_by_time() {
             let mut matches = Vec::with_capacity(selected.count());
-            block.in_time_order()?.filter(|at| selected.contains(*at)).for_each(|at| matches.push(at));
+            selected.iter().for_each(|at| matches.push(at));
+            block.put_in_time_order(&mut matches);
             return Ok(matches);
         }
         let sorted = block.cached(self, false, || {
             let keys = self.sort.keys(block)?;
             let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
-            positions.sort_by_cached_key(|at| keys.of(*at as usize));
+            positions.arrange_by_key(|at| keys.of(*at as usize));
             Ok(SortedMatches(Packed::new(&positions), positions.len()))
         })?;
         Ok((0..sorted.1).map(|at| sorted.0.get(at) as usize).collect())
     }
-}
 
-fn chunks(matches: &[usize]) -> std::slice::Chunks<'_, usize> {
-    matches.chunks(matches.len().div_ceil(CHUNKS).max(LEAST_CHUNK))
-}
-
-impl Job for Select {
-    type Output = Matches;
-
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Matches> {
+    fn chunks(&self, block: &Block) -> Step<Matches> {
         let matches = self.matches(block)?;
         if matches.is_empty() {
             return Ok(Vec::new());
@@ -79,6 +79,19 @@ impl Job for Select {
             number,
         };
         Ok(chunks(&matches).zip(0..).map(chunk).collect())
+    }
+}
+
+fn chunks(matches: &[usize]) -> std::slice::Chunks<'_, usize> {
+    matches.chunks(matches.len().div_ceil(CHUNKS).max(LEAST_CHUNK))
+}
+
+impl Job for Select {
+    type Output = Matches;
+
+    /// A load asks again for every block each time that the page catches up with it.
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Matches> {
+        Ok(block.cached(self, false, || self.chunks(block))?.to_vec())
     }
 
     fn merge(&self, into: &mut Matches, part: Matches) {

@@ -1,5 +1,6 @@
 //! Percentiles that can be merged: exact for few values, and within 0.8% for many.
 
+use crate::engine::arrange::Arrange;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +51,7 @@ impl Quantiles {
     pub fn at(&self, percent: f64) -> Option<f64> {
         let mut counts: Vec<(u64, f64)> =
             self.exact.iter().map(|value| (1, *value)).chain(self.buckets.values().copied()).collect();
-        counts.sort_by(|a, b| a.1.total_cmp(&b.1));
+        counts.arrange_by(|a, b| a.1.total_cmp(&b.1));
         let total: u64 = counts.iter().map(|(count, _)| count).sum();
         let rank = (percent * total as f64 / 100.0 - 1e-9).ceil() as u64;
         let mut seen = 0;

@@ -2,6 +2,7 @@
 
 use super::{Field, Function, Grouping, Groups, Named, Sort, Stage, bin_end};
 use crate::engine::Result;
+use crate::engine::arrange::Arrange;
 use crate::engine::time::Zone;
 use crate::engine::units::{Unit, plural};
 use crate::engine::value::Value;
@@ -63,7 +64,7 @@ impl Table {
             ungrouped: groups.ungrouped,
             rows: groups.into_rows(grouping)?,
         };
-        table.rows.sort_unstable();
+        table.rows.arrange();
         if !matches!(grouping.keys.first(), Some(Named { field: Field::Bucket(..) | Field::Bin(..), .. })) {
             table.sort(&Sort(vec![(Field::Column(grouping.keys.len(), Box::new(Field::Raw)), true)]));
         }
@@ -71,7 +72,7 @@ impl Table {
     }
 
     fn sort(&mut self, sort: &Sort) {
-        self.rows.sort_by_cached_key(|row| sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row))));
+        self.rows.arrange_by_key(|row| sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row))));
     }
 
     pub fn apply(mut self, stage: &Stage) -> Result<Self> {

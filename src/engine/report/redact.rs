@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
 
 const SECRET_NAMES: &str = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private|secret|client|license|encryption)[_-]?key(?:[_-]?id)?|credentials?|authorization|cookie|session[_-]?id)";
@@ -115,7 +116,7 @@ impl Redaction {
         if found.is_empty() {
             return text.into();
         }
-        found.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        found.arrange_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
         // Where two overlap, both go.
         found.dedup_by(|(later, _), (range, _)| {
             let overlaps = later.start < range.end;

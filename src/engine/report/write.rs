@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::format::{self, END, Part, START, VERSION, write_part};
 use super::summary::{Summary, escape};
 use super::{Excerpt, Investigation, Redaction, Replaced};
+use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Buckets;
 use crate::engine::output::json;
 use crate::engine::query::{Query, edit};
@@ -218,6 +219,6 @@ fn blocks_of(view: &View) -> Vec<&BlockInfo> {
     let rows = view.rows_by_block();
     let mut blocks: Vec<&BlockInfo> =
         view.snapshot.blocks.iter().filter(|block| rows.contains_key(&block.place.block)).collect();
-    blocks.sort_by_key(|block| (block.place.source, block.place.block));
+    blocks.arrange_by_key(|block| (block.place.source, block.place.block));
     blocks
 }

@@ -1,16 +1,14 @@
 //! Adding, reopening and removing sources.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures::channel::mpsc::{self, UnboundedSender};
-use futures::future::{AbortHandle, Abortable};
+use futures::future::{AbortHandle, Abortable, join_all};
 use futures::{StreamExt, stream};
 
 use super::catalog::{Catalog, File, Slot, Source};
+use super::deal::{self, Queues};
 use super::{Session, Status};
 use crate::engine::SourceId;
 use crate::engine::index::{Backing, Plan, Summary};
@@ -41,17 +39,6 @@ pub struct Input {
 pub struct Progress {
     pub read: u64,
     pub total: u64,
-}
-
-type Queue = UnboundedSender<(SourceId, Plan)>;
-
-/// A file's blocks start small, so that its first rows show at once, and double up to twice `usual`, because a browser
-/// pays for each read. Every multiple of that size is an edge.
-fn planned_blocks(text: Range<u64>, usual: u64) -> impl Iterator<Item = Range<u64>> {
-    let block = move |start: u64| {
-        (start < text.end).then(|| start..text.end.min(start + (start - text.start).clamp(usual / 8, usual * 2)))
-    };
-    std::iter::successors(block(text.start), move |last| block(last.end))
 }
 
 impl Session {
@@ -162,29 +149,21 @@ impl Session {
         }
     }
 
-    /// Openers find the blocks, and the least busy worker takes each.
+    /// Openers find the blocks, and the workers index them.
     async fn read(&self, orders: Vec<Order>) {
-        let workers = self.host.workers();
-        let (queue, plans) = mpsc::unbounded();
-        let opening =
-            async move { stream::iter(orders).for_each_concurrent(workers, |order| self.open(order, &queue)).await };
-        let loads = &RefCell::new(vec![(0_usize, 0_usize); workers]);
-        let indexing = plans.for_each_concurrent(workers * REQUESTS_PER_WORKER, |(source, plan)| async move {
-            // Rows that someone is waiting for must not queue behind more blocks.
-            self.urgent.idle().await;
-            let worker = (0..workers).min_by_key(|worker| loads.borrow()[*worker]).unwrap_or(0);
-            let shift = |waiting: isize| {
-                let (pending, taken) = &mut loads.borrow_mut()[worker];
-                (*pending, *taken) = (pending.saturating_add_signed(waiting), *taken + 1);
-            };
-            shift(1);
-            self.index(source, plan, worker).await;
-            shift(-1);
+        let (queues, waiting) = Queues::new(&self.dealt);
+        let opening = async move {
+            stream::iter(orders).for_each_concurrent(self.host.workers(), |order| self.open(order, &queues)).await
+        };
+        let indexing = waiting.into_iter().enumerate().map(|(worker, plans)| {
+            plans.for_each_concurrent(REQUESTS_PER_WORKER, move |(source, plan)| async move {
+                self.index(source, plan, worker).await;
+            })
         });
-        futures::join!(opening, indexing);
+        futures::join!(opening, join_all(indexing));
     }
 
-    async fn open(&self, order: Order, queue: &Queue) {
+    async fn open(&self, order: Order, queues: &Queues<'_>) {
         let (file, only) = (order.file, order.only);
         self.change(|catalog| {
             for id in catalog.sources_of(file).into_iter().filter(|id| only.is_none_or(|only| only == id.member)) {
@@ -193,7 +172,7 @@ impl Session {
         });
         let (mut events, mut current) = (self.host.open(order), None);
         while let Some(event) = events.next().await.filter(|event| !matches!(event, Event::Done)) {
-            self.change(|catalog| self.apply(catalog, file, &mut current, event, queue));
+            self.change(|catalog| self.apply(catalog, file, &mut current, event, queues));
         }
     }
 
@@ -203,7 +182,7 @@ impl Session {
         file: u32,
         current: &mut Option<SourceId>,
         event: Event,
-        queue: &Queue,
+        queues: &Queues,
     ) -> Option<()> {
         let mut begin = |member: Member, status, bytes| {
             let id = SourceId { file, member: member.number };
@@ -219,11 +198,15 @@ impl Session {
                 let source = catalog.sources.get_mut(&id)?;
                 (source.layout, source.lines_before) = (Some(Arc::new(*layout)), lines_before);
                 let text = in_file?;
-                for range in planned_blocks(text.clone(), self.options.block_bytes as u64) {
-                    self.plan(catalog, id, Backing::File { file, text: text.clone(), range }, queue);
+                for run in deal::runs(text.clone(), self.options.block_bytes as u64, self.host.workers()) {
+                    let backings = run.into_iter().map(|range| Backing::File { file, text: text.clone(), range });
+                    queues.push(id, backings.filter_map(|backing| self.plan(catalog, id, backing)));
                 }
             }
-            Event::Block(stored) => self.plan(catalog, (*current)?, Backing::Stored(Box::new(stored)), queue)?,
+            Event::Block(stored) => {
+                let id = (*current)?;
+                queues.push(id, self.plan(catalog, id, Backing::Stored(Box::new(stored))).into_iter());
+            }
             Event::End { bytes, hash, warnings } => {
                 let source =
                     catalog.sources.get_mut(current.as_ref()?).filter(|source| source.status == Status::Reading)?;
@@ -237,22 +220,25 @@ impl Session {
         Some(())
     }
 
-    fn plan(&self, catalog: &mut Catalog, id: SourceId, backing: Backing, queue: &Queue) -> Option<()> {
+    fn plan(&self, catalog: &mut Catalog, id: SourceId, backing: Backing) -> Option<Plan> {
         let source = catalog.sources.get(&id).filter(|source| source.status == Status::Reading)?;
         let layout = source.layout.clone()?;
         let clock = settle::first_clock(layout.hints, &self.context(catalog, id, &[])?);
         let stored_bytes = if let Backing::Stored(stored) = &backing { stored.lz4.len() as u64 } else { 0 };
         if catalog.stored_bytes + stored_bytes > self.options.most_stored_bytes {
             let limit = format_bytes(self.options.most_stored_bytes);
-            return self.fail(catalog, id, format!("unpacked logs may take {limit} of memory, and that is used up. Remove a source, or unpack this one and open the plain file"));
+            self.fail(catalog, id, format!("unpacked logs may take {limit} of memory, and that is used up. Remove a source, or unpack this one and open the plain file"));
+            return None;
         }
         let block = catalog.next_block;
         (catalog.next_block, catalog.stored_bytes) = (block + 1, catalog.stored_bytes + stored_bytes);
         catalog.sources.get_mut(&id)?.blocks.push(Slot { id: block, clock, stored_bytes, worker: None, summary: None });
-        queue.unbounded_send((id, Plan { block, layout, clock, backing })).ok()
+        Some(Plan { block, layout, clock, backing })
     }
 
     async fn index(&self, id: SourceId, plan: Plan, worker: usize) -> Option<()> {
+        // Rows that someone is waiting for must not queue behind more blocks.
+        self.urgent.idle().await;
         let block = plan.block;
         self.catalog.borrow_mut().sources.get_mut(&id)?.slot(block)?.worker = Some(worker);
         let read = if let Backing::File { range, .. } = &plan.backing { range.end - range.start } else { 0 };

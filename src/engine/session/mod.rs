@@ -5,6 +5,7 @@
 mod activity;
 mod analyse;
 mod catalog;
+mod deal;
 mod load;
 mod names;
 mod query;
@@ -14,7 +15,7 @@ mod snapshot;
 mod view;
 mod write;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
@@ -82,6 +83,8 @@ pub struct Session {
     loads: Activity,
     urgent: Activity,
     background: Activity,
+    /// Bytes that each worker has been given.
+    dealt: Vec<Cell<u64>>,
     /// One load runs at a time.
     loading: futures::lock::Mutex<()>,
     analysed: analyse::Memo,
@@ -91,6 +94,7 @@ pub struct Session {
 impl Session {
     pub fn new(host: Rc<dyn Host>, options: Options) -> Rc<Self> {
         Rc::new(Self {
+            dealt: vec![Cell::new(0); host.workers()],
             host,
             options,
             catalog: RefCell::default(),
@@ -126,6 +130,13 @@ impl Session {
 
     pub fn is_loading(&self) -> bool {
         !self.loads.is_idle()
+    }
+
+    /// Whether a snapshot would have any.
+    pub fn has_records(&self) -> bool {
+        let catalog = self.catalog.borrow();
+        catalog.records > 0
+            && catalog.sources.values().any(|source| source.ready().any(|(_, summary)| summary.records > 0))
     }
 
     /// Everything, once all files added so far have been read.

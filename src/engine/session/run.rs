@@ -1,6 +1,7 @@
 //! Running a job on many blocks.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use futures::future::try_join_all;
 use serde::de::DeserializeOwned;
@@ -9,11 +10,12 @@ use super::Session;
 use super::snapshot::BlockInfo;
 use crate::engine::Result;
 use crate::engine::jobs::{AnyJob, Job, Task};
-use crate::engine::shard::{Request, Target, decode, decode_answer, encode};
+use crate::engine::shard::{Reached, Request, Target, decode, decode_answer, encode};
 
 /// Two lanes to a worker keep it busy while an answer is on its way.
 const LANES_PER_WORKER: usize = 2;
-const FIRST_BATCH: usize = 64;
+/// Batches grow by this factor for as long as they need no reading.
+const BATCH_GROWTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Priority {
@@ -29,8 +31,8 @@ pub enum Priority {
 /// A block and the positions in it that a job is about.
 pub type Work<'s> = (&'s BlockInfo, Vec<u32>);
 
-/// Takes an answer, and says how many targets it covers and whether that is enough.
-type Absorb<'a> = dyn Fn(&[u8]) -> Result<(usize, bool)> + 'a;
+/// Takes an answer, and says how far the worker came and whether that is enough.
+type Absorb<'a> = dyn Fn(&[u8]) -> Result<(Reached, bool)> + 'a;
 
 impl Session {
     pub(super) async fn call<T: DeserializeOwned>(
@@ -65,12 +67,12 @@ impl Session {
     ) -> Result<J::Output> {
         let (state, total) = (RefCell::new((J::Output::default(), 0)), work.len());
         let absorb = |answer: &[u8]| {
-            let (count, part): (usize, J::Output) = decode(answer)?;
+            let (reached, part): (Reached, J::Output) = decode(answer)?;
             let (output, done) = &mut *state.borrow_mut();
             job.merge(output, part);
-            *done += count;
+            *done += reached.targets;
             partial(output, *done as f64 / total as f64);
-            Ok((count, job.has_enough(output)))
+            Ok((reached, job.has_enough(output)))
         };
         self.deal(job.clone().into(), work, priority, &absorb).await?;
         Ok(state.into_inner().0)
@@ -83,38 +85,38 @@ impl Session {
             Priority::Idle => None,
         };
         let per_worker = if priority == Priority::Urgent { LANES_PER_WORKER } else { 1 };
-        let mut lanes = vec![Vec::new(); self.host.workers() * per_worker];
-        let mut dealt = vec![0; self.host.workers()];
+        let mut queues = vec![RefCell::new(VecDeque::new()); self.host.workers()];
         for (block, positions) in work {
-            lanes[block.worker * per_worker + dealt[block.worker] % per_worker]
-                .push(Target { place: block.place.clone(), positions });
-            dealt[block.worker] += 1;
+            queues[block.worker].get_mut().push_back(Target { place: block.place.clone(), positions });
         }
-        let lanes = lanes
-            .iter()
-            .enumerate()
-            .map(|(lane, targets)| self.lane(lane / per_worker, &job, targets, priority, absorb));
-        try_join_all(lanes).await.map(drop)
+        let lanes = (0..queues.len() * per_worker).map(|lane| lane % queues.len());
+        try_join_all(lanes.map(|worker| self.lane(worker, &job, &queues[worker], priority, absorb))).await.map(drop)
     }
 
+    /// A worker's lanes take from one queue, so that it reads its blocks in order.
     async fn lane(
         &self,
         worker: usize,
         job: &AnyJob,
-        mut targets: &[Target],
+        queue: &RefCell<VecDeque<Target>>,
         priority: Priority,
         absorb: &Absorb<'_>,
     ) -> Result<()> {
-        let mut batch = FIRST_BATCH;
-        while !targets.is_empty() {
-            let ahead = [&self.loads, &self.urgent, &self.background];
-            let ahead = &ahead[..[0, 2, 3][priority as usize]];
+        let ahead = &[&self.loads, &self.urgent, &self.background][..[0, 2, 3][priority as usize]];
+        let mut batch = 1;
+        while !queue.borrow().is_empty() {
             while let Some(busy) = ahead.iter().find(|activity| !activity.is_idle()) {
                 busy.idle().await;
             }
-            let request = Request::Run(job.clone(), targets[..batch.min(targets.len())].to_vec());
-            let (done, enough) = absorb(decode_answer(&self.host.call(worker, encode(&request), None).await?)?)?;
-            (targets, batch) = (if enough { &[] } else { &targets[done..] }, done * 4);
+            let targets: Vec<Target> = std::iter::from_fn(|| queue.borrow_mut().pop_front()).take(batch).collect();
+            let request = encode(&Request::Run(job.clone(), targets.clone()));
+            let (reached, enough) = absorb(decode_answer(&self.host.call(worker, request, None).await?)?)?;
+            let mut queue = queue.borrow_mut();
+            targets.into_iter().skip(reached.targets).rev().for_each(|left| queue.push_front(left));
+            if enough {
+                queue.clear();
+            }
+            batch = reached.targets * if reached.paused { 1 } else { BATCH_GROWTH };
         }
         Ok(())
     }

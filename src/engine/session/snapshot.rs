@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalog::{Catalog, Source};
 use super::{Session, Status, names};
+use crate::engine::arrange::Arrange;
 use crate::engine::index::{BlockId, Placement, UNTIMED};
 use crate::engine::input::Layout;
 use crate::engine::level::LevelCounts;
@@ -102,7 +103,7 @@ impl Snapshot {
         for ((id, source), name) in catalog.sources.iter().zip(names) {
             snapshot.add(*id, source, name.into(), catalog.settings(*id).cloned().unwrap_or_default());
         }
-        snapshot.blocks.sort_by_key(|block| block.span.start);
+        snapshot.blocks.arrange_by_key(|block| block.span.start);
         snapshot.positions = snapshot.blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
         snapshot
     }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::run::Work;
 use super::{Priority, Session, Snapshot};
+use crate::engine::arrange::Arrange;
 use crate::engine::index::BlockId;
 use crate::engine::jobs::{Chunk, ChunkKeys, Hit, Job, Locate, Row, Rows, Select};
 use crate::engine::query::Key;
@@ -39,7 +40,7 @@ impl PartialEq for View {
 
 impl View {
     pub fn new(snapshot: Rc<Snapshot>, select: Select, mut chunks: Vec<Chunk>) -> Self {
-        chunks.sort_by(|a, b| a.first.cmp(&b.first));
+        chunks.arrange_by(|a, b| a.first.cmp(&b.first));
         let (mut total, mut rows_before) = (0, Vec::with_capacity(chunks.len()));
         for chunk in &chunks {
             rows_before.push(total);
@@ -69,7 +70,7 @@ impl View {
         let mut hits = session.run_on(ChunkKeys(self.select.clone()), work, Priority::Urgent, &|_, _| ()).await?;
         let earlier = hits.iter().filter(|hit| hit.key < *start).count() as u64;
         hits.retain(|hit| hit.key >= *start && self.chunks.get(to).is_none_or(|end| hit.key < end.first));
-        hits.sort_by(|a, b| a.key.cmp(&b.key));
+        hits.arrange_by(|a, b| a.key.cmp(&b.key));
         let first =
             self.rows_before[from] - straddling.iter().map(|chunk| u64::from(chunk.rows)).sum::<u64>() + earlier;
         Ok((first, hits.into()))
@@ -119,7 +120,7 @@ impl View {
         id: fn(&T) -> RecordId,
     ) -> Result<Vec<T>> {
         let mut places: Vec<(BlockId, u32)> = hits.iter().map(|hit| (hit.block, hit.position)).collect();
-        places.sort_unstable();
+        places.arrange();
         let runs = places.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= NEARBY_RECORDS);
         let work: Vec<Work> = runs
             .filter_map(|run| Some((self.snapshot.block(run[0].0)?, run.iter().map(|(_, at)| *at).collect())))

@@ -76,6 +76,7 @@ pub(super) enum Period {
 impl Period {
     /// How many periods pass between two positions in a row. Records that are slightly out of order around the turn
     /// go back by one.
+    #[inline(always)]
     pub fn turn(self, from: i64, to: i64) -> i32 {
         let (back, forward) = match self {
             Self::Year => (150 * DAY, 330 * DAY),
@@ -94,7 +95,7 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    #[inline]
+    #[inline(always)]
     fn step(cycle: &mut Option<Self>, period: Period, position: i64) -> i32 {
         let cycle = cycle.get_or_insert(Self { first: position, last: position, turns: 0 });
         cycle.turns += period.turn(cycle.last, position);
@@ -136,7 +137,7 @@ impl Resolver {
     }
 
     /// Takes note of a whole date, which tells the year of the stamps around it.
-    #[inline]
+    #[inline(always)]
     pub fn anchor(&mut self, wall_clock: i64) {
         if self.notes.anchor.is_none() {
             self.notes.anchor = Some((wall_clock, self.notes.years));
@@ -144,7 +145,7 @@ impl Resolver {
     }
 
     /// The instant of `stamp`. `wrapper` is the time that the line's wrapper gave it.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<i64> {
         let instant = self.instant(stamp, wrapper);
         self.notes.unreadable += u32::from(instant.is_none());
@@ -157,7 +158,9 @@ impl Resolver {
         const DAYS: std::ops::Range<i32> = -106_650..106_650;
         let day = Some(self.day(stamp.date, stamp.time)?).filter(|day| DAYS.contains(day))?;
         let local = i64::from(day) * DAY + stamp.time;
-        if let Some(date) = wrapper.and_then(Stamp::wall_clock).or(matches!(stamp.date, Date::Day(_)).then_some(local))
+        if self.notes.anchor.is_none()
+            && let Some(date) =
+                wrapper.and_then(Stamp::wall_clock).or(matches!(stamp.date, Date::Day(_)).then_some(local))
         {
             self.anchor(date);
         }
@@ -165,7 +168,9 @@ impl Resolver {
             Some(seconds) => i64::from(seconds) * SECOND,
             None => self.offset(local, stamp.time, wrapper),
         };
-        (local - offset).checked_add(self.clock.shift).filter(|time| DAYS.contains(&((time / DAY) as i32)))
+        (local - offset)
+            .checked_add(self.clock.shift)
+            .filter(|time| (i64::from(DAYS.start) * DAY..i64::from(DAYS.end) * DAY).contains(time))
     }
 
     #[inline(always)]
@@ -185,7 +190,7 @@ impl Resolver {
         Some(day)
     }
 
-    #[inline]
+    #[inline(always)]
     fn day_of_year(&mut self, month: u8, day: u8, time: i64) -> Option<i32> {
         let position = position_in_year(month, day) + time;
         let year = self.clock.year + Cycle::step(&mut self.notes.years, Period::Year, position);
@@ -207,7 +212,7 @@ impl Resolver {
         self.day(self.clock.order.read(first, second, third)?, time)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offset(&mut self, local: i64, time: i64, wrapper: Option<Stamp>) -> i64 {
         self.notes.zoneless = true;
         if self.clock.zone_from_wrapper

@@ -4,6 +4,7 @@
 //! one block. What a block cannot know alone, [`settle`] works out from the [`Notes`] of all blocks.
 
 mod clock;
+mod fixed;
 pub mod settle;
 mod stamp;
 mod ticks;
@@ -12,7 +13,7 @@ mod zone;
 use chrono::{DateTime, SecondsFormat};
 
 pub use self::clock::{Clock, DateOrder, Notes, Resolver};
-pub use self::stamp::{Date, Stamp, time_of_day};
+pub use self::stamp::{Date, Stamp, precise_time, time_of_day};
 pub use self::ticks::{round_step, ticks};
 pub use self::zone::{Zone, offset_between};
 

@@ -1,7 +1,6 @@
 //! Timestamps as they are written.
 
-use chrono::{Datelike, NaiveDate};
-
+use super::fixed;
 use super::zone::written_offset;
 use crate::engine::scan::Cursor;
 use crate::engine::units::{self, DAY, MICROSECOND, MILLISECOND, SECOND};
@@ -31,7 +30,7 @@ pub struct Stamp {
 }
 
 impl Date {
-    #[inline]
+    #[inline(always)]
     pub fn ymd(year: i32, month: u32, day: u32) -> Option<Self> {
         days_since_1970(year, month, day).map(Self::Day)
     }
@@ -42,10 +41,20 @@ impl Date {
     }
 }
 
-#[inline]
+/// chrono's way takes three times as long, and this runs for every record.
+#[inline(always)]
 pub(super) fn days_since_1970(year: i32, month: u32, day: u32) -> Option<i32> {
-    const DAYS_BEFORE_1970: i32 = 719_163;
-    NaiveDate::from_ymd_opt(year, month, day).map(|date| date.num_days_from_ce() - DAYS_BEFORE_1970)
+    const DAYS_BEFORE: [u16; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+    /// Whole cycles of the calendar, added so that no year is negative.
+    const EARLIER_YEARS: i32 = 400_000;
+    const DAYS_BEFORE_1970: i32 = 719_162 + EARLIER_YEARS / 400 * 146_097;
+    let leap_days = |years: u32| years / 4 - years / 100 + years / 400;
+    (year.unsigned_abs() < EARLIER_YEARS as u32 && (1..=12).contains(&month)).then_some(())?;
+    let year = (year + EARLIER_YEARS) as u32;
+    let first_of = |month: u32| u32::from(DAYS_BEFORE[month as usize - 1]) + leap_days(year - u32::from(month <= 2));
+    let first = first_of(month);
+    (day >= 1 && (day <= 28 || day <= first_of(month + 1) - first))
+        .then(|| ((year - 1) * 365 + first + day - 1) as i32 - DAYS_BEFORE_1970)
 }
 
 pub(super) fn full_year(two_digits: u32) -> i32 {
@@ -87,6 +96,19 @@ impl Stamp {
         with_time(date, cursor)
     }
 
+    /// Reads what stands in the brackets of an access log.
+    #[inline(always)]
+    pub fn read_bracketed(cursor: &mut Cursor) -> Option<Self> {
+        let Some(((year, month, day), (hour, minute, second), offset)) = fixed::common_log(cursor) else {
+            return Self::read(cursor);
+        };
+        Some(Self {
+            date: Date::ymd(year, month, day)?,
+            time: since_midnight(hour, minute, second, 0)?,
+            offset: Some(offset),
+        })
+    }
+
     /// Reads a form that could be something else: an epoch, `081109 203615`, or a time of day alone.
     pub fn read_doubtful(cursor: &mut Cursor) -> Option<Self> {
         let epoch = |cursor: &mut Cursor| {
@@ -105,8 +127,23 @@ impl Stamp {
     /// Reads the whole of a value that is known to hold a time.
     #[inline]
     pub fn from_value(text: &str) -> Option<Self> {
+        Self::from_utc(text).or_else(|| Self::read(&mut Cursor::new(text))).or_else(|| Self::from_rarer_value(text))
+    }
+
+    /// Exactly `2025-03-07T09:15:02.004Z`, with any number of decimals.
+    #[inline(always)]
+    pub fn from_utc(text: &str) -> Option<Self> {
         let mut cursor = Cursor::new(text);
-        Self::read(&mut cursor).or_else(|| Self::from_rarer_value(text))
+        let (year, month, day) = fixed::iso_date(&mut cursor)?;
+        cursor.expect(b'T')?;
+        let (hour, minute, second) = fixed::clock(&mut cursor)?;
+        let nanos = if cursor.peek()? == b'.' { fraction(&mut cursor)? } else { 0 };
+        (cursor.eat(b'Z') && cursor.peek().is_none()).then_some(())?;
+        Some(Self {
+            date: Date::ymd(year, month, day)?,
+            time: since_midnight(hour, minute, second, nanos)?,
+            offset: Some(0),
+        })
     }
 
     fn from_rarer_value(text: &str) -> Option<Self> {
@@ -254,6 +291,13 @@ pub fn time_of_day(cursor: &mut Cursor) -> Option<i64> {
     cursor.attempt(|cursor| clock(cursor, false))
 }
 
+/// Reads exactly `09:15:02.004217`, with any number of decimals.
+#[inline(always)]
+pub fn precise_time(cursor: &mut Cursor) -> Option<i64> {
+    let (hour, minute, second) = fixed::clock(cursor)?;
+    since_midnight(hour, minute, second, fraction(cursor)?)
+}
+
 #[inline(always)]
 fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<i64> {
     let mut hour = cursor.digits(1, 2)?;
@@ -284,13 +328,13 @@ fn since_midnight(hour: u32, minute: u32, second: u32, nanos: u32) -> Option<i64
 
 #[inline(always)]
 fn fraction(cursor: &mut Cursor) -> Option<u32> {
-    const SCALES: [u32; 9] = [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
     let separator = cursor.one_of(b".,:")?;
-    let start = cursor.position();
-    let digits = cursor.digits(1, 9)?;
-    let count = cursor.position() - start;
-    cursor.take_while(|byte| byte.is_ascii_digit());
-    (separator != b':' || count == 3).then(|| digits * SCALES[count - 1])
+    let (mut nanos, count) = fixed::decimals(cursor)?;
+    if count == 8 {
+        nanos += cursor.digits(0, 1)?;
+        cursor.take_while(|byte| byte.is_ascii_digit());
+    }
+    (separator != b':' || count == 3).then_some(nanos)
 }
 
 #[inline]
@@ -359,6 +403,17 @@ mod tests {
         ];
         for form in forms {
             assert_eq!(parse_instant(form, Zone::UTC).map(rfc3339).as_deref(), Some("2025-03-07T21:15:02Z"), "{form}");
+        }
+    }
+
+    #[test]
+    fn days_are_counted_as_chrono_counts_them() {
+        let years = [-401, 0, 1, 1600, 1900, 1969, 1970, 2000, 2024, 2025, 2100, 9999];
+        for (year, month, day) in
+            years.into_iter().flat_map(|year| (0..14 * 33).map(move |at| (year, at / 33, at % 33)))
+        {
+            let wanted = chrono::NaiveDate::from_ymd_opt(year, month, day).map(|date| date.to_epoch_days());
+            assert_eq!(days_since_1970(year, month, day), wanted, "{year}-{month}-{day}");
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use crate::engine::arrange::Arrange;
 use crate::engine::output::json;
 use crate::engine::report::{Anchor, Investigation, Note};
 use crate::engine::session::{Snapshot, SourceInfo};
@@ -68,7 +69,7 @@ pub fn use_kept_notes(state: &UseReducerHandle<State>, snapshot: &Rc<Snapshot>) 
             }
             // Of two copies of a log, the one with notes is written last.
             let mut sources: Vec<&SourceInfo> = snapshot.open_sources().filter(|_| snapshot.complete).collect();
-            sources.sort_by_key(|source| {
+            sources.arrange_by_key(|source| {
                 written
                     .notes
                     .iter()

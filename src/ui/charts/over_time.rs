@@ -8,6 +8,7 @@ use yew::prelude::*;
 use super::drill;
 use super::frame::{Frame, axis_label};
 use super::svg::{self, Rect};
+use crate::engine::arrange::Arrange;
 use crate::engine::level::Level;
 use crate::engine::query::{Field, Table};
 use crate::engine::time::Span;
@@ -67,7 +68,7 @@ fn split<'t>(app: &App, table: &'t Table, first: usize, stacked: bool) -> Vec<Se
     let mut all: Vec<Series> =
         by_name.into_iter().map(|(name, points)| Series { name, class: "none", points }).collect();
     let size = |series: &Series| series.points.iter().map(|point| point.value.abs()).sum::<f64>();
-    all.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    all.arrange_by(|a, b| size(b).total_cmp(&size(a)));
     let mut others = BTreeMap::<i64, f64>::new();
     all.split_off(all.len().min(COLOURS.len()))
         .iter()
@@ -76,7 +77,7 @@ fn split<'t>(app: &App, table: &'t Table, first: usize, stacked: bool) -> Vec<Se
     let by_level = table.headings[1].key == Some(Field::Level);
     for (series, colour) in all.iter_mut().zip(COLOURS) {
         series.class = Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
-        series.points.sort_by_key(|point| point.time);
+        series.points.arrange_by_key(|point| point.time);
     }
     // The smallest go at the bottom of a stack, where their changes can be seen.
     all.reverse();

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::frame::{Frame, axis_label};
 use super::{drill, svg};
+use crate::engine::arrange::Arrange;
 use crate::engine::query::{Field, Table, bin_end};
 use crate::ui::app::App;
 use crate::ui::widgets::{group, meter, span, tag};
@@ -42,7 +43,7 @@ pub fn histogram(app: &App, table: &Table, size: (f64, f64)) -> Html {
         .filter_map(|row| Some((row[0].to_number()?, row[1].to_number()?, row)))
         .take(MOST_BINS)
         .collect();
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rows.arrange_by(|a, b| a.0.total_cmp(&b.0));
     let (mut starts, mut slots) = (Vec::<f64>::new(), Vec::new());
     for (start, ..) in &rows {
         while let Some(next) = starts

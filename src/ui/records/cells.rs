@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use yew::prelude::*;
 
+use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
 use crate::engine::input::colour::Paint;
 use crate::engine::jobs::Row;
@@ -59,7 +60,7 @@ impl Marker {
             .chain([0, text.len()])
             .filter(|at| text.is_char_boundary(*at))
             .collect();
-        edges.sort_unstable();
+        edges.arrange();
         edges.dedup();
         let piece = |edge: &[usize]| {
             let part = Html::from(text[edge[0]..edge[1]].to_owned());

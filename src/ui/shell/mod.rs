@@ -4,6 +4,7 @@ mod events;
 mod query_box;
 mod status;
 mod welcome;
+mod zone;
 
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -13,9 +14,8 @@ use super::app::App;
 use super::browser::{self, files};
 use super::hooks::use_app;
 use super::state::{Action, Dialog};
-use super::widgets::{Icon, button, group, select, span, when};
+use super::widgets::{Icon, button, group, span, when};
 use super::{charts, dialogs, fields, record, sources, tabs, timeline};
-use crate::engine::time::Zone;
 
 pub use self::events::KEYS;
 
@@ -64,7 +64,7 @@ fn top_bar(app: &App, empty: bool) -> Html {
             } else {
                 html! { <QueryBox/> }
             },
-            when(!empty, || html! { <ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> }),
+            when(!empty, || html! { <zone::ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> }),
             when(!empty, || Icon::Download.button("Export", open(Dialog::Export))),
             Icon::Theme.button("Switch between light and dark", Callback::from(|_| browser::apply_theme(true))),
             Icon::Help.button("Queries and keys (?)", open(Dialog::Help)),
@@ -87,25 +87,4 @@ fn panels(app: &App) -> Html {
             </main>
         </div>
     }
-}
-
-#[derive(Properties, PartialEq)]
-struct ZoneProps {
-    zone: Zone,
-    dispatcher: UseReducerDispatcher<super::state::State>,
-}
-
-/// A component of its own, so that its hundreds of options are not drawn again with every change.
-#[function_component]
-fn ZoneChoice(ZoneProps { zone, dispatcher }: &ZoneProps) -> Html {
-    let (dispatcher, local) = (dispatcher.clone(), browser::local_zone().filter(|local| *local != Zone::UTC));
-    let named = Zone::names().filter(|name| {
-        name.contains('/') && !name.starts_with("Etc") && local.is_none_or(|local| local.to_string() != *name)
-    });
-    let first =
-        [Some(("UTC".to_owned(), "UTC".to_owned())), local.map(|local| (local.to_string(), format!("Local: {local}")))];
-    let options = first.into_iter().flatten().chain(named.map(|name| (name.to_owned(), name.to_owned())));
-    let choose =
-        Callback::from(move |name: String| dispatcher.dispatch(Action::Zone(name.parse().unwrap_or_default())));
-    group("span", "zone", [select("Time zone", options, &zone.to_string(), choose)])
 }

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::RecordId;
+use crate::engine::arrange::Arrange;
 use crate::engine::report::{Anchor, Note};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
@@ -22,7 +23,7 @@ pub fn Notes() -> Html {
     let app = use_app();
     let own = &app.state.investigation;
     let mut notes: Vec<&Note> = own.notes.iter().collect();
-    notes.sort_by_key(|note| note.on.span().map(|span| span.start));
+    notes.arrange_by_key(|note| note.on.span().map(|span| span.start));
     let item = |Note { on, text }: &Note| {
         let go = match on {
             Anchor::Range(range) => Action::Show(own.query.clone(), Some(*range)),

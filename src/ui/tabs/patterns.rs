@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use yew::prelude::*;
 
 use crate::engine::analysis::patterns::{Pattern, WILDCARD};
+use crate::engine::arrange::Arrange;
 use crate::engine::query::edit;
 use crate::engine::units::{format_count, plural};
 use crate::ui::charts::svg::{self, Rect};
@@ -54,7 +55,7 @@ pub fn Patterns() -> Html {
     });
     outcome(&tallied, "Finding patterns…", |tallied| {
         let mut patterns: Vec<(&String, &Pattern)> = tallied.patterns.iter().collect();
-        patterns.sort_by_key(|(_, pattern)| {
+        patterns.arrange_by_key(|(_, pattern)| {
             Reverse([pattern.count as i64, -(pattern.count as i64), pattern.first.time][*order])
         });
         let unlisted = tallied.records - patterns.iter().take(SHOWN).map(|(_, pattern)| pattern.count).sum::<u64>();

@@ -5,6 +5,7 @@ use yew::prelude::*;
 use crate::engine::analysis::breakdown::{Breakdown, Group};
 use crate::engine::analysis::operation::{Aspect, Layer};
 use crate::engine::analysis::phases::{Phase, Phases};
+use crate::engine::arrange::Arrange;
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::query::{Query, edit};
 use crate::engine::time::Span;
@@ -48,7 +49,7 @@ pub fn Traces() -> Html {
         });
         let aspects = ASPECTS.map(|(aspect, name)| toggle(name, aspect == *by, set_to(&by, aspect)));
         let mut sorted: Vec<(&String, &Group)> = groups.of(layer).0.iter().collect();
-        sorted.sort_by_key(|(_, group)| std::cmp::Reverse(group.count));
+        sorted.arrange_by_key(|(_, group)| std::cmp::Reverse(group.count));
         let in_layer = format!("trace.layer={}", layer.name());
         let row = |(name, own): &(&String, &Group)| {
             let (label, value) = if name.is_empty() {
@@ -124,7 +125,7 @@ fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
         .iter()
         .filter_map(|row| Some((Span::new(row.time?.saturating_sub(row.duration?), row.time?), row)))
         .collect();
-    timed.sort_by_key(|(span, _)| span.start);
+    timed.arrange_by_key(|(span, _)| span.start);
     let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else { return Html::default() };
     let line = |(own, row): &(Span, &Row)| {
         let (left, right, phase) = (

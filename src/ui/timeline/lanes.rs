@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use crate::engine::analysis::latency::{Mark, Marks};
 use crate::engine::analysis::phases::Phase;
+use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Buckets;
 use crate::engine::level::{Level, LevelCounts};
 use crate::engine::time::{Span, Zone, ticks};
@@ -129,7 +130,7 @@ fn operations(app: &App, axis: Axis, marks: &Marks, top: f64) -> Html {
         .map(|((.., phase), mark)| (*phase, mark))
         .filter(|(_, mark)| axis.span.contains(mark.id.time))
         .collect();
-    marks.sort_by_key(|(_, mark)| (std::cmp::Reverse(mark.duration), mark.id));
+    marks.arrange_by_key(|(_, mark)| (std::cmp::Reverse(mark.duration), mark.id));
     let Some(((_, slowest), (_, fastest))) = marks.first().zip(marks.last()) else { return Html::default() };
     let most = (slowest.duration as f64).log10() + 0.1;
     let least = ((fastest.duration as f64).log10() - 0.1).clamp(most - 4.0, most - 1.2);

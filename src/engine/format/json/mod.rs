@@ -1,5 +1,6 @@
 //! JSON lines, from any logger.
 
+mod recent;
 #[cfg(test)]
 mod samples;
 mod scan;

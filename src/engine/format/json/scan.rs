@@ -3,6 +3,8 @@
 //! serde_json takes ten times as long as reading the file does. These iterators allocate nothing, do not recurse,
 //! and stop quietly at damage, so a line that was cut short still gives what it has.
 
+use super::recent::RecentKeys;
+use crate::engine::format::keys::Role;
 use crate::engine::format::{Flow, MORE, Visit};
 use crate::engine::limits;
 use crate::engine::scan::{after_brackets, closing_quote, find_any};
@@ -16,25 +18,59 @@ fn skip_space(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// The value that starts at `at`, and where it ends.
-#[inline(always)]
-fn value_at(text: &str, at: usize) -> Option<(Raw<'_>, usize)> {
-    let bytes = text.as_bytes();
-    match *bytes.get(at)? {
-        b'"' => {
-            let end = closing_quote(bytes, at + 1)?;
-            Some((Raw::escaped(text.get(at + 1..end)?), end + 1))
-        }
-        b'{' | b'[' => {
-            let end = after_brackets(bytes, at)?;
-            Some((Raw::json(text.get(at..end)?), end))
-        }
-        _ => {
-            let end = find_any(bytes, at, [b',', b'}', b']']);
-            (end > at).then_some(())?;
-            Some((Raw::json(text.get(at..end)?.trim_ascii_end()), end))
+/// Where a value is, without its quotes. Most are only passed over, and cutting a `str` costs more than finding them.
+#[derive(Clone, Copy)]
+pub struct Place {
+    start: usize,
+    end: usize,
+    quoted: bool,
+}
+
+impl Place {
+    /// The value that starts at `at`.
+    #[inline(always)]
+    fn find(bytes: &[u8], at: usize) -> Option<Self> {
+        match *bytes.get(at)? {
+            b'"' => Some(Self { start: at + 1, end: closing_quote(bytes, at + 1)?, quoted: true }),
+            b'{' | b'[' => Some(Self { start: at, end: after_brackets(bytes, at)?, quoted: false }),
+            _ => {
+                let end = find_any(bytes, at, [b',', b'}', b']']);
+                (end > at).then_some(Self { start: at, end, quoted: false })
+            }
         }
     }
+
+    #[inline(always)]
+    fn after(self) -> usize {
+        self.end + usize::from(self.quoted)
+    }
+
+    #[inline(always)]
+    pub fn bytes(self, text: &str) -> &[u8] {
+        &text.as_bytes()[self.start..self.end]
+    }
+
+    #[inline(always)]
+    pub fn is_object(self, text: &str) -> bool {
+        !self.quoted && text.as_bytes()[self.start] == b'{'
+    }
+
+    #[inline(always)]
+    pub fn raw(self, text: &str) -> Raw<'_> {
+        let value = &text[self.start..self.end];
+        if self.quoted { Raw::escaped(value) } else { Raw::json(value.trim_ascii_end()) }
+    }
+}
+
+/// The position after `mark` and any space before it, if that is what comes at `at`.
+#[inline(always)]
+fn after_mark(bytes: &[u8], at: usize, mark: u8) -> Option<usize> {
+    let at = if *bytes.get(at)? == mark {
+        at
+    } else {
+        Some(skip_space(bytes, at)).filter(|at| bytes.get(*at) == Some(&mark))?
+    };
+    Some(at + 1)
 }
 
 /// The keys and values of the object at the start of a text.
@@ -57,26 +93,51 @@ impl<'a> Members<'a> {
     }
 
     pub fn get(mut self, name: &str) -> Option<Raw<'a>> {
-        self.find(|(key, _)| *key == name).map(|(_, value)| value)
+        loop {
+            let (key, value) = self.next_places()?;
+            if key.bytes(self.text) == name.as_bytes() {
+                return Some(value.raw(self.text));
+            }
+        }
+    }
+
+    /// The next key, its role, and where its value is.
+    #[inline(always)]
+    pub fn next_with_role(&mut self, recent: &RecentKeys) -> Option<(&'a [u8], Option<Role>, Place)> {
+        let (bytes, start) = (self.text.as_bytes(), self.at);
+        let known = recent.recognise(bytes, start).filter(|_| start == 0 || bytes[start] == b',');
+        let Some((length, role)) = known else { return self.next_unknown(recent) };
+        let value = Place::find(bytes, skip_space(bytes, start + length))?;
+        self.at = value.after();
+        Some((&bytes[start + 2..start + length - 2], role, value))
+    }
+
+    #[inline(never)]
+    fn next_unknown(&mut self, recent: &RecentKeys) -> Option<(&'a [u8], Option<Role>, Place)> {
+        let start = self.at;
+        let (key, value) = self.next_places()?;
+        let key = key.bytes(self.text);
+        Some((key, recent.learn(self.text.as_bytes(), start, key), value))
+    }
+
+    /// Where the next key and its value are.
+    #[inline(always)]
+    fn next_places(&mut self) -> Option<(Place, Place)> {
+        let bytes = self.text.as_bytes();
+        let start = after_mark(bytes, after_mark(bytes, self.at, if self.at == 0 { b'{' } else { b',' })?, b'"')?;
+        let key = Place { start, end: closing_quote(bytes, start)?, quoted: true };
+        let value = Place::find(bytes, skip_space(bytes, after_mark(bytes, key.after(), b':')?))?;
+        self.at = value.after();
+        Some((key, value))
     }
 }
 
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, Raw<'a>);
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let bytes = self.text.as_bytes();
-        let separator = skip_space(bytes, self.at);
-        (self.at == 0 || *bytes.get(separator)? == b',').then_some(())?;
-        let quote = skip_space(bytes, separator + 1);
-        (*bytes.get(quote)? == b'"').then_some(())?;
-        let key_end = closing_quote(bytes, quote + 1)?;
-        let colon = skip_space(bytes, key_end + 1);
-        (*bytes.get(colon)? == b':').then_some(())?;
-        let (value, end) = value_at(self.text, skip_space(bytes, colon + 1))?;
-        self.at = end;
-        Some((self.text.get(quote + 1..key_end)?, value))
+        self.next_places().map(|(key, value)| (key.raw(self.text).text, value.raw(self.text)))
     }
 }
 
@@ -99,9 +160,9 @@ impl<'a> Iterator for Elements<'a> {
         let bytes = self.text.as_bytes();
         let separator = skip_space(bytes, self.at);
         (self.at == 0 || *bytes.get(separator)? == b',').then_some(())?;
-        let (value, end) = value_at(self.text, skip_space(bytes, separator + 1))?;
-        self.at = end;
-        Some(value)
+        let value = Place::find(bytes, skip_space(bytes, separator + 1))?;
+        self.at = value.after();
+        Some(value.raw(self.text))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finding the time, level, message and duration among the keys of one JSON object.
 
 use super::Members;
+use super::recent::{RECENT_KEYS, RecentKeys};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::keys::{self, Best, Role};
 use crate::engine::level::Level;
@@ -42,37 +43,40 @@ impl<'a> Summary<'a> {
     #[inline(always)]
     pub fn of(object: &'a str) -> Self {
         let mut summary = Self::default();
-        let mut members = Members::new(object);
-        for (key, value) in &mut members {
-            if value.is_object() {
-                summary.nested(key, value.text);
-            } else if let Some(role) = keys::role(key) {
-                summary.take(role, key, value);
-            } else {
-                summary.mark(key, value);
-            }
-        }
-        summary.length = members.length();
-        if summary.stamp.value.is_none() || summary.message.value.is_none() {
-            summary.guess(object, 0);
-        }
+        RECENT_KEYS.with(|recent| summary.read(object, recent));
         summary
     }
 
+    fn read(&mut self, object: &'a str, recent: &RecentKeys) {
+        let mut members = Members::new(object);
+        while let Some((key, role, value)) = members.next_with_role(recent) {
+            match role {
+                _ if value.is_object(object) => self.nested(key, value.raw(object).text),
+                Some(role) => self.take(role, key, value.raw(object)),
+                None => self.mark(key, || value.raw(object).text),
+            }
+        }
+        self.length = members.length();
+        if self.stamp.value.is_none() || self.message.value.is_none() {
+            self.guess(object, 0);
+        }
+    }
+
     #[inline(always)]
-    fn take(&mut self, role: Role, key: &str, value: Raw<'a>) {
+    fn take(&mut self, role: Role, key: &[u8], value: Raw<'a>) {
         match role {
             Role::Time(rank) => {
                 self.stamp.offer(rank, || read_time(value));
-                self.marks.numeric_ts |= value.spelling == Spelling::Json && key == "ts";
-                self.marks.serilog |= key == "@t";
+                self.marks.numeric_ts |= value.spelling == Spelling::Json && key == b"ts";
+                self.marks.serilog |= key == b"@t";
             }
             Role::Level(rank) => {
                 self.level.offer(rank, || keys::level(key, value.text));
                 self.marks.upper_case_level |= value.text.as_bytes().last().is_some_and(u8::is_ascii_uppercase);
             }
             Role::Message(rank) => {
-                self.message.offer(rank, || (value.spelling == Spelling::Escaped || key == "MESSAGE").then_some(value));
+                self.message
+                    .offer(rank, || (value.spelling == Spelling::Escaped || key == b"MESSAGE").then_some(value));
                 self.marks.message_key |= key.len() == "message".len();
             }
             Role::Duration(name) => self.duration = self.duration.or(Some((name, value.text))),
@@ -80,44 +84,50 @@ impl<'a> Summary<'a> {
         }
     }
 
+    /// One copy of [`Self::take`] for the places where speed does not matter.
+    #[inline(never)]
+    fn take_rarely(&mut self, role: Role, key: &[u8], value: Raw<'a>) {
+        self.take(role, key, value);
+    }
+
     #[inline(always)]
-    fn mark(&mut self, key: &str, value: Raw<'a>) {
-        match key.as_bytes() {
+    fn mark(&mut self, key: &[u8], value: impl FnOnce() -> &'a str) {
+        match key {
             b"v" => self.marks.verbosity = true,
             b"err" => self.marks.error = true,
             b"caller" => self.marks.caller = true,
             b"auditID" => self.marks.audit = true,
-            b"verb" => self.marks.watch = matches!(value.text, "watch" | "WATCH"),
-            b"requestReceivedTimestamp" => self.received = Some(value.text),
-            b"event.duration" => self.duration = Some((DurationKey { unit: Some(1) }, value.text)),
+            b"verb" => self.marks.watch = matches!(value(), "watch" | "WATCH"),
+            b"requestReceivedTimestamp" => self.received = Some(value()),
+            b"event.duration" => self.duration = Some((DurationKey { unit: Some(1) }, value())),
             _ => {}
         }
     }
 
     /// The few objects in which known loggers keep these things.
-    fn nested(&mut self, outer: &str, object: &'a str) {
+    fn nested(&mut self, outer: &[u8], object: &'a str) {
         let inner = |name| Members::new(object).get(name);
         match outer {
-            "t" | "time" | "timestamp" => self.stamp.offer(0, || read_time(inner("$date")?)),
-            "instant" => self.stamp.offer(0, || {
+            b"t" | b"time" | b"timestamp" => self.stamp.offer(0, || read_time(inner("$date")?)),
+            b"instant" => self.stamp.offer(0, || {
                 let number = |name| inner(name)?.text.parse::<i64>().ok();
                 let nanos =
                     number("epochSecond")?.checked_mul(SECOND)?.checked_add(number("nanoOfSecond").unwrap_or(0))?;
                 Some(Stamp::from_instant(nanos))
             }),
-            "body" => self.message.offer(0, || inner("stringValue")),
-            "event" => {
+            b"body" => self.message.offer(0, || inner("stringValue")),
+            b"event" => {
                 self.duration =
                     inner("duration").map(|value| (DurationKey { unit: Some(1) }, value.text)).or(self.duration)
             }
-            "responseStatus" => self.status = inner("code").map(|value| value.text),
-            "log" | "fields" | "jsonPayload" | "attr" | "httpRequest" => {
+            b"responseStatus" => self.status = inner("code").map(|value| value.text),
+            b"log" | b"fields" | b"jsonPayload" | b"attr" | b"httpRequest" => {
                 for (key, value) in Members::new(object) {
                     match keys::role(key) {
-                        Some(Role::Time(rank)) => self.take(Role::Time(rank + 4), key, value),
-                        Some(Role::Level(rank)) => self.take(Role::Level(rank + 4), key, value),
-                        Some(Role::Message(rank)) => self.take(Role::Message(rank + 1), key, value),
-                        Some(role) => self.take(role, key, value),
+                        Some(Role::Time(rank)) => self.take_rarely(Role::Time(rank + 4), key.as_bytes(), value),
+                        Some(Role::Level(rank)) => self.take_rarely(Role::Level(rank + 4), key.as_bytes(), value),
+                        Some(Role::Message(rank)) => self.take_rarely(Role::Message(rank + 1), key.as_bytes(), value),
+                        Some(role) => self.take_rarely(role, key.as_bytes(), value),
                         None => {}
                     }
                 }
@@ -137,7 +147,7 @@ impl<'a> Summary<'a> {
                 }
                 Some(Role::Level(rank)) => self.level.offer(lower_rank(rank), || Level::from_word(value.text)),
                 Some(Role::Message(rank)) if !self.marks.audit && !value.text.is_empty() => {
-                    self.take(Role::Message(lower_rank(rank)), "", value)
+                    self.take_rarely(Role::Message(lower_rank(rank)), b"", value)
                 }
                 _ => {}
             }
@@ -191,5 +201,8 @@ impl<'a> Summary<'a> {
 #[inline(always)]
 fn read_time(value: Raw) -> Option<Stamp> {
     // PHP and others escape the slashes of a date.
-    Stamp::from_value(value.text).or_else(|| Stamp::from_value(&value.to_text()))
+    match Stamp::from_utc(value.text) {
+        None => Stamp::from_value(value.text).or_else(|| Stamp::from_value(&value.to_text())),
+        usual => usual,
+    }
 }

@@ -57,9 +57,9 @@ pub fn date(record: &str) -> Option<i64> {
 /// The exact total: that of the `END` line from 1.19 on, and that of the header before.
 pub fn total(record: &str) -> Option<i64> {
     let exact = |line: &str| {
-        let (offset, duration) =
-            after_marker(line)?.strip_prefix('[')?.trim_end().strip_suffix("] END")?.split_once(']')?;
-        (duration.get(2..) == Some(offset)).then(|| parse_duration(offset))?
+        let mut cursor = Cursor::new(after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?);
+        let offset = cursor.until([b']']);
+        (cursor.rest().get(3..) == Some(offset)).then(|| parse_duration(offset))?
     };
     let mut line_starts = memchr::memrchr_iter(b'\n', record.as_bytes());
     line_starts

@@ -1,0 +1,65 @@
+//! Cutting a file into blocks, and giving each block to a worker.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use crate::engine::SourceId;
+use crate::engine::index::Plan;
+
+/// A worker gets up to this many blocks in a row. Reading straight on is fastest, but the rows after a run show only
+/// once all of it has been read.
+const RUN_BLOCKS: usize = 32;
+
+/// A file's blocks, in runs that share the file evenly among the workers.
+///
+/// They start small, so that the first rows show at once, and double up to `usual`. Every multiple of that is an edge.
+pub fn runs(text: Range<u64>, usual: u64, workers: usize) -> Vec<Vec<Range<u64>>> {
+    let block = |start: u64| {
+        (start < text.end).then(|| start..text.end.min(start + (start - text.start).clamp(usual / 16, usual)))
+    };
+    let blocks: Vec<_> = std::iter::successors(block(text.start), |last| block(last.end)).collect();
+    let count = (text.end - text.start).div_ceil(usual * (RUN_BLOCKS * workers) as u64) * workers as u64;
+    let run_of = |block: &Range<u64>| (block.start - text.start) / (text.end - text.start).div_ceil(count);
+    blocks.chunk_by(|a, b| run_of(a) == run_of(b)).map(<[_]>::to_vec).collect()
+}
+
+/// The blocks that wait to be indexed, by worker.
+pub struct Queues<'s> {
+    senders: Vec<UnboundedSender<(SourceId, Plan)>>,
+    /// Bytes that each worker has been given, in this load and earlier ones.
+    dealt: &'s [Cell<u64>],
+}
+
+impl<'s> Queues<'s> {
+    pub fn new(dealt: &'s [Cell<u64>]) -> (Self, Vec<UnboundedReceiver<(SourceId, Plan)>>) {
+        let (senders, receivers) = dealt.iter().map(|_| mpsc::unbounded()).unzip();
+        (Self { senders, dealt }, receivers)
+    }
+
+    /// Gives `plans` to the worker that has had the least.
+    pub fn push(&self, source: SourceId, plans: impl Iterator<Item = Plan>) {
+        let Some((sender, dealt)) = self.senders.iter().zip(self.dealt).min_by_key(|(_, dealt)| dealt.get()) else {
+            return;
+        };
+        for plan in plans {
+            dealt.set(dealt.get() + plan.backing.bytes());
+            let _ = sender.unbounded_send((source, plan));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_cover_the_text_and_share_it_evenly() {
+        let runs = runs(7..7 + (10 << 30), 4 << 20, 3);
+        let blocks = runs.concat();
+        assert!(blocks.windows(2).all(|pair| pair[0].end == pair[1].start));
+        assert_eq!((blocks[0].start, blocks[blocks.len() - 1].end), (7, 7 + (10 << 30)));
+        assert!(runs.len().is_multiple_of(3) && runs[1..].iter().all(|run| (31..=32).contains(&run.len())));
+    }
+}

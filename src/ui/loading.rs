@@ -1,0 +1,74 @@
+//! Keeping the page in step with what the workers have read.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures::channel::mpsc;
+use futures::future::select;
+use futures::{FutureExt, StreamExt};
+use gloo::timers::future::TimeoutFuture;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use super::hooks::Task;
+use super::state::{Action, State};
+use super::workspace::Workspace;
+use crate::engine::session::{Session, Snapshot};
+
+/// The pause between two looks at a load doubles from the first to the last, because each look costs more.
+const PAUSES_MS: (u32, u32) = (600, 2400);
+/// A worker that keeps dying is killed by its input, and reading that again would not help.
+const MOST_RECOVERIES: u32 = 3;
+
+/// What has been read so far: at once when the first records or the last arrive, and otherwise now and then.
+#[hook]
+pub fn use_snapshot(session: &Rc<Session>, dispatcher: UseReducerDispatcher<State>) -> Rc<Snapshot> {
+    let snapshot = use_state(|| session.snapshot());
+    let (session, setter) = (session.clone(), snapshot.setter());
+    use_memo((), |()| Task::spawn(follow(session, setter, dispatcher).boxed_local()));
+    (*snapshot).clone()
+}
+
+async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispatcher: UseReducerDispatcher<State>) {
+    // A full channel refuses more, so any number of changes count as one.
+    let (changed, mut changes) = mpsc::channel(0);
+    let changed = std::cell::RefCell::new(changed);
+    session.on_change(move || _ = changed.borrow_mut().try_send(()));
+    let mut pause = PAUSES_MS.0;
+    loop {
+        let saved = session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok());
+        saved.into_iter().for_each(|saved| dispatcher.dispatch(Action::Restore(saved)));
+        let snapshot = session.snapshot();
+        show.set(snapshot.clone());
+        if snapshot.complete {
+            pause = PAUSES_MS.0;
+            changes.next().await;
+            continue;
+        }
+        let news = async {
+            while session.is_loading() && !(snapshot.blocks.is_empty() && session.has_records()) {
+                changes.next().await;
+            }
+        };
+        select(std::pin::pin!(news), TimeoutFuture::new(pause)).await;
+        pause = (pause * 2).min(PAUSES_MS.1);
+    }
+}
+
+/// Reads again what a worker held when it died.
+#[hook]
+pub fn use_recovery(workspace: &Workspace, dispatcher: UseReducerDispatcher<State>) {
+    use_memo(workspace.clone(), |Workspace { session, pool }| {
+        let (session, deaths) = (session.clone(), Cell::new(0));
+        pool.on_death(move |worker, cause| {
+            let recovers = deaths.replace(deaths.get() + 1) < MOST_RECOVERIES;
+            let outcome = if recovers {
+                "It was replaced, and its files are being read again."
+            } else {
+                "That keeps happening: remove the last source, or reload the page."
+            };
+            dispatcher.dispatch(Action::Notice(format!("A worker crashed ({cause}). {outcome}")));
+            recovers.then(|| spawn_local(session.recover(worker)));
+        });
+    });
+}
