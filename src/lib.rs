@@ -17,6 +17,10 @@ mod worker;
 #[cfg(feature = "cli")]
 pub use cli::run as run_cli;
 
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use engine::testing::checks;
+
 /// The page and its workers are one WebAssembly module, so it is downloaded and compiled once.
 #[cfg(feature = "page")]
 pub fn run_in_browser() {

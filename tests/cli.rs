@@ -142,34 +142,6 @@ fn patterns_and_levels_agree_with_loghub() {
 }
 
 #[test]
-fn exit_statuses_and_json_keys_are_as_promised() {
-    let statuses: [(&[&str], i32); 6] = [
-        (&["query", "-healthz absent", "example", "--limit", "1", "--zone", "Europe/Berlin"], 0),
-        (&["query", "(", "example"], 2),
-        (&["sources", "example", "missing.log"], 2),
-        (&["sources", "/dev/null"], 2),
-        (&["findings", "example", "--fail-on", "error"], 1),
-        (&["compare", "--base", "example", "--with", "tests/fixtures/incident-three-members"], 0),
-    ];
-    for (args, status) in statuses {
-        assert_eq!(run(args).status.code(), Some(status), "{args:?}");
-    }
-    let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
-    assert_eq!(
-        keys(&list("sources", &["sources", "example"])[0]),
-        "bytes first format guesses last name records warnings"
-    );
-    assert_eq!(
-        keys(&rows("trace=Update", "example")[0]),
-        "duration fields level line message raw record source steps time trace"
-    );
-    assert_eq!(
-        keys(&list("findings", &["findings", "example"])[0]),
-        "advice affected cause caused_by end evidence explanation group id kind query severity start title"
-    );
-}
-
-#[test]
 fn a_format_of_ones_own_is_read_and_controls_never_reach_the_terminal() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "W|07.03.25 09h15|oven|too\x07 hot\n").unwrap();

@@ -20,6 +20,8 @@ pub mod scan;
 pub mod session;
 pub mod settings;
 pub mod shard;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod time;

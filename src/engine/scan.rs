@@ -12,24 +12,50 @@ pub fn load(bytes: &[u8], at: usize) -> Option<u8x16> {
     bytes.get(at..)?.first_chunk().map(|chunk| u8x16::from_array(*chunk))
 }
 
+/// The lanes that hold one of `wanted`. It is written out, because a build for size unrolls no loop.
+#[inline(always)]
+pub fn any_of<const N: usize>(chunk: u8x16, wanted: [u8; N]) -> u8x16 {
+    const { assert!(N <= 8) };
+    #[inline(always)]
+    fn is(chunk: u8x16, wanted: &[u8], at: usize) -> u8x16 {
+        if at < wanted.len() { chunk.simd_eq(u8x16::splat(wanted[at])) } else { u8x16::ZERO }
+    }
+    let all = &wanted;
+    is(chunk, all, 0)
+        | is(chunk, all, 1)
+        | is(chunk, all, 2)
+        | is(chunk, all, 3)
+        | is(chunk, all, 4)
+        | is(chunk, all, 5)
+        | is(chunk, all, 6)
+        | is(chunk, all, 7)
+}
+
 /// The first position at or after `from` that holds one of `wanted`, or the length of `bytes`.
 #[inline(always)]
 pub fn find_any<const N: usize>(bytes: &[u8], from: usize, wanted: [u8; N]) -> usize {
     let mut at = from;
     while let Some(chunk) = load(bytes, at) {
-        let mut hits = u8x16::splat(0);
-        for byte in wanted {
-            hits |= chunk.simd_eq(u8x16::splat(byte));
-        }
-        match hits.to_bitmask() {
+        match any_of(chunk, wanted).to_bitmask() {
             0 => at += LANES,
             mask => return at + mask.trailing_zeros() as usize,
         }
     }
-    while at < bytes.len() && !wanted.contains(&bytes[at]) {
-        at += 1;
+    if at >= bytes.len() {
+        return bytes.len();
     }
-    at.min(bytes.len())
+    let (base, last) = last_vector(bytes);
+    let found = at + (any_of(last, wanted).to_bitmask() >> (at - base)).trailing_zeros() as usize;
+    found.min(bytes.len())
+}
+
+/// The last sixteen bytes and where they start, or all of fewer.
+#[inline(always)]
+fn last_vector(bytes: &[u8]) -> (usize, u8x16) {
+    match bytes.last_chunk() {
+        Some(last) => (bytes.len() - LANES, u8x16::from_array(*last)),
+        None => (0, padded(bytes)),
+    }
 }
 
 /// Where the line that holds `from` ends. Lines are long enough to be worth four vectors at a time.
@@ -66,12 +92,10 @@ pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
 pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
     let (mut start, mut depth, mut quoted, mut escaped) = (from, 0_usize, false, usize::MAX);
     while start < bytes.len() {
-        // Near the end, the last whole vector is used, less what has been seen.
-        let base = start.min(bytes.len().saturating_sub(LANES));
-        let chunk = load(bytes, base).unwrap_or_else(|| padded(bytes));
-        let (is, lower) = (|chunk: u8x16, byte| chunk.simd_eq(u8x16::splat(byte)), chunk | u8x16::splat(0x20));
-        let mut marks =
-            (is(chunk, b'"') | is(chunk, b'\\') | is(lower, b'{') | is(lower, b'}')).to_bitmask() >> (start - base);
+        let (base, chunk) = if let Some(chunk) = load(bytes, start) { (start, chunk) } else { last_vector(bytes) };
+        // Square brackets differ from braces by one bit.
+        let marks = any_of(chunk, [b'"', b'\\']) | any_of(chunk | u8x16::splat(0x20), [b'{', b'}']);
+        let mut marks = marks.to_bitmask() >> (start - base);
         while marks != 0 {
             let at = start + marks.trailing_zeros() as usize;
             marks &= marks - 1;
@@ -93,9 +117,11 @@ pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
     None
 }
 
-#[cold]
+#[inline(never)]
 fn padded(short: &[u8]) -> u8x16 {
-    u8x16::from_array(std::array::from_fn(|at| short.get(at).copied().unwrap_or(0)))
+    let mut lanes = [0; LANES];
+    lanes.iter_mut().zip(short).for_each(|(lane, byte)| *lane = *byte);
+    u8x16::from_array(lanes)
 }
 
 #[inline]
@@ -205,7 +231,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let next = self.peek().filter(|next| bytes.iter().any(|byte| byte == next))?;
+        let next = self.peek().filter(|next| *next == bytes[0] || bytes.iter().any(|byte| byte == next))?;
         self.at += 1;
         Some(next)
     }

@@ -45,10 +45,14 @@ pub struct Reached {
     pub paused: bool,
 }
 
+// A browser compiles a function whole when any of it is first used, and again when any of it is hot. So large code that
+// has one caller is kept out of that caller.
+#[inline(never)]
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(message).expect("messages hold only what postcard can write")
 }
 
+#[inline(never)]
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|error| Error::new(format!("A worker's message was damaged: {error}.")))
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use futures::channel::mpsc;
-use futures::future::select;
+use futures::future::{Either, select};
 use futures::{FutureExt, StreamExt};
 use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
@@ -17,6 +17,8 @@ use crate::engine::session::{Session, Snapshot};
 
 /// The pause between two looks at a load doubles from the first to the last, because each look costs more.
 const PAUSES_MS: (u32, u32) = (600, 2400);
+/// How long a load rests while its first rows are drawn.
+const FIRST_ROWS_MS: u32 = 50;
 /// A worker that keeps dying is killed by its input, and reading that again would not help.
 const MOST_RECOVERIES: u32 = 3;
 
@@ -34,24 +36,30 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispat
     let (changed, mut changes) = mpsc::channel(0);
     let changed = std::cell::RefCell::new(changed);
     session.on_change(move || _ = changed.borrow_mut().try_send(()));
-    let mut pause = PAUSES_MS.0;
+    let (mut pause, mut way) = (PAUSES_MS.0, None);
     loop {
         let saved = session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok());
         saved.into_iter().for_each(|saved| dispatcher.dispatch(Action::Restore(saved)));
         let snapshot = session.snapshot();
         show.set(snapshot.clone());
         if snapshot.complete {
-            pause = PAUSES_MS.0;
+            (pause, way) = (PAUSES_MS.0, None);
             changes.next().await;
             continue;
+        }
+        if snapshot.blocks.is_empty() {
+            way = Some(session.make_way());
+        } else if let Some(_way) = way.take() {
+            TimeoutFuture::new(FIRST_ROWS_MS).await;
         }
         let news = async {
             while session.is_loading() && !(snapshot.blocks.is_empty() && session.has_records()) {
                 changes.next().await;
             }
         };
-        select(std::pin::pin!(news), TimeoutFuture::new(pause)).await;
-        pause = (pause * 2).min(PAUSES_MS.1);
+        if let Either::Right(_) = select(std::pin::pin!(news), TimeoutFuture::new(pause)).await {
+            (pause, way) = ((pause * 2).min(PAUSES_MS.1), None);
+        }
     }
 }
 

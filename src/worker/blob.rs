@@ -2,9 +2,9 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::{ArrayBuffer, Object, Promise, Reflect, Uint8Array};
 use rustc_hash::FxHashMap;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
@@ -14,6 +14,15 @@ use crate::engine::{Error, Result};
 
 /// Below this, setting up a stream costs more than it saves.
 const LEAST_STREAMED: usize = MIB / 4;
+
+#[wasm_bindgen]
+extern "C" {
+    /// web-sys lacks the option `min`, with which a read waits until its buffer is full.
+    type Reader;
+
+    #[wasm_bindgen(method)]
+    fn read(this: &Reader, view: &Uint8Array, options: &Object) -> Promise;
+}
 
 fn slice(blob: &Blob, offset: u64, length: usize) -> Result<Blob, JsValue> {
     blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64)
@@ -41,7 +50,9 @@ impl Stream {
         while !buffer.is_empty() {
             let lent = window.take().unwrap_or_else(|| ArrayBuffer::new(MIB as u32));
             let view = Uint8Array::new_with_byte_offset_and_length(&lent, 0, buffer.len().min(MIB) as u32);
-            let result = JsFuture::from(self.reader.read_with_array_buffer_view(&view)).await.ok()?;
+            let options = Object::new();
+            Reflect::set(&options, &"min".into(), &view.length().into()).ok()?;
+            let result = JsFuture::from(self.reader.unchecked_ref::<Reader>().read(&view, &options)).await.ok()?;
             let bytes: Uint8Array = result.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into().ok()?;
             let filled = buffer.split_off_mut(..bytes.length() as usize).filter(|filled| !filled.is_empty())?;
             bytes.copy_to(filled);

@@ -23,7 +23,7 @@ export async function investigate(page, world, { file, answers }) {
   assert.equal((await query(page, "duration>2s")).total, answers.duration_over_2s);
   const patterns = await timed(() => query(page, "| top pattern"));
   await page.evaluate("logfall.findings()");
-  await pause(1 + 3 * opened.all);
+  await pause(4 * opened.all);
   const words = [...RARE_WORDS];
   const later = await typical(() => timed(() => query(page, String(words.pop()))));
   return { open: opened.all, first: opened.first, search, count, recount, patterns, later, grown: held() - before };

@@ -18,7 +18,6 @@ pub fn role(key: &str) -> Option<Role> {
     role_of_bytes(key.as_bytes())
 }
 
-#[inline(always)]
 pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
     Some(match key {
         b"ts" | b"time" | b"@timestamp" | b"@t" | b"stageTimestamp" | b"__REALTIME_TIMESTAMP" | b"timeUnixNano" => {

@@ -49,6 +49,44 @@ impl Bits {
         Self { words }
     }
 
+    /// The members whose byte passes. It looks at every record, and is still several times faster than [`Self::filter`].
+    #[inline(never)]
+    pub fn filter_bytes(&self, bytes: &[u8], passes: &[bool; 256]) -> Self {
+        let bit = |eight: &[u8; 8], at: usize| u64::from(passes[usize::from(eight[at])]) << at;
+        let mut words = self.words.clone();
+        for (word, bytes) in words.iter_mut().zip(bytes.chunks(64)) {
+            let (eights, rest) = bytes.as_chunks();
+            let mut passing = rest.iter().rfold(0, |bits, byte| bits << 1 | u64::from(passes[usize::from(*byte)]));
+            for e in eights.iter().rev() {
+                passing = passing << 8
+                    | bit(e, 0)
+                    | bit(e, 1)
+                    | bit(e, 2)
+                    | bit(e, 3)
+                    | bit(e, 4)
+                    | bit(e, 5)
+                    | bit(e, 6)
+                    | bit(e, 7);
+            }
+            *word &= passing;
+        }
+        Self { words }
+    }
+
+    /// How many members have each byte.
+    #[inline(never)]
+    pub fn count_bytes(&self, bytes: &[u8]) -> [u32; 256] {
+        let mut counts = [0; 256];
+        for (word, bytes) in self.words.iter().zip(bytes.chunks(64)) {
+            let mut left = *word;
+            while left != 0 {
+                counts[usize::from(bytes[left.trailing_zeros() as usize])] += 1;
+                left &= left - 1;
+            }
+        }
+        counts
+    }
+
     pub fn and(&self, other: &Self) -> Self {
         Self { words: self.words.iter().zip(&other.words).map(|(a, b)| a & b).collect() }
     }

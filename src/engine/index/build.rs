@@ -227,6 +227,11 @@ impl Index {
         self.flags[at] & LEVEL
     }
 
+    /// A byte for each record, and the bits of it that are its level's code.
+    pub fn level_bytes(&self) -> (&[u8], u8) {
+        (&self.flags, LEVEL)
+    }
+
     #[inline(always)]
     pub fn time(&self, at: usize) -> Option<i64> {
         (self.flags[at] & HAS_TIME != 0).then(|| self.times.get(at))

@@ -73,6 +73,7 @@ impl Cache {
     }
 
     /// Once over `budget`, drops the least recently used entries until a quarter of it is free.
+    #[inline(never)]
     pub fn trim(&mut self, budget: usize) {
         if self.bytes.get() > budget {
             let entries = self.blocks.get_mut().values().flat_map(|entries| entries.values());

@@ -36,6 +36,10 @@ impl Column {
         self.codes.get(at) as usize
     }
 
+    pub fn code_bytes(&self) -> Option<(&[u8], i64)> {
+        self.codes.as_bytes()
+    }
+
     /// How many codes there are, with that for no value.
     pub fn codes(&self) -> usize {
         self.dictionary.ends.len() + 1

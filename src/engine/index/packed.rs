@@ -56,6 +56,11 @@ impl Packed {
         self.least.wrapping_add(offset.wrapping_mul(self.scale))
     }
 
+    /// If each value takes one byte: those bytes, and what to add to one.
+    pub fn as_bytes(&self) -> Option<(&[u8], i64)> {
+        if let (Offsets::U8(offsets), 1) = (&self.offsets, self.scale) { Some((offsets, self.least)) } else { None }
+    }
+
     pub fn bytes(&self) -> usize {
         match &self.offsets {
             Offsets::None => 0,

@@ -100,6 +100,7 @@ fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
     }
 }
 
+#[inline(never)]
 fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
     let (text, dialect) = (decode(bytes, plan, false), &plan.layout.dialect);
     let index = match (plan.backing.frames(), &plan.backing) {

@@ -28,6 +28,7 @@ impl Compression {
     }
 
     /// Each of these reads on through streams that were joined end to end.
+    #[inline(never)]
     pub fn decoder<'a>(self, input: impl Read + 'a) -> Box<dyn Read + 'a> {
         let input = BufReader::with_capacity(BUFFER_BYTES, input);
         match self {

@@ -44,6 +44,7 @@ pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Resul
 }
 
 /// The first sure start of a record within `reach`, or the end of the source if that comes first.
+#[inline(never)]
 fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Result<Option<usize>, Needs> {
     // Lines that start within reach must be seen whole, and so must a few after them.
     let widest = reach + RECORD_BYTES / 4;
@@ -54,11 +55,8 @@ fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Re
             return Err(Needs(window));
         }
         let seen = &bytes[..window.min(bytes.len())];
-        let found = if layout.wrappers.is_empty() {
-            plain_start(seen, whole, layout)
-        } else {
-            wrapped_start(seen, whole, layout)
-        };
+        let found =
+            if layout.is_wrapped() { wrapped_start(seen, whole, layout) } else { plain_start(seen, whole, layout) };
         if found.is_some() || whole || window >= widest {
             return Ok(found.or(whole.then_some(bytes.len())).filter(|at| *at < reach || bytes.len() <= reach));
         }

@@ -39,9 +39,13 @@ impl Layout {
         let fingerprint = xxhash_rust::xxh3::xxh3_64(&sample[..sample.len().min(1024)]);
         let (format, dialect) = (detection.name.to_owned(), detection.dialect);
         let mut layout = Self { format, encoding, wrappers, streams, dialect, guesses, fingerprint, ..Self::default() };
-        let text = if layout.wrappers.is_empty() { clean } else { wrapper::unwrap(&clean, &layout) };
+        let text = if layout.is_wrapped() { wrapper::unwrap(&clean, &layout) } else { clean };
         (layout.hints, layout.timed) = hints::read(&text, &layout.dialect);
         Ok(layout)
+    }
+
+    pub fn is_wrapped(&self) -> bool {
+        !self.wrappers.is_empty()
     }
 
     /// For a source of a report, which was unwrapped and decoded before it was saved.

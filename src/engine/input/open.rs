@@ -21,6 +21,7 @@ pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
 /// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
+#[inline(never)]
 pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) -> bool) {
     let (read, unpacked) = (Cell::new(0), Cell::new(0));
     let limit = order
@@ -140,6 +141,7 @@ impl Opener<'_> {
         Counted { inner, count: self.unpacked, limit: self.limit.saturating_mul(4) }
     }
 
+    #[inline(never)]
     fn archive(&mut self, item: &Item, walk: impl FnOnce(&mut archive::Each) -> io::Result<()>) {
         let before = self.members;
         let walked = walk(&mut |Entry { path, size, modified, content }| {
@@ -171,6 +173,7 @@ impl Opener<'_> {
         }
     }
 
+    #[inline(never)]
     fn report(&mut self, item: &Item, input: impl Read) {
         let (order, first) = (self.order, self.members);
         let opened = report::open(BufReader::new(input), &item.member, first, &mut |event| {
@@ -189,6 +192,7 @@ impl Opener<'_> {
     }
 
     /// Decides on the encoding, and splits off sections.
+    #[inline(never)]
     fn text(&mut self, mut item: Item, mut input: Peekable<&mut dyn Read>) {
         let skipped = Cell::new(0);
         // A log that was truncated while its writer kept its place starts with NULs, perhaps gigabytes of them.

@@ -41,7 +41,7 @@ impl<'a> Text<'a> {
     /// Ordinary UTF-8 is borrowed, not copied.
     pub fn decode(bytes: &'a [u8], layout: &Layout) -> Self {
         let text = Self::clean(bytes, layout.encoding);
-        if layout.wrappers.is_empty() { text } else { wrapper::unwrap(&text, layout) }
+        if layout.is_wrapped() { wrapper::unwrap(&text, layout) } else { text }
     }
 
     /// Bytes that are known to need no decoding.
@@ -76,11 +76,9 @@ impl<'a> Text<'a> {
 fn needs_cleaning(bytes: &[u8]) -> bool {
     const SIGNS: [u8; 4] = [0, b'\r', 0x1B, 0xEF];
     let (chunks, rest) = bytes.as_chunks::<LANES>();
-    let [nul, cr, escape, mark] = SIGNS.map(u8x16::splat);
     let mut found = u8x16::splat(0);
     for chunk in chunks {
-        let chunk = u8x16::from_array(*chunk);
-        found |= chunk.simd_eq(nul) | chunk.simd_eq(cr) | chunk.simd_eq(escape) | chunk.simd_eq(mark);
+        found |= scan::any_of(u8x16::from_array(*chunk), SIGNS);
     }
     found.to_bitmask() != 0 || rest.iter().any(|byte| SIGNS.contains(byte))
 }

@@ -58,6 +58,7 @@ macro_rules! one_of {
         })*
 
         impl $name {
+            #[inline(never)]
             pub fn $method(self) -> $output {
                 match self {
                     $(Self::$variant($inner) => $body),*

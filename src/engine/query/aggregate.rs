@@ -152,6 +152,14 @@ pub struct Groups {
 }
 
 impl Groups {
+    fn add(&mut self, grouping: &Grouping, key: Vec<Value>, records: u64, accumulators: Vec<Accumulator>) {
+        if key.iter().any(Value::is_null) {
+            self.ungrouped += records
+        } else {
+            self.insert(grouping, key, accumulators)
+        }
+    }
+
     fn insert(&mut self, grouping: &Grouping, key: Vec<Value>, accumulators: Vec<Accumulator>) {
         let distinct =
             |accumulators: &[Accumulator]| accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
@@ -216,9 +224,21 @@ impl Grouping {
             for (accumulator, Aggregate { function, field, .. }) in accumulators.iter_mut().zip(&self.aggregates) {
                 accumulator.add(*function, &field.as_ref().map_or(Value::Bool(true), |field| field.of_row(row)));
             }
-            if key.iter().any(Value::is_null) { groups.ungrouped += 1 } else { groups.insert(self, key, accumulators) }
+            groups.add(self, key, 1, accumulators);
         }
         groups
+    }
+
+    /// The commonest question, a plain count by a field with few values, needs no partition.
+    fn count_by_bytes(&self, key: &Values, selected: &Bits) -> Option<Groups> {
+        let (bytes, code) =
+            key.bytes().filter(|_| self.aggregates.iter().all(|aggregate| aggregate.field.is_none()))?;
+        let mut groups = Groups::default();
+        for (byte, size) in selected.count_bytes(bytes).into_iter().enumerate().filter(|(_, size)| *size > 0) {
+            let counts = vec![Accumulator::Count(size.into()); self.aggregates.len()];
+            groups.add(self, vec![key.value(code(byte))], size.into(), counts);
+        }
+        Some(groups)
     }
 
     pub fn of_block(&self, block: &Block, selected: &Bits) -> Step<Groups> {
@@ -227,6 +247,11 @@ impl Grouping {
             return Ok(groups);
         }
         let keys = self.keys.iter().map(|key| key.field.values(block)).collect::<Step<Vec<_>>>()?;
+        if let [key] = &keys[..]
+            && let Some(counted) = self.count_by_bytes(key, selected)
+        {
+            return Ok(counted);
+        }
         let inputs = self
             .aggregates
             .iter()
@@ -263,11 +288,7 @@ impl Grouping {
         }
         for ((example, accumulators), size) in partition.examples.iter().zip(accumulators).zip(sizes) {
             let key: Vec<Value> = keys.iter().map(|values| values.value(values.code(*example))).collect();
-            if key.iter().any(Value::is_null) {
-                groups.ungrouped += size
-            } else {
-                groups.insert(self, key, accumulators)
-            }
+            groups.add(self, key, size, accumulators);
         }
         Ok(groups)
     }

@@ -310,6 +310,16 @@ impl Values<'_> {
         self.number(at, numbers).map_or(Self::ABSENT, |number| (bin(number, width) + 0.0).to_bits() as i64)
     }
 
+    /// Where one byte for each record tells its code: those bytes, and the code that each stands for.
+    pub fn bytes(&self) -> Option<(&[u8], impl Fn(usize) -> i64)> {
+        let (bytes, mask, least) = match &self.kind {
+            Kind::Column(column) => column.code_bytes().map(|(bytes, least)| (bytes, u8::MAX, least))?,
+            Kind::Level => Some(self.block.index.level_bytes()).map(|(bytes, mask)| (bytes, mask, 0))?,
+            _ => return None,
+        };
+        Some((bytes, move |byte| least + i64::from(byte as u8 & mask)))
+    }
+
     /// How many codes there are, if they count up from zero.
     pub fn dense_codes(&self) -> Option<usize> {
         match &self.kind {

@@ -116,9 +116,11 @@ fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Step
         }
         _ => {
             let values = field.values(block)?;
-            match values.by_code(|value| test.passes(&value)) {
-                Some(passes) => candidates.filter(|at| passes[values.code(at) as usize]),
-                None => candidates.filter(|at| test.passes(&values.value(values.code(at)))),
+            match (values.by_code(|value| test.passes(&value)), values.bytes()) {
+                (Some(passes), Some((bytes, code))) => candidates
+                    .filter_bytes(bytes, &std::array::from_fn(|byte| passes.get(code(byte) as usize) == Some(&true))),
+                (Some(passes), None) => candidates.filter(|at| passes[values.code(at) as usize]),
+                (None, _) => candidates.filter(|at| test.passes(&values.value(values.code(at)))),
             }
         }
     })

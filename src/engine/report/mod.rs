@@ -12,6 +12,8 @@ mod write;
 
 pub use self::excerpt::Excerpt;
 pub use self::format::Pack;
+#[cfg(any(test, feature = "fuzz"))]
+pub use self::format::pack;
 pub use self::investigation::{Anchor, Investigation, Note};
 pub use self::read::{is_report, open};
 pub use self::redact::{Redaction, Replaced};

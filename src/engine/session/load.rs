@@ -176,6 +176,7 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     fn apply(
         &self,
         catalog: &mut Catalog,
@@ -237,9 +238,11 @@ impl Session {
     }
 
     async fn index(&self, id: SourceId, plan: Plan, worker: usize) -> Option<()> {
-        // Rows that someone is waiting for must not queue behind more blocks.
-        self.urgent.idle().await;
         let block = plan.block;
+        // Rows that someone is waiting for must not queue behind more blocks.
+        if self.catalog.borrow().sources.get(&id)?.blocks.first()?.id != block {
+            self.urgent.idle().await;
+        }
         self.catalog.borrow_mut().sources.get_mut(&id)?.slot(block)?.worker = Some(worker);
         let read = if let Backing::File { range, .. } = &plan.backing { range.end - range.start } else { 0 };
         let answer = self.call::<Summary>(worker, &Request::Add(plan), (read > 0).then_some(id.file)).await;

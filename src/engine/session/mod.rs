@@ -128,6 +128,11 @@ impl Session {
         self.loads.begin()
     }
 
+    /// Holds back all but the first block of each source, so that the first rows have the processor to themselves.
+    pub fn make_way(&self) -> Busy {
+        self.urgent.begin()
+    }
+
     pub fn is_loading(&self) -> bool {
         !self.loads.is_idle()
     }

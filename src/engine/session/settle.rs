@@ -70,6 +70,7 @@ impl Session {
     }
 
     /// Sources that know their dates go first, and lend them to the others.
+    #[inline(never)]
     fn corrections(&self, catalog: &mut Catalog) -> Vec<Correction> {
         let ids: Vec<SourceId> = catalog.sources.keys().copied().collect();
         let (mut corrections, mut certain, mut borrowing) = (Vec::new(), Vec::new(), Vec::new());

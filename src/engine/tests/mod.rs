@@ -1,11 +1,14 @@
 //! The engine as a whole, driven through its session on files in memory.
 
-mod host;
+mod arbitrary;
+mod findings;
+mod limits;
 mod logs;
 mod packaging;
 mod queries;
 mod reports;
 mod splits;
 
-pub use self::host::{Engine, findings, titles};
+pub use self::findings::{findings, titles};
 pub use self::logs::{etcd, klog, request};
+pub use super::testing::Engine;

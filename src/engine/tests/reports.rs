@@ -3,26 +3,12 @@
 use std::io::Read;
 
 use base64::Engine as _;
-use futures::executor::block_on;
 
 use super::{Engine, logs, packaging};
-use crate::engine::report::{Anchor, Investigation, Note, Order, Redaction, Viewer};
-
-const PAGE: &str =
-    "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
+use crate::engine::report::{Anchor, Investigation, Note};
 
 fn save(engine: &Engine, investigation: Investigation, redact: bool) -> String {
-    let redaction = redact.then(|| Redaction { key: 1, patterns: Vec::new() });
-    let (order, mut html) = (
-        Order { excerpt: !investigation.query.is_empty(), investigation, scope: engine.scope(), redaction },
-        String::new(),
-    );
-    block_on(engine.0.write_report(&order, &Viewer::new(PAGE).unwrap(), &mut |text| {
-        html.push_str(text);
-        Ok(())
-    }))
-    .unwrap();
-    html
+    engine.report(investigation, redact).unwrap()
 }
 
 /// The report, and everything that is compressed in it.

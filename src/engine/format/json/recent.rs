@@ -4,37 +4,51 @@
 //! and then looking up what it means.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use wide::u8x16;
 
 use crate::engine::format::keys::{self, Role};
-use crate::engine::scan::{self, LANES};
+use crate::engine::scan::LANES;
 
 const SLOTS: usize = 256;
 
-#[derive(Clone, Copy)]
-struct Slot {
-    /// The key with the mark before it, its quotes and its colon, and then whatever followed.
-    written: [u8; LANES],
-    /// Zero in an empty slot.
-    length: u8,
+/// The start of a member. Offsets count from the comma or brace before it.
+pub struct Key {
+    /// How it was written, and then whatever followed.
+    written: Cell<[u8; LANES]>,
+    pub name_start: Cell<usize>,
+    pub name_end: Cell<usize>,
+    /// Past the colon. In an empty slot, more than can ever match.
+    pub length: Cell<usize>,
+    pub role: Cell<Option<Role>>,
+    /// The slot of the key that last came after it.
+    next: Cell<u8>,
 }
 
-pub struct RecentKeys {
-    slots: [Cell<Slot>; SLOTS],
-    roles: [Cell<Option<Role>>; SLOTS],
+impl Key {
+    #[inline(always)]
+    fn starts(&self, text: &[u8; LANES]) -> bool {
+        let alike = u8x16::from_array(*text).simd_eq(u8x16::from_array(self.written.get())).to_bitmask();
+        alike.trailing_ones() as usize >= self.length.get()
+    }
 }
+
+/// The last slot is for a key that is too long to be recognised.
+pub struct RecentKeys([Key; SLOTS + 1]);
 
 thread_local! {
-    pub static RECENT_KEYS: RecentKeys = const {
-        RecentKeys {
-            slots: [const { Cell::new(Slot { written: [0; LANES], length: 0 }) }; SLOTS],
-            roles: [const { Cell::new(None) }; SLOTS],
-        }
-    };
+    pub static RECENT_KEYS: Box<RecentKeys> = Box::new(RecentKeys(std::array::from_fn(|_| Key {
+        written: Cell::default(),
+        name_start: Cell::default(),
+        name_end: Cell::default(),
+        length: Cell::new(usize::MAX),
+        role: Cell::default(),
+        next: Cell::default(),
+    })));
 }
 
-/// By the first five bytes of the key.
+/// By five bytes from where the name usually starts.
 #[inline(always)]
 fn slot_of(text: &[u8; LANES]) -> usize {
     let [_, _, a, b, c, d, e, ..] = *text;
@@ -42,27 +56,32 @@ fn slot_of(text: &[u8; LANES]) -> usize {
 }
 
 impl RecentKeys {
-    /// If a known key is written at `at`: how many bytes that takes, and its role.
-    #[inline(always)]
-    pub fn recognise(&self, bytes: &[u8], at: usize) -> Option<(usize, Option<Role>)> {
-        let text = bytes.get(at..)?.first_chunk()?;
-        let slot = slot_of(text);
-        let Slot { written, length } = self.slots[slot].get();
-        let alike = scan::load(bytes, at)?.simd_eq(u8x16::from_array(written)).to_bitmask().trailing_ones();
-        (length > 0 && alike >= u32::from(length)).then(|| (usize::from(length), self.roles[slot].get()))
+    /// Stands for the key before an object's first.
+    pub fn start(&self) -> &Key {
+        &self.0[SLOTS]
     }
 
-    /// The role of `key`, whose member starts at `at`. It is remembered if it is short, and written without spaces.
-    pub fn learn(&self, bytes: &[u8], at: usize, key: &[u8]) -> Option<Role> {
-        let role = keys::role_of_bytes(key);
-        if let Some(text) = bytes[at..].first_chunk::<LANES>()
-            && text[1] == b'"'
-            && matches!(text[0], b'{' | b',')
-            && text.get(key.len() + 3) == Some(&b':')
-        {
-            self.slots[slot_of(text)].set(Slot { written: *text, length: key.len() as u8 + 4 });
-            self.roles[slot_of(text)].set(role);
+    /// The key that is written at `at`, if it is known. Guessing it from the one before saves waiting for a hash.
+    #[inline(always)]
+    pub fn recognise(&self, bytes: &[u8], at: usize, before: &Key) -> Option<&Key> {
+        let text = bytes.get(at..)?.first_chunk()?;
+        let guess = &self.0[usize::from(before.next.get())];
+        if guess.starts(text) {
+            return Some(guess);
         }
-        role
+        before.next.set(slot_of(text) as u8);
+        Some(&self.0[slot_of(text)]).filter(|key| key.starts(text))
+    }
+
+    /// Remembers the key at the start of `member`, which takes `length` bytes of it.
+    pub fn learn(&self, member: &[u8], name: Range<usize>, length: usize) -> &Key {
+        let text = member.first_chunk().filter(|_| length <= LANES);
+        let key = &self.0[text.map_or(SLOTS, slot_of)];
+        key.written.set(text.copied().unwrap_or_default());
+        key.name_start.set(name.start);
+        key.name_end.set(name.end);
+        key.length.set(length);
+        key.role.set(keys::role_of_bytes(&member[name]));
+        key
     }
 }

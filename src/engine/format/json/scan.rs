@@ -3,8 +3,7 @@
 //! serde_json takes ten times as long as reading the file does. These iterators allocate nothing, do not recurse,
 //! and stop quietly at damage, so a line that was cut short still gives what it has.
 
-use super::recent::RecentKeys;
-use crate::engine::format::keys::Role;
+use super::recent::{Key, RecentKeys};
 use crate::engine::format::{Flow, MORE, Visit};
 use crate::engine::limits;
 use crate::engine::scan::{after_brackets, closing_quote, find_any};
@@ -101,43 +100,51 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// The next key, its role, and where its value is.
+    /// The next key's name, and where its value is. `key` is the one before, and becomes this one.
     #[inline(always)]
-    pub fn next_with_role(&mut self, recent: &RecentKeys) -> Option<(&'a [u8], Option<Role>, Place)> {
-        let (bytes, start) = (self.text.as_bytes(), self.at);
-        let known = recent.recognise(bytes, start).filter(|_| start == 0 || bytes[start] == b',');
-        let Some((length, role)) = known else { return self.next_unknown(recent) };
-        let value = Place::find(bytes, skip_space(bytes, start + length))?;
+    pub fn next_known<'k>(&mut self, recent: &'k RecentKeys, key: &mut &'k Key) -> Option<(&'a [u8], Place)> {
+        let (bytes, at) = (self.text.as_bytes(), self.at);
+        *key = match recent.recognise(bytes, at, key) {
+            Some(key) if at == 0 || bytes[at] == b',' => key,
+            _ => learn_key(bytes, at, recent)?,
+        };
+        let value = Place::find(bytes, skip_space(bytes, at + key.length.get()))?;
         self.at = value.after();
-        Some((&bytes[start + 2..start + length - 2], role, value))
-    }
-
-    #[inline(never)]
-    fn next_unknown(&mut self, recent: &RecentKeys) -> Option<(&'a [u8], Option<Role>, Place)> {
-        let start = self.at;
-        let (key, value) = self.next_places()?;
-        let key = key.bytes(self.text);
-        Some((key, recent.learn(self.text.as_bytes(), start, key), value))
+        Some((&bytes[at + key.name_start.get()..at + key.name_end.get()], value))
     }
 
     /// Where the next key and its value are.
     #[inline(always)]
     fn next_places(&mut self) -> Option<(Place, Place)> {
         let bytes = self.text.as_bytes();
-        let start = after_mark(bytes, after_mark(bytes, self.at, if self.at == 0 { b'{' } else { b',' })?, b'"')?;
-        let key = Place { start, end: closing_quote(bytes, start)?, quoted: true };
-        let value = Place::find(bytes, skip_space(bytes, after_mark(bytes, key.after(), b':')?))?;
+        let (key, after_colon) = key_at(bytes, self.at)?;
+        let value = Place::find(bytes, skip_space(bytes, after_colon))?;
         self.at = value.after();
         Some((key, value))
     }
 }
 
+/// The key of the member that follows `at`, and the position after its colon.
+#[inline(always)]
+fn key_at(bytes: &[u8], at: usize) -> Option<(Place, usize)> {
+    let start = after_mark(bytes, after_mark(bytes, at, if at == 0 { b'{' } else { b',' })?, b'"')?;
+    let key = Place { start, end: closing_quote(bytes, start)?, quoted: true };
+    Some((key, after_mark(bytes, key.after(), b':')?))
+}
+
+#[inline(never)]
+fn learn_key<'k>(bytes: &[u8], at: usize, recent: &'k RecentKeys) -> Option<&'k Key> {
+    let (key, after_colon) = key_at(bytes, at)?;
+    Some(recent.learn(&bytes[at..], key.start - at..key.end - at, after_colon - at))
+}
+
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, Raw<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_places().map(|(key, value)| (key.raw(self.text).text, value.raw(self.text)))
+        let (key, value) = self.next_places()?;
+        Some((key.raw(self.text).text, value.raw(self.text)))
     }
 }
 
@@ -167,11 +174,11 @@ impl<'a> Iterator for Elements<'a> {
 }
 
 /// Visits `value` as the field `name` or, if it is an object, its members as `name.key`.
-#[inline]
+#[inline(always)]
 pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
     if value.is_object() || name == "attributes" {
         flatten_under(&mut unescape(name).into_owned(), value, 0, visit)
-    } else if name.as_bytes().contains(&b'\\') {
+    } else if name.bytes().any(|byte| byte == b'\\') {
         visit(&unescape(name), value)
     } else {
         visit(name, value)

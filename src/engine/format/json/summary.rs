@@ -49,8 +49,9 @@ impl<'a> Summary<'a> {
 
     fn read(&mut self, object: &'a str, recent: &RecentKeys) {
         let mut members = Members::new(object);
-        while let Some((key, role, value)) = members.next_with_role(recent) {
-            match role {
+        let mut known = recent.start();
+        while let Some((key, value)) = members.next_known(recent, &mut known) {
+            match known.role.get() {
                 _ if value.is_object(object) => self.nested(key, value.raw(object).text),
                 Some(role) => self.take(role, key, value.raw(object)),
                 None => self.mark(key, || value.raw(object).text),

@@ -15,6 +15,7 @@ use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order};
 use crate::engine::output::{Shape, json};
 use crate::engine::query::Query;
+use crate::engine::report::{self, Investigation, Redaction, Viewer};
 use crate::engine::session::{Host, Input, Options, Priority, Scope, Session};
 use crate::engine::shard::{self, Shard};
 
@@ -110,24 +111,19 @@ impl Engine {
     pub fn findings(&self) -> Vec<Finding> {
         block_on(self.0.diagnosis(&self.0.snapshot(), Priority::Urgent)).unwrap().findings.clone()
     }
-}
 
-/// Also checks that each finding's query shows all of its evidence.
-pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
-    let engine = Engine::open(files);
-    let findings = engine.findings();
-    for finding in &findings {
-        let rows = engine.rows(&finding.query);
-        let shown =
-            |source: &str, record: u64| rows.iter().any(|row| row["source"] == source && row["record"] == record);
-        assert!(finding.evidence.iter().all(|item| shown(&item.source, item.pointer.id.record)), "{finding:#?}");
+    /// A report with an empty viewer. It is an excerpt if the investigation has a query.
+    pub fn report(&self, investigation: Investigation, redact: bool) -> Result<String> {
+        const PAGE: &str =
+            "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
+        let redaction = redact.then(|| Redaction { key: 1, patterns: Vec::new() });
+        let order =
+            report::Order { excerpt: !investigation.query.is_empty(), investigation, scope: self.scope(), redaction };
+        let mut html = String::new();
+        block_on(self.0.write_report(&order, &Viewer::new(PAGE)?, &mut |text| {
+            html.push_str(text);
+            Ok(())
+        }))?;
+        Ok(html)
     }
-    findings
-}
-
-pub fn titles(log: &str) -> Vec<String> {
-    findings(&[("a.log", log)])
-        .iter()
-        .map(|finding| format!("{}: {}", finding.severity.level().name(), finding.title))
-        .collect()
 }

@@ -1,0 +1,100 @@
+//! What must hold for any bytes at all. Each is a fuzz target, and a test on the inputs in `fuzz/inputs`.
+
+use serde_json::Value;
+
+use super::Engine;
+use crate::engine::output::Shape;
+use crate::engine::query::{Query, complete, edit};
+use crate::engine::report::{self, Investigation};
+use crate::engine::scan::Cursor;
+use crate::engine::session::Options;
+use crate::engine::time::{Stamp, Zone, parse_instant, rfc3339};
+
+/// Everything that the page or the CLI would ask about a source.
+fn explore(engine: &Engine) -> Vec<Value> {
+    for query in ["| timechart count(), p90(duration) by pattern", "| stats sum(duration) by trace.phase, trace.key"] {
+        let _ = engine.text(query, Shape::Csv);
+    }
+    for shape in [Shape::ChromeTrace, Shape::Terminal { colour: false, source_width: 0 }] {
+        let text = engine.text("", shape).unwrap();
+        assert!(shape == Shape::ChromeTrace || !text.contains(|c: char| c.is_control() && c != '\n'));
+    }
+    engine.findings().iter().for_each(|finding| _ = Query::parse(&finding.query).unwrap());
+    let rows = engine.rows("");
+    assert_eq!(rows.len() as u64, engine.0.snapshot().records());
+    rows
+}
+
+/// Any log gives the same records wherever its blocks end, and a plain one loses no word.
+pub fn records(bytes: &[u8]) {
+    let whole = Engine::open(&[("a.log", bytes)]);
+    let rows = explore(&whole);
+    let options = Options { block_bytes: 128, copied_bytes: 0, ..Options::default() };
+    let texts = |rows: &[Value]| {
+        let mut texts: Vec<_> = rows.iter().map(|row| (row["record"].as_u64(), row["raw"].to_string())).collect();
+        crate::engine::arrange::Arrange::arrange(&mut texts[..]);
+        texts
+    };
+    assert_eq!(texts(&Engine::with(&[("a.log", bytes)], options, 3, 0).rows("")), texts(&rows));
+
+    let snapshot = whole.0.snapshot();
+    let unwrapped = matches!(&snapshot.sources[..], [source] if source.records > 0 && &*source.name == "a.log"
+        && source.guesses.iter().all(|guess| !matches!(&*guess.about, "wrappers" | "line breaks"))
+        && source.layout.as_ref().is_some_and(|layout| !layout.is_wrapped()));
+    if unwrapped && bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        let letters = |bytes: &[u8]| bytes.iter().filter(|byte| byte.is_ascii_graphic()).count();
+        assert_eq!(letters(whole.text("", Shape::Raw).unwrap().as_bytes()), letters(bytes));
+    }
+}
+
+/// A time that is read can be written and read again, and the fast readers agree with the general one.
+pub fn timestamps(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let general = Stamp::read(&mut Cursor::new(&text));
+    assert!(Stamp::from_utc(&text).is_none_or(|fast| Some(fast) == general));
+    assert_eq!(Stamp::read_bracketed(&mut Cursor::new(&text)), general);
+    for zone in [Zone::UTC, "America/New_York".parse().unwrap(), text.parse().unwrap_or_default()] {
+        if let Some(instant) = parse_instant(&text, zone) {
+            assert_eq!(parse_instant(&rfc3339(instant), Zone::UTC), Some(instant));
+        }
+    }
+}
+
+/// The text is put where the parsers of both kinds of trace must read it.
+pub fn traces(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let kube = format!("I0307 09:15:06.910300 1 trace.go:236] Trace[7]: \"{}", text.replace('\n', "\nTrace[7]: "));
+    let etcd =
+        format!(r#"{{"level":"info","ts":"2025-03-07T09:15:06.9Z","caller":"traceutil/a.go:1","msg":"trace[7] {text}"#);
+    explore(&Engine::open(&[("kube.log", [&*kube; 2].join("\n")), ("etcd.log", [&*etcd; 2].join("\n"))]));
+}
+
+/// A query runs, or its error points into it. The page can colour, complete and edit it either way.
+pub fn queries(bytes: &[u8]) {
+    const LOG: &str = include_str!("../../../.fuzz/inputs/records/control-plane");
+    let text = String::from_utf8_lossy(bytes);
+    assert!(Query::tokens(&text).iter().all(|token| text.get(token.span.clone()).is_some()));
+    assert!(complete::at(&text, text.len(), &[]).iter().all(|offer| text.get(offer.span.clone()).is_some()));
+    let edited = [edit::narrow(&text, "a=1"), edit::reshape(&text, "| top a"), edit::sort_by(&text, "a")];
+    edited.iter().for_each(|edited| _ = Query::parse(edited));
+    match Query::parse(&text) {
+        Ok(_) => _ = Engine::open(&[("a.log", LOG)]).text(&text, Shape::Json),
+        Err(error) => assert!(error.span.is_none_or(|span| text.get(span).is_some())),
+    }
+}
+
+/// Any archive is listed, and costs the file beside it nothing.
+pub fn bundles(bytes: &[u8]) {
+    let engine = Engine::open(&[("good.log", &b"2025-03-07 09:15:02 INFO baked\n"[..]), ("bundle", bytes)]);
+    let sources = engine.sources();
+    assert!(sources.len() > 1 && sources[0]["records"] == 1);
+}
+
+/// The bytes are a report's parts before they are compressed, with a NUL between two.
+pub fn reports(bytes: &[u8]) {
+    let parts: Vec<String> = bytes.split(|byte| *byte == 0).map(|part| report::pack(&[part])).collect();
+    let engine = Engine::open(&[("report", format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()))]);
+    explore(&engine);
+    let saved = engine.0.take_investigation().and_then(|(_, json)| serde_json::from_str::<Investigation>(&json).ok());
+    let _ = engine.report(saved.unwrap_or_default(), true);
+}
