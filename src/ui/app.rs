@@ -11,12 +11,12 @@ use super::loading::{use_recovery, use_snapshot};
 use super::shell::Shell;
 use super::state::{Action, State};
 use super::workspace::Workspace;
-use crate::engine::Error;
 use crate::engine::analysis::findings::{Diagnosis, Severity};
 use crate::engine::jobs::{Census, Matches};
 use crate::engine::query::Query;
 use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
 use crate::engine::time::Zone;
+use crate::engine::{Error, SourceId};
 
 /// How soon a search shows its first matches, and how often more of them.
 const FIRST_MATCHES_MS: f64 = 80.0;
@@ -35,6 +35,7 @@ pub struct App {
     pub searching: Option<f64>,
     pub census: Option<Rc<Census>>,
     pub diagnosis: Option<Rc<Diagnosis>>,
+    pub diagnosis_error: Option<Error>,
 }
 
 impl App {
@@ -54,6 +55,11 @@ impl App {
     pub fn act<E: 'static>(&self, action: Action) -> Callback<E> {
         let dispatcher = self.state.dispatcher();
         Callback::from(move |_| dispatcher.dispatch(action.clone()))
+    }
+
+    pub fn remove<E: 'static>(&self, sources: Vec<SourceId>) -> Callback<E> {
+        let session = self.session();
+        Callback::from(move |_| wasm_bindgen_futures::spawn_local(session.remove(&sources)))
     }
 
     pub fn act_on<T: 'static>(&self, action: fn(T) -> Action) -> Callback<T> {
@@ -99,7 +105,7 @@ pub fn Root(Props { workspace }: &Props) -> Html {
         let Some(view) = view else { return futures::future::pending().await };
         session.census(&view, false, Priority::Background).await
     });
-    let diagnosis = use_diagnosis(&workspace.session, &snapshot, state.dispatcher());
+    let (diagnosis, diagnosis_error) = use_diagnosis(&workspace.session, &snapshot, state.dispatcher());
 
     let error = (*syntax_error).clone().or(failure);
     let app = App {
@@ -112,6 +118,7 @@ pub fn Root(Props { workspace }: &Props) -> Html {
         searching,
         census: census.value,
         diagnosis,
+        diagnosis_error,
     };
     html! { <ContextProvider<App> context={app}><Shell/></ContextProvider<App>> }
 }
@@ -155,7 +162,7 @@ fn use_diagnosis(
     session: &Rc<Session>,
     snapshot: &Rc<Snapshot>,
     dispatcher: UseReducerDispatcher<State>,
-) -> Option<Rc<Diagnosis>> {
+) -> (Option<Rc<Diagnosis>>, Option<Error>) {
     let (diagnosing, preparing) = (session.clone(), session.clone());
     let outcome = use_work(snapshot.clone(), |snapshot| async move {
         if !snapshot.complete {
@@ -168,5 +175,5 @@ fn use_diagnosis(
         Ok(diagnosis)
     });
     use_work(snapshot.clone(), |snapshot| async move { preparing.prepare_search(&snapshot).await });
-    outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone())
+    (outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone()), outcome.error)
 }

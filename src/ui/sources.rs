@@ -83,11 +83,7 @@ impl Tree<'_> {
     }
 
     fn remove(&self, label: &str, sources: &[&SourceInfo]) -> Html {
-        let (ids, session): (Vec<_>, _) = (sources.iter().map(|source| source.id).collect(), self.app.session());
-        Icon::Close.button(
-            format!("Remove {label}"),
-            Callback::from(move |_| wasm_bindgen_futures::spawn_local(session.remove(&ids))),
-        )
+        Icon::Close.button(format!("Remove {label}"), self.app.remove(sources.iter().map(|source| source.id).collect()))
     }
 
     fn branch(&self, path: &str, inside: &[&SourceInfo], start: usize) -> Html {

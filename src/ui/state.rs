@@ -47,6 +47,8 @@ pub enum Dialog {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
     By(i64),
+    /// The same, and the rows that it passes are selected.
+    Extend(i64),
     Error {
         forward: bool,
     },

@@ -14,6 +14,9 @@ use crate::engine::units::MILLISECOND;
 use crate::engine::{Result, limits, report};
 use crate::worker::Pool;
 
+/// A browser reads fastest straight on, but the rows after a run of blocks show only once all of it has been read.
+const RUN_BLOCKS: usize = 32;
+
 const EXAMPLE: [(&str, &str); 3] = [
     ("etcd.log", include_str!("../../example/etcd.log")),
     ("kube-apiserver.log", include_str!("../../example/kube-apiserver.log")),
@@ -36,6 +39,7 @@ impl Workspace {
     pub fn new() -> Self {
         let pool = Pool::new();
         let options = Options {
+            run_blocks: RUN_BLOCKS,
             most_records: limits::PAGE_RECORDS,
             most_stored_bytes: limits::STORED_BYTES,
             ..Options::default()

@@ -92,8 +92,9 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// One more than there are cores, because each spends part of its time waiting for the browser to read.
     pub(super) fn size(cores: f64) -> usize {
-        (cores as usize).clamp(2, 8)
+        (cores as usize + 1).clamp(2, 8)
     }
 
     pub fn new() -> Rc<Self> {

@@ -85,7 +85,13 @@ test("a large file scrolls to its end, keys find errors, and a change on disk is
   await shows(page, '.row[aria-selected="true"]', "row 321000.");
   fs.writeFileSync(file, "rotated");
   await page.keyboard.press("g");
-  await shows(page, ".notice", "big.log cannot be read: it changed");
+  await shows(page, ".notice", "big.log changed or disappeared");
+  fs.writeFileSync(file, lines(9, (at, time) => `${time} INFO ${at ? "row" : "rotated"}`));
+  const [chooser] = await Promise.all([page.waitForFileChooser(), press(page, "Open it again")]);
+  await chooser.accept([file]);
+  await shows(page, "#count", "8 of 9 records");
+  fs.rmSync(file);
+  assert.equal((await page.evaluate("logfall.query('rotated')")).total, 1);
 });
 
 test("bad files are named, markup stays text, and a dead worker is replaced", chromium, async () => {

@@ -13,7 +13,7 @@ use crate::engine::arrange::Arrange;
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Layout, Text};
 use crate::engine::time::Clock;
-use crate::engine::{RecordId, SourceId};
+use crate::engine::{Error, RecordId, SourceId};
 
 /// The job cannot go on without the block's text. It is run again once that has been read.
 ///
@@ -33,6 +33,12 @@ pub struct Placement {
     pub lines_before: u64,
     /// The time beside which the records before the block's first time are sorted.
     pub leading_time: i64,
+}
+
+impl Placement {
+    pub fn unreadable(&self, cause: &str) -> Error {
+        Error::new(format!("{} cannot be read: {cause}.", self.source_name))
+    }
 }
 
 pub struct Block<'a> {

@@ -182,7 +182,7 @@ impl Store {
             .map(|records| index.bytes_of(records));
         for part in part.map(Some).into_iter().chain([None]) {
             let offset = part.as_ref().map_or(0, |part| part.start);
-            let unreadable = |error: Error| Error::new(format!("{} cannot be read: {error}.", place.source_name));
+            let unreadable = |error: Error| place.unreadable(&error.message);
             let text = decode(self.buffer.load(&plan.backing, part, files).await.map_err(unreadable)?, plan, *verbatim);
             self.loaded += text.content.len() as u64;
             match attempt(Some((&text, offset))) {
@@ -195,6 +195,6 @@ impl Store {
                 Err(NeedsText) => {}
             }
         }
-        Err(Error::new(format!("{} cannot be read: {FILE_CHANGED}.", place.source_name)))
+        Err(place.unreadable(FILE_CHANGED))
     }
 }

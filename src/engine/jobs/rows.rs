@@ -1,7 +1,8 @@
 //! Records as they are shown and exported.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Job;
 use crate::engine::format::trace::Trace;
@@ -14,6 +15,8 @@ use crate::engine::query::Named;
 use crate::engine::scan::clip;
 use crate::engine::value::Value;
 use crate::engine::{RecordId, limits};
+
+const USUAL_FIELDS: usize = 14;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -39,14 +42,18 @@ pub struct Row {
 impl Row {
     /// The fields that say something which the time, level and message do not.
     pub fn extra_fields(&self) -> impl Iterator<Item = &(String, Value)> {
-        self.fields.iter().filter(|(name, value)| {
-            let text = value.to_text();
-            let in_message = text.is_empty()
-                || (text.len() > 3 && self.message.contains(&*text))
-                || self.message.contains(&format!("{name}="));
-            !in_message
-                && !format::is_header_key(name)
+        let has_pairs = self.message.contains('=');
+        let in_message = move |name: &str, value: &Value| {
+            // Writing a number out costs more than the rest, and most messages have no digit.
+            let may_hold = !matches!(value, Value::Number(_)) || self.message.contains(|c: char| c.is_ascii_digit());
+            let text = may_hold.then(|| value.to_text());
+            text.is_some_and(|text| text.is_empty() || (text.len() > 3 && self.message.contains(&*text)))
+                || (has_pairs && self.message.contains(&format!("{name}=")))
+        };
+        self.fields.iter().filter(move |(name, value)| {
+            !format::is_header_key(name)
                 && (self.trace.is_none() || !TRACE_DETAILS.contains(&name.as_str()))
+                && !in_message(name, value)
         })
     }
 }
@@ -84,13 +91,14 @@ impl Rows {
             Value::Text(text) | Value::Json(text) if text.len() > most => Value::from(clip(&text, most)),
             value => value,
         };
-        let mut fields = Vec::new();
+        let mut fields = Vec::with_capacity(USUAL_FIELDS);
         for Named { name, field } in &self.extracted {
             fields.extend(Some((name.clone(), cut(field.of_record(block, at)?))).filter(|(_, value)| !value.is_null()));
         }
-        let (mut seen, mut bytes): (FxHashSet<String>, _) = (fields.iter().map(|(name, _)| name.clone()).collect(), 0);
+        let (mut seen, mut bytes) = (FxHashSet::with_capacity_and_hasher(USUAL_FIELDS, FxBuildHasher), 0);
+        seen.extend(fields.iter().map(|(name, _)| xxh3_64(name.as_bytes())));
         let _ = record.fields(&mut |name, value| {
-            if seen.insert(name.to_owned()) {
+            if seen.insert(xxh3_64(name.as_bytes())) {
                 fields.push((name.to_owned(), cut(value.to_value())));
                 bytes += name.len() + value.text.len();
             }

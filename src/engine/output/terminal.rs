@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use chrono::{DateTime, SecondsFormat};
+
 use crate::engine::jobs::Row;
 use crate::engine::level::Level;
-use crate::engine::time::Zone;
 use crate::engine::units::format_duration;
 
 /// Whether a terminal could act on `c`, or it could reorder the text around it.
@@ -13,7 +14,7 @@ fn is_unsafe(c: char) -> bool {
 }
 
 fn escape_where(text: &str, unsafe_here: impl Fn(char) -> bool, write: impl Fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(&unsafe_here) {
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) || !text.contains(&unsafe_here) {
         return text.into();
     }
     text.chars().map(|c| if unsafe_here(c) { write(c) } else { c.to_string() }).collect()
@@ -29,28 +30,36 @@ pub fn escape_lines(text: &str) -> Cow<'_, str> {
     escape_where(text, |c| is_unsafe(c) && c != '\n' && c != '\t', |c| format!("\\u{:04x}", u32::from(c)))
 }
 
-pub fn paint(text: &str, level: Option<Level>, colour: bool) -> String {
+pub fn paint(text: &str, level: Option<Level>, colour: bool) -> Cow<'_, str> {
     let code = match level {
-        _ if !colour => return text.to_owned(),
+        _ if !colour => return text.into(),
         Some(Level::Fatal) => "1;35",
         Some(Level::Error) => "31",
         Some(Level::Warn) => "33",
         Some(Level::Info) => "34",
         _ => "2",
     };
-    format!("\x1b[{code}m{text}\x1b[0m")
+    format!("\x1b[{code}m{text}\x1b[0m").into()
 }
 
 pub fn record(row: &Row, colour: bool, source_width: usize) -> String {
-    let time = row.time.map_or_else(String::new, |time| Zone::UTC.format(time, "%Y-%m-%dT%H:%M:%S%.3fZ"));
+    let written = |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);
+    let time = row.time.map_or_else(|| " ".repeat(24), written);
     let level = format!("{:5}", row.level.map_or("", Level::name));
-    let mut line = format!("{} {} ", paint(&format!("{time:24}"), None, colour), paint(&level, row.level, colour));
-    if source_width > 0 {
-        line += &paint(&format!("{:source_width$} ", escape(&row.source)), None, colour);
-    }
-    line += &escape(&row.message);
-    let duration = row.duration.map(|nanos| format!(" ({})", format_duration(nanos)));
-    let fields = row.extra_fields().map(|(name, value)| format!(" {name}={}", value.to_text()));
-    let more = (row.lines > 1).then(|| format!(" [{} lines]", row.lines));
-    line + &paint(&escape(&duration.into_iter().chain(fields).chain(more).collect::<String>()), None, colour)
+    let source = if source_width > 0 { format!("{:source_width$} ", escape(&row.source)) } else { String::new() };
+    let mut details = String::with_capacity(row.raw.len().min(400));
+    row.duration.iter().for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
+    row.extra_fields().for_each(|(name, value)| details.extend([" ", name, "=", &value.to_text()]));
+    details.extend((row.lines > 1).then(|| format!(" [{} lines]", row.lines)));
+    let dim = |text| paint(text, None, colour);
+    [
+        &*dim(&time),
+        " ",
+        &paint(&level, row.level, colour),
+        " ",
+        &dim(&source),
+        &escape(&row.message),
+        &dim(&escape(&details)),
+    ]
+    .concat()
 }

@@ -51,6 +51,8 @@ pub struct File {
 pub struct Source {
     pub member: Member,
     pub status: Status,
+    /// Its file is no longer what was indexed, so only what is cached can be answered.
+    pub changed: bool,
     pub layout: Option<Arc<Layout>>,
     pub bytes: u64,
     pub lines_before: u64,
@@ -74,6 +76,7 @@ impl Source {
         Self {
             member,
             status,
+            changed: false,
             layout: None,
             bytes,
             lines_before: 0,

@@ -8,19 +8,15 @@ use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use crate::engine::SourceId;
 use crate::engine::index::Plan;
 
-/// A worker gets up to this many blocks in a row. Reading straight on is fastest, but the rows after a run show only
-/// once all of it has been read.
-const RUN_BLOCKS: usize = 32;
-
-/// A file's blocks, in runs that share the file evenly among the workers.
+/// A file's blocks, in runs of up to `run_blocks` that share the file evenly among the workers.
 ///
 /// They start small, so that the first rows show at once, and double up to `usual`. Every multiple of that is an edge.
-pub fn runs(text: Range<u64>, usual: u64, workers: usize) -> Vec<Vec<Range<u64>>> {
+pub fn runs(text: Range<u64>, usual: u64, run_blocks: usize, workers: usize) -> Vec<Vec<Range<u64>>> {
     let block = |start: u64| {
         (start < text.end).then(|| start..text.end.min(start + (start - text.start).clamp(usual / 16, usual)))
     };
     let blocks: Vec<_> = std::iter::successors(block(text.start), |last| block(last.end)).collect();
-    let count = (text.end - text.start).div_ceil(usual * (RUN_BLOCKS * workers) as u64) * workers as u64;
+    let count = (text.end - text.start).div_ceil(usual * (run_blocks * workers) as u64) * workers as u64;
     let run_of = |block: &Range<u64>| (block.start - text.start) / (text.end - text.start).div_ceil(count);
     blocks.chunk_by(|a, b| run_of(a) == run_of(b)).map(<[_]>::to_vec).collect()
 }
@@ -56,7 +52,7 @@ mod tests {
 
     #[test]
     fn runs_cover_the_text_and_share_it_evenly() {
-        let runs = runs(7..7 + (10 << 30), 4 << 20, 3);
+        let runs = runs(7..7 + (10 << 30), 4 << 20, 32, 3);
         let blocks = runs.concat();
         assert!(blocks.windows(2).all(|pair| pair[0].end == pair[1].start));
         assert_eq!((blocks[0].start, blocks[blocks.len() - 1].end), (7, 7 + (10 << 30)));

@@ -199,7 +199,12 @@ impl Session {
                 let source = catalog.sources.get_mut(&id)?;
                 (source.layout, source.lines_before) = (Some(Arc::new(*layout)), lines_before);
                 let text = in_file?;
-                for run in deal::runs(text.clone(), self.options.block_bytes as u64, self.host.workers()) {
+                for run in deal::runs(
+                    text.clone(),
+                    self.options.block_bytes as u64,
+                    self.options.run_blocks,
+                    self.host.workers(),
+                ) {
                     let backings = run.into_iter().map(|range| Backing::File { file, text: text.clone(), range });
                     queues.push(id, backings.filter_map(|backing| self.plan(catalog, id, backing)));
                 }

@@ -55,6 +55,8 @@ pub struct Options {
     pub year: Option<i32>,
     pub zone: Option<Zone>,
     pub block_bytes: usize,
+    /// How many blocks in a row go to one worker.
+    pub run_blocks: usize,
     pub copied_bytes: u64,
     /// How many records, and how many bytes of stored blocks, the workers may hold.
     pub most_records: u64,
@@ -68,6 +70,7 @@ impl Default for Options {
             year: None,
             zone: None,
             block_bytes: limits::BLOCK_BYTES,
+            run_blocks: 1,
             copied_bytes: limits::COPIED_FILE_BYTES,
             most_records: u64::MAX,
             most_stored_bytes: u64::MAX,

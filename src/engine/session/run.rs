@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::Session;
 use super::snapshot::BlockInfo;
-use crate::engine::Result;
+use crate::engine::index::FILE_CHANGED;
 use crate::engine::jobs::{AnyJob, Job, Task};
 use crate::engine::shard::{Reached, Request, Target, decode, decode_answer, encode};
+use crate::engine::{Error, Result, SourceId};
 
 /// Two lanes to a worker keep it busy while an answer is on its way.
 const LANES_PER_WORKER: usize = 2;
@@ -93,6 +94,15 @@ impl Session {
         try_join_all(lanes.map(|worker| self.lane(worker, &job, &queues[worker], priority, absorb))).await.map(drop)
     }
 
+    /// Marks the source that `error` is about, if it says that its file has changed.
+    fn note_change(&self, targets: &[Target], error: &Error) {
+        let changed = targets.iter().find(|target| *error == target.place.unreadable(FILE_CHANGED));
+        let is_news = |id: &SourceId| self.catalog.borrow().sources.get(id).is_some_and(|source| !source.changed);
+        if let Some(id) = changed.map(|target| target.place.source).filter(is_news) {
+            self.change(|catalog| _ = catalog.sources.entry(id).and_modify(|source| source.changed = true));
+        }
+    }
+
     /// A worker's lanes take from one queue, so that it reads its blocks in order.
     async fn lane(
         &self,
@@ -110,7 +120,9 @@ impl Session {
             }
             let targets: Vec<Target> = std::iter::from_fn(|| queue.borrow_mut().pop_front()).take(batch).collect();
             let request = encode(&Request::Run(job.clone(), targets.clone()));
-            let (reached, enough) = absorb(decode_answer(&self.host.call(worker, request, None).await?)?)?;
+            let answer = self.host.call(worker, request, None).await?;
+            let (reached, enough) =
+                absorb(decode_answer(&answer).inspect_err(|error| self.note_change(&targets, error))?)?;
             let mut queue = queue.borrow_mut();
             targets.into_iter().skip(reached.targets).rev().for_each(|left| queue.push_front(left));
             if enough {

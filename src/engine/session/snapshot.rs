@@ -21,6 +21,8 @@ pub struct SourceInfo {
     pub id: SourceId,
     pub name: Arc<str>,
     pub status: Status,
+    /// Its file has changed since it was read.
+    pub changed: bool,
     pub format: Option<String>,
     pub layout: Option<Arc<Layout>>,
     pub bytes: u64,
@@ -118,6 +120,7 @@ impl Snapshot {
             id,
             name: name.clone(),
             status,
+            changed: source.changed,
             format: layout.map(|layout| layout.format.clone()),
             layout: layout.cloned(),
             bytes: source.bytes,

@@ -1,5 +1,9 @@
 //! Streaming a query's result out as text.
 
+use std::ops::Range;
+
+use futures::{StreamExt, stream};
+
 use super::{Scope, Session};
 use crate::engine::Result;
 use crate::engine::jobs::{Export, Rows};
@@ -8,7 +12,7 @@ use crate::engine::query::{Query, Table};
 
 /// Rows are written in batches that start small, so that the first appear at once.
 const FIRST_BATCH: u64 = 500;
-const LARGEST_BATCH: u64 = 32_000;
+const LARGEST_BATCH: u64 = 16_000;
 
 /// Receives the text piece by piece. An error stops the writing.
 pub type Sink<'s> = dyn FnMut(&str) -> Result<()> + 's;
@@ -55,12 +59,18 @@ impl Session {
                 extracted: query.extracted.clone(),
                 most_bytes: None,
             };
-            let (mut start, mut batch, end) = (0, FIRST_BATCH, view.total.min(limit));
-            while start < end {
-                let hits = view.hits(self, start..end.min(start + batch)).await?;
-                let texts = view.read(self, &hits, Export { rows: rows.clone(), shape }, |(id, _)| *id).await?;
-                writer.rows(texts.into_iter().map(|(_, text)| text))?;
-                (start, batch) = (start + batch, (batch * 4).min(LARGEST_BATCH));
+            let (end, job) = (view.total.min(limit), &Export { rows, shape });
+            let batches = std::iter::successors(Some(0..FIRST_BATCH), |last| {
+                Some(last.end..last.end + (last.end * 3).min(LARGEST_BATCH))
+            });
+            let write = async |batch: Range<u64>| {
+                let hits = view.hits(self, batch.start..batch.end.min(end)).await?;
+                view.read(self, &hits, job.clone(), |(id, _)| *id).await
+            };
+            // The workers go on with the next batch while this one is put in order.
+            let mut written = stream::iter(batches.take_while(|batch| batch.start < end)).map(write).buffered(2);
+            while let Some(texts) = written.next().await {
+                writer.rows(texts?.into_iter().map(|(_, text)| text))?;
             }
         }
         let mut warnings: Vec<String> =

@@ -16,7 +16,7 @@ pub async fn resolve(
 ) -> Result<Option<(u64, RecordId)>> {
     let by_time = |id| Key { id, ..Key::default() };
     let row = match motion {
-        Motion::By(rows) => {
+        Motion::By(rows) | Motion::Extend(rows) => {
             cursor.unwrap_or(top).saturating_add_signed(if cursor.is_none() && rows == 1 { 0 } else { rows })
         }
         Motion::To(id) if view.select.sort.is_by_time() => view.rank(session, &by_time(id)).await?,

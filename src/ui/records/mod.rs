@@ -2,6 +2,7 @@
 
 mod cells;
 mod cursor;
+mod heading;
 mod scroll;
 mod table;
 mod toolbar;

@@ -2,21 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::cells::{cell, use_marker};
 use super::cursor;
+use super::heading::heading;
 use super::scroll::{ROW_HEIGHT, use_scroll};
-use crate::engine::index::FILE_CHANGED;
 use crate::engine::jobs::{Row, Rows};
-use crate::engine::query::{Field, Named, edit};
+use crate::engine::query::{Field, Named};
 use crate::engine::units::{DAY, plural};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::hooks::{use_app, use_size, use_work};
-use crate::ui::state::Action;
-use crate::ui::widgets::{Icon, button, level_class, message, when};
+use crate::ui::state::{Action, Motion};
+use crate::ui::widgets::{button, level_class, message, when};
 
 /// Rows are fetched in steps of this many, with one step to spare on each side.
 const STEP: u64 = 30;
@@ -59,14 +58,6 @@ pub fn Table() -> Html {
             }
             Ok((rows.start, job.columns.clone(), view.rows(&session, rows, job).await?))
         });
-    let changed = loaded
-        .error
-        .as_ref()
-        .or(app.error.as_ref())
-        .filter(|error| error.message.contains(FILE_CHANGED))
-        .map(|error| error.message.clone());
-    let tell = app.act_on(Action::Notice);
-    use_effect_with(changed, move |changed| changed.iter().for_each(|text| tell.emit(text.clone())));
 
     let reset = (scroll.clone(), cursor.clone());
     use_effect_with(app.view.as_ref().map(|view| view.select.clone()), move |_| {
@@ -90,7 +81,10 @@ pub fn Table() -> Html {
             } else {
                 nearest
             });
-            cursor.set(Some((row, row)));
+            cursor.set(Some((
+                row,
+                cursor.filter(|_| matches!(motion, Motion::Extend(_))).map_or(row, |(_, anchor)| anchor),
+            )));
         }
         Ok(())
     });
@@ -182,36 +176,5 @@ fn nothing(app: &App) -> Html {
             "Change the query or the time range.",
             button("", "Clear the query and the range", app.act(Action::Show(String::new(), None))),
         ),
-    }
-}
-
-fn heading(app: &App, column: &Named, widths: &UseStateHandle<BTreeMap<String, f64>>) -> Html {
-    let sorted = app
-        .view
-        .as_ref()
-        .and_then(|view| view.select.sort.0.first())
-        .filter(|(field, _)| *field == column.field)
-        .map(|(_, descending)| *descending);
-    let name = edit::name(&column.name);
-    let (arrow, next) = match sorted {
-        None => ("", format!("-{name}")),
-        Some(true) => (" ↓", name),
-        Some(false) => (" ↑", String::new()),
-    };
-    let (widths, key) = (widths.clone(), column.name.clone());
-    let resize = move |event: PointerEvent| {
-        if let Some(cell) = event.target_unchecked_into::<Element>().parent_element().filter(|_| event.buttons() == 1) {
-            let mut changed = (*widths).clone();
-            changed
-                .insert(key.clone(), (f64::from(event.client_x()) - cell.get_bounding_client_rect().left()).max(48.0));
-            widths.set(changed);
-        }
-    };
-    html! {
-        <div role="columnheader">
-            {button("link", format!("{}{arrow}", column.name), app.act(Action::Query(edit::sort_by(&app.query.1, &next))))}
-            {when(app.query.0.columns.is_none(), || Icon::Close.button(format!("Remove the column {}", column.name), app.act(Action::ToggleColumn(column.name.clone()))))}
-            <span class="grip" onpointermove={resize} onpointerdown={|event: PointerEvent| _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id())}/>
-        </div>
     }
 }

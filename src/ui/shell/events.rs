@@ -12,17 +12,19 @@ use crate::ui::browser;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 use crate::ui::workspace::Workspace;
 
-pub const KEYS: [(&str, &str); 13] = [
+pub const KEYS: [(&str, &str); 15] = [
     ("/", "Search"),
     ("j k", "Next and previous row"),
     ("e E", "Next and previous error"),
     ("g G", "First and last row"),
-    ("c", "Copy the selected rows (Shift and a click selects several)"),
+    ("J K", "Select more rows, as Shift and a click does"),
+    ("c", "Copy the selected rows"),
     ("b", "Write a note on the record, or else on the time range"),
     ("w", "Wrap long lines"),
     ("+ -", "Zoom in and out"),
     ("[ ]", "Move the time range"),
     ("0", "See everything again"),
+    ("← →", "On a column's name: make it narrower or wider"),
     ("1 … 6", "Switch tabs"),
     ("Esc", "Close the record, or leave the search box"),
     ("?", "This help"),
@@ -122,6 +124,7 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
         "?" => Action::Dialog(Some(Dialog::Help)),
         "j" => by(1),
         "k" => by(-1),
+        "J" | "K" => Action::Move(Motion::Extend(if key == "J" { 1 } else { -1 })),
         "g" => by(i64::MIN),
         "G" => by(i64::MAX),
         "ArrowDown" | "ArrowUp" if arrows => by(if key == "ArrowUp" { -1 } else { 1 }),

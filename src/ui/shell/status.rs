@@ -3,6 +3,7 @@
 use gloo::timers::callback::Interval;
 use yew::prelude::*;
 
+use crate::engine::SourceId;
 use crate::engine::index::FILE_CHANGED;
 use crate::engine::session::{self, Progress};
 use crate::engine::units::{format_bytes, plural};
@@ -30,21 +31,15 @@ pub fn Status() -> Html {
         )
         .collect();
     let failures = failed.iter().take(MOST_FAILURES).map(|&(id, text)| {
-        let session = app.session();
-        notice(
-            "error",
-            text.clone(),
-            Icon::Close
-                .button("Dismiss", Callback::from(move |_| wasm_bindgen_futures::spawn_local(session.remove(&[id])))),
-        )
+        let again = when(text.contains(FILE_CHANGED), || open_again(&app, id));
+        notice("error", text.clone(), Html::from_iter([again, Icon::Close.button("Dismiss", app.remove(vec![id]))]))
+    });
+    let changes = snapshot.sources.iter().filter(|source| source.changed).map(|source| {
+        let text = format!("{} changed or disappeared after it was opened, so the browser will not read it. Your query and notes are kept.", source.name);
+        notice("warn", text, Html::from_iter([open_again(&app, source.id), button("", "Close it", app.remove(vec![source.id]))]))
     });
     let notices = app.state.notices.iter().map(|text| {
-        let again = when(text.contains(FILE_CHANGED), || open_again(&app, text));
-        notice(
-            "warn",
-            text.clone(),
-            Html::from_iter([again, Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone())))]),
-        )
+        notice("warn", text.clone(), Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone()))))
     });
     let about = [
         own.excerpt.as_ref().map(|how| format!("This report is an excerpt: {how}")),
@@ -56,29 +51,16 @@ pub fn Status() -> Html {
             if !snapshot.complete { <Loading/> }
             {for failures}
             {when(failed.len() > MOST_FAILURES, || notice("error", format!("{} cannot be read either; see the source list.", plural((failed.len() - MOST_FAILURES) as u64, "other file")), Html::default()))}
+            {for changes}
             {for notices}
             {when(!about.is_empty(), || notice("", about.join(" "), Html::default()))}
         </section>
     }
 }
 
-/// Closes the source that `text` is about and asks for its file. The query and the notes stay.
-fn open_again(app: &App, text: &str) -> Html {
-    let stale: Vec<_> = app
-        .scope
-        .snapshot
-        .sources
-        .iter()
-        .filter(|source| text.starts_with(&format!("{} cannot", source.name)))
-        .map(|source| source.id)
-        .collect();
-    let (session, dismiss) = (app.session(), app.act(Action::Dismiss(text.to_owned())));
-    let reopen = move |_| {
-        wasm_bindgen_futures::spawn_local(session.remove(&stale));
-        dismiss.emit(());
-        browser::click("#choose-files");
-    };
-    button("", "Open it again", reopen.into())
+/// Closes a source and asks for its file. The query and the notes stay.
+fn open_again(app: &App, source: SourceId) -> Html {
+    button("", "Open it again", app.remove(vec![source]).reform(|_| browser::click("#choose-files")))
 }
 
 #[function_component]

@@ -13,6 +13,9 @@ use crate::ui::widgets::{button, facts, group, level, message, span, tag, when};
 #[function_component]
 pub fn Findings() -> Html {
     let app = use_app();
+    if let Some(error) = &app.diagnosis_error {
+        return message("The findings cannot be worked out", error.message.clone(), Html::default());
+    }
     let Some(diagnosis) = &app.diagnosis else { return message("Looking for what went wrong…", "", Html::default()) };
     let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
     if groups.is_empty() {
