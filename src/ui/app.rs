@@ -16,6 +16,7 @@ use crate::engine::jobs::{Census, Matches};
 use crate::engine::query::Query;
 use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
 use crate::engine::time::Zone;
+use crate::engine::units::MILLISECOND;
 use crate::engine::{Error, SourceId};
 
 /// How soon a search shows its first matches, and how often more of them.
@@ -45,6 +46,14 @@ impl App {
 
     pub fn zone(&self) -> Zone {
         self.state.investigation.zone
+    }
+
+    /// The date of `time`, with its year unless that is the present one, and its time in the layout `clock`.
+    pub fn date_and(&self, time: i64, clock: &str) -> String {
+        let now = js_sys::Date::now() as i64 * MILLISECOND;
+        let year = |time| self.zone().format(time, "%Y");
+        let date = if year(time) == year(now) { "%b %d" } else { "%Y-%m-%d" };
+        self.zone().format(time, &format!("{date} {clock}"))
     }
 
     /// The scope, for work that should wait until loading and searching are done.

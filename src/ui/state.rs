@@ -79,6 +79,8 @@ pub struct State {
     pub baseline: Baseline,
     pub dialog: Option<Dialog>,
     pub notices: Vec<String>,
+    /// The title and summary of a report that was opened are shown until they are dismissed.
+    pub introducing: bool,
     /// On a narrow screen, where the sidebar is otherwise away.
     pub sidebar_open: bool,
 }
@@ -122,6 +124,7 @@ pub enum Action {
     Dialog(Option<Dialog>),
     Notice(String),
     Dismiss(String),
+    DismissIntroduction,
     ToggleSidebar,
 }
 
@@ -248,10 +251,12 @@ impl State {
                 (self.investigation.notes, self.investigation.title, self.investigation.summary) =
                     (before.notes, before.title, before.summary);
                 self.recall(saved);
+                self.introducing = true;
             }
             Action::Dialog(dialog) => self.dialog = dialog,
             Action::Notice(text) => self.notices.extend(Some(text).filter(|text| !self.notices.contains(text))),
             Action::Dismiss(text) => self.notices.retain(|notice| *notice != text),
+            Action::DismissIntroduction => self.introducing = false,
             Action::ToggleSidebar => self.sidebar_open = !self.sidebar_open,
         }
     }

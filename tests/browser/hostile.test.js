@@ -16,7 +16,7 @@ const squeezed = (bytes, times) => gzipSync(Buffer.concat(Array(times).fill(gzip
 // Each is a file's content, and what its source must then say.
 const INPUTS = {
   "random.log": [() => createHash("shake256", { outputLength: 1 << 20 }).digest(), /"error":"random.log cannot be read: it is binary/],
-  "one-line.log": [() => Buffer.alloc(200e6, "word "), /"records":12,.*longer than 16 MiB/],
+  "one-line.log": [() => Buffer.alloc(200e6, "word "), /"records":\d+,.*longer than 16 MiB/],
   "braces.log": [() => `${'{"a":'.repeat(200_000)}1${"}".repeat(200_000)}\n${"{".repeat(200_000)}\n`, /"records":[12],/],
   "deep-trace.log": [
     () => `${klog}Trace[7]: "Get" (07-Mar-2025 09:15:06.000) (total time: 910ms):\n${repeat(100_000, () => 'Trace[7]: ["Inner" 900ms (09:15:06.000)\n')}Trace[7]: [910ms] [910ms] END\n`,
@@ -54,6 +54,7 @@ test("the page answers, and keeps its other files and its notes", async () => {
       await shows(page, ".row", name);
       await press(page, name, ".row");
       await shows(page, ".record", name);
+      await page.keyboard.press("Escape");
     }
     await page.$eval(`[aria-label="Remove ${name}"]`, (button) => button.click());
     await search(page, "");

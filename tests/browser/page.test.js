@@ -170,7 +170,7 @@ test("pasted text, gzip and a folder open, and a source's guesses can be changed
   await page.select('dialog [aria-label="Date order"]', "dmy");
   await page.type('dialog [aria-label="Shift its clock"]', "1s");
   await press(page, "Apply");
-  await shows(page, ".sources", "Apr 03");
+  await shows(page, ".sources", "2025-04-03");
   assert.equal((await page.evaluate("logfall.sources()")).sources[0].first, "2025-04-03T09:15:03Z");
 
   await page.evaluate(() => {
@@ -192,6 +192,29 @@ test("pasted text, gzip and a folder open, and a source's guesses can be changed
   for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
   await shows(page, "#count", "222 records");
   await shows(page, ".sources", "Left closed: it does not look like a log");
+});
+
+test("the keyboard leads from a finding to a saved report, which introduces itself", async () => {
+  const page = await world.open(example);
+  const keys = async (...names) => names.reduce((before, name) => before.then(() => page.keyboard.press(name)), Promise.resolve());
+  const focused = (selector) => page.waitForSelector(`${selector}:focus-visible`, { timeout: 15_000 });
+  await shows(page, ".finding", "disk stalled");
+  await keys("j", "j", "Enter", "Tab");
+  await shows(page, ".finding :focus-visible", "Show its records");
+  await keys("Enter");
+  await focused(".table");
+  await shows(page, "#count", " of 219");
+  await keys("j");
+  await page.waitForSelector(".record");
+  await keys("J");
+  await shows(page, "#copy-rows", "2 rows");
+  await page.focus(".top-bar .primary");
+  await keys("Enter");
+  await focused("dialog input");
+  await page.keyboard.type("The disk was slow");
+  const html = await downloaded(page, () => page.focus("dialog .primary").then(() => keys("Enter")));
+  await focused(".top-bar .primary");
+  await shows(await world.open([], `file://${world.write("keys.html", html)}`), ".introduction", "The disk was slow");
 });
 
 test("axe finds nothing serious on any tab", chromium, async () => {

@@ -20,21 +20,20 @@ pub struct Detection {
 }
 
 /// How many lines each format claims, and how many unclaimed ones stand on their own.
+#[derive(Default)]
 struct Tally {
     claimed: [usize; FormatId::ALL.len()],
     loose: usize,
 }
 
 impl Tally {
-    fn of(lines: &[&str], dialect: &Dialect) -> Self {
-        let mut tally = Self { claimed: [0; FormatId::ALL.len()], loose: 0 };
+    fn add(&mut self, lines: &[&str], dialect: &Dialect) {
         for line in lines {
             match dialect.header("", line) {
-                Some((id, _)) => tally.claimed[id as usize] += 1,
-                None => tally.loose += usize::from(!stack::continues(line)),
+                Some((id, _)) => self.claimed[id as usize] += 1,
+                None => self.loose += usize::from(!stack::continues(line)),
             }
         }
-        tally
     }
 
     fn headers(&self) -> usize {
@@ -74,19 +73,26 @@ fn detect_from(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Dete
         Table::detect(lines, chosen == Some(FormatId::Table)).filter(|_| chosen.is_none_or(|id| id == FormatId::Table));
     dialect.json = Json::detect(lines);
     dialect.logfmt = Logfmt::detect(lines);
-    let unclaimed_or_general = |line: &&str| dialect.header("", line).is_none_or(|(id, _)| id == FormatId::General);
-    let remaining: Vec<&str> =
-        lines.iter().copied().filter(|line| chosen.is_some() || unclaimed_or_general(line)).collect();
-    dialect.general = General::detect(&remaining, remaining.len() * 2 > lines.len());
-    if let Some(id) = chosen.or(dialect.table.as_ref().map(|_| FormatId::Table)) {
-        (dialect.primary, dialect.exclusive) = (id, true);
+    // Only the lines that no particular format claims are left for the general reader to learn from.
+    let (mut tally, mut remaining) = (Tally::default(), Vec::new());
+    let exclusive = chosen.or(dialect.table.as_ref().map(|_| FormatId::Table));
+    for line in lines {
+        match dialect.header("", line).filter(|(id, _)| chosen.is_none() && *id != FormatId::General) {
+            Some((id, _)) => tally.claimed[id as usize] += 1,
+            None => remaining.push(*line),
+        }
     }
-
-    let mut tally = Tally::of(lines, &dialect);
-    let levelled = lines.iter().filter(|line| Dialect::headless(line).1.level.is_some()).count();
-    if tally.headers() == 0 && !dialect.exclusive && levelled * 2 > tally.loose {
+    dialect.general = General::detect(&remaining, remaining.len() * 2 > lines.len());
+    if let Some(id) = exclusive {
+        (dialect.primary, dialect.exclusive) = (id, true);
+        (tally, remaining) = (Tally::default(), lines.to_vec());
+    }
+    tally.add(&remaining, &dialect);
+    let levelled = || lines.iter().filter(|line| Dialect::headless(line).1.level.is_some()).count();
+    if tally.headers() == 0 && !dialect.exclusive && levelled() * 2 > tally.loose {
         dialect.levelled = true;
-        tally = Tally::of(lines, &dialect);
+        tally = Tally::default();
+        tally.add(lines, &dialect);
     }
     dialect.headed = tally.headers() > 0 && tally.headers() * 50 >= tally.loose;
     if !dialect.exclusive && dialect.headed {

@@ -20,3 +20,12 @@ pub fn continues(line: &str) -> bool {
         || STARTS.iter().any(|start| line.starts_with(start))
         || go_frame()
 }
+
+/// The first line after a record's own that names an exception, such as `java.io.IOException: gone` or `KeyError: 8`.
+pub fn exception(record: &str) -> Option<&str> {
+    record.lines().skip(1).find(|line| {
+        let name = line.split(':').next().unwrap_or_default();
+        let named = ["Error", "Exception", "Interrupt"].iter().any(|ending| name.ends_with(ending));
+        (named && !name.contains([' ', '\t'])) || line.starts_with("panic: ")
+    })
+}

@@ -40,7 +40,7 @@ fn is_record(object: &[u8]) -> bool {
 
 impl JsonDocument {
     pub fn detect(sample: &[u8]) -> Option<Self> {
-        let text = String::from_utf8_lossy(&sample[..sample.len().min(64 << 10)]);
+        let text = super::encoding::decode(&sample[..sample.len().min(64 << 10)], false);
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let starts_object = |text: &str| text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         let (first, second) = text.split_once('\n').unwrap_or((text, ""));

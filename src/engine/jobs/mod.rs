@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::aggregate::Aggregate;
 pub use self::census::{Census, FieldCensus, HasField, TakeCensus};
 pub use self::rows::{Export, Locate, Row, Rows};
-pub use self::select::{Chunk, ChunkKeys, Hit, Matches, Select};
+pub use self::select::{Chunk, ChunkKeys, Cut, Hit, Matches, Select};
 pub use self::volume::{Buckets, Volume};
 use super::analysis::{breakdown, findings, latency, patterns, signals};
 use super::index::{Block, Grams, Step};
@@ -71,6 +71,7 @@ macro_rules! one_of {
 one_of! {
     AnyJob {
         Select(Select),
+        Cut(Cut),
         ChunkKeys(ChunkKeys),
         Rows(Rows),
         Export(Export),

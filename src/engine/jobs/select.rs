@@ -1,5 +1,7 @@
 //! Finding a view's rows. A block's matches stay with it; the coordinator learns only the ends of each chunk of them.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Job;
@@ -7,7 +9,7 @@ use crate::engine::arrange::Arrange;
 use crate::engine::index::{Block, BlockId, Packed, Step, Weigh};
 use crate::engine::query::{Key, Selection, Sort};
 
-/// A block's matches are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
+/// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
 const CHUNKS: usize = 16;
 const LEAST_CHUNK: usize = 32;
 
@@ -22,9 +24,19 @@ pub struct Select {
 pub struct Chunk {
     pub first: Key,
     pub last: Key,
-    pub rows: u32,
     pub block: BlockId,
-    pub number: u32,
+    /// Which of the block's matches it holds.
+    pub matches: Range<u32>,
+}
+
+impl Chunk {
+    pub fn rows(&self) -> u64 {
+        self.matches.len() as u64
+    }
+
+    pub fn can_be_cut(&self) -> bool {
+        self.matches.len() > LEAST_CHUNK
+    }
 }
 
 pub type Matches = Vec<Chunk>;
@@ -65,25 +77,24 @@ impl Select {
         Ok((0..sorted.1).map(|at| sorted.0.get(at) as usize).collect())
     }
 
-    fn chunks(&self, block: &Block) -> Step<Matches> {
-        let matches = self.matches(block)?;
+    /// Cuts each of `parts` of the block's `matches` into chunks.
+    fn cut(&self, block: &Block, matches: &[usize], parts: &[[u32; 2]]) -> Step<Matches> {
         if matches.is_empty() {
             return Ok(Vec::new());
         }
-        let keys = self.sort.keys(block)?;
-        let chunk = |(rows, number): (&[usize], u32)| Chunk {
-            first: keys.of(rows[0]),
-            last: keys.of(rows[rows.len() - 1]),
-            rows: rows.len() as u32,
-            block: block.place.block,
-            number,
-        };
-        Ok(chunks(&matches).zip(0..).map(chunk).collect())
+        let (keys, mut chunks) = (self.sort.keys(block)?, Vec::new());
+        for &[start, end] in parts {
+            let size = ((end - start) as usize).div_ceil(CHUNKS).max(LEAST_CHUNK);
+            let rows = matches.get(start as usize..end as usize).unwrap_or_default().chunks(size);
+            chunks.extend(rows.zip((start..).step_by(size)).map(|(rows, start)| Chunk {
+                first: keys.of(rows[0]),
+                last: keys.of(rows[rows.len() - 1]),
+                block: block.place.block,
+                matches: start..start + rows.len() as u32,
+            }));
+        }
+        Ok(chunks)
     }
-}
-
-fn chunks(matches: &[usize]) -> std::slice::Chunks<'_, usize> {
-    matches.chunks(matches.len().div_ceil(CHUNKS).max(LEAST_CHUNK))
 }
 
 impl Job for Select {
@@ -91,7 +102,27 @@ impl Job for Select {
 
     /// A load asks again for every block each time that the page catches up with it.
     fn run(&self, block: &Block, _: &[u32]) -> Step<Matches> {
-        Ok(block.cached(self, false, || self.chunks(block))?.to_vec())
+        let chunks = block.cached(self, false, || {
+            let matches = self.matches(block)?;
+            self.cut(block, &matches, &[[0, matches.len() as u32]])
+        });
+        Ok(chunks?.to_vec())
+    }
+
+    fn merge(&self, into: &mut Matches, part: Matches) {
+        into.extend(part);
+    }
+}
+
+/// Cuts finer the chunks whose bounds are the job's positions.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cut(pub Select);
+
+impl Job for Cut {
+    type Output = Matches;
+
+    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Matches> {
+        self.0.cut(block, &self.0.matches(block)?, bounds.as_chunks().0)
     }
 
     fn merge(&self, into: &mut Matches, part: Matches) {
@@ -107,16 +138,17 @@ pub struct Hit {
     pub position: u32,
 }
 
-/// Lists the rows of the chunks whose numbers are the job's positions.
+/// Lists the rows of the chunks whose bounds are the job's positions.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ChunkKeys(pub Select);
 
 impl Job for ChunkKeys {
     type Output = Vec<Hit>;
 
-    fn run(&self, block: &Block, numbers: &[u32]) -> Step<Vec<Hit>> {
+    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Vec<Hit>> {
         let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(block)?);
-        let positions = numbers.iter().filter_map(|number| chunks(&matches).nth(*number as usize)).flatten();
+        let positions =
+            bounds.chunks(2).filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize)).flatten();
         Ok(positions.map(|at| Hit { key: keys.of(*at), block: block.place.block, position: *at as u32 }).collect())
     }
 

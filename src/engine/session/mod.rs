@@ -8,6 +8,7 @@ mod catalog;
 mod deal;
 mod load;
 mod names;
+mod outline;
 mod query;
 mod run;
 mod settle;

@@ -113,7 +113,9 @@ impl Session {
         absorb: &Absorb<'_>,
     ) -> Result<()> {
         let ahead = &[&self.loads, &self.urgent, &self.background][..[0, 2, 3][priority as usize]];
-        let mut batch = 1;
+        // Chosen records are read in small pieces, and a whole block may need reading.
+        let mut batch =
+            if queue.borrow().front().is_some_and(|target| !target.positions.is_empty()) { BATCH_GROWTH } else { 1 };
         while !queue.borrow().is_empty() {
             while let Some(busy) = ahead.iter().find(|activity| !activity.is_idle()) {
                 busy.idle().await;

@@ -1,7 +1,7 @@
 //! Row N of a filtered and merged view, without ever listing its rows.
 //!
-//! Each block keeps its matches in order and reports them as a few dozen chunks. Sorted by their first keys, the chunks
-//! place any row to within a few of them. Only those are listed and merged.
+//! Each block keeps its matches in order and reports them as a few chunks. Their ends place any row to within a few
+//! chunks of each source. Those are cut finer until few rows are left, which are then listed and merged.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,25 +10,29 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::outline::{Candidates, Outline};
 use super::run::Work;
 use super::{Priority, Session, Snapshot};
 use crate::engine::arrange::Arrange;
 use crate::engine::index::BlockId;
-use crate::engine::jobs::{Chunk, ChunkKeys, Hit, Job, Locate, Row, Rows, Select};
+use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, Locate, Row, Rows, Select};
 use crate::engine::query::Key;
 use crate::engine::{RecordId, Result, SourceId};
 
 /// Records further apart than this are read one by one, not with the text between them.
 const NEARBY_RECORDS: u32 = 100;
 
+/// Chunks with more rows than this, beyond those that are wanted, are cut finer before they are listed.
+const MOST_SPARE_ROWS: u64 = 4000;
+/// So many rows are listed on each side of those that are wanted, since scrolling asks for them next.
+const MARGIN_ROWS: u64 = 150;
+
 pub struct View {
     pub snapshot: Rc<Snapshot>,
     pub select: Select,
     pub total: u64,
-    chunks: Vec<Chunk>,
-    /// How many rows the chunks before each one hold. At most that many rows come before its first.
-    rows_before: Vec<u64>,
-    /// The rows last listed, and the number of the first. Scrolling asks for their neighbours next.
+    outline: Outline,
+    /// The rows last listed, and the number of the first.
     listed: RefCell<(u64, Rc<[Hit]>)>,
 }
 
@@ -39,41 +43,46 @@ impl PartialEq for View {
 }
 
 impl View {
-    pub fn new(snapshot: Rc<Snapshot>, select: Select, mut chunks: Vec<Chunk>) -> Self {
-        chunks.arrange_by(|a, b| a.first.cmp(&b.first));
-        let (mut total, mut rows_before) = (0, Vec::with_capacity(chunks.len()));
-        for chunk in &chunks {
-            rows_before.push(total);
-            total += u64::from(chunk.rows);
-        }
-        Self { snapshot, select, total, chunks, rows_before, listed: RefCell::default() }
+    pub fn new(snapshot: Rc<Snapshot>, select: Select, chunks: Vec<Chunk>) -> Self {
+        let outline = Outline::new(chunks);
+        Self { snapshot, select, total: outline.rows(), outline, listed: RefCell::default() }
     }
 
     pub fn rows_by_block(&self) -> FxHashMap<BlockId, u64> {
         let mut rows = FxHashMap::default();
-        self.chunks.iter().for_each(|chunk| *rows.entry(chunk.block).or_default() += u64::from(chunk.rows));
+        self.outline.chunks.iter().for_each(|chunk| *rows.entry(chunk.block).or_default() += chunk.rows());
         rows
     }
 
-    /// Lists exactly the rows from the start of chunk `from` to the start of chunk `to`, and says which row is first.
-    async fn list(&self, session: &Session, from: usize, to: usize) -> Result<(u64, Rc<[Hit]>)> {
-        let start = &self.chunks[from].first;
-        let straddling: Vec<&Chunk> = self.chunks[..from].iter().filter(|chunk| chunk.last >= *start).collect();
-        let mut numbers = BTreeMap::<BlockId, Vec<u32>>::new();
-        straddling
+    /// Runs a job whose positions are the bounds of `chunks`.
+    async fn run_on<J: Job>(&self, session: &Session, job: J, chunks: &[Chunk]) -> Result<J::Output> {
+        let mut bounds = BTreeMap::<BlockId, Vec<u32>>::new();
+        chunks
             .iter()
-            .copied()
-            .chain(&self.chunks[from..to])
-            .for_each(|chunk| numbers.entry(chunk.block).or_default().push(chunk.number));
-        let work =
-            numbers.into_iter().filter_map(|(block, numbers)| Some((self.snapshot.block(block)?, numbers))).collect();
-        let mut hits = session.run_on(ChunkKeys(self.select.clone()), work, Priority::Urgent, &|_, _| ()).await?;
-        let earlier = hits.iter().filter(|hit| hit.key < *start).count() as u64;
-        hits.retain(|hit| hit.key >= *start && self.chunks.get(to).is_none_or(|end| hit.key < end.first));
+            .for_each(|chunk| bounds.entry(chunk.block).or_default().extend([chunk.matches.start, chunk.matches.end]));
+        let work = bounds.into_iter().filter_map(|(block, bounds)| Some((self.snapshot.block(block)?, bounds)));
+        session.run_on(job, work.collect(), Priority::Urgent, &|_, _| ()).await
+    }
+
+    /// Lists the chunks that `choose` leaves, in order, and says how many rows it passed over. `choose` is told that too.
+    async fn list(
+        &self,
+        session: &Session,
+        wanted: u64,
+        choose: &dyn Fn(&Outline, u64) -> Candidates,
+    ) -> Result<(u64, Vec<Hit>)> {
+        let mut candidates = choose(&self.outline, 0);
+        let mut before = candidates.before;
+        while candidates.rows() > wanted + MOST_SPARE_ROWS.max(wanted)
+            && candidates.chunks.iter().any(Chunk::can_be_cut)
+        {
+            let finer = self.run_on(session, Cut(self.select.clone()), &candidates.chunks).await?;
+            candidates = choose(&Outline::new(finer), before);
+            before += candidates.before;
+        }
+        let mut hits = self.run_on(session, ChunkKeys(self.select.clone()), &candidates.chunks).await?;
         hits.arrange_by(|a, b| a.key.cmp(&b.key));
-        let first =
-            self.rows_before[from] - straddling.iter().map(|chunk| u64::from(chunk.rows)).sum::<u64>() + earlier;
-        Ok((first, hits.into()))
+        Ok((before, hits))
     }
 
     pub async fn hits(&self, session: &Session, rows: Range<u64>) -> Result<Vec<Hit>> {
@@ -83,21 +92,11 @@ impl View {
         }
         let (mut first, mut hits) = self.listed.borrow().clone();
         if rows.start < first || rows.end > first + hits.len() as u64 {
-            let from = self.rows_before.partition_point(|before| *before <= rows.start) - 1;
-            let mut to = self.rows_before.partition_point(|before| *before < rows.end);
-            // Chunks that reach past the start of chunk `to` may have none of their rows before it.
-            let surely_before = |to: usize| {
-                self.chunks[..to]
-                    .iter()
-                    .filter(|chunk| chunk.last < self.chunks[to].first)
-                    .map(|chunk| u64::from(chunk.rows))
-                    .sum::<u64>()
-            };
-            let mut stride = 1;
-            while to < self.chunks.len() && surely_before(to) < rows.end {
-                (to, stride) = ((to + stride).min(self.chunks.len()), stride * 2);
-            }
-            (first, hits) = self.list(session, from, to).await?;
+            let (start, end) = (rows.start.saturating_sub(MARGIN_ROWS), self.total.min(rows.end + MARGIN_ROWS));
+            let around = |outline: &Outline, before: u64| outline.around(start - before..end - before);
+            let (before, listed) = self.list(session, end - start, &around).await?;
+            (first, hits) =
+                (start, listed.into_iter().skip((start - before) as usize).take((end - start) as usize).collect());
             self.listed.replace((first, hits.clone()));
         }
         Ok(hits.iter().skip((rows.start - first) as usize).take((rows.end - rows.start) as usize).cloned().collect())
@@ -105,10 +104,8 @@ impl View {
 
     /// How many rows come before `key`.
     pub async fn rank(&self, session: &Session, key: &Key) -> Result<u64> {
-        let to = self.chunks.partition_point(|chunk| chunk.first < *key);
-        let Some(from) = to.checked_sub(1) else { return Ok(0) };
-        let (first, hits) = self.list(session, from, to).await?;
-        Ok(first + hits.partition_point(|hit| hit.key < *key) as u64)
+        let (before, hits) = self.list(session, 0, &|outline, _| outline.between(key, key)).await?;
+        Ok(before + hits.partition_point(|hit| hit.key < *key) as u64)
     }
 
     /// Runs `job` on the records of `hits`, and gives its items in their order.

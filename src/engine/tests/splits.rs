@@ -1,9 +1,11 @@
 //! Answers do not depend on the block size, the number of workers, the backing or the cache.
 
+use futures::executor::block_on;
 use proptest::prelude::*;
 
 use super::{Engine, logs, packaging};
 use crate::engine::limits::RECORD_BYTES;
+use crate::engine::query::Query;
 use crate::engine::session::Options;
 
 fn awkward_logs() -> Vec<String> {
@@ -53,4 +55,23 @@ fn an_overlong_record_is_cut_and_nothing_is_lost() {
     assert!(engine.sources()[0]["warnings"][0].as_str().unwrap().contains("longer than 16 MiB"));
     let text = engine.text("", crate::engine::output::Shape::Raw).unwrap();
     assert_eq!((text.matches('x').count(), text.ends_with("after\n")), (2 * RECORD_BYTES + 99, true));
+}
+
+#[test]
+fn any_row_of_many_overlapping_sources_is_found() {
+    const SOURCES: u64 = 12;
+    let log = |source: u64| -> String {
+        (0..9000)
+            .map(|at| format!("{{\"ts\":{},\"msg\":\"a\"}}\n", 1_741_338_902_000 + at * SOURCES + source))
+            .collect()
+    };
+    let files: Vec<_> = (0..SOURCES).map(|source| ("a.log", log(source))).collect();
+    let engine = Engine::open(&files);
+    let view = block_on(engine.0.view(&engine.scope(), &Query::default())).unwrap();
+    for start in [0, 6755, 50_001, view.total - 40] {
+        let hits = block_on(view.hits(&engine.0, start..start + 40)).unwrap();
+        let rows = hits.iter().map(|hit| (hit.key.id.record - 1) * SOURCES + u64::from(hit.key.id.source.file));
+        assert_eq!(rows.collect::<Vec<_>>(), Vec::from_iter(start..start + 40));
+        assert_eq!(block_on(view.rank(&engine.0, &hits[7].key)).unwrap(), start + 7);
+    }
 }

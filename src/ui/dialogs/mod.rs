@@ -8,6 +8,7 @@ mod source;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
+use super::browser;
 use super::hooks::{use_app, use_work};
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, group, message, outcome, percent, setter, span, table, tag, text_area, when};
@@ -19,8 +20,14 @@ pub fn Dialogs() -> Html {
     let (app, node) = (use_app(), use_node_ref());
     let opening = node.clone();
     use_effect_with(app.state.dialog.clone(), move |_| {
-        opening.cast::<HtmlDialogElement>().iter().for_each(|dialog| _ = dialog.show_modal());
-        super::browser::focus("dialog .writing textarea");
+        // A dialog that is taken away, and not closed, does not give the focus back.
+        let opener = opening.cast::<HtmlDialogElement>().and_then(|dialog| {
+            let opener = browser::element(":focus");
+            dialog.show_modal().ok()?;
+            browser::focus("dialog :is(input, textarea, select)");
+            opener
+        });
+        move || opener.iter().for_each(|opener| _ = opener.focus())
     });
     let Some(dialog) = &app.state.dialog else { return Html::default() };
     let (title, content) = match dialog {

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
+use crate::engine::format::stack;
 use crate::engine::input::colour::Paint;
 use crate::engine::jobs::Row;
 use crate::engine::query::{Field, Named};
@@ -111,6 +112,9 @@ fn message(app: &App, marker: &Marker, row: &Row) -> Html {
         note.unwrap_or_default(),
         when(row.lines > 1, || span("fold", format!("+{}", row.lines - 1))),
         marker.html(&row.message, &row.message_paints),
+        stack::exception(&row.raw)
+            .map(|line| tag("span", "exception", marker.html(clip(line, 200), &[])))
+            .unwrap_or_default(),
         tag("span", "dim", marker.html(&fields, &[])),
     ])
 }

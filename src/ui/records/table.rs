@@ -21,7 +21,10 @@ use crate::ui::widgets::{button, level_class, message, when};
 const STEP: u64 = 30;
 const MOST_COPIED: u64 = 10_000;
 
-fn columns(app: &App) -> Vec<Named> {
+/// A narrower table leaves out the usual columns that the record's panel has too, so that messages can be read.
+const ROOMY_WIDTH: f64 = 680.0;
+
+fn columns(app: &App, width: f64) -> Vec<Named> {
     let query = &app.query.0;
     let field = |name: &str| {
         query
@@ -32,6 +35,9 @@ fn columns(app: &App) -> Vec<Named> {
     };
     let mut chosen: Vec<Named> =
         app.state.columns().into_iter().map(|name| Named { field: field(&name), name }).collect();
+    if width > 0.0 && width < ROOMY_WIDTH && app.state.investigation.columns.is_empty() {
+        chosen.retain(|column| !matches!(column.field, Field::Source | Field::Duration));
+    }
     chosen.extend(query.extracted.iter().filter(|known| !chosen.contains(known)).cloned().collect::<Vec<_>>());
     query.columns.clone().unwrap_or(chosen)
 }
@@ -39,7 +45,8 @@ fn columns(app: &App) -> Vec<Named> {
 #[function_component]
 pub fn Table() -> Html {
     let (app, node) = (use_app(), use_node_ref());
-    let (marker, (_, height), columns) = (use_marker(&app), use_size(&node), columns(&app));
+    let (marker, (width, height)) = (use_marker(&app), use_size(&node));
+    let columns = columns(&app, width);
     let (total, on_screen) = (app.view.as_ref().map_or(0, |view| view.total), (height / ROW_HEIGHT - 1.0).max(1.0));
     let scroll = use_scroll(&node, total as f64 - if app.state.wrap { 1.0 } else { on_screen });
     let top = scroll.position() as u64;
@@ -113,11 +120,11 @@ pub fn Table() -> Html {
         let selected =
             app.state.selected == Some(row.id) || (marked.contains(&number) && marked.end - marked.start > 1);
         let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={(column.field == Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
-        html! { <div key={number} role="row" class={classes!("row", level_class(row.level))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
+        html! { <div key={number} role="row" class={classes!("row", level_class(row.level), marked.contains(&number).then_some("marked"))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
     };
     let width = |column: &Named| match (widths.get(&column.name), &column.field) {
         (Some(width), _) => format!("{width}px"),
-        (_, Field::Message | Field::Raw | Field::Pattern) => "minmax(280px,1fr)".to_owned(),
+        (_, Field::Message | Field::Raw | Field::Pattern) => "minmax(190px,1fr)".to_owned(),
         (_, Field::Time) => format!("{}ch", if several_days { 26 } else { 15 }),
         (_, Field::Level | Field::Line | Field::Record) => "9ch".to_owned(),
         (_, Field::Source) => format!(

@@ -1,6 +1,7 @@
 //! The frame of the page: the bar on top, the welcome, and where each panel goes.
 
 mod events;
+mod keys;
 mod query_box;
 mod status;
 mod welcome;
@@ -17,14 +18,15 @@ use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, group, span, when};
 use super::{charts, dialogs, fields, record, sources, tabs, timeline};
 
-pub use self::events::KEYS;
+pub use self::keys::KEYS;
 
 #[function_component]
 pub fn Shell() -> Html {
     let app = use_app();
     let dragging = events::use_drops(&app.workspace);
-    events::use_keys(&app);
+    keys::use_keys(&app);
     events::use_tooltips();
+    keys::use_kept_focus(&app);
     use_effect_with((), |()| browser::apply_theme(false));
     let snapshot = &app.scope.snapshot;
     let empty = snapshot.sources.is_empty() && snapshot.complete;
@@ -76,7 +78,6 @@ fn top_bar(app: &App, empty: bool) -> Html {
 fn panels(app: &App) -> Html {
     html! {
         <div class="panels">
-            <aside class="sidebar" aria-label="Sources and fields"><sources::Sources/><fields::Fields/></aside>
             <main>
                 <timeline::Timeline/>
                 <charts::Pinned/>
@@ -85,6 +86,7 @@ fn panels(app: &App) -> Html {
                     if let Some(id) = app.state.selected { <record::RecordPanel {id}/> }
                 </div>
             </main>
+            <aside class="sidebar" aria-label="Sources and fields"><sources::Sources/><fields::Fields/></aside>
         </div>
     }
 }

@@ -5,13 +5,14 @@ use yew::prelude::*;
 
 use crate::engine::SourceId;
 use crate::engine::index::FILE_CHANGED;
+use crate::engine::report::Investigation;
 use crate::engine::session::{self, Progress};
 use crate::engine::units::{format_bytes, plural};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::hooks::use_app;
-use crate::ui::state::Action;
-use crate::ui::widgets::{Icon, button, group, meter, span, when};
+use crate::ui::state::{Action, Tab};
+use crate::ui::widgets::{Icon, button, group, meter, span, tag, when};
 
 const MOST_FAILURES: usize = 3;
 
@@ -49,6 +50,7 @@ pub fn Status() -> Html {
     html! {
         <section class="status" aria-label="Status">
             if !snapshot.complete { <Loading/> }
+            {when(app.state.introducing, || introduction(&app))}
             {for failures}
             {when(failed.len() > MOST_FAILURES, || notice("error", format!("{} cannot be read either; see the source list.", plural((failed.len() - MOST_FAILURES) as u64, "other file")), Html::default()))}
             {for changes}
@@ -56,6 +58,22 @@ pub fn Status() -> Html {
             {when(!about.is_empty(), || notice("", about.join(" "), Html::default()))}
         </section>
     }
+}
+
+/// What the writer of a report wants its reader to know first.
+fn introduction(app: &App) -> Html {
+    let Investigation { title, summary, notes, .. } = &app.state.investigation;
+    when(!(title.is_empty() && summary.is_empty() && notes.is_empty()), || {
+        let text = [
+            tag("strong", "", if title.is_empty() { "A saved report" } else { title }.to_owned()),
+            tag("p", "prose", summary.clone()),
+        ];
+        let notes = when(!notes.is_empty(), || {
+            button("", plural(notes.len() as u64, "note"), app.act(Action::Tab(Tab::Notes)))
+        });
+        let dismiss = Icon::Close.button("Hide the summary", app.act(Action::DismissIntroduction));
+        group("div", "notice introduction", [html! { <div tabindex="0">{for text}</div> }, notes, dismiss])
+    })
 }
 
 /// Closes a source and asks for its file. The query and the notes stay.

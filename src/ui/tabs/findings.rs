@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::around;
 use crate::engine::analysis::findings::{Finding, fold};
+use crate::engine::arrange::Arrange;
 use crate::engine::units::{format_duration, plural};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
@@ -20,7 +21,7 @@ pub fn Findings() -> Html {
     let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
     if groups.is_empty() {
         let (title, action) = if app.scope.range.is_some() {
-            ("No findings in this time range", button("", "See everything", app.act(Action::Range(None))))
+            ("No findings in this time range", button("", "Zoom out", app.act(Action::Range(None))))
         } else {
             ("No findings", button("", "See the patterns", app.act(Action::Tab(Tab::Patterns))))
         };
@@ -49,9 +50,11 @@ pub fn Findings() -> Html {
             ("Clients", affected.clients.join(", ")),
             ("Resources", affected.resources.join(", ")),
             ("Leases at risk", affected.leases.join(", ")),
-            ("Check next", worst.advice.clone()),
+            ("Check next", worst.advice.replace('`', "")),
         ]);
-        let each = occurrences.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
+        let mut in_order = occurrences.clone();
+        in_order.arrange_by_key(|finding| finding.span.start);
+        let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
         html! { <details key={&*worst.id} class="finding" open={at == 0}>{group("summary", "", head)}{group("div", "", [tag("p", "", worst.explanation.clone()), about, each.collect()])}</details> }
     };
     let left_out = when(diagnosis.left_out > 0, || {
@@ -62,10 +65,7 @@ pub fn Findings() -> Html {
 
 fn time(app: &App, finding: &Finding) -> String {
     let length = |nanos| if nanos > 0 { format!(" + {}", format_duration(nanos)) } else { String::new() };
-    finding
-        .interval()
-        .map(|span| app.zone().format(span.start, "%b %d %H:%M:%S") + &length(span.length()))
-        .unwrap_or_default()
+    finding.interval().map(|span| app.date_and(span.start, "%H:%M:%S") + &length(span.length())).unwrap_or_default()
 }
 
 fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
@@ -82,8 +82,11 @@ fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
             app.act(Action::Select(Some(evidence.pointer.id))),
         )
     });
-    let show =
-        button("", "Show its records", app.act(Action::Show(finding.query.clone(), finding.interval().map(around))));
+    let show = button(
+        "",
+        "Show its records",
+        app.act(Action::Show(finding.query_at_any_time(), finding.interval().map(around))),
+    );
     group(
         "div",
         "occurrence",

@@ -27,7 +27,7 @@ pub fn around(span: Span) -> Span {
 #[function_component]
 pub fn Tabs() -> Html {
     let app = use_app();
-    let current = app.state.tab();
+    let (current, working) = (app.state.tab(), app.diagnosis.is_none() && app.diagnosis_error.is_none());
     let tab = |tab: Tab| {
         let count = match tab {
             Tab::Findings => app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len()),
@@ -36,7 +36,7 @@ pub fn Tabs() -> Html {
         };
         html! {
             <button role="tab" id={format!("tab-{}", tab.name())} aria-selected={(tab == current).to_string()} onclick={app.act(Action::Tab(tab))}>
-                {tab.name()}{when(count > 0, || span("badge", count.to_string()))}
+                {tab.name()}{when(count > 0, || span("badge", count.to_string()))}{when(working && tab == Tab::Findings, || span("badge", "…"))}
             </button>
         }
     };

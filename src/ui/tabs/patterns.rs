@@ -69,13 +69,13 @@ pub fn Patterns() -> Html {
         let orders = ORDERS.iter().enumerate().map(|(at, name)| toggle(*name, at == *order, set_to(&order, at)));
         let row = |(name, pattern): &(&String, &Pattern)| {
             let actions = [
-                button("link", "example", app.act(Action::Select(Some(pattern.first)))),
                 when(name.contains(WILDCARD), || {
                     Icon::Column.button(
                         "Extract its variables as fields",
                         app.act(Action::Show(edit::extract_variables(&app.query.1, name), app.scope.range)),
                     )
                 }),
+                button("link", "example", app.act(Action::Select(Some(pattern.first)))),
                 Icon::Plus.button("Show only these", app.act(Action::Drill(term(name), None))),
                 Icon::Minus.button("Hide these", app.act(Action::Narrow(format!("-{}", term(name))))),
             ];

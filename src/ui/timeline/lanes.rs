@@ -10,7 +10,7 @@ use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Buckets;
 use crate::engine::level::{Level, LevelCounts};
 use crate::engine::time::{Span, Zone, ticks};
-use crate::engine::units::{MICROSECOND, MILLISECOND, format_count, format_duration, plural};
+use crate::engine::units::{DAY, MICROSECOND, MILLISECOND, format_count, format_duration, plural};
 use crate::ui::app::App;
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::state::{Action, Tab};
@@ -76,7 +76,12 @@ pub fn draw(
         .map(|id| svg::line("cursor", (axis.x_of(id.time), 0.0), (axis.x_of(id.time), bottom)));
     let layers = [
         grid.collect(),
-        svg::text("start", 8.0, bottom + 14.0, axis.zone.format(axis.span.start, "%b %d")),
+        svg::text(
+            "start",
+            8.0,
+            bottom + 14.0,
+            axis.zone.format(axis.span.start, if axis.span.length() > 300 * DAY { "%Y" } else { "%b %d" }),
+        ),
         volume.map(|(buckets, counts)| bars(axis, *buckets, counts)).unwrap_or_default(),
         marks.flatten().map(|marks| operations(app, axis, marks, latency_top)).unwrap_or_default(),
         flags.into_iter().collect(),
@@ -188,7 +193,7 @@ fn flags(app: &App, axis: Axis, top: f64) -> Vec<Html> {
         flags.push(rect.html(
             classes!("flag", level),
             format!("{level}: {}", finding.title),
-            Some(app.act(Action::Show(finding.query.clone(), Some(crate::ui::tabs::around(finding.span))))),
+            Some(app.act(Action::Show(finding.query_at_any_time(), Some(crate::ui::tabs::around(finding.span))))),
         ));
         let width = label.len() as f64 * 6.4 + 8.0;
         let is_free = |x: &f64| {

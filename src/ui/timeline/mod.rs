@@ -134,7 +134,7 @@ fn range_controls(app: &App, range: Span, shown: Span) -> Html {
             span("number", text),
             button("quiet", "What is different here?", app.act(Action::Dialog(Some(Dialog::Difference)))),
             html! { <button id="note-range" class="quiet" onclick={app.act(Action::Dialog(Some(Dialog::Note(Anchor::Range(range)))))}>{"Note"}</button> },
-            button("quiet", "See everything (0)", app.act(Action::Range(None))),
+            button("quiet", "Zoom out", app.act(Action::Range(None))),
         ],
     )
 }

@@ -3,8 +3,9 @@
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::waits::Note;
 use crate::engine::analysis::signals::{Run, Signal, Watch, any};
-use crate::engine::format::FormatId;
+use crate::engine::format::{FormatId, stack};
 use crate::engine::index::Record;
+use crate::engine::level::Level;
 use crate::engine::scan::{clip, first_line};
 use crate::engine::time::Span;
 use crate::engine::units::{MINUTE, SECOND};
@@ -55,9 +56,19 @@ static RECOVERED: Watch = Watch {
     gap: MINUTE,
     read: |record, rest| Some(line_at(record, rest)),
 };
+/// A traceback that was logged belongs to a warning or an error. One under an ordinary record was printed by Python.
+static UNCAUGHT: Watch = Watch {
+    name: "uncaught",
+    phrases: &["\nTraceback (most recent call last):"],
+    gap: MINUTE,
+    read: |record, rest| {
+        record.format.header(first_line(record.text))?.level.filter(|level| *level <= Level::Info)?;
+        Some(Signal { detail: stack::exception(rest)?.into(), ..Signal::default() })
+    },
+};
 pub static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
 
-pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &RECOVERED, &FATAL], find };
+pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &RECOVERED, &UNCAUGHT, &FATAL], find };
 
 /// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
 pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
@@ -77,8 +88,13 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             .map(|watch| runs.iter().filter(|run| run.is(watch)).map(|run| run.count).sum())
             .max()
             .unwrap_or(1_u64);
-        let times = if count > 1 { format!(", with {count} such records") } else { String::new() };
+        let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
         let (severity, what, explanation) = match runs.iter().all(|run| run.is(&RECOVERED)) {
+            _ if runs.iter().all(|run| run.is(&UNCAUGHT)) => (
+                Severity::Warn,
+                "printed an exception",
+                "The traceback is not part of a logged error, so it was probably not caught, and ended a thread or the process.",
+            ),
             true => (
                 Severity::Warn,
                 "panicked",
@@ -100,7 +116,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             severity,
             title,
             explanation,
-            "Read the record's stack trace, and the records just before it.",
+            "Look for the cause in the record's stack trace or, if it has none, in the records just before it.",
         )
     };
     case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| a.source == b.source)
@@ -112,6 +128,17 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use crate::engine::tests::{klog, titles};
+
+    #[test]
+    fn a_traceback_is_a_finding_unless_it_was_logged() {
+        let log = |level| {
+            format!(
+                "2025-03-07 09:15:02,004 {level} job 8\nTraceback (most recent call last):\n  File \"a.py\"\nKeyError: 8\n"
+            )
+        };
+        assert_eq!(titles(&log("INFO")), ["warn: The process in a.log printed an exception: KeyError: 8"]);
+        assert_eq!(titles(&log("ERROR")), [""; 0]);
+    }
 
     #[test]
     fn a_panic_is_a_crash_and_a_mention_of_one_is_not() {

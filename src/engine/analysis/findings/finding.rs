@@ -66,6 +66,12 @@ impl Finding {
         (self.span.end < UNTIMED).then_some(self.span)
     }
 
+    /// Its query for the page, where the time range is a control of its own and can be widened.
+    pub fn query_at_any_time(&self) -> String {
+        let terms = self.query.split(' ').filter(|term| !term.starts_with("time>=") && !term.starts_with("time<="));
+        terms.collect::<Vec<_>>().join(" ")
+    }
+
     pub fn is_in(&self, scope: &Scope) -> bool {
         let shown = self.evidence.iter().any(|evidence| !scope.hidden.contains(&evidence.pointer.id.source));
         shown && scope.range.is_none_or(|range| range.touches(self.span) != scope.outside)

@@ -1,0 +1,118 @@
+//! The keyboard: what each key does, and where the focus goes.
+
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::JsCast;
+use yew::prelude::*;
+
+use super::events::{is_editing, listen, within};
+use crate::engine::time::Span;
+use crate::ui::app::App;
+use crate::ui::browser;
+use crate::ui::state::{Action, Dialog, Motion, Tab};
+
+pub const KEYS: [(&str, &str); 16] = [
+    ("/", "Search"),
+    ("j k", "Next and previous row or finding"),
+    ("e E", "Next and previous error"),
+    ("g G", "First and last row"),
+    ("J K", "Select more rows, as Shift and a click does"),
+    ("c", "Copy the selected rows"),
+    ("b", "Write a note on the record, or else on the time range"),
+    ("w", "Wrap long lines"),
+    ("+ -", "Zoom in and out"),
+    ("[ ]", "Move the time range"),
+    ("0", "Zoom out to the whole time"),
+    ("← →", "On a column's name: make it narrower or wider"),
+    ("s", "Go to the sources and fields"),
+    ("1 … 6", "Switch tabs"),
+    ("Esc", "Close the record, or leave the search box"),
+    ("?", "This help"),
+];
+
+#[hook]
+pub fn use_keys(app: &App) {
+    let latest = use_mut_ref(|| app.clone());
+    latest.replace(app.clone());
+    use_memo((), |()| {
+        listen("keydown", move |event| {
+            let Some(key) = event
+                .dyn_ref::<KeyboardEvent>()
+                .filter(|key| !key.ctrl_key() && !key.meta_key() && !key.alt_key() && !is_editing(event))
+            else {
+                return;
+            };
+            let app = latest.borrow().clone();
+            let scrolls_here =
+                app.state.tab() == Tab::Records && within(event, "aside, .result, .introduction").is_none();
+            if press(&app, &key.key(), scrolls_here).is_some() {
+                event.prevent_default();
+            }
+        })
+    });
+}
+
+/// `None` if the key does nothing.
+fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
+    let by = |rows| Action::Move(Motion::By(rows));
+    let range = |from: f64, to: f64| {
+        app.scope.span().map(|span| {
+            Action::Range(Some(Span::new(span.time_at(from), span.time_at(to).max(span.time_at(from) + 1000))))
+        })
+    };
+    let action = match key {
+        "/" => return browser::element("#query").map(|_| browser::focus("#query")),
+        "s" => {
+            app.state.dispatch(Action::ToggleSidebar);
+            Timeout::new(0, || browser::focus(".sidebar button")).forget();
+            return Some(());
+        }
+        "j" | "k" if app.state.tab() == Tab::Findings => return focus_finding(key == "j"),
+        "c" => return browser::element("#copy-rows").map(|copy| copy.click()),
+        "b" => {
+            return browser::element("#note-record")
+                .or_else(|| browser::element("#note-range"))
+                .map(|note| note.click());
+        }
+        "?" => Action::Dialog(Some(Dialog::Help)),
+        "j" => by(1),
+        "k" => by(-1),
+        "J" | "K" => Action::Move(Motion::Extend(if key == "J" { 1 } else { -1 })),
+        "g" => by(i64::MIN),
+        "G" => by(i64::MAX),
+        "ArrowDown" | "ArrowUp" if arrows => by(if key == "ArrowUp" { -1 } else { 1 }),
+        "PageDown" | "PageUp" if arrows => by(if key == "PageUp" { -20 } else { 20 }),
+        "Home" | "End" if arrows => by(if key == "Home" { i64::MIN } else { i64::MAX }),
+        "e" | "E" => Action::Move(Motion::Error { forward: key == "e" }),
+        "w" => Action::ToggleWrap,
+        "0" => Action::Range(None),
+        "+" | "=" => range(0.25, 0.75)?,
+        "-" => range(-0.5, 1.5).filter(|_| app.scope.range.is_some())?,
+        "[" => range(-0.25, 0.75)?,
+        "]" => range(0.25, 1.25)?,
+        "Escape" => Action::Select(None),
+        digit => {
+            let tab = *Tab::ALL.get(digit.parse::<usize>().ok()?.checked_sub(1)?)?;
+            browser::focus(&format!("#tab-{}", tab.name()));
+            Action::Tab(tab)
+        }
+    };
+    app.state.dispatch(action);
+    Some(())
+}
+
+fn focus_finding(next: bool) -> Option<()> {
+    let neighbour = if next { ".finding:focus-within + .finding" } else { ".finding:has(+ .finding:focus-within)" };
+    let finding = if browser::element(".finding:focus-within").is_some() { neighbour } else { ".finding" };
+    browser::element(&format!("{finding} > summary"))?.focus().ok()
+}
+
+/// When a step takes away the control that had the focus, the open tab gets it.
+#[hook]
+pub fn use_kept_focus(app: &App) {
+    use_effect_with((app.state.tab(), app.state.selected.is_some(), app.state.dialog.is_some()), |_| {
+        let keep = || browser::element(":focus").is_none().then(|| browser::focus(".table, [role=tabpanel][tabindex]"));
+        // The panels are drawn after this runs.
+        let timer = Timeout::new(0, move || _ = keep());
+        move || drop(timer)
+    });
+}
