@@ -103,7 +103,10 @@ impl Tree<'_> {
         let (label, settings) = (&source.name[start..], self.app.act(Action::Dialog(Some(Dialog::Source(source.id)))));
         let span_text = source
             .span
-            .map(|span| format!(" · {} + {}", self.app.date_and(span.start, "%H:%M"), format_duration(span.length())))
+            .map(|span| {
+                let length = format!("+ {}", format_duration(span.length())).replace(' ', "\u{a0}");
+                format!(" · {} {length}", self.app.date_and(span.start, "%H:%M"))
+            })
             .unwrap_or_default();
         let (class, about) = match &source.status {
             Status::Failed(message) => ("about error", message.clone()),

@@ -1,7 +1,7 @@
 //! Web workers: the page's pool of them, and the loop that each runs.
 //!
 //! The page posts `[kind, bytes, file number, Blob]`, where the last two may be missing. A worker posts bytes back: one
-//! answer for each call, in order, or the events of an opening. If it posts text, that is why it died.
+//! answer for each call, in order, or batches of the events of an opening. If it posts text, that is why it died.
 
 mod blob;
 mod pool;

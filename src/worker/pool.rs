@@ -6,17 +6,20 @@ use std::rc::{Rc, Weak};
 
 use futures::channel::{mpsc, oneshot};
 use futures::future::LocalBoxFuture;
-use futures::stream::LocalBoxStream;
+use futures::stream::{self, LocalBoxStream};
 use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
+use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, ErrorEvent, MessageEvent, Worker};
 
 use super::{CALL, OPEN};
 use crate::engine::input::{Event, Order};
-use crate::engine::session::Host;
+use crate::engine::session::{Busy, Host};
 use crate::engine::{Error, Result, shard};
+
+const LINGER_MS: u32 = 50;
 
 #[wasm_bindgen]
 extern "C" {
@@ -157,6 +160,10 @@ impl Host for Pool {
         answer.map(|answer| answer.map_err(|_| Error::new("a worker crashed while it was reading"))).boxed_local()
     }
 
+    fn linger(&self, busy: Busy) {
+        wasm_bindgen_futures::spawn_local(TimeoutFuture::new(LINGER_MS).map(|()| drop(busy)));
+    }
+
     fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
         // An idle opener that has something to say has died.
         let alive = self
@@ -169,18 +176,19 @@ impl Host for Pool {
         // Dropping the stream early drops the opener, which is the only way to stop it.
         let next = |state: Option<(Opener, Order, Weak<Self>)>| async move {
             let (mut opener, order, pool) = state?;
-            match opener.messages.next().await?.and_then(|bytes| shard::decode(&bytes).map_err(|error| error.message)) {
-                Ok(Event::Done) => pool.upgrade()?.idle_openers.borrow_mut().push(opener),
-                Ok(event) => return Some((event, Some((opener, order, pool)))),
+            let message = opener.messages.next().await?;
+            match message.and_then(|bytes| shard::decode::<Vec<Event>>(&bytes).map_err(|error| error.message)) {
+                Ok(events) if matches!(events.last(), Some(Event::Done)) => {
+                    pool.upgrade()?.idle_openers.borrow_mut().push(opener);
+                    Some((events, None))
+                }
+                Ok(events) => Some((events, Some((opener, order, pool)))),
                 Err(cause) => {
-                    return Some((
-                        order.failure(format!("a worker crashed while it was opening the file ({cause})")),
-                        None,
-                    ));
+                    let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
+                    Some((vec![order.failure(cause)], None))
                 }
             }
-            None
         };
-        futures::stream::unfold(Some((opener, order, self.this.clone())), next).boxed_local()
+        stream::unfold(Some((opener, order, self.this.clone())), next).flat_map(stream::iter).boxed_local()
     }
 }

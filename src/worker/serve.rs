@@ -10,10 +10,13 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob::{BlobReader, Blobs};
 use super::{OPEN, Pool};
+use crate::engine::input::{self, Event, Order};
+use crate::engine::limits;
 use crate::engine::shard::{self, Shard};
-use crate::engine::{input, limits};
 
 const IDLE_MS: u32 = 1000;
+const BATCH_BYTES: usize = 256 << 10;
+const BATCH_EVENTS: usize = 64;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -22,6 +25,21 @@ fn scope() -> DedicatedWorkerGlobalScope {
 fn post(bytes: &[u8]) -> bool {
     let bytes = Uint8Array::from(bytes);
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).is_ok()
+}
+
+/// Posts the events in batches: a message costs the page as much as a small file costs to index.
+fn open(order: &Order, blob: Blob) {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    input::open(order, &mut BlobReader::new(blob), &mut |event| {
+        let awaited = matches!(event, Event::Done | Event::Source { in_file: Some(_), .. });
+        bytes += if let Event::Block(block) = &event { block.lz4.len() } else { 0 };
+        batch.push(event);
+        if awaited || bytes >= BATCH_BYTES || batch.len() >= BATCH_EVENTS {
+            bytes = 0;
+            return post(&shard::encode(&std::mem::take(&mut batch)));
+        }
+        true
+    });
 }
 
 /// The next message. A file is not held open while none comes, since its writer may want to rotate it.
@@ -50,9 +68,7 @@ pub fn run() {
             let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
             let file = message.get(2).as_f64().map(|number| number as u32).zip(message.get(3).dyn_into::<Blob>().ok());
             match (message.get(0) == OPEN, file) {
-                (true, Some((_, blob))) => shard::decode(&bytes).iter().for_each(|order| {
-                    input::open(order, &mut BlobReader::new(blob.clone()), &mut |event| post(&shard::encode(&event)))
-                }),
+                (true, Some((_, blob))) => shard::decode(&bytes).iter().for_each(|order| open(order, blob.clone())),
                 (_, file) => {
                     shard.files.by_number.extend(file);
                     post(&shard.answer(&bytes).await);

@@ -30,6 +30,17 @@ test("the page and the CLI give the same answers, and so does the one-file viewe
   }
 });
 
+test("window.logfall and the address keep their promises", async () => {
+  const range = "from=2026-12-25T04:16:30Z&to=2026-12-25T04:16:37Z";
+  const page = await world.open(example, `${world.site}#q=level%3E%3Dwarn&${range}`);
+  const { total } = native("query", "level>=warn time>=2026-12-25T04:16:30Z time<2026-12-25T04:16:37Z", ...example);
+  await shows(page, "#count", `${total} of 219`);
+  assert.deepEqual(await page.evaluate("Object.keys(logfall)"), ["sources", "query", "findings"]);
+  assert.deepEqual(await page.evaluate("logfall.query('').then(({ total, rows }) => [total, rows.length])"), [219, 100]);
+  await search(page, "etcd");
+  await page.waitForFunction((range) => decodeURIComponent(location.hash) === `#q=etcd&${range}`, { timeout: 15_000 }, range);
+});
+
 test("the policy forbids other hosts", chromium, async () => {
   const page = await world.open();
   const other = world.site.replace("127.0.0.1", "localhost");
@@ -102,13 +113,29 @@ test("bad files are named, markup stays text, and a dead worker is replaced", ch
   await press(page, "<img src=x>", ".row");
   await shows(page, ".record", "<img src=y>");
   assert.equal(await page.$("img"), null);
-  // One at a time: a worker that dies while it opens a file fails that file, which is another case.
   for (const worker of page.workers()) {
     await worker.evaluate("typeof document === 'undefined' && postMessage('out of memory')");
     await page.evaluate("new Promise((resolve) => setTimeout(resolve, 300))");
     assert.equal((await page.evaluate("logfall.query('img')")).total, 1);
   }
   await shows(page, ".notice", "A worker crashed");
+});
+
+test("a worker that dies while it opens a file is reported, and the file then opens", chromium, async () => {
+  const page = await world.open(example);
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message, transfer) {
+      if (message[0] !== 1) return post.call(this, message, transfer);
+      Worker.prototype.postMessage = post;
+      setTimeout(() => this.dispatchEvent(new ErrorEvent("error", { message: "out of memory" })));
+    };
+  });
+  const file = world.write("late.log", "one\ntwo\n");
+  await add(page, [file]);
+  await shows(page, ".notice", "late.log cannot be read: a worker crashed");
+  await add(page, [file]);
+  await shows(page, "#count", "221 records");
 });
 
 test("clicks show the share of 5xx over time, and what is new in a run", async () => {

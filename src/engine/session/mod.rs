@@ -46,6 +46,10 @@ pub trait Host {
 
     /// Runs [`super::input::open`] somewhere that may block. Dropping the stream stops it.
     fn open(&self, order: Order) -> LocalBoxStream<'static, Event>;
+
+    /// Background work waits while `busy` is kept. One question is often followed by another at once, so a host that
+    /// has such work and a clock keeps it for a moment.
+    fn linger(&self, _busy: Busy) {}
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +90,7 @@ pub struct Session {
     /// What is under way: loads, and work of the first two kinds of [`Priority`].
     loads: Activity,
     urgent: Activity,
+    lingering: Activity,
     background: Activity,
     /// Bytes that each worker has been given.
     dealt: Vec<Cell<u64>>,
@@ -104,6 +109,7 @@ impl Session {
             catalog: RefCell::default(),
             loads: Activity::default(),
             urgent: Activity::default(),
+            lingering: Activity::default(),
             background: Activity::default(),
             loading: futures::lock::Mutex::new(()),
             analysed: analyse::Memo::default(),

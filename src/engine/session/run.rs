@@ -91,7 +91,11 @@ impl Session {
             queues[block.worker].get_mut().push_back(Target { place: block.place.clone(), positions });
         }
         let lanes = (0..queues.len() * per_worker).map(|lane| lane % queues.len());
-        try_join_all(lanes.map(|worker| self.lane(worker, &job, &queues[worker], priority, absorb))).await.map(drop)
+        try_join_all(lanes.map(|worker| self.lane(worker, &job, &queues[worker], priority, absorb))).await?;
+        if priority == Priority::Urgent {
+            self.host.linger(self.lingering.begin());
+        }
+        Ok(())
     }
 
     /// Marks the source that `error` is about, if it says that its file has changed.
@@ -112,7 +116,7 @@ impl Session {
         priority: Priority,
         absorb: &Absorb<'_>,
     ) -> Result<()> {
-        let ahead = &[&self.loads, &self.urgent, &self.background][..[0, 2, 3][priority as usize]];
+        let ahead = &[&self.loads, &self.urgent, &self.lingering, &self.background][..[0, 3, 4][priority as usize]];
         // Chosen records are read in small pieces, and a whole block may need reading.
         let mut batch =
             if queue.borrow().front().is_some_and(|target| !target.positions.is_empty()) { BATCH_GROWTH } else { 1 };

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Engine;
+use crate::engine::arrange::Arrange;
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete, edit};
 use crate::engine::report::{self, Investigation};
@@ -32,7 +33,7 @@ pub fn records(bytes: &[u8]) {
     let options = Options { block_bytes: 128, copied_bytes: 0, ..Options::default() };
     let texts = |rows: &[Value]| {
         let mut texts: Vec<_> = rows.iter().map(|row| (row["record"].as_u64(), row["raw"].to_string())).collect();
-        crate::engine::arrange::Arrange::arrange(&mut texts[..]);
+        texts.arrange();
         texts
     };
     assert_eq!(texts(&Engine::with(&[("a.log", bytes)], options, 3, 0).rows("")), texts(&rows));
@@ -72,13 +73,14 @@ pub fn traces(bytes: &[u8]) {
 /// A query runs, or its error points into it. The page can colour, complete and edit it either way.
 pub fn queries(bytes: &[u8]) {
     const LOG: &str = include_str!("../../../.fuzz/inputs/records/control-plane");
+    thread_local!(static ENGINE: Engine = Engine::with(&[("a.log", LOG)], Options::default(), 2, 0));
     let text = String::from_utf8_lossy(bytes);
     assert!(Query::tokens(&text).iter().all(|token| text.get(token.span.clone()).is_some()));
     assert!(complete::at(&text, text.len(), &[]).iter().all(|offer| text.get(offer.span.clone()).is_some()));
     let edited = [edit::narrow(&text, "a=1"), edit::reshape(&text, "| top a"), edit::sort_by(&text, "a")];
     edited.iter().for_each(|edited| _ = Query::parse(edited));
     match Query::parse(&text) {
-        Ok(_) => _ = Engine::open(&[("a.log", LOG)]).text(&text, Shape::Json),
+        Ok(_) => _ = ENGINE.with(|engine| engine.text(&text, Shape::Json)),
         Err(error) => assert!(error.span.is_none_or(|span| text.get(span).is_some())),
     }
 }

@@ -5,6 +5,10 @@
 
 use crate::engine::scan::Cursor;
 
+/// Year, month and day; hour, minute and second. Neither has been checked.
+type Date = (i32, u32, u32);
+type Clock = (u32, u32, u32);
+
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 
 /// The value of each byte that `layout` has a `0` for, and the high bit of each byte that does not fit it.
@@ -26,7 +30,7 @@ fn pairs(word: u64, layout: &[u8; 8]) -> Option<impl Fn(u32) -> u32> {
 
 /// `09:15:02`
 #[inline(always)]
-pub fn clock(cursor: &mut Cursor) -> Option<(u32, u32, u32)> {
+pub fn clock(cursor: &mut Cursor) -> Option<Clock> {
     let number = pairs(cursor.word(0), b"00:00:00")?;
     cursor.advance(8);
     Some((number(0), number(3), number(6)))
@@ -34,7 +38,7 @@ pub fn clock(cursor: &mut Cursor) -> Option<(u32, u32, u32)> {
 
 /// `2025-03-07`
 #[inline(always)]
-pub fn iso_date(cursor: &mut Cursor) -> Option<(i32, u32, u32)> {
+pub fn iso_date(cursor: &mut Cursor) -> Option<Date> {
     let (front, back) = (pairs(cursor.word(0), b"0000-00-")?, pairs(cursor.word(2), b"00-00-00")?);
     cursor.advance(10);
     Some(((front(0) * 100 + front(2)) as i32, front(5), back(6)))
@@ -54,7 +58,7 @@ pub fn decimals(cursor: &mut Cursor) -> Option<(u32, usize)> {
 
 /// `07/Mar/2025:09:15:02 +0100]`, up to the bracket: the date, the clock, and seconds east of UTC.
 #[inline(always)]
-pub fn common_log(cursor: &mut Cursor) -> Option<((i32, u32, u32), (u32, u32, u32), i32)> {
+pub fn common_log(cursor: &mut Cursor) -> Option<(Date, Clock, i32)> {
     let [d1, d2, b'/', m1, m2, m3, b'/', _] = cursor.word(0).to_le_bytes() else { return None };
     let month = match &[m1, m2, m3] {
         b"Jan" => 1,

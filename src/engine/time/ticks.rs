@@ -13,7 +13,7 @@ pub fn round_step(length: i64, count: i64) -> i64 {
         (SECOND, CLOCK),
         (MINUTE, CLOCK),
         (HOUR, &[1, 2, 3, 6, 12]),
-        (DAY, &[1, 2, 7, 14, 30, 91, 365, 3650]),
+        (DAY, &[1, 2, 7, 14, 30, 91, 365, 730, 1826, 3650]),
     ];
     let least = length / count.max(1);
     let mut steps = families.iter().flat_map(|(unit, factors)| factors.iter().map(move |factor| factor * unit));

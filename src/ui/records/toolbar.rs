@@ -56,31 +56,20 @@ pub fn Toolbar() -> Html {
     let options = |none: &str, names: Vec<String>| {
         std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(|name| (name.clone(), name)))
     };
+    let choose =
+        |label, options, chosen: &str, on_change| group("span", "", [select(label, options, chosen, on_change)]);
     group(
         "div",
         "toolbar",
         [
             span("dim", "Chart"),
-            group(
-                "span",
-                "",
-                [select(
-                    "Measure",
-                    options("count", measures.collect()),
-                    &choice.measure,
-                    change(|choice, value| choice.measure = value),
-                )],
+            choose(
+                "Measure",
+                options("count", measures.collect()),
+                &choice.measure,
+                change(|choice, value| choice.measure = value),
             ),
-            group(
-                "span",
-                "",
-                [select(
-                    "Group by",
-                    options("by…", keys.collect()),
-                    &choice.by,
-                    change(|choice, value| choice.by = value),
-                )],
-            ),
+            choose("Group by", options("by…", keys.collect()), &choice.by, change(|choice, value| choice.by = value)),
             checkbox(
                 "over time",
                 choice.over_time,

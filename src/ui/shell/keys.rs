@@ -106,13 +106,24 @@ fn focus_finding(next: bool) -> Option<()> {
     browser::element(&format!("{finding} > summary"))?.focus().ok()
 }
 
-/// When a step takes away the control that had the focus, the open tab gets it.
+/// When a key takes away the control that had the focus, the open tab gets it.
 #[hook]
 pub fn use_kept_focus(app: &App) {
-    use_effect_with((app.state.tab(), app.state.selected.is_some(), app.state.dialog.is_some()), |_| {
-        let keep = || browser::element(":focus").is_none().then(|| browser::focus(".table, [role=tabpanel][tabindex]"));
+    let by_key = use_mut_ref(|| false);
+    use_memo((), |()| {
+        ["keydown", "pointerdown"].map(|name| {
+            let by_key = by_key.clone();
+            listen(name, move |_| _ = by_key.replace(name == "keydown"))
+        })
+    });
+    use_effect_with((app.state.tab(), app.state.selected.is_some(), app.state.dialog.is_some()), move |_| {
+        let keep = move || {
+            if *by_key.borrow() && browser::element(":focus").is_none() {
+                browser::focus(".table, [role=tabpanel][tabindex]");
+            }
+        };
         // The panels are drawn after this runs.
-        let timer = Timeout::new(0, move || _ = keep());
+        let timer = Timeout::new(0, keep);
         move || drop(timer)
     });
 }

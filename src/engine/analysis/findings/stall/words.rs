@@ -73,7 +73,7 @@ pub(super) fn of(
             (
                 format!("etcd stopped answering for {length}"),
                 format!(
-                    "{shown} The process was paused, starved of CPU or unreachable. If etcd then warns of a slow disk, that is its guess, and no evidence."
+                    "{shown} The process was paused, starved of CPU or unreachable. After a pause etcd may blame its disk, which proves nothing."
                 ),
                 "Check the etcd host at that time for CPU throttling, memory pressure, a VM pause or migration, and the network path to it.",
             )
