@@ -19,7 +19,7 @@ pub use cli::run as run_cli;
 
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
-pub use engine::testing::checks;
+pub use engine::testing::{checks, with_extreme};
 
 /// The page and its workers are one WebAssembly module, so it is downloaded and compiled once.
 #[cfg(feature = "page")]

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| logfall::checks::records(bytes));
+logfall_fuzz::target!(records);

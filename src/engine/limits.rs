@@ -14,6 +14,8 @@ pub const RECORD_BYTES: usize = 16 * MIB;
 pub const INTERLEAVED_LINES: usize = 32;
 /// Objects and traces nested deeper than this are not taken apart further.
 pub const NESTING: usize = 32;
+/// No operation takes longer, so a longer duration is a mistake. Within this, times and durations add up safely.
+pub const DURATION_NANOS: i64 = 90 * super::units::DAY;
 /// Fields read from one record.
 pub const RECORD_FIELDS: usize = 10_000;
 

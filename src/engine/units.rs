@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::limits;
+
 pub const MICROSECOND: i64 = 1_000;
 pub const MILLISECOND: i64 = 1_000_000;
 pub const SECOND: i64 = 1_000_000_000;
@@ -76,6 +78,12 @@ pub fn scaled(text: &str, unit: i64) -> Option<i64> {
         (digits, scale, length) if length == text.len() => times_unit(digits, scale, unit),
         _ => text.parse::<f64>().ok().map(|number| number * unit as f64).filter(|n| *n < 9e18).map(|n| n as i64),
     }
+}
+
+/// How long something took: a duration that is within [`limits::DURATION_NANOS`]. A clock that was set back gives zero.
+#[inline]
+pub fn parse_elapsed(text: &str) -> Option<i64> {
+    parse_duration(text).filter(|nanos| *nanos <= limits::DURATION_NANOS).map(|nanos| nanos.max(0))
 }
 
 /// A duration as Go writes it (`49.6µs`, `1m3.5s`), in nanoseconds. One space may precede a unit.

@@ -47,7 +47,8 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispat
             changes.next().await;
             continue;
         }
-        if snapshot.blocks.is_empty() {
+        // Only for the first pause, since a first block may hold no record.
+        if snapshot.blocks.is_empty() && pause == PAUSES_MS.0 {
             way = Some(session.make_way());
         } else if let Some(_way) = way.take() {
             TimeoutFuture::new(FIRST_ROWS_MS).await;

@@ -17,6 +17,8 @@ mod timeline;
 mod widgets;
 mod workspace;
 
+use futures::FutureExt;
+
 use self::workspace::Workspace;
 
 pub fn run() {
@@ -24,6 +26,9 @@ pub fn run() {
     let workspace = Workspace::new();
     browser::scripting::install(workspace.session.clone());
     workspace.open_own_report();
+    if !workspace.session.is_loading() {
+        wasm_bindgen_futures::spawn_local(workspace.clone().rehearse().map(drop));
+    }
     let root = gloo::utils::document().get_element_by_id("app").unwrap_or_else(|| gloo::utils::body().into());
     yew::Renderer::<app::Root>::with_root_and_props(root, app::Props { workspace }).render();
 }

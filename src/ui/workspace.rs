@@ -9,7 +9,9 @@ use web_sys::{Blob, DataTransfer};
 use super::browser::boot;
 use super::browser::files::{self, Chosen};
 use crate::engine::arrange::Arrange;
-use crate::engine::session::{Input, Options, Session};
+use crate::engine::jobs::Rows;
+use crate::engine::query::Query;
+use crate::engine::session::{Input, Options, Scope, Session};
 use crate::engine::units::MILLISECOND;
 use crate::engine::{Result, limits, report};
 use crate::worker::Pool;
@@ -96,6 +98,18 @@ impl Workspace {
 
     pub fn open_example(&self) {
         self.add(EXAMPLE.iter().filter_map(|(name, text)| text_file(name, text)).collect());
+    }
+
+    /// A browser compiles code when it is first run. Reading and searching a small log unseen does that before a drop.
+    pub async fn rehearse(self) -> Result<()> {
+        let scratch = Self { session: self.session.scratch(), pool: self.pool };
+        scratch.add_text(EXAMPLE[2].0, EXAMPLE[2].1);
+        let (session, query) = (&scratch.session, Query::parse("lease")?);
+        let scope = Scope::all(session.loaded().await);
+        query.highlights();
+        session.view(&scope, &query).await?.rows(session, 0..1, Rows::default()).await?;
+        session.remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>()).await;
+        Ok(())
     }
 
     pub fn open_own_report(&self) {

@@ -25,6 +25,10 @@ extern "C" {
 }
 
 fn slice(blob: &Blob, offset: u64, length: usize) -> Result<Blob, JsValue> {
+    // The browser registers each slice with another process, which for a small file costs as much as reading it.
+    if offset == 0 && length as f64 >= blob.size() {
+        return Ok(blob.clone());
+    }
     blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64)
 }
 

@@ -23,17 +23,17 @@ fn parse(text: &str) -> Option<Line<'_>> {
     let mut cursor = Cursor::new(text);
     let level = Level::from_letter(cursor.one_of(b"IWEF")?);
     // Newer glog writes the year too.
-    let year = if cursor.peek_at(4)? == b' ' { None } else { Some(cursor.digits(4, 4)?) };
+    let year = if !cursor.peek_at(4)?.is_ascii_digit() { None } else { Some(cursor.digits(4, 4)?) };
     let (month, day) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?);
     let date = year.map_or(Date::month_day(month, day), |year| Date::ymd(year as i32, month, day))?;
-    cursor.expect(b' ')?;
+    cursor.spaces().then_some(())?;
     let stamp = Stamp { date, time: cursor.attempt(precise_time).or_else(|| time_of_day(&mut cursor))?, offset: None };
     cursor.spaces();
     let pid = cursor.take_while(|byte| byte.is_ascii_hexdigit() || byte == b'x');
     cursor.spaces().then_some(())?;
     let caller = cursor.until([b']', b' ', b'\n']);
     cursor.expect(b']')?;
-    cursor.eat(b' ');
+    let _ = cursor.eat(b' ') || cursor.eat_str("\u{a0}");
     Some(Line { header: Header::new(stamp, level), pid, caller, body: cursor.rest() })
 }
 
@@ -95,6 +95,10 @@ impl Format for Klog {
             Sample {
                 text: "W0307 09:15:02.004217 1952452992 pantry.go:88] jam is stale",
                 reads_as: "2025-03-07T09:15:02.004217Z warn - <jam is stale> caller=pantry.go:88 pid=1952452992",
+            },
+            Sample {
+                text: "W0307\u{a0}09:15:02.004217\u{a0}\u{a0}1\u{a0}pantry.go:88]\u{a0}pasted",
+                reads_as: "2025-03-07T09:15:02.004217Z warn - <pasted> caller=pantry.go:88 pid=1",
             },
             Sample {
                 text: r#"E0307 09:15:03.120044       1 oven.go:41] "Bake failed" err="tin \"a\" k=1" tin={Name:a Size:8} ips={"IPv4":"10.0.0.1"} took="2s""#,

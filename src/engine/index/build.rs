@@ -10,8 +10,8 @@ use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
 use crate::engine::input::{Frames, Labels, Mark, Text};
 use crate::engine::level::{Level, LevelCounts};
-use crate::engine::scan;
 use crate::engine::time::{Clock, Notes, Resolver, Span};
+use crate::engine::{limits, scan};
 
 /// Where records of a source without any times are sorted: after all others.
 pub const UNTIMED: i64 = i64::MAX - 1;
@@ -93,21 +93,22 @@ impl<'a> Builder<'a> {
         let Self { columns, summary, .. } = self;
         let header = &found.header;
         let level = Level::code(header.level);
+        let duration = header.duration.filter(|nanos| (0..=limits::DURATION_NANOS).contains(nanos));
         let flag = |is_set: bool, flag: u8| u8::from(is_set) * flag;
         summary.levels[usize::from(level)] += 1;
         summary.traces += u64::from(header.is_trace);
-        summary.durations += u64::from(header.duration.is_some());
+        summary.durations += u64::from(duration.is_some());
         self.leading += usize::from(time.is_none() && self.leading == columns.flags.len());
         columns.starts.push(found.start as i64);
         columns.formats.push(found.format as i64);
         columns.times.push(time.or(columns.times.last().copied()).unwrap_or(0));
-        columns.durations.push(header.duration.unwrap_or(0));
+        columns.durations.push(duration.unwrap_or(0));
         columns.lines.push(line - columns.flags.len() as i64);
         columns.labels.push(i64::from(found.labels));
         columns.flags.push(
             level
                 | flag(time.is_some(), HAS_TIME)
-                | flag(header.duration.is_some(), HAS_DURATION)
+                | flag(duration.is_some(), HAS_DURATION)
                 | flag(header.is_trace, IS_TRACE),
         );
     }

@@ -3,7 +3,7 @@
 use super::parser::is_name;
 use super::{Query, TokenKind};
 use crate::engine::analysis::patterns::WILDCARD;
-use crate::engine::time::{Span, rfc3339};
+use crate::engine::time::{READABLE, Span, rfc3339};
 use crate::engine::value::Value;
 
 pub fn name(name: &str) -> String {
@@ -41,7 +41,8 @@ pub fn one_of<'v>(field: &str, values: impl Iterator<Item = &'v str>) -> String 
 
 /// A filter for the times from the start of `span` to its end, both included.
 pub fn during(span: Span) -> String {
-    format!("time>={} time<={}", rfc3339(span.start), rfc3339(span.end))
+    let [start, end] = [span.start, span.end].map(|time| rfc3339(time.clamp(READABLE.start, READABLE.end - 1)));
+    format!("time>={start} time<={end}")
 }
 
 /// Where each `|` of `text` is, and then where it ends.

@@ -32,6 +32,7 @@ pub use self::run::Priority;
 pub use self::snapshot::{BlockInfo, Snapshot, SourceInfo};
 pub use self::view::View;
 pub use self::write::Sink;
+use super::index::BlockId;
 use super::input::{Event, Order};
 use super::settings::Settings;
 use super::time::Zone;
@@ -115,6 +116,13 @@ impl Session {
             analysed: analyse::Memo::default(),
             on_change: RefCell::default(),
         })
+    }
+
+    /// A session on the same workers, whose blocks are numbered apart from this one's.
+    pub fn scratch(&self) -> Rc<Self> {
+        let scratch = Self::new(self.host.clone(), self.options.clone());
+        scratch.catalog.borrow_mut().next_block = BlockId::MAX / 2;
+        scratch
     }
 
     /// `listener` is called whenever sources or their progress change, which can be very often.

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::stamp::{days_since_1970, full_year};
-use super::{Date, Stamp, Zone, offset_between};
+use super::{Date, Span, Stamp, Zone, offset_between};
 use crate::engine::units::{DAY, HOUR, MINUTE, SECOND};
+
+/// A hundred days short of what nanoseconds can hold, so that offsets and durations cannot overflow.
+const DAYS: std::ops::Range<i32> = -106_650..106_650;
+pub const READABLE: Span = Span { start: DAYS.start as i64 * DAY, end: DAYS.end as i64 * DAY };
 
 /// How the numbers of a date such as `03/04/25` are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,8 +158,6 @@ impl Resolver {
 
     #[inline(always)]
     fn instant(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<i64> {
-        // A day short of what nanoseconds can hold, so that offsets and the like cannot overflow.
-        const DAYS: std::ops::Range<i32> = -106_650..106_650;
         let day = Some(self.day(stamp.date, stamp.time)?).filter(|day| DAYS.contains(day))?;
         let local = i64::from(day) * DAY + stamp.time;
         if self.notes.anchor.is_none()
@@ -168,9 +170,7 @@ impl Resolver {
             Some(seconds) => i64::from(seconds) * SECOND,
             None => self.offset(local, stamp.time, wrapper),
         };
-        (local - offset)
-            .checked_add(self.clock.shift)
-            .filter(|time| (i64::from(DAYS.start) * DAY..i64::from(DAYS.end) * DAY).contains(time))
+        (local - offset).checked_add(self.clock.shift).filter(|time| READABLE.contains(*time))
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ mod zone;
 
 use chrono::{DateTime, SecondsFormat};
 
-pub use self::clock::{Clock, DateOrder, Notes, Resolver};
+pub use self::clock::{Clock, DateOrder, Notes, READABLE, Resolver};
 pub use self::stamp::{Date, Stamp, precise_time, time_of_day};
 pub use self::ticks::{round_step, ticks};
 pub use self::zone::{Zone, offset_between};

@@ -166,7 +166,7 @@ impl Stamp {
             9..=10 => units::scaled(text, SECOND)?,
             12..=13 => units::scaled(text, MILLISECOND)?,
             15..=16 => units::scaled(text, MICROSECOND)?,
-            18..=19 => text.parse().ok()?,
+            18..=19 => text.split('.').next()?.parse().ok()?,
             _ => return None,
         };
         Some(Self::from_instant(nanos))
@@ -399,6 +399,7 @@ mod tests {
             "1741382102000.0",
             "1741382102000000",
             "1741382102000000000",
+            "1741382102000000000.0",
             "1.741382102e9",
         ];
         for form in forms {

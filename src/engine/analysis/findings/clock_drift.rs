@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::units::{MINUTE, format_duration, parse_duration};
+use crate::engine::units::{MINUTE, format_duration, parse_elapsed};
 
 static DRIFT: Watch = Watch {
     name: "drift",
@@ -12,7 +12,7 @@ static DRIFT: Watch = Watch {
         let drift = rest
             .split_once("clock-drift")
             .or_else(|| rest.split_once('['))
-            .and_then(|(_, rest)| parse_duration(word(rest)));
+            .and_then(|(_, rest)| parse_elapsed(word(rest)));
         Some(Signal { size: drift.map_or(0, i64::unsigned_abs), ..Signal::default() })
     },
 };

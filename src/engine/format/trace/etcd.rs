@@ -5,7 +5,7 @@ use crate::engine::format::json::{Elements, Members};
 use crate::engine::format::{Flow, Visit};
 use crate::engine::scan::Cursor;
 use crate::engine::time::Stamp;
-use crate::engine::units::parse_duration;
+use crate::engine::units::parse_elapsed;
 use crate::engine::value::Raw;
 
 /// What follows `trace[N] `.
@@ -28,7 +28,7 @@ pub fn parse(message: &str, object: &str) -> Option<Trace> {
     let mut trace = Trace { name, writer: Writer::Etcd, total: 0, start_clock: None, steps: Vec::new() };
     for (key, value) in Members::new(object) {
         match key {
-            "duration" => trace.total = parse_duration(&value.to_text()).unwrap_or(0),
+            "duration" => trace.total = parse_elapsed(&value.to_text()).unwrap_or(0),
             "start" => trace.start_clock = Stamp::from_value(value.text).map(|stamp| stamp.time),
             "steps" => {
                 for text in Elements::new(value.text) {
@@ -47,6 +47,6 @@ pub fn parse(message: &str, object: &str) -> Option<Trace> {
 fn step(text: &str, offset: i64) -> Option<Step> {
     let (name, rest) = operation(text)?.strip_prefix('\'')?.split_once('\'')?;
     let (detail, duration) = rest.rsplit_once('(')?;
-    let duration = parse_duration(duration.strip_prefix("duration: ")?.strip_suffix(')')?)?;
+    let duration = parse_elapsed(duration.strip_prefix("duration: ")?.strip_suffix(')')?)?;
     Some(Step { name: name.to_owned(), detail: detail.trim().to_owned(), depth: 0, offset, duration, nested: false })
 }

@@ -5,7 +5,7 @@ use crate::engine::format::{Flow, MORE, Visit};
 use crate::engine::limits;
 use crate::engine::scan::{self, Cursor, first_line};
 use crate::engine::time::{Stamp, time_of_day};
-use crate::engine::units::{DAY, MILLISECOND, MINUTE, SECOND, parse_duration};
+use crate::engine::units::{DAY, MILLISECOND, MINUTE, SECOND, parse_elapsed};
 use crate::engine::value::Raw;
 
 /// Clocks and durations are cut to milliseconds, so they can disagree by this much.
@@ -59,12 +59,12 @@ pub fn total(record: &str) -> Option<i64> {
     let exact = |line: &str| {
         let mut cursor = Cursor::new(after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?);
         let offset = cursor.until([b']']);
-        (cursor.rest().get(3..) == Some(offset)).then(|| parse_duration(offset))?
+        (cursor.rest().get(3..) == Some(offset)).then(|| parse_elapsed(offset))?
     };
     let mut line_starts = memchr::memrchr_iter(b'\n', record.as_bytes());
     line_starts
         .find_map(|at| exact(first_line(&record[at + 1..])))
-        .or_else(|| parse_duration(head(&record[record.find("Trace[")?..])?.total))
+        .or_else(|| parse_elapsed(head(&record[record.find("Trace[")?..])?.total))
 }
 
 /// The header without the fields that few care about: `Trace[7]: "Get" /api/v1/nodes/a`.
@@ -142,7 +142,7 @@ impl<'a> Item<'a> {
         let name = cursor.quoted()?;
         let (rest, clock) = last_parenthesis(cursor.rest())?;
         let (detail, duration) = rest.rsplit_once(' ')?;
-        let (duration, clock) = (parse_duration(duration)?, time_of_day(&mut Cursor::new(clock))?);
+        let (duration, clock) = (parse_elapsed(duration)?, time_of_day(&mut Cursor::new(clock))?);
         Some(Self { name, detail: detail.trim_ascii(), nested, duration, clock, closes: line.len() - open.len() })
     }
 }
@@ -150,9 +150,9 @@ impl<'a> Item<'a> {
 /// One line of a trace up to 1.18: `[OFFSET] [DURATION] MESSAGE FIELDS`.
 fn old_step(line: &str) -> Option<Step> {
     let mut cursor = Cursor::new(line);
-    let end = parse_duration(cursor.bracketed()?)?;
+    let end = parse_elapsed(cursor.bracketed()?)?;
     cursor.spaces();
-    let duration = parse_duration(cursor.bracketed()?)?;
+    let duration = parse_elapsed(cursor.bracketed()?)?;
     let text = cursor.rest().trim();
     let fields_at = text.find(':').and_then(|colon| text[..colon].rfind(' '));
     let (name, detail) = fields_at.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));

@@ -14,7 +14,7 @@ use crate::engine::analysis::signals::waits::{
 use crate::engine::analysis::signals::{Run, Signal, Watch, any, word};
 use crate::engine::arrange::Arrange;
 use crate::engine::time::Span;
-use crate::engine::units::{MILLISECOND, SECOND, parse_duration};
+use crate::engine::units::{MILLISECOND, SECOND, parse_elapsed};
 
 const RELAPSE: i64 = 8 * SECOND;
 
@@ -40,7 +40,7 @@ static LATE_HEARTBEAT: Watch = Watch {
     read: |_, rest| {
         let late = rest.split_once("exceeded-duration").or_else(|| rest.split_once("timeout for "));
         Some(Signal {
-            duration: late.and_then(|(_, rest)| parse_duration(word(rest).trim_end_matches(')'))),
+            duration: late.and_then(|(_, rest)| parse_elapsed(word(rest).trim_end_matches(')'))),
             ..Signal::default()
         })
     },
