@@ -72,12 +72,17 @@ export function shows(page, selector, text) {
     .catch(() => Promise.reject(new Error(`no ${selector} shows "${text}"`)));
 }
 
-/** Clicks the element that shows `text`, or the button that is labelled so. @param {Page} page @param {string} text */
+/**
+ * Clicks the element that shows `text`, or the button that is labelled so.
+ * @param {Page} page @param {string} text @returns {Promise<void>}
+ */
 export async function press(page, text, selector = "button") {
   const matching = (/** @type {string} */ selector, /** @type {string} */ text) =>
     [...document.querySelectorAll(selector)].find((found) => (found.getAttribute("aria-label") ?? found.textContent)?.includes(text));
   const found = await page.waitForFunction(matching, { timeout: 15_000 }, selector, text).catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
-  await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement()).click();
+  // The page may draw it anew between finding and clicking.
+  const again = (/** @type {Error} */ error) => (error.message.includes("detached") ? press(page, text, selector) : Promise.reject(error));
+  await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement()).click().catch(again);
 }
 
 /** @param {Page} page @param {string} query */

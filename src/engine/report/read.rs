@@ -35,7 +35,7 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
         }
         Some(_) => {}
     }
-    let (mut parts, mut number) = (0_u64, first);
+    let (mut parts, mut number, mut last_record) = (0_u64, first, 0);
     // The bytes and the warnings of the source that is being read.
     let mut current: Option<(u64, Vec<String>)> = None;
     let outcome = loop {
@@ -59,12 +59,14 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
                 };
                 let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, source.fingerprint));
                 emit(Event::Source { member, layout, in_file: None, lines_before: 0 });
-                number += 1;
+                (number, last_record) = (number + 1, 0);
             }
             (Some((Part::Chunk(chunk), text)), Some((bytes, _))) => {
-                let Some(frames) = frames(&chunk, &text) else {
-                    break Err(damaged(&format!("part {parts} contradicts itself")));
+                let follows_on = |frames: &Frames| frames.records.first().is_none_or(|first| *first > last_record);
+                let Some(frames) = frames(&chunk, &text).filter(follows_on) else {
+                    break Err(damaged(&format!("part {parts} contradicts itself or the one before")));
                 };
+                last_record = frames.records.last().copied().unwrap_or(last_record);
                 *bytes += text.len() as u64;
                 emit(Event::Block(Stored { frames: Some(frames), ..Stored::of(text.as_bytes()) }));
             }

@@ -35,7 +35,7 @@ pub fn Status() -> Html {
         let again = when(text.contains(FILE_CHANGED), || open_again(&app, id));
         notice("error", text.clone(), Html::from_iter([again, Icon::Close.button("Dismiss", app.remove(vec![id]))]))
     });
-    let changes = snapshot.sources.iter().filter(|source| source.changed).map(|source| {
+    let changes = snapshot.open_sources().filter(|source| source.changed).map(|source| {
         let text = format!("{} changed or disappeared after it was opened, so the browser will not read it. Your query and notes are kept.", source.name);
         notice("warn", text, Html::from_iter([open_again(&app, source.id), button("", "Close it", app.remove(vec![source.id]))]))
     });
