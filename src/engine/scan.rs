@@ -129,6 +129,18 @@ pub fn first_line(text: &str) -> &str {
     &text[..line_end(text.as_bytes(), 0)]
 }
 
+/// The parts of `text` between each `separator`, which is ASCII. `str::split` takes several times as long on short parts.
+#[inline(always)]
+pub fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = find_any(text.as_bytes(), 0, [separator]);
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
+}
+
 #[inline(always)]
 pub fn is_blank(line: &[u8]) -> bool {
     line.first().is_none_or(|first| *first <= b' ' && line.trim_ascii().is_empty())

@@ -56,11 +56,6 @@ impl App {
         self.zone().format(time, &format!("{date} {clock}"))
     }
 
-    /// The scope, for work that should wait until loading and searching are done.
-    pub fn background(&self) -> Scope {
-        Scope { priority: Priority::Background, ..(*self.scope).clone() }
-    }
-
     pub fn act<E: 'static>(&self, action: Action) -> Callback<E> {
         let dispatcher = self.state.dispatcher();
         Callback::from(move |_| dispatcher.dispatch(action.clone()))

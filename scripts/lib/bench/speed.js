@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cli } from "../../../tests/browser/harness.js";
 import { bareRead, counts, inBrowser, memory, open, pause, query } from "./browser.js";
 import { MIB, gzipped, log } from "./logs.js";
-import { median, report, shell, timed, typical } from "./table.js";
+import { median, repeated, report, shell, timed, typical } from "./table.js";
 
 /** Words that a few records in a GiB hold. */
 const RARE_WORDS = ["w-3fa2b", "w-0c1d7", "w-e94b5"];
@@ -25,7 +25,7 @@ export async function investigate(page, world, { file, answers }) {
   await page.evaluate("logfall.findings()");
   await pause(4 * opened.all);
   const words = [...RARE_WORDS];
-  const later = await typical(() => timed(() => query(page, String(words.pop()))));
+  const later = await typical(() => timed(() => query(page, String(words.pop()))), words.length);
   return { open: opened.all, first: opened.first, search, count, recount, patterns, later, grown: held() - before };
 }
 
@@ -33,7 +33,7 @@ export async function investigate(page, world, { file, answers }) {
 export async function speed(kind) {
   const { file, answers } = log(kind);
   const once = () => inBrowser((page, world) => investigate(page, world, { file, answers }));
-  const runs = [await once(), await once(), await once()];
+  const runs = await repeated(once);
   const ours = (/** @type {keyof typeof runs[0]} */ figure) => median(runs.map((run) => run[figure]));
 
   const bare = await typical(() => bareRead([file]));
@@ -41,7 +41,7 @@ export async function speed(kind) {
   else if (kind === "etcd") report("etcd: open", ours("open"), "DuckDB's load", await shell(`duckdb -c "create table t as select * from read_json('${file}')"`), 0.4);
   else report(`${kind}: open`, ours("open"), "bare read", bare, 3);
 
-  const ripgrep = await shell(`rg -c -i -F ${answers.needle} '${file}'`);
+  const ripgrep = await shell(`rg -c -i -F ${answers.needle} '${file}'`, 5);
   report(`${kind}: first search (bare read ${bare.toFixed(2)} s)`, ours("search"), "ripgrep", ripgrep, 4);
   report(`${kind}: later search`, ours("later"), "ripgrep", ripgrep, 1);
   if (kind === "etcd" || kind === "app") {

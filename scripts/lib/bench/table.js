@@ -11,11 +11,18 @@ export async function timed(work) {
 /** @param {number[]} figures */
 export const median = (figures) => figures.toSorted((a, b) => a - b)[figures.length >> 1];
 
-/** The median of three runs, since any one can be a third off. @param {() => Promise<number>} measure */
-export const typical = async (measure) => median([await measure(), await measure(), await measure()]);
+/** Measures as often as LOGFALL_BENCH_RUNS says. @template T @param {() => Promise<T>} measure */
+export async function repeated(measure, times = Number(process.env.LOGFALL_BENCH_RUNS ?? 3)) {
+  const results = [];
+  while (results.length < times) results.push(await measure());
+  return results;
+}
 
-/** Seconds that a command takes with its output thrown away. @param {string} command */
-export const shell = (command) => typical(() => timed(() => execSync(command, { stdio: "ignore" })));
+/** The median of several runs, since any one can be a third off. @param {() => Promise<number>} measure @param {number} [times] */
+export const typical = async (measure, times) => median(await repeated(measure, times));
+
+/** Seconds that a command takes with its output thrown away. @param {string} command @param {number} [times] */
+export const shell = (command, times) => typical(() => timed(() => execSync(command, { stdio: "ignore" })), times);
 
 export function heading() {
   console.log("| Work | logfall | Against | | Ratio | Target | |\n|---|--:|---|--:|--:|--:|---|");

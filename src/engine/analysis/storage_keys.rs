@@ -1,7 +1,7 @@
 //! Between the API's URLs and etcd's keys. A key is written here as the API server's traces write it: without
 //! `/registry`, and without a last slash.
 
-use crate::engine::scan::{Cursor, after};
+use crate::engine::scan::{self, Cursor, after};
 
 /// Resources whose keys do not start with their name.
 const IRREGULAR: [(&str, &str); 6] = [
@@ -23,12 +23,14 @@ pub fn resource_of(key: &str) -> &str {
     let irregular = IRREGULAR
         .iter()
         .find(|(_, prefix)| key.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')));
-    irregular
-        .map_or_else(|| key.split('/').find(|part| !part.contains('.')).unwrap_or_default(), |(resource, _)| resource)
+    irregular.map_or_else(
+        || scan::parts(key, b'/').find(|part| part.bytes().all(|byte| byte != b'.')).unwrap_or_default(),
+        |(resource, _)| resource,
+    )
 }
 
 pub fn of_url(url: &str) -> Option<String> {
-    let mut parts = url.split('?').next()?.split('/').skip(1);
+    let mut parts = scan::parts(Cursor::new(url).until([b'?']), b'/').skip(1);
     let group = match parts.next()? {
         "api" => "",
         "apis" => parts.next()?,

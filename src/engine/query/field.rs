@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::analysis::operation::{Aspect, Operation};
 use crate::engine::analysis::patterns;
+use crate::engine::analysis::phases::Phases;
 use crate::engine::expression::Expression;
 use crate::engine::format::durations::DurationKey;
 use crate::engine::index::{Block, Column, ColumnBuilder, Step};
@@ -159,6 +160,10 @@ impl Field {
             }
             Self::Trace | Self::Aspect(_) if !block.index.is_trace(at) => {}
             Self::Trace => block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name))),
+            // The timeline needs this of every trace, and it needs none of their fields.
+            Self::Aspect(Aspect::Phase) => {
+                block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(Phases::of(trace).longest().name())))
+            }
             Self::Aspect(aspect) => {
                 let operation = Operation::of_trace(&block.record(at)?);
                 operation

@@ -84,6 +84,10 @@ impl Snapshot {
         self.sources.iter().filter(|source| matches!(source.status, Status::Open | Status::Reading))
     }
 
+    pub fn has_traces(&self) -> bool {
+        self.blocks.iter().any(|block| block.traces > 0)
+    }
+
     pub fn records(&self) -> u64 {
         self.sources.iter().map(|source| source.records).sum()
     }

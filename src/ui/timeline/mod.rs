@@ -15,6 +15,7 @@ use crate::engine::analysis::phases::Phase;
 use crate::engine::jobs::Buckets;
 use crate::engine::level::{Level, LevelCounts};
 use crate::engine::report::Anchor;
+use crate::engine::session::{Priority, Scope};
 use crate::engine::time::Span;
 use crate::engine::units::{format_count, format_duration};
 
@@ -36,7 +37,10 @@ pub fn Timeline() -> Html {
         let Some(buckets) = scope.span().map(|span| Buckets::over(span, bars)) else { return Ok(None) };
         Ok(Some((buckets, counting.volume(&scope, selection, buckets).await?)))
     });
-    let latency = use_work((app.background(), selection), |(scope, selection)| async move {
+    // The phases of traces and the findings each take a reading of the text, and the findings go first.
+    let priority =
+        if app.scope.snapshot.has_traces() && app.diagnosis.is_none() { Priority::Idle } else { Priority::Background };
+    let latency = use_work((Scope { priority, ..(*app.scope).clone() }, selection), |(scope, selection)| async move {
         let Some((selection, span)) = selection.zip(scope.span()) else { return futures::future::pending().await };
         plotting.run(Plot { selection, span }, scope.blocks().filter(|block| block.durations > 0), scope.priority).await
     });
@@ -101,7 +105,7 @@ fn legend(app: &App, counts: &[LevelCounts], marks: Option<&Marks>) -> Html {
             key(level_class(level), format!("{} {}", level.map_or("no level", Level::name), format_count(total)), term)
         })
     });
-    let traced = app.scope.snapshot.blocks.iter().any(|block| block.traces > 0);
+    let traced = app.scope.snapshot.has_traces();
     let phases = Phase::ALL
         .into_iter()
         .filter(|phase| traced && marks.is_some_and(|marks| marks.keys().any(|(.., own)| own == phase)));

@@ -117,7 +117,7 @@ fn starts_with_key(text: &str, only_known: bool) -> bool {
 pub fn fields(body: &str, visit: &mut Visit) -> Flow {
     let Some(head) = head(body) else { return MORE };
     Fields(head.fields).try_for_each(|(key, value)| visit(key, Raw::bare(value)))?;
-    let details = body.lines().skip(1).filter_map(|line| Item::read(after_marker(line)?));
+    let details = scan::parts(body, b'\n').skip(1).filter_map(|line| Item::read(after_marker(line)?));
     details.flat_map(|item| Fields(item.detail)).try_for_each(|(key, value)| visit(key, Raw::bare(value)))
 }
 
@@ -174,7 +174,7 @@ pub fn parse(body: &str) -> Option<Trace> {
     let mut trace =
         Trace { name: head.name.to_owned(), writer: Writer::Kubernetes, total, start_clock, steps: Vec::new() };
     let (mut depth, mut reached) = (0_usize, 0_i64);
-    for line in body.lines().skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS) {
+    for line in scan::parts(body, b'\n').skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS) {
         let Some(item) = Item::read(line) else {
             trace.steps.extend(old_step(line).filter(|_| !line.ends_with(" END")));
             continue;
