@@ -77,7 +77,7 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
 
 /// An error shows the query with its place marked.
 fn parse(text: &str) -> Result<Query> {
-    Query::parse(text).map_err(|Error { message, span }| {
+    Query::parse(text).map_err(|Error { message, span, .. }| {
         let (span, width) = (span.unwrap_or_default(), |text: &str| text.chars().count());
         Error::new(format!(
             "{message}\n  {}\n  {}{}",

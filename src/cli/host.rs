@@ -13,7 +13,7 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 
 use super::inputs::{STANDARD_INPUT, cause};
-use crate::engine::index::{FILE_CHANGED, Files};
+use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::session::Host;
 use crate::engine::shard::Shard;
@@ -110,7 +110,7 @@ impl Disk {
 impl Files for Disk {
     async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()> {
         self.read_exact(file, offset, buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof | io::ErrorKind::NotFound => Error::new(FILE_CHANGED),
+            io::ErrorKind::UnexpectedEof | io::ErrorKind::NotFound => Error::file_changed(file),
             _ => Error::new(cause(&error)),
         })
     }

@@ -86,7 +86,7 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
     let when = |finding: &Finding| time(finding.interval().map(|span| span.start));
     let describe = |group: Vec<&Finding>| {
         let (finding, level) = (group[0], group[0].severity.level());
-        let cause = diagnosis.findings.iter().find(|other| Some(&other.id) == finding.caused_by.as_ref());
+        let cause = finding.cause_among(&diagnosis.findings);
         let lines = [
             ("when", group.iter().map(|finding| when(finding)).collect::<Vec<_>>().join(", ")),
             ("kind", finding.cause.as_ref().map_or(finding.kind.clone(), |cause| format!("{}, {cause}", finding.kind))),

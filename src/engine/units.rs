@@ -18,6 +18,8 @@ pub enum Unit {
     Plain,
     Milliseconds,
     Bytes,
+    /// From 0 to 1.
+    Share,
 }
 
 impl Unit {
@@ -25,6 +27,7 @@ impl Unit {
         match self {
             Self::Milliseconds => format_duration(nanos_from_millis(number)),
             Self::Bytes if number >= 0.0 => format_bytes(number as u64),
+            Self::Share => format!("{}%", three_digits(number * 100.0)),
             _ if number.fract() == 0.0 && (0.0..1e15).contains(&number) => format_count(number as u64),
             _ if number.abs() < 0.01 => number.to_string(),
             _ => trim_zeros(format!("{number:.3}")),

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
+use gloo::timers::callback::Interval;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
@@ -60,6 +61,13 @@ where
         error: result.and_then(Result::err).filter(|_| !pending),
         pending,
     }
+}
+
+/// Draws the component again and again, for a figure that changes too often to be state.
+#[hook]
+pub fn use_polling() {
+    let redraw = use_force_update();
+    use_memo((), |()| Interval::new(150, move || redraw.force_update()));
 }
 
 /// The width and height of an element that is there from the first render on.

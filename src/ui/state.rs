@@ -125,7 +125,7 @@ pub enum Action {
     Notice(String),
     Dismiss(String),
     DismissIntroduction,
-    ToggleSidebar,
+    OpenSidebar(bool),
 }
 
 fn toggle(list: &mut Vec<String>, item: String) {
@@ -257,7 +257,7 @@ impl State {
             Action::Notice(text) => self.notices.extend(Some(text).filter(|text| !self.notices.contains(text))),
             Action::Dismiss(text) => self.notices.retain(|notice| *notice != text),
             Action::DismissIntroduction => self.introducing = false,
-            Action::ToggleSidebar => self.sidebar_open = !self.sidebar_open,
+            Action::OpenSidebar(open) => self.sidebar_open = open,
         }
     }
 }

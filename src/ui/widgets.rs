@@ -4,7 +4,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::hooks::Outcome;
+use super::hooks::{Outcome, use_app, use_polling};
 use crate::engine::level::Level;
 use crate::engine::units::format_count;
 
@@ -116,10 +116,22 @@ pub fn outcome<T>(outcome: &Outcome<T>, doing: &'static str, show: impl FnOnce(&
     match (&outcome.error, &outcome.value) {
         (Some(error), _) => message("That did not work", error.message.clone(), Html::default()),
         (None, Some(value)) => {
-            html! { <div class="outcome" aria-busy={outcome.pending.to_string()}>{show(value)}</div> }
+            let progress = when(outcome.pending, || html! { <Progress/> });
+            html! { <div class="outcome" aria-busy={outcome.pending.to_string()}>{progress}{show(value)}</div> }
         }
-        (None, None) => message(doing, "", Html::default()),
+        (None, None) => working(doing),
     }
+}
+
+pub fn working(doing: &'static str) -> Html {
+    message(doing, "", html! { <Progress/> })
+}
+
+/// How far the workers have come. The style keeps it unseen unless the wait is long.
+#[function_component]
+fn Progress() -> Html {
+    use_polling();
+    tag("div", "progress", meter(use_app().session().share_done().unwrap_or(0.0)))
 }
 
 /// A table. The name of a column of numbers starts with `>`.

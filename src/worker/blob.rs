@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
-use crate::engine::index::{FILE_CHANGED, Files};
+use crate::engine::index::Files;
 use crate::engine::limits::MIB;
 use crate::engine::{Error, Result};
 
@@ -116,7 +116,7 @@ impl Blobs {
 impl Files for Blobs {
     async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()> {
         // A browser refuses to read a file that has changed since it was chosen.
-        self.fill(file, offset, buffer).await.ok_or_else(|| Error::new(FILE_CHANGED))
+        self.fill(file, offset, buffer).await.ok_or_else(|| Error::file_changed(file))
     }
 }
 

@@ -21,6 +21,11 @@ impl Bits {
         self.words[at / 64] |= 1 << (at % 64);
     }
 
+    #[inline(always)]
+    pub fn contains(&self, at: usize) -> bool {
+        self.words[at / 64] >> (at % 64) & 1 == 1
+    }
+
     pub fn is_empty(&self) -> bool {
         self.words.iter().all(|word| *word == 0)
     }
@@ -77,12 +82,8 @@ impl Bits {
     #[inline(never)]
     pub fn count_bytes(&self, bytes: &[u8]) -> [u32; 256] {
         let mut counts = [0; 256];
-        for (word, bytes) in self.words.iter().zip(bytes.chunks(64)) {
-            let mut left = *word;
-            while left != 0 {
-                counts[usize::from(bytes[left.trailing_zeros() as usize])] += 1;
-                left &= left - 1;
-            }
+        for at in self.iter() {
+            counts[usize::from(bytes[at])] += 1;
         }
         counts
     }

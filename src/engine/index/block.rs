@@ -36,8 +36,8 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn unreadable(&self, cause: &str) -> Error {
-        Error::new(format!("{} cannot be read: {cause}.", self.source_name))
+    pub fn unreadable(&self, cause: Error) -> Error {
+        Error { message: format!("{} cannot be read: {cause}.", self.source_name), ..cause }
     }
 }
 

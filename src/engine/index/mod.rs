@@ -21,4 +21,4 @@ pub use self::grams::Grams;
 pub use self::packed::Packed;
 pub use self::record::Record;
 pub use self::split::{Found, split};
-pub use self::store::{Backing, BlockId, FILE_CHANGED, Files, Plan, Store};
+pub use self::store::{Backing, BlockId, Files, Plan, Store};

@@ -20,9 +20,6 @@ pub type BlockId = u32;
 /// Decoded blocks kept for scrolling, where a part cannot be read on its own.
 const KEPT_TEXTS: usize = 10;
 
-/// The cause that a host gives when a file is no longer what it was.
-pub const FILE_CHANGED: &str = "it changed or disappeared after it was opened. Open it again";
-
 /// How a host reads its files.
 pub trait Files {
     /// Fills `buffer` from `offset` of `file`.
@@ -182,8 +179,8 @@ impl Store {
             .map(|records| index.bytes_of(records));
         for part in part.map(Some).into_iter().chain([None]) {
             let offset = part.as_ref().map_or(0, |part| part.start);
-            let unreadable = |error: Error| place.unreadable(&error.message);
-            let text = decode(self.buffer.load(&plan.backing, part, files).await.map_err(unreadable)?, plan, *verbatim);
+            let bytes = self.buffer.load(&plan.backing, part, files).await.map_err(|error| place.unreadable(error))?;
+            let text = decode(bytes, plan, *verbatim);
             self.loaded += text.content.len() as u64;
             match attempt(Some((&text, offset))) {
                 Ok(()) if records.is_some() && !in_parts => {
@@ -195,6 +192,6 @@ impl Store {
                 Err(NeedsText) => {}
             }
         }
-        Err(place.unreadable(FILE_CHANGED))
+        Err(place.unreadable(Error::file_changed(place.source.file)))
     }
 }

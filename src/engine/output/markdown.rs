@@ -28,7 +28,7 @@ pub fn findings(findings: &[Finding]) -> String {
             escape(&finding.title),
             escape(&finding.explanation)
         );
-        let cause = findings.iter().find(|other| Some(&other.id) == finding.caused_by.as_ref());
+        let cause = finding.cause_among(findings);
         let evidence =
             finding.evidence.iter().map(|evidence| format!("{} line {}", evidence.source, evidence.pointer.line));
         let lines = [

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::field::Values;
-use super::{Field, Named, Quantiles};
+use super::{Field, Filter, Named, Quantiles};
 use crate::engine::index::{Bits, Block, Step};
-use crate::engine::units::format_count;
+use crate::engine::units::{Unit, format_count};
 use crate::engine::value::Value;
 use crate::engine::{Error, Result, limits};
 
@@ -21,14 +21,38 @@ pub enum Function {
     Min,
     Max,
     Percentile(f64),
+    /// From 0 to 1.
+    Share,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aggregate {
     pub name: String,
     pub function: Function,
-    /// `None` for `count()`.
-    pub field: Option<Field>,
+    pub input: Input,
+}
+
+/// What an aggregate takes from each record.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    Nothing,
+    Field(Field),
+    /// One if the record passes, and zero if not.
+    Passes(Filter),
+}
+
+impl Aggregate {
+    /// The field whose kind of values the result has.
+    pub fn origin(&self) -> Option<&Field> {
+        match (self.function, &self.input) {
+            (Function::Count | Function::Distinct, _) | (_, Input::Nothing | Input::Passes(_)) => None,
+            (_, Input::Field(field)) => Some(field),
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        if self.function == Function::Share { Unit::Share } else { self.origin().map_or(Unit::Plain, Field::unit) }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,7 +83,7 @@ impl Accumulator {
         match function {
             Function::Count => Self::Count(0),
             Function::Distinct => Self::Distinct(FxHashSet::default()),
-            Function::Sum | Function::Avg => Self::Sum(0, 0),
+            Function::Sum | Function::Avg | Function::Share => Self::Sum(0, 0),
             Function::Min | Function::Max => Self::Extreme(Value::Null),
             Function::Percentile(_) => Self::Quantiles(Box::default()),
         }
@@ -126,7 +150,7 @@ impl Accumulator {
                 } else {
                     (sum / BILLION) as f64 + (sum % BILLION) as f64 / 1e9
                 };
-                Value::Number(if function == Function::Avg { sum / count as f64 } else { sum })
+                Value::Number(if function == Function::Sum { sum } else { sum / count as f64 })
             }
             (Self::Extreme(value), _) => value,
             (Self::Quantiles(quantiles), Function::Percentile(percent)) => {
@@ -221,8 +245,13 @@ impl Grouping {
         for row in rows {
             let key: Vec<Value> = self.keys.iter().map(|key| key.field.of_row(row)).collect();
             let mut accumulators = self.accumulators();
-            for (accumulator, Aggregate { function, field, .. }) in accumulators.iter_mut().zip(&self.aggregates) {
-                accumulator.add(*function, &field.as_ref().map_or(Value::Bool(true), |field| field.of_row(row)));
+            for (accumulator, Aggregate { function, input, .. }) in accumulators.iter_mut().zip(&self.aggregates) {
+                let value = match input {
+                    Input::Nothing => Value::Bool(true),
+                    Input::Field(field) => field.of_row(row),
+                    Input::Passes(filter) => u64::from(filter.passes_row(row)).into(),
+                };
+                accumulator.add(*function, &value);
             }
             groups.add(self, key, 1, accumulators);
         }
@@ -232,7 +261,7 @@ impl Grouping {
     /// The commonest question, a plain count by a field with few values, needs no partition.
     fn count_by_bytes(&self, key: &Values, selected: &Bits) -> Option<Groups> {
         let (bytes, code) =
-            key.bytes().filter(|_| self.aggregates.iter().all(|aggregate| aggregate.field.is_none()))?;
+            key.bytes().filter(|_| self.aggregates.iter().all(|aggregate| aggregate.input == Input::Nothing))?;
         let mut groups = Groups::default();
         for (byte, size) in selected.count_bytes(bytes).into_iter().enumerate().filter(|(_, size)| *size > 0) {
             let counts = vec![Accumulator::Count(size.into()); self.aggregates.len()];
@@ -252,38 +281,38 @@ impl Grouping {
         {
             return Ok(counted);
         }
-        let inputs = self
-            .aggregates
-            .iter()
-            .map(|aggregate| aggregate.field.as_ref().map(|field| field.values(block)).transpose())
-            .collect::<Step<Vec<_>>>()?;
         let mut partition = Partition::of(selected);
         keys.iter().for_each(|values| partition.refine(values));
         let mut sizes = vec![0; partition.examples.len()];
         partition.groups.iter().for_each(|group| sizes[*group as usize] += 1);
 
         let mut accumulators = vec![self.accumulators(); sizes.len()];
-        for (slot, (aggregate, input)) in self.aggregates.iter().zip(&inputs).enumerate() {
+        for (slot, Aggregate { function, input, .. }) in self.aggregates.iter().enumerate() {
             let members = selected.iter().zip(&partition.groups).map(|(at, group)| (at, *group as usize));
-            match (aggregate.function, input) {
-                (_, None) => accumulators
+            match (*function, input) {
+                (_, Input::Nothing) => accumulators
                     .iter_mut()
                     .zip(&sizes)
                     .for_each(|(group, size)| group[slot] = Accumulator::Count(*size)),
-                (Function::Sum | Function::Avg | Function::Percentile(_), Some(values)) => {
+                (_, Input::Passes(filter)) => {
+                    let passing = filter.select(block, selected)?;
+                    members.for_each(|(at, group)| accumulators[group][slot].add_number(passing.contains(at).into()));
+                }
+                (Function::Sum | Function::Avg | Function::Percentile(_), Input::Field(field)) => {
+                    let values = field.values(block)?;
                     let numbers = values.numbers();
                     members
                         .filter_map(|(at, group)| Some((values.number(at, numbers.as_deref())?, group)))
                         .for_each(|(number, group)| accumulators[group][slot].add_number(number));
                 }
-                (function, Some(values)) => match values.by_code(|value| value) {
-                    Some(known) => members.for_each(|(at, group)| {
-                        accumulators[group][slot].add(function, &known[values.code(at) as usize])
-                    }),
-                    None => members.for_each(|(at, group)| {
-                        accumulators[group][slot].add(function, &values.value(values.code(at)))
-                    }),
-                },
+                (function, Input::Field(field)) => {
+                    let values = field.values(block)?;
+                    let known = values.by_code(|value| value);
+                    members.for_each(|(at, group)| match &known {
+                        Some(known) => accumulators[group][slot].add(function, &known[values.code(at) as usize]),
+                        None => accumulators[group][slot].add(function, &values.value(values.code(at))),
+                    });
+                }
             }
         }
         for ((example, accumulators), size) in partition.examples.iter().zip(accumulators).zip(sizes) {

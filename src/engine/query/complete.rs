@@ -38,7 +38,8 @@ pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&
 
 /// Completions for the word that ends at `cursor`.
 pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
-    const AGGREGATES: [&str; 9] = ["count()", "avg(", "sum(", "min(", "max(", "p50(", "p90(", "p99(", "distinct("];
+    const AGGREGATES: [&str; 10] =
+        ["count()", "avg(", "sum(", "min(", "max(", "p50(", "p90(", "p99(", "distinct(", "share("];
     let before = text.get(..cursor).unwrap_or(text);
     let head = before.trim_end_matches(in_name);
     let typed = before[head.len()..].trim_start_matches('-');

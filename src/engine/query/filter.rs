@@ -54,7 +54,7 @@ impl Filter {
     }
 
     /// The `candidates` that pass.
-    fn select(&self, block: &Block, candidates: &Bits) -> Step<Bits> {
+    pub(super) fn select(&self, block: &Block, candidates: &Bits) -> Step<Bits> {
         if candidates.is_empty() {
             return Ok(candidates.clone());
         }

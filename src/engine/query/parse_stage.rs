@@ -1,6 +1,6 @@
 //! The syntax of the stages that follow a `|`.
 
-use super::aggregate::Aggregate;
+use super::aggregate::{Aggregate, Input};
 use super::parser::{Parser, TokenKind};
 use super::{Field, Function, Grouping, Named, Sort, Stage};
 use crate::engine::units::parse_span;
@@ -110,10 +110,10 @@ impl Parser<'_> {
     /// From here on, names refer to the columns of `grouping`.
     fn grouped(&mut self, grouping: Grouping) -> Result<Stage> {
         let keys = grouping.keys.iter().map(|key| (&key.name, key.field.clone()));
-        let aggregates = grouping.aggregates.iter().map(|Aggregate { name, function, field }| {
-            let counts = matches!(function, Function::Count | Function::Distinct);
-            (name, field.clone().filter(|_| !counts).unwrap_or(Field::Record))
-        });
+        let aggregates = grouping
+            .aggregates
+            .iter()
+            .map(|aggregate| (&aggregate.name, aggregate.origin().cloned().unwrap_or(Field::Record)));
         let mut columns: Vec<Named> = Vec::new();
         for (name, origin) in keys.chain(aggregates) {
             if columns.iter().any(|column| column.name == *name) {
@@ -140,19 +140,31 @@ impl Parser<'_> {
             ("avg", _) => Function::Avg,
             ("min", _) => Function::Min,
             ("max", _) => Function::Max,
-            _ => return Err(self.error("expected an aggregate here: count(), distinct, sum, avg, min, max, or a percentile such as p99(duration)")),
+            ("share", _) => Function::Share,
+            _ => {
+                const KNOWN: &str =
+                    "count(), distinct, sum, avg, min, max, share, or a percentile such as p99(duration)";
+                return Err(self.error(format!("expected an aggregate here: {KNOWN}")));
+            }
         };
         self.take(word.len(), TokenKind::Function);
         let open = self.symbol("(");
-        let field = if open && !self.rest().starts_with(')') { Some(self.field()?.field) } else { None };
+        let input = match function {
+            _ if !open || self.rest().starts_with(')') => Input::Nothing,
+            Function::Share => Input::Passes(self.filter(true)?),
+            _ => Input::Field(self.field()?.field),
+        };
         if open && !self.symbol(")") {
             return Err(self.error("expected `)` here"));
         }
-        if field.is_none() && function != Function::Count {
-            return Err(Error::at(start..self.at, format!("{word} needs a field, as in {word}(duration)")));
-        }
-        let written = if field.is_some() { self.text[start..self.at].trim_end() } else { word };
-        Ok(Aggregate { name: self.renamed(written)?, function, field })
+        let missing = |what: String| Err(Error::at(start..self.at, format!("{word} needs {what}")));
+        let written = match (function, &input) {
+            (Function::Count, Input::Nothing) => word,
+            (Function::Share, Input::Nothing) => return missing("a filter, as in share(level>=error)".to_owned()),
+            (_, Input::Nothing) => return missing(format!("a field, as in {word}(duration)")),
+            _ => self.text[start..self.at].trim_end(),
+        };
+        Ok(Aggregate { name: self.renamed(written)?, function, input })
     }
 
     fn renamed(&mut self, name: &str) -> Result<String> {
@@ -206,5 +218,5 @@ impl Parser<'_> {
 }
 
 fn count_all() -> Aggregate {
-    Aggregate { name: "count".to_owned(), function: Function::Count, field: None }
+    Aggregate { name: "count".to_owned(), function: Function::Count, input: Input::Nothing }
 }

@@ -49,15 +49,11 @@ impl Table {
             key: Some(field.clone()),
             additive: false,
         });
-        let aggregates = grouping.aggregates.iter().map(|aggregate| {
-            let counts = matches!(aggregate.function, Function::Count | Function::Distinct);
-            let unit = aggregate.field.as_ref().filter(|_| !counts).map_or(Unit::Plain, Field::unit);
-            Heading {
-                name: aggregate.name.clone(),
-                unit,
-                key: None,
-                additive: matches!(aggregate.function, Function::Count | Function::Sum),
-            }
+        let aggregates = grouping.aggregates.iter().map(|aggregate| Heading {
+            name: aggregate.name.clone(),
+            unit: aggregate.unit(),
+            key: None,
+            additive: matches!(aggregate.function, Function::Count | Function::Sum),
         });
         let mut table = Self {
             headings: keys.chain(aggregates).collect(),

@@ -10,13 +10,13 @@ use futures::{StreamExt, stream};
 use super::catalog::{Catalog, File, Slot, Source};
 use super::deal::{self, Queues};
 use super::{Session, Status};
-use crate::engine::SourceId;
 use crate::engine::index::{Backing, Plan, Summary};
 use crate::engine::input::{Event, Member, Order};
 use crate::engine::settings::Settings;
 use crate::engine::shard::{Request, encode};
 use crate::engine::time::settle;
 use crate::engine::units::{format_bytes, format_count};
+use crate::engine::{Error, SourceId};
 
 /// A second request waits in each worker's queue, so that it never idles between two.
 const REQUESTS_PER_WORKER: usize = 2;
@@ -233,7 +233,10 @@ impl Session {
         let stored_bytes = if let Backing::Stored(stored) = &backing { stored.lz4.len() as u64 } else { 0 };
         if catalog.stored_bytes + stored_bytes > self.options.most_stored_bytes {
             let limit = format_bytes(self.options.most_stored_bytes);
-            self.fail(catalog, id, format!("unpacked logs may take {limit} of memory, and that is used up. Remove a source, or unpack this one and open the plain file"));
+            let cause = format!(
+                "unpacked logs may take {limit} of memory, and that is used up. Remove a source, or unpack this one and open the plain file"
+            );
+            self.fail(catalog, id, Error::new(cause));
             return None;
         }
         let block = catalog.next_block;
@@ -256,7 +259,10 @@ impl Session {
             match answer {
                 Ok(summary) if catalog.records + summary.records > self.options.most_records => {
                     let limit = format_count(self.options.most_records);
-                    self.fail(catalog, id, format!("the page holds at most {limit} records, and it would pass that. Remove a source, or use the command line"))
+                    let cause = format!(
+                        "the page holds at most {limit} records, and it would pass that. Remove a source, or use the command line"
+                    );
+                    self.fail(catalog, id, Error::new(cause))
                 }
                 Ok(summary) => {
                     (catalog.records, catalog.version) = (catalog.records + summary.records, catalog.version + 1);
@@ -264,7 +270,7 @@ impl Session {
                     *catalog.files.get_mut(&id.file)?.progress.as_mut()? += read;
                     Some(())
                 }
-                Err(error) => self.fail(catalog, id, error.message),
+                Err(error) => self.fail(catalog, id, error),
             }
         })
     }
@@ -297,9 +303,10 @@ impl Session {
         Some(())
     }
 
-    pub(super) fn fail(&self, catalog: &mut Catalog, id: SourceId, cause: String) -> Option<()> {
+    pub(super) fn fail(&self, catalog: &mut Catalog, id: SourceId, cause: Error) -> Option<()> {
         self.release(catalog, id, 0);
-        catalog.sources.get_mut(&id)?.status = Status::Failed(cause);
+        let source = catalog.sources.get_mut(&id)?;
+        (source.status, source.changed) = (Status::Failed(cause.message), cause.changed_file.is_some());
         Some(())
     }
 

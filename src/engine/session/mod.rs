@@ -93,6 +93,7 @@ pub struct Session {
     urgent: Activity,
     lingering: Activity,
     background: Activity,
+    jobs: run::Jobs,
     /// Bytes that each worker has been given.
     dealt: Vec<Cell<u64>>,
     /// One load runs at a time.
@@ -112,6 +113,7 @@ impl Session {
             urgent: Activity::default(),
             lingering: Activity::default(),
             background: Activity::default(),
+            jobs: run::Jobs::default(),
             loading: futures::lock::Mutex::new(()),
             analysed: analyse::Memo::default(),
             on_change: RefCell::default(),

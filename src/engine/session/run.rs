@@ -1,14 +1,14 @@
 //! Running a job on many blocks.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
 
 use futures::future::try_join_all;
 use serde::de::DeserializeOwned;
 
 use super::Session;
 use super::snapshot::BlockInfo;
-use crate::engine::index::FILE_CHANGED;
 use crate::engine::jobs::{AnyJob, Job, Task};
 use crate::engine::shard::{Reached, Request, Target, decode, decode_answer, encode};
 use crate::engine::{Error, Result, SourceId};
@@ -18,7 +18,7 @@ const LANES_PER_WORKER: usize = 2;
 /// Batches grow by this factor for as long as they need no reading.
 const BATCH_GROWTH: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// Someone is waiting for it.
     #[default]
@@ -35,7 +35,27 @@ pub type Work<'s> = (&'s BlockInfo, Vec<u32>);
 /// Takes an answer, and says how far the worker came and whether that is enough.
 type Absorb<'a> = dyn Fn(&[u8]) -> Result<(Reached, bool)> + 'a;
 
+/// The jobs under way, each with the share of it that is done.
+#[derive(Default)]
+pub(super) struct Jobs(RefCell<Vec<(Priority, Weak<Cell<f64>>)>>);
+
+impl Jobs {
+    fn begin(&self, priority: Priority) -> Rc<Cell<f64>> {
+        let (done, mut jobs) = (Rc::default(), self.0.borrow_mut());
+        jobs.retain(|(_, done)| done.strong_count() > 0);
+        jobs.push((priority, Rc::downgrade(&done)));
+        done
+    }
+}
+
 impl Session {
+    /// How much of the oldest of the most urgent jobs is done, from 0 to 1.
+    pub fn share_done(&self) -> Option<f64> {
+        let jobs = self.jobs.0.borrow();
+        let running = jobs.iter().filter_map(|(priority, done)| Some((priority, done.upgrade()?.get())));
+        running.min_by_key(|(priority, _)| *priority).map(|(_, done)| done)
+    }
+
     pub(super) async fn call<T: DeserializeOwned>(
         &self,
         worker: usize,
@@ -67,12 +87,14 @@ impl Session {
         partial: &dyn Fn(&J::Output, f64),
     ) -> Result<J::Output> {
         let (state, total) = (RefCell::new((J::Output::default(), 0)), work.len());
+        let share = self.jobs.begin(priority);
         let absorb = |answer: &[u8]| {
             let (reached, part): (Reached, J::Output) = decode(answer)?;
             let (output, done) = &mut *state.borrow_mut();
             job.merge(output, part);
             *done += reached.targets;
-            partial(output, *done as f64 / total as f64);
+            share.set(*done as f64 / total as f64);
+            partial(output, share.get());
             Ok((reached, job.has_enough(output)))
         };
         self.deal(job.clone().into(), work, priority, &absorb).await?;
@@ -98,11 +120,12 @@ impl Session {
         Ok(())
     }
 
-    /// Marks the source that `error` is about, if it says that its file has changed.
-    fn note_change(&self, targets: &[Target], error: &Error) {
-        let changed = targets.iter().find(|target| *error == target.place.unreadable(FILE_CHANGED));
+    /// Marks the source that `error` is about, if its file has changed.
+    fn note_change(&self, error: &Error) {
+        // Only a plain file is read again, and that is its own only member.
+        let changed = error.changed_file.map(|file| SourceId { file, member: 0 });
         let is_news = |id: &SourceId| self.catalog.borrow().sources.get(id).is_some_and(|source| !source.changed);
-        if let Some(id) = changed.map(|target| target.place.source).filter(is_news) {
+        if let Some(id) = changed.filter(is_news) {
             self.change(|catalog| _ = catalog.sources.entry(id).and_modify(|source| source.changed = true));
         }
     }
@@ -127,8 +150,7 @@ impl Session {
             let targets: Vec<Target> = std::iter::from_fn(|| queue.borrow_mut().pop_front()).take(batch).collect();
             let request = encode(&Request::Run(job.clone(), targets.clone()));
             let answer = self.host.call(worker, request, None).await?;
-            let (reached, enough) =
-                absorb(decode_answer(&answer).inspect_err(|error| self.note_change(&targets, error))?)?;
+            let (reached, enough) = absorb(decode_answer(&answer).inspect_err(|error| self.note_change(error))?)?;
             let mut queue = queue.borrow_mut();
             targets.into_iter().skip(reached.targets).rev().for_each(|left| queue.push_front(left));
             if enough {

@@ -113,7 +113,7 @@ impl Session {
             let slot = catalog.sources.get_mut(&source)?.slot(block)?;
             match answer {
                 Ok(summary) => (slot.clock, slot.summary) = (clock, Some(summary)),
-                Err(error) => self.fail(catalog, source, error.message)?,
+                Err(error) => self.fail(catalog, source, error)?,
             }
             Some(())
         })

@@ -85,6 +85,8 @@ fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
         let mut rows = engine.rows(&format!("{} | stats count(), sum(duration) as sum, min(duration) as min, p50(duration) as p50, distinct(loaf) as loaves by level", filter.0));
         rows.arrange_by_key(|row| row["level"].to_string());
         prop_assert_eq!(rows, groups.into_iter().map(summarise).collect::<Vec<_>>());
+        let share = engine.rows(&format!("| stats share({}) as share", filter.0))[0]["share"].as_f64().unwrap();
+        prop_assert!((share - passing.len() as f64 / all.len() as f64).abs() < 1e-12);
     });
 }
 

@@ -127,7 +127,12 @@ impl Stamp {
     /// Reads the whole of a value that is known to hold a time.
     #[inline]
     pub fn from_value(text: &str) -> Option<Self> {
-        Self::from_utc(text).or_else(|| Self::read(&mut Cursor::new(text))).or_else(|| Self::from_rarer_value(text))
+        Self::from_utc(text).or_else(|| Self::from_other_value(text))
+    }
+
+    /// The same, once [`Self::from_utc`] has failed.
+    pub fn from_other_value(text: &str) -> Option<Self> {
+        Self::read(&mut Cursor::new(text)).or_else(|| Self::from_rarer_value(text))
     }
 
     /// Exactly `2025-03-07T09:15:02.004Z`, with any number of decimals.

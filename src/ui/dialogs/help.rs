@@ -7,7 +7,7 @@ use crate::ui::shell::KEYS;
 use crate::ui::state::Action;
 use crate::ui::widgets::{button, group, span, table, tag};
 
-const QUERIES: [(&str, &str); 18] = [
+const QUERIES: [(&str, &str); 19] = [
     ("webhook timeout", "Both words, in any letter case"),
     ("\"took too long\"", "A phrase"),
     ("~\"lease.*lost\"", "A regular expression"),
@@ -18,6 +18,7 @@ const QUERIES: [(&str, &str); 18] = [
     ("duration>500ms", "Durations, numbers, sizes and times"),
     ("`time spent`>300ms", "Backquotes hold an awkward name"),
     ("| stats count(), p99(duration) by verb", "Also distinct, sum, avg, min, max"),
+    ("| stats share(level>=error) by path", "The share that passes a filter"),
     ("| stats count() by bin(duration)", "A histogram"),
     ("| timechart 10s count() by level", "Over time"),
     ("| top 10 user-agent", "The commonest values"),

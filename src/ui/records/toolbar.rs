@@ -2,14 +2,17 @@
 
 use yew::prelude::*;
 
-use crate::engine::query::edit;
+use crate::engine::query::{Field, Grouping, Named, Query, Stage, edit};
 use crate::engine::time::parse_instant;
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
 use crate::ui::state::{Action, Motion};
 use crate::ui::widgets::{button, checkbox, group, prompt, select, span, toggle, when};
 
-#[derive(Clone, Default, PartialEq)]
+const ERROR_RATE: &str = "share(level>=error)";
+
+/// What the chart's controls show. Empty text is a plain count, and no grouping.
+#[derive(Clone, Default)]
 struct Choice {
     measure: String,
     by: String,
@@ -17,27 +20,39 @@ struct Choice {
 }
 
 impl Choice {
+    /// The first measure and the first key of the query, however it was written.
+    fn of(query: &Query) -> Self {
+        let [Stage::Group(Grouping { keys, aggregates }), ..] = query.split().1 else { return Self::default() };
+        let is_time = |key: &&Named| matches!(key.field, Field::Bucket(..));
+        let written = |key: &Named| match (&key.field, edit::name(key.field.name().unwrap_or(&key.name))) {
+            (Field::Bin(..), name) => format!("bin({name})"),
+            (_, name) => name,
+        };
+        Self {
+            measure: aggregates.iter().map(|first| first.name.clone()).take(1).filter(|name| name != "count").collect(),
+            by: keys.iter().find(|key| !is_time(key)).map(written).unwrap_or_default(),
+            over_time: keys.iter().any(|key| is_time(&key)),
+        }
+    }
+
     fn stages(&self) -> String {
         let by = if self.by.is_empty() { String::new() } else { format!(" by {}", self.by) };
-        let measure = if self.measure.is_empty() { "count()" } else { &self.measure };
+        // A name given with `as` cannot be written again.
+        let measure = if self.measure.ends_with(')') { &self.measure } else { "count()" };
         format!("| {} {measure}{by}", if self.over_time { "timechart" } else { "stats" })
     }
 }
 
 #[function_component]
 pub fn Toolbar() -> Html {
-    let (app, kept) = (use_app(), use_state(Choice::default));
-    // The controls show their choice only while the query is still the one that they wrote.
-    let choice = Some((*kept).clone())
-        .filter(|choice| choice.stages() == edit::split_records(&app.query.1).1)
-        .unwrap_or_default();
+    let app = use_app();
+    let choice = Choice::of(&app.query.0);
     let change = |edit: fn(&mut Choice, String)| {
-        let (choice, kept, chart) = (choice.clone(), kept.clone(), app.act_on(Action::Chart));
-        Callback::from(move |value| {
+        let choice = choice.clone();
+        app.act_on(Action::Chart).reform(move |value| {
             let mut choice = choice.clone();
             edit(&mut choice, value);
-            chart.emit(choice.stages());
-            kept.set(choice);
+            choice.stages()
         })
     };
     let fields = || {
@@ -53,11 +68,12 @@ pub fn Toolbar() -> Html {
     let keys = fields()
         .map(|(name, numeric)| if numeric { format!("bin({name})") } else { name })
         .chain(["pattern".to_owned()]);
-    let options = |none: &str, names: Vec<String>| {
-        std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(|name| (name.clone(), name)))
+    let choose = |label, none: &str, mut names: Vec<String>, chosen: &str, on_change| {
+        names.extend(Some(chosen.to_owned()).filter(|chosen| !chosen.is_empty() && !names.contains(chosen)));
+        let option = |name: String| (name.clone(), if name == ERROR_RATE { "error rate".to_owned() } else { name });
+        let options = std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(option));
+        group("span", "", [select(label, options, chosen, on_change)])
     };
-    let choose =
-        |label, options, chosen: &str, on_change| group("span", "", [select(label, options, chosen, on_change)]);
     group(
         "div",
         "toolbar",
@@ -65,11 +81,12 @@ pub fn Toolbar() -> Html {
             span("dim", "Chart"),
             choose(
                 "Measure",
-                options("count", measures.collect()),
+                "count",
+                std::iter::once(ERROR_RATE.to_owned()).chain(measures).collect(),
                 &choice.measure,
                 change(|choice, value| choice.measure = value),
             ),
-            choose("Group by", options("by…", keys.collect()), &choice.by, change(|choice, value| choice.by = value)),
+            choose("Group by", "by…", keys.collect(), &choice.by, change(|choice, value| choice.by = value)),
             checkbox(
                 "over time",
                 choice.over_time,

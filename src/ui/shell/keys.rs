@@ -62,7 +62,7 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
     let action = match key {
         "/" => return browser::element("#query").map(|_| browser::focus("#query")),
         "s" => {
-            app.state.dispatch(Action::ToggleSidebar);
+            app.state.dispatch(Action::OpenSidebar(true));
             Timeout::new(0, || browser::focus(".sidebar button")).forget();
             return Some(());
         }
@@ -89,7 +89,10 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
         "-" => range(-0.5, 1.5).filter(|_| app.scope.range.is_some())?,
         "[" => range(-0.25, 0.75)?,
         "]" => range(0.25, 1.25)?,
-        "Escape" => Action::Select(None),
+        "Escape" => {
+            app.state.dispatch(Action::OpenSidebar(false));
+            Action::Select(None)
+        }
         digit => {
             let tab = *Tab::ALL.get(digit.parse::<usize>().ok()?.checked_sub(1)?)?;
             browser::focus(&format!("#tab-{}", tab.name()));

@@ -58,7 +58,8 @@ fn top_bar(app: &App, empty: bool) -> Html {
         "top-bar",
         [
             when(!empty, || {
-                group("span", "narrow-only", [Icon::Menu.button("Sources and fields", app.act(Action::ToggleSidebar))])
+                let toggle = app.act(Action::OpenSidebar(!app.state.sidebar_open));
+                group("span", "narrow-only", [Icon::Menu.button("Sources and fields", toggle)])
             }),
             brand,
             if empty {

@@ -1,16 +1,14 @@
 //! The strip under the top bar: progress, and whatever the user must be told.
 
-use gloo::timers::callback::Interval;
 use yew::prelude::*;
 
 use crate::engine::SourceId;
-use crate::engine::index::FILE_CHANGED;
 use crate::engine::report::Investigation;
 use crate::engine::session::{self, Progress};
 use crate::engine::units::{format_bytes, plural};
 use crate::ui::app::App;
 use crate::ui::browser;
-use crate::ui::hooks::use_app;
+use crate::ui::hooks::{use_app, use_polling};
 use crate::ui::state::{Action, Tab};
 use crate::ui::widgets::{Icon, button, group, meter, span, tag, when};
 
@@ -28,12 +26,13 @@ pub fn Status() -> Html {
         .sources
         .iter()
         .filter_map(
-            |source| if let session::Status::Failed(text) = &source.status { Some((source.id, text)) } else { None },
+            |source| if let session::Status::Failed(text) = &source.status { Some((source, text)) } else { None },
         )
         .collect();
-    let failures = failed.iter().take(MOST_FAILURES).map(|&(id, text)| {
-        let again = when(text.contains(FILE_CHANGED), || open_again(&app, id));
-        notice("error", text.clone(), Html::from_iter([again, Icon::Close.button("Dismiss", app.remove(vec![id]))]))
+    let failures = failed.iter().take(MOST_FAILURES).map(|&(source, text)| {
+        let again = when(source.changed, || open_again(&app, source.id));
+        let dismiss = Icon::Close.button("Dismiss", app.remove(vec![source.id]));
+        notice("error", text.clone(), Html::from_iter([again, dismiss]))
     });
     let changes = snapshot.open_sources().filter(|source| source.changed).map(|source| {
         let text = format!("{} changed or disappeared after it was opened, so the browser will not read it. Your query and notes are kept.", source.name);
@@ -84,8 +83,8 @@ fn open_again(app: &App, source: SourceId) -> Html {
 #[function_component]
 fn Loading() -> Html {
     let session = use_app().session();
-    let (started, redraw) = (use_memo((), |()| js_sys::Date::now()), use_force_update());
-    use_memo((), |()| Interval::new(150, move || redraw.force_update()));
+    let started = use_memo((), |()| js_sys::Date::now());
+    use_polling();
     let Progress { read, total } = session.progress().unwrap_or_default();
     let rate = read as f64 / (js_sys::Date::now() - *started).max(100.0) * 1000.0;
     let text = format!("Reading {} of {} at {}/s", format_bytes(read), format_bytes(total), format_bytes(rate as u64));

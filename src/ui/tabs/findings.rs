@@ -1,15 +1,22 @@
 //! The Findings tab. Recurrences fold into one row.
 
+use std::collections::BTreeSet;
+
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::around;
-use crate::engine::analysis::findings::{Finding, fold};
+use crate::engine::analysis::findings::{Evidence, Finding, fold};
+use crate::engine::analysis::patterns::mask;
 use crate::engine::arrange::Arrange;
+use crate::engine::jobs::{Row, Rows};
 use crate::engine::units::{format_duration, plural};
 use crate::ui::app::App;
-use crate::ui::hooks::use_app;
+use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Tab};
-use crate::ui::widgets::{button, facts, group, level, message, span, tag, when};
+use crate::ui::widgets::{button, facts, group, level, message, setter, span, tag, when, working};
+
+const QUOTED_RECORDS: usize = 4;
 
 #[function_component]
 pub fn Findings() -> Html {
@@ -17,7 +24,7 @@ pub fn Findings() -> Html {
     if let Some(error) = &app.diagnosis_error {
         return message("The findings cannot be worked out", error.message.clone(), Html::default());
     }
-    let Some(diagnosis) = &app.diagnosis else { return message("Looking for what went wrong…", "", Html::default()) };
+    let Some(diagnosis) = &app.diagnosis else { return working("Looking for what went wrong…") };
     let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
     if groups.is_empty() {
         let (title, action) = if app.scope.range.is_some() {
@@ -31,36 +38,78 @@ pub fn Findings() -> Html {
             action,
         );
     }
-    let row = |(at, occurrences): (usize, &Vec<&Finding>)| {
-        let worst = occurrences[0];
-        let head = [
-            level(Some(worst.severity.level())),
-            span("name", worst.title.clone()),
-            when(occurrences.len() > 1, || span("badge", format!("{}×", occurrences.len()))),
-            span("dim number", time(&app, worst)),
-        ];
-        let cause = diagnosis
-            .findings
-            .iter()
-            .find(|other| Some(&other.id) == worst.caused_by.as_ref())
-            .map(|cause| cause.title.clone());
-        let affected = &worst.affected;
-        let about = facts([
-            ("Caused by", cause.unwrap_or_default()),
-            ("Clients", affected.clients.join(", ")),
-            ("Resources", affected.resources.join(", ")),
-            ("Leases at risk", affected.leases.join(", ")),
-            ("Check next", worst.advice.replace('`', "")),
-        ]);
-        let mut in_order = occurrences.clone();
-        in_order.arrange_by_key(|finding| finding.span.start);
-        let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
-        html! { <details key={&*worst.id} class="finding" open={at == 0}>{group("summary", "", head)}{group("div", "", [tag("p", "", worst.explanation.clone()), about, each.collect()])}</details> }
+    let row = |(at, occurrences): (usize, Vec<&Finding>)| {
+        let (worst, occurrences): (_, Vec<_>) = (occurrences[0], occurrences.into_iter().cloned().collect());
+        let cause = worst.cause_among(&diagnosis.findings).map(|cause| cause.title.clone()).unwrap_or_default();
+        html! { <Group key={&*worst.id} {occurrences} {cause} first={at == 0}/> }
     };
     let left_out = when(diagnosis.left_out > 0, || {
         tag("p", "dim padded", format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")))
     });
-    Html::from_iter([groups.iter().enumerate().map(row).collect(), left_out])
+    Html::from_iter([groups.into_iter().enumerate().map(row).collect(), left_out])
+}
+
+#[derive(Properties, PartialEq)]
+struct Props {
+    /// The worst first.
+    occurrences: Vec<Finding>,
+    cause: String,
+    first: bool,
+}
+
+#[function_component]
+fn Group(Props { occurrences, cause, first }: &Props) -> Html {
+    let (app, open, worst) = (use_app(), use_state_eq(|| *first), &occurrences[0]);
+    let quoted = use_quotes(&app, if *open { &worst.evidence } else { &[] });
+    let head = [
+        level(Some(worst.severity.level())),
+        span("name", worst.title.clone()),
+        when(occurrences.len() > 1, || span("badge", format!("{}×", occurrences.len()))),
+        span("dim number", time(&app, worst)),
+    ];
+    let about = facts([
+        ("Caused by", cause.clone()),
+        ("Clients", worst.affected.clients.join(", ")),
+        ("Resources", worst.affected.resources.join(", ")),
+        ("Leases at risk", worst.affected.leases.join(", ")),
+        ("Check next", worst.advice.replace('`', "")),
+    ]);
+    let mut in_order: Vec<&Finding> = occurrences.iter().collect();
+    in_order.arrange_by_key(|finding| finding.span.start);
+    let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
+    let body = [tag("p", "", worst.explanation.clone()), about, quoted, each.collect()];
+    let ontoggle = setter(&open).reform(|event: Event| event.target_unchecked_into::<Element>().has_attribute("open"));
+    html! { <details class="finding" open={*first} {ontoggle}>{group("summary", "", head)}{group("div", "", body)}</details> }
+}
+
+/// One record for each of the first few kinds of message in `evidence`.
+#[hook]
+fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
+    let session = app.session();
+    let rows = use_work((app.scope.snapshot.clone(), evidence.to_vec()), |(snapshot, evidence)| async move {
+        let (mut rows, mut shapes) = (Vec::new(), BTreeSet::new());
+        for id in evidence.iter().map(|evidence| evidence.pointer.id) {
+            let job = Rows { most_bytes: Some(300), ..Rows::default() };
+            let Some(row) = session.record(&snapshot, id.source, id.record, job).await? else { continue };
+            let mut shape = String::new();
+            mask(&row.message, &mut shape);
+            rows.extend(shapes.insert(shape).then_some(row));
+        }
+        // A warning says more than the traces around it.
+        rows.arrange_by_key(|row| std::cmp::Reverse(row.level));
+        rows.truncate(QUOTED_RECORDS);
+        Ok(rows)
+    });
+    let quote = |row: &Row| {
+        let parts = [
+            level(row.level),
+            span("dim", format!("{}:{}", row.source.rsplit('/').next().unwrap_or_default(), row.line)),
+            span("name", row.message.clone()),
+            span("number", row.duration.map(format_duration).unwrap_or_default()),
+        ];
+        html! { <button onclick={app.act(Action::Select(Some(row.id)))}>{for parts}</button> }
+    };
+    tag("div", "quotes", rows.value.iter().flat_map(|rows| rows.iter()).map(quote).collect::<Html>())
 }
 
 fn time(app: &App, finding: &Finding) -> String {
@@ -69,32 +118,23 @@ fn time(app: &App, finding: &Finding) -> String {
 }
 
 fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
-    let mut last_source = "";
-    let evidence = finding.evidence.iter().map(|evidence| {
-        let name = if std::mem::replace(&mut last_source, &evidence.source) == &*evidence.source {
-            ""
-        } else {
-            &evidence.source
-        };
-        button(
-            "link code",
-            format!("{name}:{}", evidence.pointer.line),
-            app.act(Action::Select(Some(evidence.pointer.id))),
-        )
+    let mut by_source: Vec<&Evidence> = finding.evidence.iter().collect();
+    by_source.arrange_by_key(|evidence| evidence.pointer.id.source);
+    let evidence = by_source.chunk_by(|a, b| a.source == b.source).flat_map(|together| {
+        let lines = together.iter().map(|Evidence { pointer, .. }| {
+            button("link code", pointer.line.to_string(), app.act(Action::Select(Some(pointer.id))))
+        });
+        let noun = if together.len() > 1 { "lines" } else { "line" };
+        std::iter::once(span("dim", format!("{}, {noun}", together[0].source))).chain(lines)
     });
     let show = button(
         "",
         "Show its records",
-        app.act(Action::Show(finding.query_at_any_time(), finding.interval().map(around))),
+        app.act(Action::Show(finding.query_at_any_time.clone(), finding.interval().map(around))),
     );
     group(
         "div",
         "occurrence",
-        [
-            when(titled, || tag("p", "", format!("{}: {}", time(app, finding), finding.title))),
-            show,
-            span("dim", "Evidence"),
-            evidence.collect(),
-        ],
+        [when(titled, || tag("p", "", format!("{}: {}", time(app, finding), finding.title))), show, evidence.collect()],
     )
 }

@@ -193,7 +193,7 @@ fn flags(app: &App, axis: Axis, top: f64) -> Vec<Html> {
         flags.push(rect.html(
             classes!("flag", level),
             format!("{level}: {}", finding.title),
-            Some(app.act(Action::Show(finding.query_at_any_time(), Some(crate::ui::tabs::around(finding.span))))),
+            Some(app.act(Action::Show(finding.query_at_any_time.clone(), Some(crate::ui::tabs::around(finding.span))))),
         ));
         let width = label.len() as f64 * 6.4 + 8.0;
         let is_free = |x: &f64| {

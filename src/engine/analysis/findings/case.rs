@@ -176,6 +176,7 @@ impl Case {
         pointers.arrange();
         pointers.dedup();
         let names: BTreeSet<&str> = pointers.iter().map(|pointer| self.name(pointer.id.source)).collect();
+        let sources = edit::one_of("source", names.into_iter());
         let during = if span.end < UNTIMED { edit::during(span) } else { String::new() };
         let first = pointers.first().map(|pointer| pointer.id).unwrap_or_default();
         let hash =
@@ -192,7 +193,8 @@ impl Case {
             explanation: String::new(),
             advice: String::new(),
             affected: Affected::default(),
-            query: edit::join(&[&edit::one_of("source", names.into_iter()), &during, filter]),
+            query: edit::join(&[&sources, &during, filter]),
+            query_at_any_time: edit::join(&[&sources, filter]),
             evidence: pointers
                 .into_iter()
                 .map(|pointer| Evidence { source: self.name(pointer.id.source).into(), pointer })

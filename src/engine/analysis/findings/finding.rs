@@ -55,6 +55,8 @@ pub struct Finding {
     pub advice: String,
     pub affected: Affected,
     pub query: String,
+    /// The same for the page, where the time range is a control of its own and can be widened.
+    pub query_at_any_time: String,
     pub evidence: Vec<Evidence>,
     /// Orders findings of one severity: the nanoseconds that operations waited in all.
     pub weight: i64,
@@ -66,10 +68,8 @@ impl Finding {
         (self.span.end < UNTIMED).then_some(self.span)
     }
 
-    /// Its query for the page, where the time range is a control of its own and can be widened.
-    pub fn query_at_any_time(&self) -> String {
-        let terms = self.query.split(' ').filter(|term| !term.starts_with("time>=") && !term.starts_with("time<="));
-        terms.collect::<Vec<_>>().join(" ")
+    pub fn cause_among<'f>(&self, findings: &'f [Self]) -> Option<&'f Self> {
+        findings.iter().find(|other| Some(&other.id) == self.caused_by.as_ref())
     }
 
     pub fn is_in(&self, scope: &Scope) -> bool {

@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::case::{Case, Witness};
-pub use self::finding::{Finding, Severity, fold};
+pub use self::finding::{Evidence, Finding, Severity, fold};
 use super::signals::{Signals, Watch};
 use super::summary::{self, Summary};
 use crate::engine::SourceId;

@@ -201,9 +201,9 @@ impl<'a> Summary<'a> {
 
 #[inline(always)]
 fn read_time(value: Raw) -> Option<Stamp> {
-    // PHP and others escape the slashes of a date.
     match Stamp::from_utc(value.text) {
-        None => Stamp::from_value(value.text).or_else(|| Stamp::from_value(&value.to_text())),
+        // PHP and others escape the slashes of a date.
+        None => Stamp::from_other_value(&value.to_text()),
         usual => usual,
     }
 }
