@@ -19,7 +19,7 @@ use crate::engine::input::{Event, Order};
 use crate::engine::session::{Busy, Host};
 use crate::engine::{Error, Result, shard};
 
-const LINGER_MS: u32 = 120;
+const LINGER_MS: u32 = 200;
 
 #[wasm_bindgen]
 extern "C" {

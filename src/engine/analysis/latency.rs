@@ -20,7 +20,7 @@ pub struct Plot {
 }
 
 /// The longest of the operations that end in one column with about one duration.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub count: u64,
     pub duration: i64,

@@ -1,8 +1,8 @@
 //! Walking the files of tar and zip archives.
 
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read};
 
-use super::stream::Exactly;
+use super::stream::{Exactly, ReadSeek};
 use crate::engine::time::{Date, Stamp};
 use crate::engine::units::SECOND;
 
@@ -40,8 +40,8 @@ pub fn walk_tar(input: impl Read, each: &mut Each) -> io::Result<()> {
     Ok(())
 }
 
-pub fn walk_zip(mut input: impl Read + Seek, each: &mut Each) -> io::Result<()> {
-    let Ok(mut archive) = zip::ZipArchive::new(&mut input) else {
+pub fn walk_zip(input: &mut dyn ReadSeek, each: &mut Each) -> io::Result<()> {
+    let Ok(mut archive) = zip::ZipArchive::new(&mut *input) else {
         input.rewind()?;
         salvage_zip(BufReader::new(input), each)?;
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "its directory is missing"));

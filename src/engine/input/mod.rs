@@ -23,5 +23,6 @@ mod wrapper;
 pub use self::encoding::Encoding;
 pub use self::event::{Event, Frames, Member, Order, Stored};
 pub use self::layout::Layout;
-pub use self::open::{ReadSeek, open};
+pub use self::open::open;
+pub use self::stream::ReadSeek;
 pub use self::text::{Labels, Mark, Text};

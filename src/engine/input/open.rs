@@ -1,7 +1,7 @@
 //! Opening one input: taking off its packaging, and reporting each source in it.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -10,15 +10,11 @@ use super::chunks::{Chunks, Reflow};
 use super::compression::Compression;
 use super::encoding::Utf16Reader;
 use super::sections::{self, Section, Sections};
-use super::stream::{Counted, Peekable};
+use super::stream::{Counted, Peekable, ReadSeek};
 use super::{Encoding, Event, Layout, Member, Order};
 use crate::engine::settings::{Guess, Settings};
 use crate::engine::units::{format_bytes, format_count};
 use crate::engine::{limits, report};
-
-pub trait ReadSeek: Read + Seek {}
-
-impl<T: Read + Seek> ReadSeek for T {}
 
 /// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
 #[inline(never)]
@@ -40,7 +36,8 @@ pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) 
     let mut input = Peekable::new(Counted { inner: &mut *file, count: &read, limit: u64::MAX });
     if item.is_file && archive::is_zip(input.peek(4)) {
         // A zip is read from its directory, which comes last.
-        opener.archive(&item, |each| archive::walk_zip(BufReader::with_capacity(256 << 10, file), each));
+        opener
+            .archive(&item, &mut |each| archive::walk_zip(&mut BufReader::with_capacity(256 << 10, &mut *file), each));
     } else {
         opener.unpack(item, &mut input);
     }
@@ -111,7 +108,7 @@ impl Opener<'_> {
             let mut decoder = self.metered(compression.decoder(input));
             self.unpack(Item { depth: item.depth + 1, is_file: false, ..item }, &mut decoder);
         } else if tar {
-            self.archive(&item, |each| archive::walk_tar(input, each));
+            self.archive(&item, &mut |each| archive::walk_tar(&mut input, each));
         } else if zip {
             let mut bytes = Vec::new();
             // Whatever came before an error is still worth salvaging.
@@ -125,7 +122,7 @@ impl Opener<'_> {
                     ),
                 );
             }
-            self.archive(&item, |each| archive::walk_zip(io::Cursor::new(bytes), each));
+            self.archive(&item, &mut |each| archive::walk_zip(&mut io::Cursor::new(&bytes), each));
         } else if report::is_report(start) {
             self.report(&item, input);
         } else {
@@ -142,7 +139,7 @@ impl Opener<'_> {
     }
 
     #[inline(never)]
-    fn archive(&mut self, item: &Item, walk: impl FnOnce(&mut archive::Each) -> io::Result<()>) {
+    fn archive(&mut self, item: &Item, walk: &mut dyn FnMut(&mut archive::Each) -> io::Result<()>) {
         let before = self.members;
         let walked = walk(&mut |Entry { path, size, modified, content }| {
             let mut child = Item { size, ..item.child(&path) };

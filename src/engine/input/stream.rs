@@ -1,7 +1,11 @@
 //! Small readers that the stages of opening share.
 
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
+
+pub trait ReadSeek: Read + Seek {}
+
+impl<T: Read + Seek> ReadSeek for T {}
 
 /// A stream whose first bytes can be looked at before it is read.
 pub struct Peekable<R> {

@@ -153,6 +153,11 @@ impl Session {
         self.urgent.begin()
     }
 
+    /// For a moment, as the host sees fit.
+    pub fn hold_back_background(&self) {
+        self.host.linger(self.lingering.begin());
+    }
+
     pub fn is_loading(&self) -> bool {
         !self.loads.is_idle()
     }

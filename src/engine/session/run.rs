@@ -115,7 +115,7 @@ impl Session {
         let lanes = (0..queues.len() * per_worker).map(|lane| lane % queues.len());
         try_join_all(lanes.map(|worker| self.lane(worker, &job, &queues[worker], priority, absorb))).await?;
         if priority == Priority::Urgent {
-            self.host.linger(self.lingering.begin());
+            self.hold_back_background();
         }
         Ok(())
     }

@@ -45,6 +45,17 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub fn distance_to(self, (x, y): (f64, f64)) -> f64 {
+        let outside = |at: f64, start: f64, length: f64| (start - at).max(at - start - length).max(0.0);
+        outside(x, self.x, self.width) + outside(y, self.y, self.height)
+    }
+
+    /// What places an element over it.
+    pub fn style(self) -> String {
+        let [x, y, width, height] = [self.x, self.y, self.width, self.height].map(px);
+        format!("left:{x}px;top:{y}px;width:{width}px;height:{height}px")
+    }
+
     /// Adds it to a path, which draws thousands far faster than as many elements would.
     pub fn trace(self, path: &mut String) {
         let tenths = |number: f64| (number * 10.0) as i32;

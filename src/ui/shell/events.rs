@@ -62,6 +62,26 @@ pub fn use_drops(workspace: &Workspace) -> bool {
     *dragging
 }
 
+/// Busy workers take the processor from the page's thread, so they rest while the user scrolls, drags or types.
+#[hook]
+pub fn use_right_of_way(workspace: &Workspace) {
+    use_memo(workspace.clone(), |workspace| {
+        ["wheel", "scroll", "keydown", "pointermove"].map(|name| {
+            let session = workspace.session.clone();
+            EventListener::new_with_options(
+                &document(),
+                name,
+                EventListenerOptions::run_in_capture_phase(),
+                move |event| {
+                    if name != "pointermove" || event.unchecked_ref::<PointerEvent>().buttons() != 0 {
+                        session.hold_back_background();
+                    }
+                },
+            )
+        })
+    });
+}
+
 /// One tooltip serves every element with a `data-tip`, and follows the pointer without a render.
 #[hook]
 pub fn use_tooltips() {

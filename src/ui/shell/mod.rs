@@ -26,6 +26,7 @@ pub fn Shell() -> Html {
     let dragging = events::use_drops(&app.workspace);
     keys::use_keys(&app);
     events::use_tooltips();
+    events::use_right_of_way(&app.workspace);
     keys::use_kept_focus(&app);
     use_effect_with((), |()| browser::apply_theme(false));
     let snapshot = &app.scope.snapshot;
