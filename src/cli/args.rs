@@ -9,9 +9,9 @@ use crate::engine::analysis::findings::Severity;
 use crate::engine::format::{self, CustomFormat};
 use crate::engine::input::Encoding;
 use crate::engine::session::Options;
-use crate::engine::settings::Settings;
+use crate::engine::settings::{Settings, parse_shift, parse_year};
 use crate::engine::time::{DateOrder, Zone};
-use crate::engine::{Error, Result, units};
+use crate::engine::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -127,7 +127,7 @@ pub enum Export {
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
     /// The year of the last record of sources that state none
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(i32).range(1678..=2261))]
+    #[arg(long, global = true, value_name = "N", value_parser = parse_year)]
     year: Option<i32>,
     /// The zone of times that state none, such as Europe/Berlin or +05:30
     #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
@@ -136,7 +136,7 @@ pub struct Reading {
     #[arg(long, global = true, value_name = "ORDER", value_parser = choice(DateOrder::ALL.map(DateOrder::code), DateOrder::ALL))]
     date_order: Option<DateOrder>,
     /// Add this to every time, such as 1.5s or -2m
-    #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = shift)]
+    #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = parse_shift)]
     shift: Option<i64>,
     /// Read the files in this encoding
     #[arg(long, global = true, value_name = "NAME", value_parser = choice(Encoding::ALL.map(Encoding::name), Encoding::ALL))]
@@ -157,10 +157,6 @@ fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
     values: [T; N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).map(move |name| values[names.iter().position(|known| *known == name).unwrap_or(0)])
-}
-
-fn shift(text: &str) -> Result<i64> {
-    units::parse_span(text.trim_start_matches('+')).ok_or_else(|| Error::new("write a duration such as 1.5s or -2m"))
 }
 
 impl Reading {

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::format::CustomFormat;
 use super::input::Encoding;
 use super::time::{DateOrder, Zone};
+use super::units::parse_span;
+use super::{Error, Result};
 
-/// The user's choices for one source. What is `None` is detected. Reports store this, so its JSON is a format.
+/// The user's choices for one source. What is `None` is detected.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -30,6 +32,16 @@ impl Settings {
         (&self.format, &self.custom, self.encoding, self.force_open)
             != (&other.format, &other.custom, other.encoding, other.force_open)
     }
+}
+
+pub fn parse_year(text: &str) -> Result<i32> {
+    let year = text.parse().ok().filter(|year| (1678..=2261).contains(year));
+    year.ok_or_else(|| Error::new("The year must be from 1678 to 2261."))
+}
+
+pub fn parse_shift(text: &str) -> Result<i64> {
+    parse_span(text.trim_start_matches('+'))
+        .ok_or_else(|| Error::new("Write the shift as a duration, such as 1.5s or -2m."))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

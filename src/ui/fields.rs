@@ -11,6 +11,7 @@ use crate::engine::arrange::Arrange;
 use crate::engine::jobs::FieldCensus;
 use crate::engine::query::{Table, edit};
 use crate::engine::units::plural;
+use crate::engine::value::Value;
 
 const SHOWN_FIELDS: usize = 120;
 
@@ -76,7 +77,7 @@ fn Values(Props { name, numeric }: &Props) -> Html {
 }
 
 fn top(app: &App, name: &str, table: &Table) -> Html {
-    let counted = |row: &Vec<crate::engine::value::Value>| row[1].to_number().unwrap_or(0.0);
+    let counted = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
     let largest = table.rows.first().map_or(1.0, counted);
     let value = |row: &Vec<_>| {
         let (term, text) = (edit::equals(name, &row[0]), row[0].to_text());

@@ -29,7 +29,8 @@ fn post(bytes: &[u8]) -> bool {
 
 /// Posts the events in batches: a message costs the page as much as a small file costs to index.
 fn open(order: &Order, blob: Blob) {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
+    // The first block counts as a full batch, since the first rows wait for it.
+    let (mut batch, mut bytes) = (Vec::new(), BATCH_BYTES - 1);
     input::open(order, &mut BlobReader::new(blob), &mut |event| {
         let awaited = matches!(event, Event::Done | Event::Source { in_file: Some(_), .. });
         bytes += if let Event::Block(block) = &event { block.lz4.len() } else { 0 };

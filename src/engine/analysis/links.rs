@@ -20,16 +20,12 @@ pub struct Link {
     pub inferred: bool,
 }
 
-fn interval(row: &Row) -> Option<Span> {
-    Some(Span::new(row.time?.saturating_sub(row.duration?), row.time?))
-}
-
 fn in_etcd(row: &Row, operation: &Operation) -> bool {
     operation.layer == Layer::Etcd || row.fields.iter().any(|(name, _)| name == "request" || name == "request content")
 }
 
 fn relation(row: &Row, operation: &Operation, other: &Row) -> Option<&'static str> {
-    let (theirs, own, their) = (Operation::of_row(other), interval(row)?, interval(other)?);
+    let (theirs, own, their) = (Operation::of_row(other), row.interval()?, other.interval()?);
     let holds = |outer: Span, inner: Span| outer.widened(OTHER_CLOCK).union(inner) == outer.widened(OTHER_CLOCK);
     let writes = |operation: &Operation| {
         matches!(&*operation.verb, "PUT" | "POST" | "PATCH" | "DELETE" | "Update" | "Create" | "Patch" | "Delete")
@@ -60,7 +56,7 @@ fn relation(row: &Row, operation: &Operation, other: &Row) -> Option<&'static st
 impl Session {
     pub async fn links(&self, scope: &Scope, row: &Row) -> Result<Vec<Link>> {
         let operation = Operation::of_row(row);
-        let span = interval(row).unwrap_or(Span::new(row.id.time, row.id.time));
+        let span = row.interval().unwrap_or(Span::new(row.id.time, row.id.time));
         let search = async |text: &str, range: Span| -> Result<Vec<Row>> {
             let view =
                 self.view(&Scope { range: Some(range), ..scope.clone() }, &Query::parse(&edit::quoted(text))?).await?;

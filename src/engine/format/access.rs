@@ -56,6 +56,21 @@ fn request_time(added: &str) -> Option<&str> {
     })
 }
 
+/// The parts of `GET /path?query HTTP/1.1`.
+pub fn visit_request(request: &str, visit: &mut Visit) -> Flow {
+    let mut words = Cursor::new(request);
+    let method = words.until([b' ']);
+    if words.eat(b' ') {
+        visit("method", Raw::escaped(method))?;
+        visit("path", Raw::escaped(words.until([b' ', b'?'])))?;
+        if words.eat(b'?') {
+            visit("query", Raw::escaped(words.until([b' '])))?;
+        }
+        visit_present("protocol", Raw::escaped(words.rest().trim_start()), visit)?;
+    }
+    MORE
+}
+
 impl Format for Access {
     fn header(&self, line: &str) -> Option<Header> {
         let Line { stamp, status, tail, .. } = parse(line)?;
@@ -74,16 +89,7 @@ impl Format for Access {
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         let Some(Line { who, request, tail, .. }) = parse(record) else { return MORE };
         visit("status", Raw::bare(&tail[..3]))?;
-        let mut words = Cursor::new(request);
-        let method = words.until([b' ']);
-        if words.eat(b' ') {
-            visit("method", Raw::escaped(method))?;
-            visit("path", Raw::escaped(words.until([b' ', b'?'])))?;
-            if words.eat(b'?') {
-                visit("query", Raw::escaped(words.until([b' '])))?;
-            }
-            visit_present("protocol", Raw::escaped(words.rest().trim_start()), visit)?;
-        }
+        visit_request(request, visit)?;
         let ([_, bytes, referer, agent], added) = split_tail(tail);
         visit_present("bytes", Raw::bare(bytes), visit)?;
         let names: &[&str] = if who.matches(' ').count() > 3 && !who.contains(", ") {

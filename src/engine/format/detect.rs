@@ -109,5 +109,6 @@ fn detect_from(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Dete
         (None, true) => format!("{claimed} of the first {} lines start this way", format_count(lines.len() as u64)),
         (None, false) => "few or none of its first lines start with a time or a level".to_owned(),
     };
+    dialect.headed &= dialect.primary.runs_on();
     Ok(Detection { dialect, name, reason })
 }

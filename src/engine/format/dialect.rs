@@ -7,7 +7,9 @@ use super::json::Json;
 use super::logfmt::Logfmt;
 use super::table::Table;
 use super::{CustomFormat, Format, FormatId, Header};
-use super::{access, capnslog, console, http_error, klog, mysql, mysql_slow, plain, postgres, syslog};
+use super::{
+    access, capnslog, console, haproxy, http_error, java_util, klog, mysql, mysql_slow, plain, postgres, syslog,
+};
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
 
@@ -39,6 +41,8 @@ impl Dialect {
             FormatId::Klog => &klog::Klog,
             FormatId::Json => &self.json,
             FormatId::Access => &access::Access,
+            FormatId::Haproxy => &haproxy::Haproxy,
+            FormatId::JavaUtil => &java_util::JavaUtil,
             FormatId::Console => &console::Console,
             FormatId::Capnslog => &capnslog::Capnslog,
             FormatId::Postgres => &postgres::Postgres,

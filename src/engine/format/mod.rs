@@ -14,8 +14,10 @@ pub mod durations;
 mod general;
 #[cfg(test)]
 mod general_samples;
+mod haproxy;
 mod headed;
 mod http_error;
+mod java_util;
 pub mod json;
 mod keys;
 mod klog;
@@ -107,12 +109,14 @@ pub enum FormatId {
     Klog,
     Json,
     Access,
+    Haproxy,
     Console,
     Capnslog,
     Postgres,
     Mysql,
     MysqlSlow,
     HttpError,
+    JavaUtil,
     Syslog,
     Logfmt,
     General,
@@ -121,18 +125,20 @@ pub enum FormatId {
 }
 
 impl FormatId {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 17] = [
         Self::Custom,
         Self::Table,
         Self::Klog,
         Self::Json,
         Self::Access,
+        Self::Haproxy,
         Self::Console,
         Self::Capnslog,
         Self::Postgres,
         Self::Mysql,
         Self::MysqlSlow,
         Self::HttpError,
+        Self::JavaUtil,
         Self::Syslog,
         Self::Logfmt,
         Self::General,
@@ -146,17 +152,24 @@ impl FormatId {
             Self::Klog => "klog",
             Self::Json => "json",
             Self::Access => "access",
+            Self::Haproxy => "haproxy",
             Self::Console => "zap-console",
             Self::Capnslog => "capnslog",
             Self::Postgres => "postgres",
             Self::Mysql => "mysql",
             Self::MysqlSlow => "mysql-slow",
             Self::HttpError => "http-error",
+            Self::JavaUtil => "java-util",
             Self::Syslog => "syslog",
             Self::Logfmt => "logfmt",
             Self::General => "text",
             Self::Plain => "plain",
         }
+    }
+
+    /// Whether a line without a header is the rest of a record. HAProxy's are notices of their own.
+    pub fn runs_on(self) -> bool {
+        self != Self::Haproxy
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

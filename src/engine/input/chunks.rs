@@ -120,7 +120,7 @@ impl<R: Read> Chunks<R> {
     /// The next block, whose text is also shown to `inspect`.
     pub fn next_block(&mut self, block_bytes: usize, layout: &Layout, inspect: impl FnOnce(&[u8])) -> Option<Stored> {
         let (end, forced) = loop {
-            self.planned += block_bytes as u64;
+            self.planned += edges::planned_length(self.planned, block_bytes as u64);
             // A long record can carry one edge past the next few that were planned.
             if let Some(at @ 1..) = self.planned.checked_sub(self.offset) {
                 break self.edge(at as usize, layout);

@@ -22,6 +22,13 @@ pub struct Edge {
 #[derive(Debug, PartialEq)]
 pub struct Needs(pub usize);
 
+/// The length of the block that is planned at `offset` of a source.
+///
+/// Blocks start small, so that the first rows show at once, and double up to `usual`. Every multiple of that is an edge.
+pub fn planned_length(offset: u64, usual: u64) -> u64 {
+    offset.clamp(usual / 16, usual)
+}
+
 /// The edge that was planned at `offset` of a source. `bytes` start there, and run to the source's end if `complete`.
 pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Result<Edge, Needs> {
     if offset == 0 {

@@ -13,6 +13,7 @@ use crate::engine::level::Level;
 use crate::engine::output::Shape;
 use crate::engine::query::Named;
 use crate::engine::scan::clip;
+use crate::engine::time::Span;
 use crate::engine::value::Value;
 use crate::engine::{RecordId, limits};
 
@@ -40,6 +41,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// From the start of its operation to the end, when it was logged.
+    pub fn interval(&self) -> Option<Span> {
+        Some(Span::ending(self.time?, self.duration?))
+    }
+
     /// The fields that say something which the time, level and message do not.
     pub fn extra_fields(&self) -> impl Iterator<Item = &(String, Value)> {
         let has_pairs = self.message.contains('=');

@@ -1,17 +1,17 @@
-//! What a name in a query refers to, and how its values are got for a record or a whole block.
+//! What a name in a query refers to, and how its value is read from a record.
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::bins::{bin, bucket};
 use crate::engine::analysis::operation::{Aspect, Operation};
 use crate::engine::analysis::patterns;
 use crate::engine::analysis::phases::Phases;
 use crate::engine::expression::Expression;
 use crate::engine::format::durations::DurationKey;
 use crate::engine::index::{Block, Column, ColumnBuilder, Step};
-use crate::engine::level::Level;
-use crate::engine::units::{self, MILLISECOND, Unit};
+use crate::engine::units::{MILLISECOND, Unit};
 use crate::engine::value::{Raw, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -184,36 +184,6 @@ impl Field {
         Ok(())
     }
 
-    /// The values of a field that needs no text.
-    fn indexed<'b>(&self, block: &'b Block<'b>) -> Option<Values<'b>> {
-        let kind = match self {
-            Self::Source => Kind::Source,
-            Self::Record => Kind::Record,
-            Self::Line => Kind::Line,
-            Self::Time => Kind::Time,
-            Self::Level => Kind::Level,
-            Self::Duration => Kind::Duration,
-            Self::Bucket(inner, step) if **inner == Self::Time => Kind::Bucket(*step),
-            _ => return None,
-        };
-        Some(Values { block, kind })
-    }
-
-    /// The field's values for the whole block. A field that is in the text becomes a column on its first use.
-    pub fn values<'b>(&self, block: &'b Block<'b>) -> Step<Values<'b>> {
-        if let Some(values) = self.indexed(block) {
-            return Ok(values);
-        }
-        let kind = match self {
-            Self::Bin(inner, width) => {
-                let inner = inner.values(block)?;
-                Kind::Bin(inner.numbers(), Box::new(inner), *width)
-            }
-            _ => Kind::Column(self.column(block)?),
-        };
-        Ok(Values { block, kind })
-    }
-
     pub fn column(&self, block: &Block) -> Step<Rc<Column>> {
         let lasting = !matches!(self, Self::Pattern | Self::Extracted { .. });
         block.cached(self, lasting, || {
@@ -237,134 +207,4 @@ impl Field {
 
 fn extract<'t>(regex: &Expression, group: &str, text: &'t str) -> Option<Raw<'t>> {
     Some(Raw::bare(regex.regex()?.captures(text)?.name(group)?.as_str()))
-}
-
-#[inline(always)]
-fn bucket(time: i64, step: i64) -> i64 {
-    time.saturating_sub(time.rem_euclid(step.max(1)))
-}
-
-/// Within each power of ten, the bins start at these tenths of it.
-const BIN_STARTS: [f64; 7] = [10.0, 15.0, 20.0, 30.0, 50.0, 70.0, 100.0];
-
-/// The bin of a positive number, as its two ends.
-fn log_bin(number: f64) -> (f64, f64) {
-    let power = number.log10().floor() as i32 - 1;
-    let scaled = |start: f64| if power < 0 { start / 10_f64.powi(-power) } else { start * 10_f64.powi(power) };
-    let at = BIN_STARTS[..6].iter().rposition(|start| scaled(*start) <= number).unwrap_or(0);
-    (scaled(BIN_STARTS[at]), scaled(BIN_STARTS[at + 1]))
-}
-
-fn bin(number: f64, width: Option<u64>) -> f64 {
-    match width.map(f64::from_bits) {
-        Some(width) => (number / width).floor() * width,
-        None if number > 0.0 => log_bin(number).0,
-        None if number < 0.0 => -log_bin(-number).1,
-        None => 0.0,
-    }
-}
-
-/// Where the bin that starts at `start` ends.
-pub fn bin_end(start: f64, width: Option<u64>) -> f64 {
-    match width.map(f64::from_bits) {
-        Some(width) => start + width,
-        None if start > 0.0 => log_bin(start).1,
-        None if start < 0.0 => -log_bin(-start * 0.99).0,
-        None => 0.0,
-    }
-}
-
-/// One field across one block. Records with equal codes have equal values.
-pub struct Values<'b> {
-    block: &'b Block<'b>,
-    kind: Kind<'b>,
-}
-
-enum Kind<'b> {
-    Source,
-    Record,
-    Line,
-    Time,
-    Level,
-    Duration,
-    Bucket(i64),
-    Bin(Option<Vec<Option<f64>>>, Box<Values<'b>>, Option<u64>),
-    Column(Rc<Column>),
-}
-
-impl Values<'_> {
-    const ABSENT: i64 = i64::MIN;
-
-    #[inline(always)]
-    pub fn code(&self, at: usize) -> i64 {
-        let index = self.block.index;
-        match &self.kind {
-            Kind::Column(column) => column.code(at) as i64,
-            Kind::Level => i64::from(index.level_code(at)),
-            Kind::Duration => index.duration(at).unwrap_or(Self::ABSENT),
-            Kind::Time => index.time(at).unwrap_or(Self::ABSENT),
-            Kind::Bucket(step) => index.time(at).map_or(Self::ABSENT, |time| bucket(time, *step)),
-            Kind::Source => 0,
-            Kind::Record => self.block.number(at) as i64,
-            Kind::Line => self.block.line(at) as i64,
-            Kind::Bin(numbers, inner, width) => inner.binned(at, numbers.as_deref(), *width),
-        }
-    }
-
-    fn binned(&self, at: usize, numbers: Option<&[Option<f64>]>, width: Option<u64>) -> i64 {
-        self.number(at, numbers).map_or(Self::ABSENT, |number| (bin(number, width) + 0.0).to_bits() as i64)
-    }
-
-    /// Where one byte for each record tells its code: those bytes, and the code that each stands for.
-    pub fn bytes(&self) -> Option<(&[u8], impl Fn(usize) -> i64)> {
-        let (bytes, mask, least) = match &self.kind {
-            Kind::Column(column) => column.code_bytes().map(|(bytes, least)| (bytes, u8::MAX, least))?,
-            Kind::Level => Some(self.block.index.level_bytes()).map(|(bytes, mask)| (bytes, mask, 0))?,
-            _ => return None,
-        };
-        Some((bytes, move |byte| least + i64::from(byte as u8 & mask)))
-    }
-
-    /// How many codes there are, if they count up from zero.
-    pub fn dense_codes(&self) -> Option<usize> {
-        match &self.kind {
-            Kind::Column(column) => Some(column.codes()),
-            Kind::Level => Some(Level::ALL.len() + 1),
-            Kind::Source => Some(1),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    pub fn value(&self, code: i64) -> Value {
-        match &self.kind {
-            _ if code == Self::ABSENT => Value::Null,
-            Kind::Duration => Value::Number(units::millis(code)),
-            Kind::Time | Kind::Bucket(_) => Value::Time(code),
-            Kind::Record | Kind::Line => Value::Number(code as f64),
-            Kind::Bin(..) => Value::Number(f64::from_bits(code as u64)),
-            Kind::Column(column) => column.value(code as usize),
-            Kind::Level => Level::from_code(code as u8).map_or(Value::Null, |level| level.name().into()),
-            Kind::Source => (*self.block.place.source_name).into(),
-        }
-    }
-
-    /// `f` of the value of each code, if codes are dense. Working per distinct value is what makes a column fast.
-    pub fn by_code<T>(&self, f: impl Fn(Value) -> T) -> Option<Vec<T>> {
-        Some((0..self.dense_codes()?).map(|code| f(self.value(code as i64))).collect())
-    }
-
-    pub fn numbers(&self) -> Option<Vec<Option<f64>>> {
-        self.by_code(|value| value.to_number())
-    }
-
-    /// `numbers` is what [`Self::numbers`] gave.
-    #[inline(always)]
-    pub fn number(&self, at: usize, numbers: Option<&[Option<f64>]>) -> Option<f64> {
-        match (numbers, &self.kind) {
-            (Some(numbers), _) => numbers[self.code(at) as usize],
-            (None, Kind::Duration) => self.block.index.duration(at).map(units::millis),
-            (None, _) => self.value(self.code(at)).to_number(),
-        }
-    }
 }

@@ -1,6 +1,8 @@
 //! The query language: its syntax, and what its filters and stages mean.
 
+mod accumulator;
 mod aggregate;
+mod bins;
 mod compare;
 pub mod complete;
 pub mod edit;
@@ -13,11 +15,14 @@ mod parser;
 mod quantiles;
 mod sort;
 mod table;
+mod values;
 
 use std::ops::Range;
 
-pub use self::aggregate::{Function, Grouping, Groups};
-pub use self::field::{Field, Named, bin_end};
+pub use self::accumulator::Function;
+pub use self::aggregate::{Grouping, Groups};
+pub use self::bins::bin_end;
+pub use self::field::{Field, Named};
 pub use self::filter::{Filter, Selection};
 pub use self::parser::{Token, TokenKind};
 pub use self::quantiles::Quantiles;

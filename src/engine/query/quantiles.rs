@@ -1,8 +1,9 @@
 //! Percentiles that can be merged: exact for few values, and within 0.8% for many.
 
-use crate::engine::arrange::Arrange;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use crate::engine::arrange::Arrange;
 
 const EXACT_VALUES: usize = 2048;
 /// A bucket is a float's sign, its exponent and the first seven bits of its fraction.

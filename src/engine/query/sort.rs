@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Field;
-use super::field::Values;
+use super::values::Values;
 use crate::engine::RecordId;
 use crate::engine::index::{Block, Step};
 use crate::engine::level::Level;

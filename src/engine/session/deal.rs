@@ -7,14 +7,12 @@ use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::engine::SourceId;
 use crate::engine::index::Plan;
+use crate::engine::input::edges::planned_length;
 
 /// A file's blocks, in runs of up to `run_blocks` that share the file evenly among the workers.
-///
-/// They start small, so that the first rows show at once, and double up to `usual`. Every multiple of that is an edge.
 pub fn runs(text: Range<u64>, usual: u64, run_blocks: usize, workers: usize) -> Vec<Vec<Range<u64>>> {
-    let block = |start: u64| {
-        (start < text.end).then(|| start..text.end.min(start + (start - text.start).clamp(usual / 16, usual)))
-    };
+    let block =
+        |start: u64| (start < text.end).then(|| start..text.end.min(start + planned_length(start - text.start, usual)));
     let blocks: Vec<_> = std::iter::successors(block(text.start), |last| block(last.end)).collect();
     let count = (text.end - text.start).div_ceil(usual * (run_blocks * workers) as u64) * workers as u64;
     let run_of = |block: &Range<u64>| (block.start - text.start) / (text.end - text.start).div_ceil(count);

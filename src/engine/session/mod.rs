@@ -10,6 +10,7 @@ mod load;
 mod names;
 mod outline;
 mod query;
+mod read;
 mod run;
 mod settle;
 mod snapshot;

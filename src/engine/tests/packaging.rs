@@ -182,3 +182,12 @@ fn bad_input_names_its_cause_and_costs_nothing_else() {
     assert!(sources[4]["records"] == 1500 && text(5, "error").contains("truncated"), "{sources:?}");
     assert_eq!(sources[6]["records"], 1);
 }
+
+#[test]
+fn haproxys_notices_are_records_of_their_own() {
+    let request = r#"10.0.0.9:4711 [07/Mar/2025:09:15:02.250] shop ovens/a 0/0/1/9/9 200 2 - - ---- 1/1/1/1/0 0/0 "GET / HTTP/1.1""#;
+    let log = format!("{request}\nServer ovens/a is DOWN\nbackend ovens has no server available!\n{request}\n");
+    for log in [wrap(&log, |line| format!("Mar  7 09:15:02 gate haproxy[7]: {line}")), cri(&log), log] {
+        assert_eq!(records(log.as_bytes()).len(), 4, "{log}");
+    }
+}

@@ -5,6 +5,7 @@
 
 mod clock;
 mod fixed;
+mod forms;
 pub mod settle;
 mod stamp;
 mod ticks;
@@ -13,7 +14,8 @@ mod zone;
 use chrono::{DateTime, SecondsFormat};
 
 pub use self::clock::{Clock, DateOrder, Notes, READABLE, Resolver};
-pub use self::stamp::{Date, Stamp, precise_time, time_of_day};
+pub use self::forms::{precise_time, time_of_day};
+pub use self::stamp::{Date, Stamp};
 pub use self::ticks::{round_step, ticks};
 pub use self::zone::{Zone, offset_between};
 
@@ -38,6 +40,10 @@ pub struct Span {
 impl Span {
     pub fn new(start: i64, end: i64) -> Self {
         Self { start, end }
+    }
+
+    pub fn ending(end: i64, length: i64) -> Self {
+        Self::new(end.saturating_sub(length), end)
     }
 
     pub fn length(self) -> i64 {

@@ -6,7 +6,7 @@ use super::export::save;
 use crate::engine::expression::Expression;
 use crate::engine::report::{Estimate, Investigation, Order, Redaction};
 use crate::engine::session::Scope;
-use crate::engine::units::{format_bytes, plural};
+use crate::engine::units::{format_bytes, format_count, plural};
 use crate::engine::{Result, limits};
 use crate::ui::app::App;
 use crate::ui::browser::{self, download::Download};
@@ -73,11 +73,7 @@ pub fn Report() -> Html {
             ),
             title_and_summary(&app),
             checkbox(
-                format!(
-                    "Keep only the current filter and range: {} of {}",
-                    plural(shown, "record"),
-                    crate::engine::units::format_count(all)
-                ),
+                format!("Keep only the current filter and range: {} of {}", plural(shown, "record"), format_count(all)),
                 *excerpt,
                 setter(&excerpt),
             ),

@@ -2,15 +2,16 @@
 
 use yew::prelude::*;
 
+use crate::engine::Result;
 use crate::engine::format::{self, CustomFormat, Format, MORE};
 use crate::engine::input::Encoding;
 use crate::engine::jobs::Rows;
 use crate::engine::query::{Query, edit};
+use crate::engine::report::Anchor;
 use crate::engine::session::{Scope, SourceInfo, Status};
-use crate::engine::settings::Settings;
+use crate::engine::settings::{Settings, parse_shift, parse_year};
 use crate::engine::time::{Clock, DateOrder, Resolver, Zone, rfc3339};
-use crate::engine::units::{format_bytes, parse_span, plural};
-use crate::engine::{Error, Result};
+use crate::engine::units::{format_bytes, plural};
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::Action;
 use crate::ui::widgets::{button, facts, group, input, labelled, level, select, span, table, tag, when};
@@ -49,26 +50,16 @@ impl Form {
         fn given(text: &str) -> Option<&str> {
             Some(text.trim()).filter(|text| !text.is_empty())
         }
-        let year = |text: &str| {
-            text.parse()
-                .ok()
-                .filter(|year| (1678..=2261).contains(year))
-                .ok_or_else(|| Error::new("The year must be from 1678 to 2261."))
-        };
-        let shift = |text: &str| {
-            parse_span(text.trim_start_matches('+'))
-                .ok_or_else(|| Error::new("Write the shift as a duration, such as 1.5s or -2m."))
-        };
         Ok(Settings {
             format: given(&self.format).filter(|name| *name != "custom").map(str::to_owned),
             custom: (self.format == "custom")
                 .then(|| CustomFormat::new(&self.regex, given(&self.layout)))
                 .transpose()?,
             encoding: Encoding::from_name(&self.encoding),
-            year: given(&self.year).map(year).transpose()?,
+            year: given(&self.year).map(parse_year).transpose()?,
             zone: given(&self.zone).map(str::parse::<Zone>).transpose()?,
             date_order: DateOrder::ALL.into_iter().find(|order| order.code() == self.order),
-            shift: given(&self.shift).map(shift).transpose()?.unwrap_or(0),
+            shift: given(&self.shift).map(parse_shift).transpose()?.unwrap_or(0),
             force_open,
         })
     }
@@ -126,8 +117,7 @@ pub fn Source(Props { source }: &Props) -> Html {
         .flatten()
         .map(|(label, text)| (&**label, text.clone()));
     let size = format!("{}, {}", plural(source.records, "record"), format_bytes(source.bytes));
-    let span_text =
-        source.span.map(|span| crate::engine::report::Anchor::Range(span).describe(app.zone())).unwrap_or_default();
+    let span_text = source.span.map(|span| Anchor::Range(span).describe(app.zone())).unwrap_or_default();
     let custom = settings.as_ref().ok().and_then(|settings| settings.custom.as_ref());
     group(
         "div",

@@ -17,7 +17,7 @@ use crate::engine::query::{Field, edit};
 use crate::engine::scan::clip;
 use crate::engine::session::Scope;
 use crate::engine::units::{format_bytes, format_duration};
-use crate::engine::value::{Raw, Value};
+use crate::engine::value::{Raw, Spelling, Value};
 
 const SHOWN_BYTES: usize = 200_000;
 const SHOWN_FIELDS: usize = 300;
@@ -144,7 +144,7 @@ fn field(app: &App, label: &str, name: &str, value: &Value) -> Html {
 }
 
 fn nested(value: Raw, depth: usize) -> Html {
-    let is_json = value.spelling == crate::engine::value::Spelling::Json && depth < 8;
+    let is_json = value.spelling == Spelling::Json && depth < 8;
     let members = Members::new(value.text)
         .map(|(key, value)| (format!("{key}: "), value))
         .chain(Elements::new(value.text).map(|value| (String::new(), value)));

@@ -29,10 +29,19 @@ fn remember(query: &str) {
     storage::set(storage::HISTORY, Some(&json::text(&queries)));
 }
 
+/// The last queries, each to take the place of all that is in the box.
+fn recent(input: &HtmlInputElement) -> Vec<Completion> {
+    history()
+        .into_iter()
+        .take(10)
+        .map(|text| Completion { span: 0..input.value().len(), text, kind: "recent" })
+        .collect()
+}
+
 fn offers(app: &App, input: &HtmlInputElement) -> Vec<Completion> {
     let text = input.value();
     if text.is_empty() {
-        return history().into_iter().take(10).map(|text| Completion { span: 0..0, text, kind: "recent" }).collect();
+        return recent(input);
     }
     let units: Vec<u16> =
         text.encode_utf16().take(input.selection_start().ok().flatten().unwrap_or(0) as usize).collect();
@@ -126,13 +135,7 @@ pub fn QueryBox() -> Html {
                 ("Enter" | "Tab", Some(at)) if count > 0 => accept.emit(at),
                 ("Tab", None) if count > 0 && !event.shift_key() && !input.value().is_empty() => accept.emit(0),
                 ("Enter", _) => commit.emit(input.value()),
-                ("ArrowDown" | "ArrowUp", _) if count == 0 => offered.set(
-                    history()
-                        .into_iter()
-                        .take(10)
-                        .map(|text| Completion { span: 0..input.value().len(), text, kind: "recent" })
-                        .collect(),
-                ),
+                ("ArrowDown" | "ArrowUp", _) if count == 0 => offered.set(recent(&input)),
                 ("ArrowDown", at) => chosen.set(Some(at.map_or(0, |at| (at + 1) % count))),
                 ("ArrowUp", at) => chosen.set(Some((at.unwrap_or(0) + count - 1) % count)),
                 ("Escape", _) if count > 0 => offered.set(Vec::new()),

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::{around, patterns};
 use crate::engine::analysis::compare::Comparison;
 use crate::engine::query::edit;
+use crate::engine::report::Anchor;
 use crate::engine::session::Scope;
 use crate::engine::units::Unit;
 use crate::ui::app::App;
@@ -63,11 +64,9 @@ pub fn Compare() -> Html {
         )
     });
     let range = match (baseline, app.scope.range) {
-        (Baseline::Range(range), _) => toggle(
-            crate::engine::report::Anchor::Range(*range).describe(app.zone()),
-            true,
-            app.act(Action::Baseline(Baseline::None)),
-        ),
+        (Baseline::Range(range), _) => {
+            toggle(Anchor::Range(*range).describe(app.zone()), true, app.act(Action::Baseline(Baseline::None)))
+        }
         (_, Some(range)) => toggle("the selected time range", false, app.act(Action::Baseline(Baseline::Range(range)))),
         _ => Html::default(),
     };

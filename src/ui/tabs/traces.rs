@@ -121,10 +121,7 @@ fn Gantt(Props { filter }: &Props) -> Html {
 }
 
 fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
-    let mut timed: Vec<(Span, &Row)> = rows
-        .iter()
-        .filter_map(|row| Some((Span::new(row.time?.saturating_sub(row.duration?), row.time?), row)))
-        .collect();
+    let mut timed: Vec<(Span, &Row)> = rows.iter().filter_map(|row| Some((row.interval()?, row))).collect();
     timed.arrange_by_key(|(span, _)| span.start);
     let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else { return Html::default() };
     let line = |(own, row): &(Span, &Row)| {

@@ -36,7 +36,7 @@ impl Latency {
 
         let (mut placed, mut lines) = (Vec::new(), Phase::ALL.map(|_| String::new()));
         for ((.., phase), mark) in shown() {
-            let span = Span::new(mark.id.time.saturating_sub(mark.duration), mark.id.time);
+            let span = Span::ending(mark.id.time, mark.duration);
             let rect = axis.rect(span, THICKNESS, y_of((mark.duration as f64).log10()), THICKNESS);
             let [x, y, length] = [rect.x, rect.y + 1.0, rect.width].map(|pixels| pixels as u32);
             let _ = write!(lines[*phase as usize], "M{x} {y}h{length}");

@@ -51,7 +51,6 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
         ))
     };
     case.episodes(case.runs(&DOWN), 3 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .into_iter()
         .filter_map(describe)
         .collect()
 }

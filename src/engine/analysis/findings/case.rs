@@ -209,7 +209,7 @@ impl Case {
         runs: impl Iterator<Item = &'r Run>,
         gap: i64,
         joins: impl Fn(&Run, &Run) -> bool,
-    ) -> Vec<Vec<&'r Run>> {
+    ) -> std::vec::IntoIter<Vec<&'r Run>> {
         let mut runs: Vec<&Run> = runs.collect();
         runs.arrange_by_key(|run| run.span.start);
         let mut open: Vec<(i64, Vec<&Run>)> = Vec::new();
@@ -227,6 +227,6 @@ impl Case {
             }
         }
         closed.extend(open.into_iter().map(|(_, episode)| episode));
-        closed
+        closed.into_iter()
     }
 }

@@ -42,10 +42,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             advice,
         )
     };
-    case.episodes(case.runs(&DRIFT), 5 * MINUTE, |a, b| case.related(a.source, b.source))
-        .into_iter()
-        .map(describe)
-        .collect()
+    case.episodes(case.runs(&DRIFT), 5 * MINUTE, |a, b| case.related(a.source, b.source)).map(describe).collect()
 }
 
 #[cfg(test)]

@@ -120,7 +120,6 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         )
     };
     case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| a.source == b.source)
-        .into_iter()
         .map(describe)
         .collect()
 }

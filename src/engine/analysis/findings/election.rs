@@ -59,7 +59,6 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         )
     };
     case.episodes(news, 5 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .into_iter()
         .map(describe)
         .collect()
 }

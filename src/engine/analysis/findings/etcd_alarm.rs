@@ -39,7 +39,6 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
         case.finding("etcd-alarm", &runs[0].subject, &runs).says(Severity::Error, title.to_owned(), explanation, advice)
     };
     case.episodes(case.runs(&ALARM), 5 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .into_iter()
         .map(describe)
         .collect()
 }

@@ -101,7 +101,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         let count = runs.iter().filter(|run| run.subject == first.subject).count();
         let title =
             if count > 1 { format!("{who} started again {count} times.") } else { format!("{who} started again.") };
-        let before = Span::new(first.span.start.saturating_sub(2 * MINUTE), first.span.start);
+        let before = Span::ending(first.span.start, 2 * MINUTE);
         let same_source: Vec<Finding> = earlier
             .iter()
             .filter(|finding| finding.evidence.iter().any(|evidence| evidence.pointer.id.source == first.source))
@@ -117,7 +117,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             advice,
         )
     };
-    case.episodes(again, MINUTE, |a, b| a.source == b.source).into_iter().map(describe).collect()
+    case.episodes(again, MINUTE, |a, b| a.source == b.source).map(describe).collect()
 }
 
 #[cfg(test)]

@@ -185,7 +185,7 @@ pub(super) struct Builder {
 impl Builder {
     pub fn add(&mut self, watch: &'static Watch, signal: &Signal, pointer: Pointer, duration: i64) {
         let (duration, subject) = (signal.duration.unwrap_or(duration), clip(&signal.subject, 200));
-        let span = Span::new(pointer.id.time.saturating_sub(duration), pointer.id.time);
+        let span = Span::ending(pointer.id.time, duration);
         let key = xxhash_rust::xxh3::xxh3_64_with_seed(subject.as_bytes(), std::ptr::from_ref(watch).addr() as u64);
         let open = self.latest.get(&key).copied().filter(|at| self.runs[*at].span.widened(watch.gap).touches(span));
         let at = open.unwrap_or_else(|| {

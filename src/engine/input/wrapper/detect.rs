@@ -41,7 +41,7 @@ fn streams(lines: &Lines, dialect: &Dialect, wrappers: &[Wrapper]) -> Streams {
     let mut counts = BTreeMap::<&str, (usize, usize)>::new();
     for line in lines.lines.iter().filter(|line| !is_blank(line.text.as_bytes()) && !stack::continues(&line.text)) {
         let (headers, all) = counts.entry(program(&lines.labels[line.labels as usize])).or_default();
-        *headers += usize::from(dialect.header("", &line.text).is_some());
+        *headers += usize::from(dialect.header("", &line.text).is_some_and(|(id, _)| id.runs_on()));
         *all += 1;
     }
     // Wrapped lines often have times of their own, so more is asked here than of a bare file.

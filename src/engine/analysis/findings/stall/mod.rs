@@ -116,9 +116,7 @@ impl<'c> Stall<'c> {
 
 fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
     let episodes = |watches: &[&Watch], seconds: i64, joins: &dyn Fn(&Run, &Run) -> bool| {
-        case.episodes(watches.iter().flat_map(|watch| case.runs(watch)), seconds * SECOND, joins)
-            .into_iter()
-            .map(Stall::new)
+        case.episodes(watches.iter().flat_map(|watch| case.runs(watch)), seconds * SECOND, joins).map(Stall::new)
     };
     let related = |a: &Run, b: &Run| case.related(a.source, b.source);
     let storage = [&ON_ETCD, &LARGE_LIST, &IN_ETCD, &ETCD_WARNING, &BIG_READ, &SLOW_SYNC, &ETCD_ERROR];
