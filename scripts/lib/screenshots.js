@@ -13,7 +13,7 @@ async function shoot(name) {
 
 await press(page, "Open an example");
 await press(page, "disk stalled", ".finding summary");
-await press(page, "stopped answering", ".finding summary");
+await shows(page, ".quotes", "slow fdatasync");
 await shoot("findings");
 await press(page, "Show its records", ".finding[open] button");
 await press(page, '"Create"', ".row");

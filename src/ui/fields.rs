@@ -22,7 +22,7 @@ pub fn Fields() -> Html {
     let wanted = filter.to_lowercase();
     let mut fields: Vec<(&String, &FieldCensus)> =
         census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.arrange_by_key(|(_, field)| std::cmp::Reverse(field.records * 50 / census.records));
+    fields.arrange_by_key(|(_, field)| std::cmp::Reverse((field.records * 100 + census.records / 2) / census.records));
     let item = |(name, field): (&String, &FieldCensus)| {
         let is_open = open.as_ref() == Some(name);
         let coverage = span("dim number", percent(field.records as f64 / census.records as f64));

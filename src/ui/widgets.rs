@@ -191,12 +191,25 @@ pub fn select(
     chosen: &str,
     on_change: Callback<String>,
 ) -> Html {
-    let options: Html = options
-        .into_iter()
-        .map(|(value, text)| html! { <option selected={value == chosen} value={value.clone()}>{text}</option> })
-        .collect();
-    // The key makes a new list for a new choice, since a list that was used ignores `selected`.
-    html! { <select key={format!("{label}{chosen}")} aria-label={label} onchange={on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value())}>{options}</select> }
+    html! { <Select {label} options={Vec::from_iter(options)} chosen={chosen.to_owned()} {on_change}/> }
+}
+
+#[derive(Properties, PartialEq)]
+struct SelectProps {
+    label: &'static str,
+    options: Vec<(String, String)>,
+    chosen: String,
+    on_change: Callback<String>,
+}
+
+#[function_component]
+fn Select(SelectProps { label, options, chosen, on_change }: &SelectProps) -> Html {
+    let node = use_node_ref();
+    // A list that has been used ignores `selected` on its options.
+    let (list, chosen) = (node.clone(), chosen.clone());
+    use_effect(move || list.cast::<HtmlSelectElement>().iter().for_each(|list| list.set_value(&chosen)));
+    let options = options.iter().map(|(value, text)| html! { <option value={value.clone()}>{text}</option> });
+    html! { <select ref={node} aria-label={*label} onchange={on_change.reform(|event: Event| value_of(&event))}>{for options}</select> }
 }
 
 pub fn labelled(label: &'static str, control: Html) -> Html {

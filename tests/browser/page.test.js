@@ -79,6 +79,32 @@ test("the address follows clicks and zooming, and Back undoes them", async () =>
   await page.waitForFunction("location.hash === '#q=trace%3DCreate'");
 });
 
+test("the timeline tells what the pointer is on, and a click on an operation opens it", async () => {
+  const log = lines(100, (at, time) => `${time} INFO baked ${at}${at === 75 ? " took=5s" : ""}`);
+  const page = await world.open([world.write("oven.log", log)], `${world.site}#q=baked`);
+  const middle = (selector) => page.waitForFunction((selector) => {
+    const box = document.querySelector(selector)?.getBoundingClientRect();
+    return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
+  }, { timeout: 15_000 }, selector).then((point) => point.jsonValue());
+  await page.mouse.move(...(await middle(".plot path.info")));
+  await shows(page, "#tooltip", "1 info");
+  const operation = await middle(".operations.other");
+  await page.mouse.move(...operation);
+  await shows(page, "#tooltip", "5 s");
+  await page.mouse.click(...operation);
+  await shows(page, ".record", "baked 75");
+});
+
+test("the chart's controls give an error rate, follow the query and keep the focus", async () => {
+  const log = lines(40, (at, time) => `::1 - - [${time}] "GET /${at % 2 ? "jam" : "tea"} HTTP/1.1" ${at % 8 === 1 ? 500 : 200} 1`);
+  const page = await world.open([world.write("access.log", log)], `${world.site}#q=%7C%20top%20path`);
+  await shows(page, '[aria-label="Group by"] :checked', "path");
+  await page.focus('[aria-label="Measure"]');
+  await page.select('[aria-label="Measure"]', "share(level>=error)");
+  await shows(page, ".result tbody tr:first-child", "/jam25%");
+  assert.ok(await page.$('[aria-label="Measure"]:focus'));
+});
+
 test("a range may be open at one end, or backwards", async () => {
   await shows(await world.open(example, `${world.site}#from=2026-12-25T04:18:38.9Z`), ".range", "04:18:38.900 + 1.93 ms");
   const page = await world.open(example, `${world.site}#from=2027-01-01&to=2026-01-01`);
@@ -226,8 +252,11 @@ test("the keyboard leads from a finding to a saved report, which introduces itse
   const keys = async (...names) => names.reduce((before, name) => before.then(() => page.keyboard.press(name)), Promise.resolve());
   const focused = (selector) => page.waitForSelector(`${selector}:focus-visible`, { timeout: 15_000 });
   await shows(page, ".finding", "disk stalled");
-  await keys("j", "j", "Enter", "Tab");
-  await shows(page, ".finding :focus-visible", "Show its records");
+  await keys("j", "j", "Enter");
+  await shows(page, ".quotes", "slow fdatasync");
+  await keys("Tab");
+  await shows(page, ".finding :focus-visible", "slow fdatasync");
+  await page.focus(".finding:focus-within .occurrence button");
   await keys("Enter");
   await focused(".table");
   await shows(page, "#count", " of 219");

@@ -2,6 +2,7 @@
 
 use crate::engine::Result;
 use crate::engine::arrange::Arrange;
+use crate::engine::format::is_header_key;
 use crate::engine::jobs::Census;
 use crate::engine::query::Query;
 use crate::engine::session::{Scope, Session};
@@ -23,17 +24,13 @@ pub(super) fn surprise(seen: f64, usual: f64, count: f64) -> f64 {
 
 fn rank(inside: &Census, outside: &Census) -> Vec<Standout> {
     let mut found = Vec::new();
-    for (name, field) in
-        inside.fields.iter().filter(|(name, _)| !crate::engine::format::is_header_key(name) || *name == "level")
-    {
+    for (name, field) in inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level") {
         let other = outside.fields.get(name);
         for (value, count) in field.values.iter().filter(|(value, count)| **count >= 2 && !value.is_empty()) {
             let elsewhere = other.and_then(|other| other.values.get(value)).copied().unwrap_or(0) as f64;
             let (here, there) = (*count as f64 / inside.records as f64, elsewhere / outside.records.max(1) as f64);
             let score = surprise(here, (elsewhere + 0.5) / (outside.records as f64 + 1.0), inside.records as f64);
-            // Where the other side's values were too many to count, absence there means nothing.
-            let known = elsewhere > 0.0 || other.is_none_or(|other| !other.varied);
-            if here > there * 1.5 && score > 3.0 && known {
+            if here > there * 1.5 && score > 3.0 {
                 found.push((
                     score,
                     Standout { field: name.clone(), value: value.clone(), inside: here, outside: there },
@@ -42,7 +39,10 @@ fn rank(inside: &Census, outside: &Census) -> Vec<Standout> {
         }
     }
     found.arrange_by(|a, b| b.0.total_cmp(&a.0));
-    found.into_iter().take(30).map(|(_, standout)| standout).collect()
+    // One kind of message brings a dozen values with it, and says more than they do.
+    let (patterns, values): (Vec<_>, Vec<_>) =
+        found.into_iter().map(|(_, item)| item).partition(|item| item.field == "pattern");
+    patterns.into_iter().take(8).chain(values).take(30).collect()
 }
 
 impl Session {

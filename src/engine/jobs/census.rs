@@ -36,10 +36,10 @@ pub struct Census {
 }
 
 impl FieldCensus {
-    fn count(&mut self, value: &str, count: u64) {
+    fn count(&mut self, value: &str, count: u64, most_values: usize) {
         if let Some(known) = self.values.get_mut(value) {
             *known += count;
-        } else if self.values.len() < MOST_VALUES && value.len() <= LONGEST_VALUE {
+        } else if self.values.len() < most_values && value.len() <= LONGEST_VALUE {
             self.values.insert(value.to_owned(), count);
         } else {
             self.varied = true;
@@ -65,11 +65,11 @@ impl Census {
             .then(|| self.fields.entry(name).or_default())
     }
 
-    fn note(&mut self, name: String, value: &Value) {
+    fn note(&mut self, name: String, value: &Value, most_values: usize) {
         if let Some(field) = self.field(name).filter(|_| !value.is_null()) {
             field.records += 1;
             field.amounts += u64::from(value.to_number().is_some());
-            field.count(&value.to_text(), 1);
+            field.count(&value.to_text(), 1, most_values);
         }
     }
 }
@@ -79,7 +79,14 @@ impl Census {
 pub struct TakeCensus {
     pub selection: Selection,
     pub stride: usize,
-    pub with_patterns: bool,
+    /// Patterns are counted too, and so is every value, so that the absence of one means something.
+    pub thorough: bool,
+}
+
+impl TakeCensus {
+    fn most_values(&self) -> usize {
+        if self.thorough { usize::MAX } else { MOST_VALUES }
+    }
 }
 
 impl Job for TakeCensus {
@@ -92,15 +99,15 @@ impl Job for TakeCensus {
         for at in self.selection.of(block)?.iter().step_by(self.stride) {
             let record = block.record(at)?;
             census.records += 1;
-            for name in built_in.into_iter().filter(|name| *name != "pattern" || self.with_patterns) {
-                census.note(name.to_owned(), &Field::named(name).of_record(block, at)?);
+            for name in built_in.into_iter().filter(|name| *name != "pattern" || self.thorough) {
+                census.note(name.to_owned(), &Field::named(name).of_record(block, at)?, self.most_values());
             }
             names.clear();
             let _ = record.fields(&mut |name, value| {
                 let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
                 if !names.contains(&hash) {
                     names.push(hash);
-                    census.note(Field::own_name(name), &value.to_value());
+                    census.note(Field::own_name(name), &value.to_value(), self.most_values());
                 }
                 if names.len() < MOST_FIELDS { MORE } else { ENOUGH }
             });
@@ -115,7 +122,7 @@ impl Job for TakeCensus {
             if let Some(field) = into.field(name) {
                 (field.records, field.amounts) = (field.records + part.records, field.amounts + part.amounts);
                 field.varied |= part.varied;
-                part.values.iter().for_each(|(value, count)| field.count(value, *count));
+                part.values.iter().for_each(|(value, count)| field.count(value, *count, self.most_values()));
             }
         }
     }

@@ -114,7 +114,7 @@ impl Session {
     }
 
     /// The fields of a view's records; of a sample that is spread over its sources and its time, if there are many.
-    pub async fn census(&self, view: &View, with_patterns: bool, priority: Priority) -> Result<Census> {
+    pub async fn census(&self, view: &View, thorough: bool, priority: Priority) -> Result<Census> {
         let rows = view.rows_by_block();
         let matching: Vec<&BlockInfo> =
             view.snapshot.blocks.iter().filter(|block| rows.contains_key(&block.place.block)).collect();
@@ -131,7 +131,7 @@ impl Session {
         let stride =
             chosen.iter().map(|block| rows[&block.place.block]).sum::<u64>().div_ceil(CENSUS_RECORDS).max(1) as usize;
         let census = self
-            .run(TakeCensus { selection: view.select.selection.clone(), stride, with_patterns }, chosen, priority)
+            .run(TakeCensus { selection: view.select.selection.clone(), stride, thorough }, chosen, priority)
             .await?;
         Ok(Census { sampled: census.records < view.total, ..census })
     }

@@ -88,6 +88,10 @@ impl Snapshot {
         self.blocks.iter().any(|block| block.traces > 0)
     }
 
+    pub fn has_durations(&self) -> bool {
+        self.blocks.iter().any(|block| block.durations > 0)
+    }
+
     pub fn records(&self) -> u64 {
         self.sources.iter().map(|source| source.records).sum()
     }

@@ -1,7 +1,11 @@
 //! Helpers for the tests that stand beside each kind of finding.
 
-use super::Engine;
+use futures::executor::block_on;
+
+use super::{Engine, incident};
 use crate::engine::analysis::findings::Finding;
+use crate::engine::query::Query;
+use crate::engine::session::Scope;
 
 /// Also checks that each finding's query shows all of its evidence.
 pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
@@ -21,4 +25,18 @@ pub fn titles(log: &str) -> Vec<String> {
         .iter()
         .map(|finding| format!("{}: {}", finding.severity.level().name(), finding.title))
         .collect()
+}
+
+#[test]
+fn what_is_different_in_a_stall_starts_with_its_messages() {
+    let engine = incident();
+    let stall = engine.findings().into_iter().find(|finding| finding.cause.as_deref() == Some("etcd-disk")).unwrap();
+    let scope = Scope { range: Some(stall.span), ..engine.scope() };
+    let standouts = block_on(engine.0.standouts(&scope, &Query::default())).unwrap();
+    assert!(standouts.iter().take(4).any(|item| item.value == "slow fdatasync"), "{standouts:?}");
+}
+
+#[test]
+fn a_finding_says_that_the_log_which_it_rests_on_had_ended() {
+    assert!(incident().findings()[0].explanation.contains("That log ends 1 min 48 s earlier"));
 }

@@ -12,3 +12,10 @@ mod splits;
 pub use self::findings::{findings, titles};
 pub use self::logs::{etcd, klog, request};
 pub use super::testing::Engine;
+
+fn incident() -> Engine {
+    Engine::open(&[
+        ("etcd.log", include_str!("../../../example/etcd.log")),
+        ("kube-apiserver.log", include_str!("../../../example/kube-apiserver.log")),
+    ])
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Engine, logs};
+use super::{Engine, incident, logs};
 use crate::engine::arrange::Arrange;
 use crate::engine::output::Shape;
 use crate::engine::query::Query;
@@ -93,10 +93,7 @@ fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
 /// Each example in the reference ends with the number of rows that it gives on the example incident.
 #[test]
 fn the_references_examples_give_what_it_says() {
-    let engine = Engine::open(&[
-        ("etcd.log", include_str!("../../../example/etcd.log")),
-        ("kube-apiserver.log", include_str!("../../../example/kube-apiserver.log")),
-    ]);
+    let engine = incident();
     let blocks = include_str!("../../../docs/queries.md").split("```query\n").skip(1);
     let examples: Vec<_> = blocks
         .flat_map(|block| block.split("```").next().unwrap().lines())

@@ -125,15 +125,11 @@ fn refinements(app: &App, table: &Table) -> Html {
     });
     let measure = table.headings.iter().find(|heading| heading.key.is_none());
     Html::from_iter([
-        tag(
-            "span",
+        widgets::select(
+            "Sort the rows",
+            std::iter::once((String::new(), "sort…".to_owned())).chain(orders),
             "",
-            widgets::select(
-                "Sort the rows",
-                std::iter::once((String::new(), "sort…".to_owned())).chain(orders),
-                "",
-                add("sort ".to_owned()),
-            ),
+            add("sort ".to_owned()),
         ),
         measure
             .map(|heading| widgets::prompt("At least", add(format!("where {}>=", edit::name(&heading.name)))))

@@ -44,8 +44,13 @@ pub fn Dialogs() -> Html {
         Dialog::Export => ("Export".to_owned(), html! { <export::Export/> }),
         Dialog::Difference => ("What is different here?".to_owned(), html! { <Difference/> }),
     };
+    let onkeydown = |event: KeyboardEvent| {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+            browser::click("dialog .primary");
+        }
+    };
     html! {
-        <dialog ref={node} aria-labelledby="dialog-title" class={matches!(dialog, Dialog::Help | Dialog::Difference).then_some("wide")} oncancel={app.act(Action::Dialog(None))}>
+        <dialog ref={node} {onkeydown} aria-labelledby="dialog-title" class={matches!(dialog, Dialog::Help | Dialog::Difference).then_some("wide")} oncancel={app.act(Action::Dialog(None))}>
             <div class="title"><h2 id="dialog-title">{title}</h2>{Icon::Close.button("Close", app.act(Action::Dialog(None)))}</div>
             {content}
         </dialog>
@@ -111,7 +116,7 @@ fn Difference() -> Html {
             tag(
                 "p",
                 "dim",
-                "Shares of the records inside and outside the selected range, the most telling first. Large logs are sampled.",
+                "Shares of the records inside and outside the selected range, patterns first. Large logs are sampled.",
             ),
             table(&["field", "value", ">here", ">elsewhere"], rows),
         ])

@@ -5,6 +5,7 @@ use yew::prelude::*;
 use super::export::save;
 use crate::engine::expression::Expression;
 use crate::engine::report::{Estimate, Investigation, Order, Redaction};
+use crate::engine::scan::clip;
 use crate::engine::session::Scope;
 use crate::engine::units::{format_bytes, format_count, plural};
 use crate::engine::{Result, limits};
@@ -27,6 +28,13 @@ fn order(app: &App, excerpt: bool, redaction: Option<(u128, &str)>) -> Result<Or
         ..app.state.investigation.clone()
     };
     Ok(Order { investigation, scope: (*app.scope).clone(), excerpt, redaction })
+}
+
+/// A title is redacted only inside the report, so it names the file only where nothing is.
+fn file_name(order: &Order) -> String {
+    let title = if order.redaction.is_none() { order.investigation.title.to_lowercase() } else { String::new() };
+    let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "logfall-report.html".to_owned() } else { format!("{}.html", clip(&words.join("-"), 80)) }
 }
 
 #[function_component]
@@ -57,7 +65,7 @@ pub fn Report() -> Html {
                 let viewer = if let Some(viewer) = viewer { viewer } else { workspace.viewer().await?.into() };
                 let order = Order { scope: Scope { snapshot: session.loaded().await, ..order.scope }, ..order };
                 session.write_report(&order, &viewer, &mut |text| download.write(text)).await?;
-                download.save("logfall-report.html")
+                download.save(&file_name(&order))
             });
         })
     };

@@ -8,6 +8,7 @@ use crate::engine::input::Encoding;
 use crate::engine::jobs::Rows;
 use crate::engine::query::{Query, edit};
 use crate::engine::report::Anchor;
+use crate::engine::scan::clip;
 use crate::engine::session::{Scope, SourceInfo, Status};
 use crate::engine::settings::{Settings, parse_shift, parse_year};
 use crate::engine::time::{Clock, DateOrder, Resolver, Zone, rfc3339};
@@ -95,7 +96,7 @@ pub fn Source(Props { source }: &Props) -> Html {
     let list = |label, options: Vec<(&str, &str)>, chosen: &str, field| {
         let options =
             [("", "detect")].into_iter().chain(options).map(|(value, text)| (value.to_owned(), text.to_owned()));
-        labelled(label, tag("span", "", select(label, options, chosen, edit(field))))
+        labelled(label, select(label, options, chosen, edit(field)))
     };
     let text = |label, placeholder: &'static str, value: &str, field| {
         labelled(label, input(label, placeholder, value, edit(field)))
@@ -167,7 +168,11 @@ pub fn Source(Props { source }: &Props) -> Html {
 fn preview(custom: &CustomFormat, lines: &[String]) -> Html {
     let row = |line: &String| {
         let Some(header) = custom.header(line) else {
-            return vec![span("dim", "no match"), Html::default(), span("dim code", line.clone())];
+            return vec![
+                span("dim together", "no match"),
+                Html::default(),
+                span("dim code", clip(line, 100).to_owned()),
+            ];
         };
         let time =
             header.stamp.and_then(|stamp| Resolver::new(Clock { year: 2000, ..Clock::default() }).resolve(stamp, None));

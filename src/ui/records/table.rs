@@ -35,8 +35,13 @@ fn columns(app: &App, width: f64) -> Vec<Named> {
     };
     let mut chosen: Vec<Named> =
         app.state.columns().into_iter().map(|name| Named { field: field(&name), name }).collect();
-    if width > 0.0 && width < ROOMY_WIDTH && app.state.investigation.columns.is_empty() {
-        chosen.retain(|column| !matches!(column.field, Field::Source | Field::Duration));
+    if app.state.investigation.columns.is_empty() {
+        let is_narrow = width > 0.0 && width < ROOMY_WIDTH;
+        chosen.retain(|column| match column.field {
+            Field::Source => !is_narrow,
+            Field::Duration => !is_narrow && app.scope.snapshot.has_durations(),
+            _ => true,
+        });
     }
     chosen.extend(query.extracted.iter().filter(|known| !chosen.contains(known)).cloned().collect::<Vec<_>>());
     query.columns.clone().unwrap_or(chosen)

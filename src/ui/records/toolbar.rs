@@ -39,7 +39,12 @@ impl Choice {
         let by = if self.by.is_empty() { String::new() } else { format!(" by {}", self.by) };
         // A name given with `as` cannot be written again.
         let measure = if self.measure.ends_with(')') { &self.measure } else { "count()" };
-        format!("| {} {measure}{by}", if self.over_time { "timechart" } else { "stats" })
+        match (self.over_time, measure) {
+            (true, _) => format!("| timechart {measure}{by}"),
+            // A rate means little without the count.
+            (false, ERROR_RATE) => format!("| stats {measure}, count(){by}"),
+            (false, _) => format!("| stats {measure}{by}"),
+        }
     }
 }
 
@@ -72,7 +77,7 @@ pub fn Toolbar() -> Html {
         names.extend(Some(chosen.to_owned()).filter(|chosen| !chosen.is_empty() && !names.contains(chosen)));
         let option = |name: String| (name.clone(), if name == ERROR_RATE { "error rate".to_owned() } else { name });
         let options = std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(option));
-        group("span", "", [select(label, options, chosen, on_change)])
+        select(label, options, chosen, on_change)
     };
     group(
         "div",

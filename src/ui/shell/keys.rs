@@ -10,7 +10,7 @@ use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 
-pub const KEYS: [(&str, &str); 16] = [
+pub const KEYS: [(&str, &str); 17] = [
     ("/", "Search"),
     ("j k", "Next and previous row or finding"),
     ("e E", "Next and previous error"),
@@ -25,7 +25,8 @@ pub const KEYS: [(&str, &str); 16] = [
     ("← →", "On a column's name: make it narrower or wider"),
     ("s", "Go to the sources and fields"),
     ("1 … 6", "Switch tabs"),
-    ("Esc", "Close the record, or leave the search box"),
+    ("Ctrl Enter", "Confirm a dialog"),
+    ("Esc", "Close what is open, or leave the search box"),
     ("?", "This help"),
 ];
 
@@ -44,7 +45,7 @@ pub fn use_keys(app: &App) {
             let app = latest.borrow().clone();
             let scrolls_here =
                 app.state.tab() == Tab::Records && within(event, "aside, .result, .introduction").is_none();
-            if press(&app, &key.key(), scrolls_here).is_some() {
+            if app.state.dialog.is_none() && press(&app, &key.key(), scrolls_here).is_some() {
                 event.prevent_default();
             }
         })

@@ -38,10 +38,12 @@ pub fn Findings() -> Html {
             action,
         );
     }
+    // An open finding fills the panel, and would hide that there are more.
+    let few = groups.len() <= 2;
     let row = |(at, occurrences): (usize, Vec<&Finding>)| {
         let (worst, occurrences): (_, Vec<_>) = (occurrences[0], occurrences.into_iter().cloned().collect());
         let cause = worst.cause_among(&diagnosis.findings).map(|cause| cause.title.clone()).unwrap_or_default();
-        html! { <Group key={&*worst.id} {occurrences} {cause} first={at == 0}/> }
+        html! { <Group key={&*worst.id} {occurrences} {cause} open_at_first={at == 0 && few}/> }
     };
     let left_out = when(diagnosis.left_out > 0, || {
         tag("p", "dim padded", format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")))
@@ -54,12 +56,12 @@ struct Props {
     /// The worst first.
     occurrences: Vec<Finding>,
     cause: String,
-    first: bool,
+    open_at_first: bool,
 }
 
 #[function_component]
-fn Group(Props { occurrences, cause, first }: &Props) -> Html {
-    let (app, open, worst) = (use_app(), use_state_eq(|| *first), &occurrences[0]);
+fn Group(Props { occurrences, cause, open_at_first }: &Props) -> Html {
+    let (app, open, worst) = (use_app(), use_state_eq(|| *open_at_first), &occurrences[0]);
     let quoted = use_quotes(&app, if *open { &worst.evidence } else { &[] });
     let head = [
         level(Some(worst.severity.level())),
@@ -79,7 +81,7 @@ fn Group(Props { occurrences, cause, first }: &Props) -> Html {
     let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
     let body = [tag("p", "", worst.explanation.clone()), about, quoted, each.collect()];
     let ontoggle = setter(&open).reform(|event: Event| event.target_unchecked_into::<Element>().has_attribute("open"));
-    html! { <details class="finding" open={*first} {ontoggle}>{group("summary", "", head)}{group("div", "", body)}</details> }
+    html! { <details class="finding" open={*open_at_first} {ontoggle}>{group("summary", "", head)}{group("div", "", body)}</details> }
 }
 
 /// One record for each of the first few kinds of message in `evidence`.

@@ -136,8 +136,7 @@ pub fn Timeline() -> Html {
 }
 
 fn picture(app: &App, axis: Axis, lanes: [Html; 2]) -> Html {
-    let has_durations = app.scope.snapshot.blocks.iter().any(|block| block.durations > 0);
-    let flags_top = LATENCY_TOP + if has_durations { latency::HEIGHT + GAP } else { 0.0 };
+    let flags_top = LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
     let flags = flags::draw(app, axis, flags_top);
     let bottom = flags_top + if flags.is_empty() { -GAP } else { flags::HEIGHT };
     let selected = app.state.selected.filter(|id| axis.span.contains(id.time)).map(|id| axis.x_of(id.time));

@@ -29,7 +29,7 @@ impl Volume {
     }
 
     pub fn draw(&self, axis: Axis) -> Html {
-        let tallest = self.counts.iter().map(|levels| levels.iter().sum::<u64>()).max().unwrap_or(0).max(1);
+        let tallest = self.counts.iter().map(|levels| levels.iter().sum::<u64>()).max().unwrap_or(0);
         let mut shapes = LevelCounts::default().map(|_| String::new());
         for bucket in (0..self.counts.len()).filter(|bucket| self.buckets.span(*bucket).touches(axis.span)) {
             let (column, mut top) = (self.column(axis, bucket), HEIGHT);

@@ -138,16 +138,18 @@ impl Case {
 
     /// A finding about `runs`, still without its words. Its query looks for the phrases of their watches.
     pub fn finding(&self, kind: &str, subject: &str, runs: &[&Run]) -> Finding {
+        self.finding_or(kind, subject, runs, None)
+    }
+
+    /// The same where some of the records have no phrase, and `term` finds those.
+    pub fn finding_or(&self, kind: &str, subject: &str, runs: &[&Run], term: Option<String>) -> Finding {
         let phrases = signals::watches()
             .filter(|watch| runs.iter().any(|run| run.is(watch)))
             .flat_map(|watch| watch.phrases.iter().map(|phrase| edit::quoted(phrase.trim())));
-        let terms: BTreeSet<String> = phrases
-            .chain(runs.iter().filter(|run| run.is(&super::crash::FATAL)).map(|_| "level=fatal".to_owned()))
-            .collect();
-        self.finding_with(kind, subject, runs, &format!("({})", Vec::from_iter(terms).join(" OR ")))
-    }
-
-    pub fn finding_with(&self, kind: &str, subject: &str, runs: &[&Run], filter: &str) -> Finding {
+        let filter = &match &term.into_iter().chain(phrases).collect::<Vec<_>>()[..] {
+            [only] => only.clone(),
+            several => format!("({})", several.join(" OR ")),
+        };
         // The best record of each run comes before the second best of any.
         let ranked =
             (0..MOST_EVIDENCE).flat_map(|rank| runs.iter().filter_map(move |run| Some(run.evidence.get(rank)?.1)));

@@ -66,7 +66,7 @@ static UNCAUGHT: Watch = Watch {
         Some(Signal { detail: stack::exception(rest)?.into(), ..Signal::default() })
     },
 };
-pub static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
+static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
 
 pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &RECOVERED, &UNCAUGHT, &FATAL], find };
 
@@ -102,7 +102,8 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             ),
             false => (Severity::Error, "crashed", "The process logged a panic or a fatal error, after which it exits."),
         };
-        let finding = case.finding("crash", name, &runs);
+        let fatal = runs.iter().any(|run| run.is(&FATAL)).then(|| "level=fatal".to_owned());
+        let finding = case.finding_or("crash", name, &runs, fatal);
         let caused_by = case
             .cause(
                 earlier,

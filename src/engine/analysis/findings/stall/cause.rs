@@ -50,14 +50,13 @@ pub(super) fn of<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
     }
 }
 
-/// Whether an etcd log of the same cluster covers the stall.
-pub(super) fn has_etcd_log(case: &Case, stall: &Stall) -> bool {
-    case.sources.iter().any(|(id, witness)| {
-        let covers = witness.span.is_some_and(|span| {
-            span.start <= stall.span.start && stall.span.start <= span.end.saturating_add(LONGEST_SILENCE)
-        });
-        covers && case.is_etcd(*id) && case.related(*id, stall.runs[0].source)
-    })
+/// The time of the last record in the etcd logs of the same cluster that cover the stall, if any does.
+pub(super) fn end_of_etcd_log(case: &Case, stall: &Stall) -> Option<i64> {
+    let logs = case.sources.iter().filter(|(id, _)| case.is_etcd(**id) && case.related(**id, stall.runs[0].source));
+    logs.filter_map(|(_, witness)| witness.span)
+        .filter(|span| (span.start..=span.end.saturating_add(LONGEST_SILENCE)).contains(&stall.span.start))
+        .map(|span| span.end)
+        .max()
 }
 
 fn in_storage<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
@@ -112,7 +111,7 @@ fn in_storage<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
         .zip(waiting.as_ref())
         .is_some_and(|(etcd, api)| etcd.count <= 2 && api.count > 2 * etcd.count && etcd.longest() >= 2 * SECOND);
     let several_clients = waiting.is_some_and(|run| run.clients.0.len() >= 2);
-    let unresponsive = (!shows_slow_work || woke) && several_clients && has_etcd_log(case, stall);
+    let unresponsive = (!shows_slow_work || woke) && several_clients && end_of_etcd_log(case, stall).is_some();
     (if unresponsive { Cause::EtcdUnresponsive } else { Cause::Etcd }, Vec::new())
 }
 

@@ -195,16 +195,7 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
         )
     });
     let subject = group_subject(cause, stall, case);
-    let least = stall.of(&[&SLOW]).map_or(100, |run| {
-        (run.total_duration / run.count as i64 / MILLISECOND / 4)
-            .min(run.evidence.last().map_or(0, |(duration, _)| duration.0 / MILLISECOND))
-    });
-    let filter = if cause == Cause::Unknown {
-        format!("duration>={least}ms")
-    } else {
-        "(duration>=100ms OR level>=warn OR leader OR defragmenting OR snapshot)".to_owned()
-    };
-    let finding = case.finding_with("stall", &subject, &evidence, &filter);
+    let finding = case.finding_or("stall", &subject, &evidence, Some(format!("duration>={}ms", least_millis(stall))));
     let (title, explanation, advice) =
         words::of(case, stall, cause, &support, timeouts.iter().map(|run| run.count).sum());
     let weight = requests.iter().chain(&in_etcd).map(|run| run.total_duration).max().unwrap_or(longest);
@@ -214,6 +205,13 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
         explanation,
         advice,
     ))
+}
+
+/// The duration from which a record is shown with the stall. None of its evidence is shorter.
+fn least_millis(stall: &Stall) -> i64 {
+    let usual = stall.of(&[&SLOW]).map_or(100 * MILLISECOND, |run| run.total_duration / run.count as i64 / 4);
+    let cited = stall.runs.iter().flat_map(|run| &run.evidence).map(|(duration, _)| duration.0);
+    cited.filter(|nanos| *nanos > 0).fold(usual, i64::min) / MILLISECOND
 }
 
 /// What recurrences have in common.

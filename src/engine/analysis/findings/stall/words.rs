@@ -1,6 +1,6 @@
 //! A stall in plain words.
 
-use super::cause::{Cause, has_etcd_log};
+use super::cause::{Cause, end_of_etcd_log};
 use super::{LEADER_GONE, SLOW_SYNC, Stall};
 use crate::engine::analysis::findings::Case;
 use crate::engine::analysis::signals::Run;
@@ -70,10 +70,15 @@ pub(super) fn of(
                     "Requests of several clients waited on etcd together, while etcd's own log shows no slow work that explains it."
                 }
             };
+            let quiet =
+                end_of_etcd_log(case, stall).map(|end| stall.span.start.saturating_sub(end)).filter(|nanos| *nanos > 0);
+            let caveat = quiet.map_or_else(String::new, |nanos| {
+                format!(" That log ends {} earlier, so check that it was not cut short.", format_duration(nanos))
+            });
             (
                 format!("etcd stopped answering for {length}"),
                 format!(
-                    "{shown} The process was paused, starved of CPU or unreachable. After a pause etcd may blame its disk, which proves nothing."
+                    "{shown}{caveat} The process was paused, starved of CPU or unreachable. After a pause etcd may blame its disk, which proves nothing."
                 ),
                 "Check the etcd host at that time for CPU throttling, memory pressure, a VM pause or migration, and the network path to it.",
             )
@@ -94,7 +99,7 @@ pub(super) fn of(
                 "Defragment one member at a time, at a quiet hour and the leader last. If it was a compaction or snapshot, check the database's size and its disk.",
             )
         }
-        Cause::Etcd if has_etcd_log(case, stall) || stall.in_etcd().is_some() => (
+        Cause::Etcd if end_of_etcd_log(case, stall).is_some() || stall.in_etcd().is_some() => (
             format!("etcd was slow for {length}"),
             "The time went to etcd, and its log does not say why.".to_owned(),
             "Add the logs of the other etcd members, and check the CPU and disk of their hosts at that time.",
