@@ -80,19 +80,19 @@ test("the address follows clicks and zooming, and Back undoes them", async () =>
 });
 
 test("the timeline tells what the pointer is on, and a click on an operation opens it", async () => {
-  const log = lines(100, (at, time) => `${time} INFO baked ${at}${at === 75 ? " took=5s" : ""}`);
+  const log = lines(400, (at, time) => `${time} INFO baked ${at}${at === 275 ? " took=5s" : ""}`);
   const page = await world.open([world.write("oven.log", log)], `${world.site}#q=baked`);
   const middle = (selector) => page.waitForFunction((selector) => {
     const box = document.querySelector(selector)?.getBoundingClientRect();
     return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
   }, { timeout: 15_000 }, selector).then((point) => point.jsonValue());
-  await page.mouse.move(...(await middle(".plot path.info")));
-  await shows(page, "#tooltip", "1 info");
   const operation = await middle(".operations.other");
+  await page.mouse.move(...(await middle(".plot path.info")));
+  await shows(page, "#tooltip", "2 info");
   await page.mouse.move(...operation);
   await shows(page, "#tooltip", "5 s");
   await page.mouse.click(...operation);
-  await shows(page, ".record", "baked 75");
+  await shows(page, ".record", "baked 275");
 });
 
 test("the chart's controls give an error rate, follow the query and keep the focus", async () => {

@@ -27,7 +27,7 @@ fn parse(record: &str) -> Option<Line<'_>> {
     let (client, _port) = cursor.until([b' ', b'\n']).rsplit_once(':')?;
     cursor.eat_str(" [").then_some(())?;
     let stamp = Stamp::read(&mut cursor).filter(|_| cursor.eat_str("] "))?;
-    let rest = first_line(cursor.rest());
+    let rest = first_line(cursor.rest()).trim_end();
     let mut words = rest.split(' ');
     let (frontend, (backend, server), timers) = (words.next()?, words.next()?.split_once('/')?, words.next()?);
     let is_http =

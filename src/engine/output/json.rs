@@ -56,7 +56,7 @@ impl Serialize for Json<'_> {
     }
 }
 
-/// An array or object as it can be passed on: valid, not too deep for a reader, and with its large integers quoted.
+/// An array or object as it can be passed on: valid, on one line, not too deep for a reader, and with its large integers quoted.
 fn nested(text: &str) -> Option<Box<RawValue>> {
     let mut cursor = Cursor::new(text);
     let (mut safe, mut depth) = (String::with_capacity(text.len()), 0_usize);
@@ -65,6 +65,10 @@ fn nested(text: &str) -> Option<Box<RawValue>> {
         let number = cursor.take_while(|byte| byte.is_ascii_digit() || b"-+.eE".contains(&byte));
         if number.len() > 15 && matches!(Raw::json(number).to_value(), Value::Text(_)) {
             safe.extend(["\"", number, "\""]);
+            continue;
+        }
+        if number.is_empty() && cursor.one_of(b"\n\r").is_some() {
+            safe.push(' ');
             continue;
         }
         if number.is_empty() && cursor.quoted().is_none() {

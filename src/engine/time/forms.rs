@@ -61,9 +61,10 @@ pub fn name_first(cursor: &mut Cursor) -> Option<Stamp> {
     (cursor.spaces() || cursor.one_of(b"-/").is_some()).then_some(())?;
     let day = cursor.digits(1, 2)?;
     let year = |cursor: &mut Cursor| {
-        cursor.take_while(|byte| matches!(byte, b',' | b' ' | b'-' | b'/'));
-        let year =
-            cursor.digits(4, 4).filter(|_| matches!(cursor.peek(), None | Some(b' ' | b',' | b']' | b':' | b'\t')));
+        while cursor.spaces() || cursor.one_of(b",-/").is_some() {}
+        let year = cursor
+            .digits(4, 4)
+            .filter(|_| matches!(cursor.peek(), None | Some(b',' | b']' | b':')) || { *cursor }.spaces());
         Date::ymd(year.filter(|year| (1970..2200).contains(year))? as i32, month, day)
     };
     let leading_year = cursor.attempt(year);
@@ -173,7 +174,7 @@ pub fn fraction(cursor: &mut Cursor) -> Option<u32> {
 #[inline]
 fn half_of_day(cursor: &mut Cursor) -> Option<bool> {
     // Recent locale data puts a narrow no-break space before AM and PM.
-    let _ = cursor.eat(b' ') || cursor.eat_str("\u{202f}");
+    let _ = cursor.eat(b' ') || cursor.eat_str("\u{202f}") || cursor.eat_str("\u{a0}");
     let letter = cursor.one_of(b"APap")?;
     cursor.one_of(b"Mm")?;
     (!cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric())).then_some(letter | 0x20 == b'p')
