@@ -69,7 +69,8 @@ need_page_tools() {
   if [[ "$(wasm-bindgen --version 2> /dev/null)" != "wasm-bindgen $version" ]]; then
     say "installing wasm-bindgen $version, which takes a few minutes"
     # Optimising it would take minutes longer, and save seconds in each build.
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug "wasm-bindgen-cli@$version" --bin wasm-bindgen --root "$cache/wasm-bindgen-$version"
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --no-default-features "wasm-bindgen-cli@$version" \
+      --bin wasm-bindgen --root "$cache/wasm-bindgen-$version"
   fi
   if ! have wasm-opt && conda_env tool-wasm-opt binaryen; then PATH="$PATH:$cache/tool-wasm-opt/bin"; fi
   need_program openssl openssl

@@ -98,7 +98,7 @@ pub fn parse_duration(text: &str) -> Option<i64> {
         rest = rest[length..].strip_prefix(b" ").unwrap_or(&rest[length..]);
         let name = rest.iter().take_while(|byte| !byte.is_ascii_digit()).count();
         let unit = match &rest[..name] {
-            b"ms" => MILLISECOND,
+            b"ms" | b"millis" | b"milliseconds" => MILLISECOND,
             b"s" | b"sec" | b"secs" | b"seconds" => SECOND,
             b"us" | b"\xc2\xb5s" | b"\xce\xbcs" => MICROSECOND,
             b"ns" => 1,

@@ -30,6 +30,10 @@ impl Tab {
     pub fn name(self) -> &'static str {
         ["Findings", "Records", "Patterns", "Traces", "Compare", "Notes"][self as usize]
     }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|tab| tab.name() == name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,8 +99,13 @@ pub enum Action {
     Drill(String, Option<Span>),
     /// Replaces the stages that group.
     Chart(String),
-    /// A query and a range at once, from the address or to show something.
-    Go(String, Option<Span>),
+    /// What the address says. An entry of the history also knows its tab.
+    Go {
+        query: String,
+        range: Option<Span>,
+        tab: Option<Tab>,
+    },
+    /// Shows the records of a query and a range.
     Show(String, Option<Span>),
     Range(Option<Span>),
     Tab(Tab),
@@ -137,7 +146,7 @@ fn toggle(list: &mut Vec<String>, item: String) {
 
 impl State {
     pub fn tab(&self) -> Tab {
-        Tab::ALL.into_iter().find(|tab| self.investigation.tab.as_deref() == Some(tab.name())).unwrap_or_default()
+        self.investigation.tab.as_deref().and_then(Tab::named).unwrap_or_default()
     }
 
     pub fn columns(&self) -> Vec<String> {
@@ -196,9 +205,10 @@ impl State {
                 (self.selected, self.sidebar_open) = (None, false);
                 self.open_tab(Tab::Records);
             }
-            Action::Go(query, range) => {
+            Action::Go { query, range, tab } => {
                 own.range = range;
                 self.ask(query);
+                tab.into_iter().for_each(|tab| self.open_tab(tab));
             }
             Action::Show(query, range) => {
                 (own.query, own.range, self.dialog) = (query, range, None);

@@ -77,6 +77,12 @@ test("the address follows clicks and zooming, and Back undoes them", async () =>
   await page.waitForFunction("location.hash.includes('&from=')");
   await page.keyboard.press("0");
   await page.waitForFunction("location.hash === '#q=trace%3DCreate'");
+  await press(page, "Findings", "[role=tab]");
+  await page.waitForSelector(".finding");
+  await search(page, "lease");
+  await shows(page, '[role=tab][aria-selected="true"]', "Records");
+  await page.evaluate("history.back()");
+  await shows(page, '[role=tab][aria-selected="true"]', "Findings");
 });
 
 test("the timeline tells what the pointer is on, and a click on an operation opens it", async () => {

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::headed::{Headed, Parts, UNUSED};
+use super::{pairs, sentence};
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
 use crate::engine::time::{Date, Stamp};
@@ -225,6 +226,10 @@ impl Headed for General {
         separators(&mut cursor);
         let fields = [("logger", names.logger), ("thread", names.thread), ("pid", names.pid), UNUSED];
         Some(Parts { stamp, level, fields, text: cursor.rest() })
+    }
+
+    fn duration(&self, text: &str) -> Option<i64> {
+        pairs::duration(text).or_else(|| sentence::duration(text))
     }
 
     #[cfg(test)]

@@ -25,8 +25,8 @@ pub const SAMPLES: &[Sample] = &[
     },
     // Rails
     Sample {
-        text: "W, [2025-03-07T09:15:02.004000 #41]  WARN -- : late",
-        reads_as: "2025-03-07T09:15:02.004Z warn - <late>",
+        text: "W, [2025-03-07T09:15:02.004000 #41]  WARN -- : Completed 404 in 9ms",
+        reads_as: "2025-03-07T09:15:02.004Z warn 9 <Completed 404 in 9ms>",
     },
     // Go, where a sentence starts like a level
     Sample {

@@ -27,6 +27,7 @@ mod mysql_slow;
 mod pairs;
 mod plain;
 mod postgres;
+mod sentence;
 pub mod stack;
 pub mod syslog;
 mod table;

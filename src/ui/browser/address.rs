@@ -3,12 +3,12 @@
 use gloo::events::EventListener;
 use gloo::utils::window;
 use js_sys::{decode_uri_component, encode_uri_component};
-use wasm_bindgen::JsValue;
+use web_sys::History;
 use yew::prelude::*;
 
 use crate::engine::index::UNTIMED;
 use crate::engine::time::{Span, Zone, parse_instant, rfc3339};
-use crate::ui::state::{Action, State};
+use crate::ui::state::{Action, State, Tab};
 
 pub fn read() -> (String, Option<Span>) {
     let hash = window().location().hash().unwrap_or_default();
@@ -29,30 +29,28 @@ fn fragment(query: &str, range: Option<Span>) -> String {
     format!("#{}", [query, from, to].into_iter().flatten().collect::<Vec<_>>().join("&"))
 }
 
+/// The tab that was open when the present entry of the history was left.
+fn remembered_tab() -> Option<Tab> {
+    Tab::named(&window().history().ok()?.state().ok()?.as_string()?)
+}
+
 /// Keeps the address and the state in step, so that Back undoes a click.
 #[hook]
 pub fn use_address(state: &UseReducerHandle<State>) {
     let dispatcher = state.dispatcher();
     use_effect_with((), move |()| {
         let listener = EventListener::new(&window(), "hashchange", move |_| {
-            let (query, range) = read();
-            dispatcher.dispatch(Action::Go(query, range));
+            let ((query, range), tab) = (read(), remembered_tab());
+            dispatcher.dispatch(Action::Go { query, range, tab });
         });
         move || drop(listener)
     });
-    let (was_typing, typing) = (use_mut_ref(|| false), state.typing);
-    use_effect_with(
-        (state.investigation.query.clone(), state.investigation.range, typing),
-        move |(query, range, _)| {
-            let continues = was_typing.replace(typing);
-            if let Some(history) = window().history().ok().filter(|_| read() != (query.clone(), *range)) {
-                let change = if continues && typing {
-                    web_sys::History::replace_state_with_url
-                } else {
-                    web_sys::History::push_state_with_url
-                };
-                let _ = change(&history, &JsValue::NULL, "", Some(&fragment(query, *range)));
-            }
-        },
-    );
+    let (was_typing, own) = (use_mut_ref(|| false), &state.investigation);
+    use_effect_with((own.query.clone(), own.range, state.tab(), state.typing), move |(query, range, tab, typing)| {
+        let still_typing = was_typing.replace(*typing) && *typing;
+        let address = (read() != (query.clone(), *range)).then(|| fragment(query, *range));
+        let is_step = address.is_some() && !still_typing;
+        let write = if is_step { History::push_state_with_url } else { History::replace_state_with_url };
+        let _ = window().history().and_then(|history| write(&history, &tab.name().into(), "", address.as_deref()));
+    });
 }

@@ -1,0 +1,77 @@
+//! Durations that a message gives in words.
+
+use crate::engine::scan::first_line;
+use crate::engine::units::parse_duration;
+
+/// How many words may stand between "finished" and "in".
+const CLAUSE_WORDS: usize = 10;
+
+/// `took 1.2s` or `Completed 200 OK in 23 ms`, in nanoseconds; but not `retrying in 5s`.
+pub fn duration(text: &str) -> Option<i64> {
+    let line = first_line(text);
+    let before_number = |space: &usize| line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
+    memchr::memchr_iter(b' ', line.as_bytes()).filter(before_number).find_map(|space| {
+        let mut earlier = line[..space].rsplit(' ');
+        let is_elapsed = match earlier.next()? {
+            "took" | "took:" | "Took" => true,
+            "in" => says_finished(earlier),
+            _ => false,
+        };
+        is_elapsed.then(|| leading(&line[space + 1..]))?
+    })
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether a clause, given from its last word back, is about something that has ended.
+fn says_finished<'a>(words: impl Iterator<Item = &'a str>) -> bool {
+    const ENDED: [&str; 9] =
+        ["completed", "finished", "done", "succeeded", "started", "processed", "executed", "loaded", "rendered"];
+    const LATER: [&str; 4] = ["retry", "retrying", "again", "next"];
+    let mut clause =
+        words.take(CLAUSE_WORDS).take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &LATER));
+    clause.any(|word| is_among(word, &ENDED)) && !clause.next().is_some_and(|word| is_among(word, &["not", "be"]))
+}
+
+/// The duration at the start of `text`, whose unit may be a word of its own.
+fn leading(text: &str) -> Option<i64> {
+    let ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
+    ends.take(2).find_map(|end| parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']'])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::units::MILLISECOND;
+
+    #[test]
+    fn what_has_ended_has_a_duration() {
+        for (text, millis) in [
+            ("Completed 200 OK in 23ms (Views: 3.1ms)", 23),
+            ("Finished task 4 in stage 2 (TID 9) in 120 ms on oven-1", 120),
+            ("Started Bakery in 3.2 seconds (JVM running for 4)", 3200),
+            ("baking 3 loaves took 1m2s.", 62_000),
+            ("query took: 40 milliseconds", 40),
+        ] {
+            assert_eq!(duration(text), Some(millis * MILLISECOND), "{text}");
+        }
+    }
+
+    #[test]
+    fn waits_limits_and_counts_are_no_durations() {
+        for text in [
+            "retrying in 5s",
+            "finished with an error, will wake in 5s",
+            "finished badly so retry in 5s",
+            "the loaf was not finished in 30s",
+            "it will be done in 2m",
+            "processed 4 loaves in 2 ovens",
+            "took 3 loaves",
+            "failed\n  it took 5s",
+        ] {
+            assert_eq!(duration(text), None, "{text}");
+        }
+    }
+}
