@@ -10,7 +10,7 @@ use super::hooks::use_app;
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when};
 use crate::engine::session::{SourceInfo, Status};
-use crate::engine::units::{format_duration, plural};
+use crate::engine::units::{MILLISECOND, format_duration, plural};
 
 /// With more sources than this, folders start closed and the list gets a filter.
 const FEW: usize = 12;
@@ -101,17 +101,10 @@ impl Tree<'_> {
 
     fn file(&self, source: &SourceInfo, start: usize) -> Html {
         let (label, settings) = (&source.name[start..], self.app.act(Action::Dialog(Some(Dialog::Source(source.id)))));
-        let span_text = source
-            .span
-            .map(|span| {
-                let length = format!("+ {}", format_duration(span.length())).replace(' ', "\u{a0}");
-                format!(" · {} {length}", self.app.date_and(span.start, "%H:%M"))
-            })
-            .unwrap_or_default();
-        let (class, about) = match &source.status {
-            Status::Failed(message) => ("about error", message.clone()),
-            Status::Skipped(reason) => ("about dim", format!("Left closed: {reason}.")),
-            _ => ("about dim", format!("{}{span_text}", source.format.as_deref().unwrap_or_default())),
+        let about = match &source.status {
+            Status::Failed(message) => tag("p", "about error", message.clone()),
+            Status::Skipped(reason) => tag("p", "about dim", format!("Left closed: {reason}.")),
+            _ => self.format_and_times(source),
         };
         let name = if source.layout.is_some() && source.records > 0 {
             self.shown_box(label, &[source])
@@ -125,10 +118,16 @@ impl Tree<'_> {
         );
         let warnings =
             source.warnings.iter().map(|warning| button("link about warn", warning.clone(), settings.clone()));
-        group(
-            "li",
-            "",
-            [group("div", "line", [name, count(source.records), actions]), tag("p", class, about), warnings.collect()],
-        )
+        group("li", "", [group("div", "line", [name, count(source.records), actions]), about, warnings.collect()])
+    }
+
+    /// Sources from different days are slivers on the timeline, so the times lead to each.
+    fn format_and_times(&self, source: &SourceInfo) -> Html {
+        let format = source.format.clone().unwrap_or_default();
+        let Some(times) = source.span else { return tag("p", "about dim", format) };
+        let length = format!("+ {}", format_duration(times.length())).replace(' ', "\u{a0}");
+        let text = format!("{format} · {} {length}", self.app.date_and(times.start, "%H:%M"));
+        let onclick = self.app.act(Action::Range(Some(times.widened(MILLISECOND))));
+        html! { <button class="link about dim" data-tip="Zoom to this time" {onclick}>{text}</button> }
     }
 }

@@ -68,7 +68,7 @@ export async function add(page, files) {
 /** Waits until an element shows `text`. @param {Page} page @param {string} selector @param {string} text */
 export function shows(page, selector, text) {
   return page
-    .waitForFunction((selector, text) => [...document.querySelectorAll(selector)].find((found) => found.textContent?.includes(text)), { timeout: 15_000 }, selector, text)
+    .waitForFunction((selector, text) => [...document.querySelectorAll(selector)].find((found) => found.textContent?.includes(text)), {}, selector, text)
     .catch(() => Promise.reject(new Error(`no ${selector} shows "${text}"`)));
 }
 
@@ -79,7 +79,7 @@ export function shows(page, selector, text) {
 export async function press(page, text, selector = "button") {
   const matching = (/** @type {string} */ selector, /** @type {string} */ text) =>
     [...document.querySelectorAll(selector)].find((found) => (found.getAttribute("aria-label") ?? found.textContent)?.includes(text));
-  const found = await page.waitForFunction(matching, { timeout: 15_000 }, selector, text).catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
+  const found = await page.waitForFunction(matching, {}, selector, text).catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
   // The page may draw it anew between finding and clicking.
   const again = (/** @type {Error} */ error) => (error.message.includes("detached") ? press(page, text, selector) : Promise.reject(error));
   await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement()).click().catch(again);

@@ -38,7 +38,7 @@ test("window.logfall and the address keep their promises", async () => {
   assert.deepEqual(await page.evaluate("Object.keys(logfall)"), ["sources", "query", "findings"]);
   assert.deepEqual(await page.evaluate("logfall.query('').then(({ total, rows }) => [total, rows.length])"), [219, 100]);
   await search(page, "etcd");
-  await page.waitForFunction((range) => decodeURIComponent(location.hash) === `#q=etcd&${range}`, { timeout: 15_000 }, range);
+  await page.waitForFunction((range) => decodeURIComponent(location.hash) === `#q=etcd&${range}`, {}, range);
 });
 
 test("the policy forbids other hosts", chromium, async () => {
@@ -76,6 +76,10 @@ test("the address follows clicks and zooming, and Back undoes them", async () =>
   await page.mouse.up();
   await page.waitForFunction("location.hash.includes('&from=')");
   await page.keyboard.press("0");
+  await page.waitForFunction("!location.hash.includes('&from=')");
+  await press(page, "etcd · ", ".sources button");
+  await page.waitForFunction("location.hash.includes('&from=')");
+  await page.keyboard.press("0");
   await page.waitForFunction("location.hash === '#q=trace%3DCreate'");
   await press(page, "Findings", "[role=tab]");
   await page.waitForSelector(".finding");
@@ -91,7 +95,7 @@ test("the timeline tells what the pointer is on, and a click on an operation ope
   const middle = (selector) => page.waitForFunction((selector) => {
     const box = document.querySelector(selector)?.getBoundingClientRect();
     return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
-  }, { timeout: 15_000 }, selector).then((point) => point.jsonValue());
+  }, {}, selector).then((point) => point.jsonValue());
   const operation = await middle(".operations.other");
   await page.mouse.move(...(await middle(".plot path.info")));
   await shows(page, "#tooltip", "2 info");
@@ -256,7 +260,7 @@ test("pasted text, gzip and a folder open, and a source's guesses can be changed
 test("the keyboard leads from a finding to a saved report, which introduces itself", async () => {
   const page = await world.open(example);
   const keys = async (...names) => names.reduce((before, name) => before.then(() => page.keyboard.press(name)), Promise.resolve());
-  const focused = (selector) => page.waitForSelector(`${selector}:focus-visible`, { timeout: 15_000 });
+  const focused = (selector) => page.waitForSelector(`${selector}:focus-visible`);
   await shows(page, ".finding", "disk stalled");
   await keys("j", "j", "Enter");
   await shows(page, ".quotes", "slow fdatasync");

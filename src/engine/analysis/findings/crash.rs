@@ -42,12 +42,18 @@ static DIED: Watch = Watch {
         "segfault at ",
         "Out of memory: Kill",
         "Fatal Python error",
-        "Main process exited, code=",
     ],
     gap: MINUTE,
+    read: |record, rest| Some(line_at(record, rest)),
+};
+/// systemd's word of it, which gives no cause.
+static EXITED: Watch = Watch {
+    name: "exited",
+    phrases: &["Main process exited, code="],
+    gap: MINUTE,
     read: |record, rest| {
-        (!rest.contains("status=0/") && !rest.contains("status=15/") && !rest.contains("status=143"))
-            .then(|| line_at(record, rest))
+        let orderly = ["status=0/", "status=15/", "status=143"].iter().any(|status| rest.contains(status));
+        (!orderly).then(|| line_at(record, rest))
     },
 };
 static RECOVERED: Watch = Watch {
@@ -68,7 +74,7 @@ static UNCAUGHT: Watch = Watch {
 };
 static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
 
-pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &RECOVERED, &UNCAUGHT, &FATAL], find };
+pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL], find };
 
 /// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
 pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
@@ -112,7 +118,8 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
                 Span::new(first.span.start, first.span.start).widened(5 * SECOND),
             )
             .map(|cause| cause.id.clone());
-        let title = format!("The process in {name} {what}{times}: {}", clip(&first.detail, 160));
+        let telling = runs.iter().find(|run| !run.is(&EXITED)).unwrap_or(&first);
+        let title = format!("The process in {name} {what}{times}: {}", clip(&telling.detail, 160));
         Finding { caused_by, weight: count as i64, ..finding }.says(
             severity,
             title,
@@ -138,6 +145,16 @@ mod tests {
         };
         assert_eq!(titles(&log("INFO")), ["warn: The process in a.log printed an exception: KeyError: 8"]);
         assert_eq!(titles(&log("ERROR")), [""; 0]);
+    }
+
+    #[test]
+    fn a_crash_is_named_by_its_cause_and_counted_once() {
+        let failed =
+            "Mar  7 09:15:02 hob oven[7]: E0307 09:15:02.500000 7 run.go:74] \"command failed\" err=\"no gas\"\n";
+        let exited =
+            "Mar  7 09:15:02 hob systemd[1]: oven.service: Main process exited, code=exited, status=1/FAILURE\n";
+        assert_eq!(titles(&[failed, exited].concat()), ["error: The process in a.log crashed: no gas"]);
+        assert!(titles(exited)[0].ends_with("status=1/FAILURE"));
     }
 
     #[test]
