@@ -220,6 +220,30 @@ test("an investigation survives a reload, and opens from a report with no networ
   await shows(page, ".noted", "the first");
 });
 
+test("a report shows no words of another report of the same logs", chromium, async () => {
+  const report = (name, ...flags) => {
+    const file = world.write(name, "");
+    execFileSync(cli, ["report", ...example, "-o", file, ...flags]);
+    return `file://${file}`;
+  };
+  const page = await world.open([], report("titled.html", "--title", "The disk"));
+  await shows(page, ".introduction", "The disk");
+  await page.waitForFunction("Object.values(localStorage).join().includes('The disk')");
+  await page.goto(report("untitled.html"));
+  await shows(page, ".finding", "disk stalled");
+  await press(page, "Notes", "[role=tab]");
+  assert.equal(await (await page.waitForSelector('[aria-label="Title"]')).evaluate((title) => title.value), "");
+});
+
+test("zooming says which findings it hides, and zooming out brings all back", async () => {
+  const page = await world.open(example);
+  await shows(page, ".finding", "disk stalled");
+  await page.keyboard.press("+");
+  await shows(page, "[role=tabpanel]", "2 more findings outside this time range");
+  await page.keyboard.press("-");
+  await page.waitForFunction("document.querySelector('#count').textContent === '219 records' && !location.hash");
+});
+
 test("the CLI's report opens, and is small", needsShared, async () => {
   const report = world.write("cli.html", "");
   execFileSync(cli, ["report", ...controlPlane, "-o", report]);

@@ -27,8 +27,22 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 
 /// Whether a clause, given from its last word back, is about something that has ended.
 fn says_finished<'a>(words: impl Iterator<Item = &'a str>) -> bool {
-    const ENDED: [&str; 9] =
-        ["completed", "finished", "done", "succeeded", "started", "processed", "executed", "loaded", "rendered"];
+    const ENDED: [&str; 14] = [
+        "built",
+        "compiled",
+        "completed",
+        "done",
+        "executed",
+        "finished",
+        "handled",
+        "loaded",
+        "processed",
+        "rendered",
+        "saved",
+        "served",
+        "started",
+        "succeeded",
+    ];
     const LATER: [&str; 4] = ["retry", "retrying", "again", "next"];
     let mut clause =
         words.take(CLAUSE_WORDS).take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &LATER));

@@ -29,3 +29,8 @@ pub fn exception(record: &str) -> Option<&str> {
         (named && !name.contains([' ', '\t'])) || line.starts_with("panic: ")
     })
 }
+
+/// The last of the exceptions that a Java stack trace gives as causes, which is where the trouble began.
+pub fn root_cause(record: &str) -> Option<&str> {
+    record.lines().rev().find(|line| line.starts_with("Caused by: "))
+}

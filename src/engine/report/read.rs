@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, Read};
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::format::{Chunk, END, Part, START, VERSION, read_part};
 use crate::engine::input::{Event, Frames, Layout, Member, Stored};
 use crate::engine::{Error, Result};
@@ -38,6 +40,7 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
     let (mut parts, mut number, mut last_record) = (0_u64, first, 0);
     // The bytes and the warnings of the source that is being read.
     let mut current: Option<(u64, Vec<String>)> = None;
+    let mut investigation = String::new();
     let outcome = loop {
         let Some(line) = next_line() else { break Err(damaged("it was cut short")) };
         if let Some(count) = line.strip_prefix(END.as_bytes()) {
@@ -45,7 +48,10 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
         }
         parts += 1;
         match (read_part(&line), &mut current) {
-            (Some((Part::Investigation(json), _)), _) => emit(Event::Investigation(json.get().to_owned())),
+            (Some((Part::Investigation(json), _)), _) => {
+                investigation = json.get().to_owned();
+                emit(Event::Investigation(investigation.clone()));
+            }
             (Some((Part::Source(source), _)), _) => {
                 if let Some((bytes, warnings)) = current.replace((0, source.warnings)) {
                     emit(Event::End { bytes, hash: None, warnings });
@@ -57,7 +63,9 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
                     modified: file.modified,
                     bundled: false,
                 };
-                let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, source.fingerprint));
+                // Notes are kept by fingerprint, and those on one report must not show in another of the same logs.
+                let fingerprint = xxh3_64_with_seed(investigation.as_bytes(), source.fingerprint);
+                let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, fingerprint));
                 emit(Event::Source { member, layout, in_file: None, lines_before: 0 });
                 (number, last_record) = (number + 1, 0);
             }

@@ -12,6 +12,7 @@ use super::widgets::{Icon, button, group, level, message, outcome, span, tag, wh
 use crate::engine::RecordId;
 use crate::engine::analysis::links::Link;
 use crate::engine::format::json::{Elements, Members};
+use crate::engine::format::stack;
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::query::{Field, edit};
 use crate::engine::scan::clip;
@@ -61,6 +62,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
     let time = row.time.map_or("no time".to_owned(), |time| app.zone().format(time, "%Y-%m-%d %H:%M:%S%.f"));
     let fields: Vec<_> =
         row.fields.iter().take(SHOWN_FIELDS).map(|(name, value)| (name.as_str(), name.as_str(), value)).collect();
+    let exceptions = stack::exception(&row.raw).into_iter().chain(stack::root_cause(&row.raw));
     let link = |Link { row, relation, inferred }: &Link| {
         let about =
             format!("{relation}{}: {}, line {}", if *inferred { " (inferred)" } else { "" }, row.source, row.line);
@@ -85,6 +87,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
             ],
         ),
         tag("p", "code headline", marker.html(clip(&row.message, 2000), &row.message_paints)),
+        exceptions.map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[]))).collect(),
         note.unwrap_or_default(),
         group(
             "div",

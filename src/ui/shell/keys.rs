@@ -5,7 +5,9 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::events::{is_editing, listen, within};
+use crate::engine::session::Scope;
 use crate::engine::time::Span;
+use crate::engine::units::MICROSECOND;
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
@@ -52,14 +54,20 @@ pub fn use_keys(app: &App) {
     });
 }
 
+fn zoomed_in(span: Span) -> Span {
+    if span.length() > MICROSECOND { span.widened(-span.length() / 4) } else { span }
+}
+
+/// It undoes [`zoomed_in`] without rounding a record away, and is no range once it holds `all`.
+fn zoomed_out(span: Span, all: Span) -> Option<Span> {
+    Some(span.widened(span.length() / 2 + 1)).filter(|wider| wider.union(all) != *wider)
+}
+
 /// `None` if the key does nothing.
 fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
     let by = |rows| Action::Move(Motion::By(rows));
-    let range = |from: f64, to: f64| {
-        app.scope.span().map(|span| {
-            Action::Range(Some(Span::new(span.time_at(from), span.time_at(to).max(span.time_at(from) + 1000))))
-        })
-    };
+    let shown = app.scope.span();
+    let shift = |by: f64| shown.map(|span| Action::Range(Some(Span::new(span.time_at(by), span.time_at(by + 1.0)))));
     let action = match key {
         "/" => return browser::element("#query").map(|_| browser::focus("#query")),
         "s" => {
@@ -86,10 +94,10 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
         "e" | "E" => Action::Move(Motion::Error { forward: key == "e" }),
         "w" => Action::ToggleWrap,
         "0" => Action::Range(None),
-        "+" | "=" => range(0.25, 0.75)?,
-        "-" => range(-0.5, 1.5).filter(|_| app.scope.range.is_some())?,
-        "[" => range(-0.25, 0.75)?,
-        "]" => range(0.25, 1.25)?,
+        "+" | "=" => Action::Range(Some(zoomed_in(shown?))),
+        "-" => Action::Range(zoomed_out(shown?, Scope { range: None, ..(*app.scope).clone() }.span()?)),
+        "[" => shift(-0.25)?,
+        "]" => shift(0.25)?,
         "Escape" => {
             app.state.dispatch(Action::OpenSidebar(false));
             Action::Select(None)

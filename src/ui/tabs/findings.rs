@@ -48,7 +48,18 @@ pub fn Findings() -> Html {
     let left_out = when(diagnosis.left_out > 0, || {
         tag("p", "dim padded", format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")))
     });
-    Html::from_iter([groups.into_iter().enumerate().map(row).collect(), left_out])
+    let elsewhere = elsewhere(&app, fold(&diagnosis.findings).len() - groups.len());
+    Html::from_iter([elsewhere, groups.into_iter().enumerate().map(row).collect(), left_out])
+}
+
+/// Says how many findings the range or the choice of sources hides.
+fn elsewhere(app: &App, count: usize) -> Html {
+    let (place, way_there) = match app.scope.range {
+        Some(_) => ("outside this time range", button("", "Zoom out", app.act(Action::Range(None)))),
+        None => ("in hidden sources", Html::default()),
+    };
+    let text = format!("{} {place}. ", plural(count as u64, "more finding"));
+    when(count > 0, || group("p", "dim padded", [text.into(), way_there]))
 }
 
 #[derive(Properties, PartialEq)]
@@ -77,7 +88,7 @@ fn Group(Props { occurrences, cause, open_at_first }: &Props) -> Html {
         ("Check next", worst.advice.replace('`', "")),
     ]);
     let mut in_order: Vec<&Finding> = occurrences.iter().collect();
-    in_order.arrange_by_key(|finding| finding.span.start);
+    in_order.arrange_by_key(|finding| (finding.id != worst.id, finding.span.start));
     let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
     let body = [tag("p", "", worst.explanation.clone()), about, quoted, each.collect()];
     let ontoggle = setter(&open).reform(|event: Event| event.target_unchecked_into::<Element>().has_attribute("open"));
@@ -103,10 +114,12 @@ fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
         Ok(rows)
     });
     let quote = |row: &Row| {
+        let error = row.extra_fields().find(|(name, _)| name == "err" || name == "error");
+        let error = error.map(|(_, error)| format!(": {}", error.to_text())).unwrap_or_default();
         let parts = [
             level(row.level),
             span("dim", format!("{}:{}", row.source.rsplit('/').next().unwrap_or_default(), row.line)),
-            span("name", row.message.clone()),
+            span("name", row.message.clone() + &error),
             span("number", row.duration.map(format_duration).unwrap_or_default()),
         ];
         html! { <button onclick={app.act(Action::Select(Some(row.id)))}>{for parts}</button> }
@@ -121,7 +134,7 @@ fn time(app: &App, finding: &Finding) -> String {
 
 fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
     let mut by_source: Vec<&Evidence> = finding.evidence.iter().collect();
-    by_source.arrange_by_key(|evidence| evidence.pointer.id.source);
+    by_source.arrange_by_key(|evidence| (evidence.pointer.id.source, evidence.pointer.line));
     let evidence = by_source.chunk_by(|a, b| a.source == b.source).flat_map(|together| {
         let lines = together.iter().map(|Evidence { pointer, .. }| {
             button("link code", pointer.line.to_string(), app.act(Action::Select(Some(pointer.id))))

@@ -12,7 +12,7 @@ use crate::ui::tabs::around;
 use crate::ui::widgets::tag;
 
 pub const HEIGHT: f64 = 16.0;
-const CHARACTER_WIDTH: f64 = 6.2;
+const CHARACTER_WIDTH: f64 = 6.6;
 
 pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
     let findings = app.diagnosis.iter().flat_map(|diagnosis| &diagnosis.findings);

@@ -157,7 +157,8 @@ impl Case {
         let mut finding = self.finding_at(kind, subject, span, ranked.take(MOST_EVIDENCE).collect(), filter);
         if let Some(all) = Run::sum(runs.iter().copied()) {
             let first = |names: Vec<&str>| names.into_iter().take(8).map(str::to_owned).collect();
-            let leases = all.keys.ranked().into_iter().filter_map(|key| key.strip_prefix("/leases/")).collect();
+            let leases = all.keys.ranked().into_iter().filter_map(|key| key.strip_prefix("/leases/"));
+            let leases = leases.filter(|lease| lease.contains('/')).collect();
             finding.affected = Affected {
                 clients: first(all.clients.ranked()),
                 resources: first(all.resources.ranked()),

@@ -88,12 +88,10 @@ pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
 fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
     let describe = |runs: Vec<&Run>| {
         let (first, name) = (runs[0], case.name(runs[0].source));
-        let count = KIND
-            .watches
-            .iter()
-            .map(|watch| runs.iter().filter(|run| run.is(watch)).map(|run| run.count).sum())
-            .max()
-            .unwrap_or(1_u64);
+        // A fatal message says most, and an exit status least.
+        let vagueness = |run: &&&Run| (run.is(&EXITED), run.is(&RECOVERED) || run.is(&UNCAUGHT));
+        let telling = runs.iter().min_by_key(vagueness).unwrap_or(&first);
+        let count: u64 = runs.iter().filter(|run| run.watch == telling.watch).map(|run| run.count).sum();
         let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
         let (severity, what, explanation) = match runs.iter().all(|run| run.is(&RECOVERED)) {
             _ if runs.iter().all(|run| run.is(&UNCAUGHT)) => (
@@ -118,7 +116,6 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
                 Span::new(first.span.start, first.span.start).widened(5 * SECOND),
             )
             .map(|cause| cause.id.clone());
-        let telling = runs.iter().find(|run| !run.is(&EXITED)).unwrap_or(&first);
         let title = format!("The process in {name} {what}{times}: {}", clip(&telling.detail, 160));
         Finding { caused_by, weight: count as i64, ..finding }.says(
             severity,
