@@ -15,8 +15,8 @@ use crate::engine::analysis::findings::{Diagnosis, Severity};
 use crate::engine::jobs::{Census, Matches};
 use crate::engine::query::Query;
 use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
-use crate::engine::time::Zone;
-use crate::engine::units::MILLISECOND;
+use crate::engine::time::{Span, Zone};
+use crate::engine::units::{MILLISECOND, format_duration};
 use crate::engine::{Error, SourceId};
 
 /// How soon a search shows its first matches, and how often more of them.
@@ -48,12 +48,14 @@ impl App {
         self.state.investigation.zone
     }
 
-    /// The date of `time`, with its year unless that is the present one, and its time in the layout `clock`.
-    pub fn date_and(&self, time: i64, clock: &str) -> String {
+    /// When `span` starts, in the layout `clock` and with its year unless that is the present one, and how long it is.
+    pub fn start_and_length(&self, span: Span, clock: &str) -> String {
         let now = js_sys::Date::now() as i64 * MILLISECOND;
         let year = |time| self.zone().format(time, "%Y");
-        let date = if year(time) == year(now) { "%b %d" } else { "%Y-%m-%d" };
-        self.zone().format(time, &format!("{date} {clock}"))
+        let date = if year(span.start) == year(now) { "%b %d" } else { "%Y-%m-%d" };
+        let start = self.zone().format(span.start, &format!("{date} {clock}"));
+        let length = format!("+ {}", format_duration(span.length())).replace(' ', "\u{a0}");
+        if span.length() < MILLISECOND { start } else { format!("{start} {length}") }
     }
 
     pub fn act<E: 'static>(&self, action: Action) -> Callback<E> {

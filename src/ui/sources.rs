@@ -10,7 +10,7 @@ use super::hooks::use_app;
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when};
 use crate::engine::session::{SourceInfo, Status};
-use crate::engine::units::{MILLISECOND, format_duration, plural};
+use crate::engine::units::{MILLISECOND, plural};
 
 /// With more sources than this, folders start closed and the list gets a filter.
 const FEW: usize = 12;
@@ -125,8 +125,7 @@ impl Tree<'_> {
     fn format_and_times(&self, source: &SourceInfo) -> Html {
         let format = source.format.clone().unwrap_or_default();
         let Some(times) = source.span else { return tag("p", "about dim", format) };
-        let length = format!("+ {}", format_duration(times.length())).replace(' ', "\u{a0}");
-        let text = format!("{format} · {} {length}", self.app.date_and(times.start, "%H:%M"));
+        let text = format!("{format} · {}", self.app.start_and_length(times, "%H:%M"));
         let onclick = self.app.act(Action::Range(Some(times.widened(MILLISECOND))));
         html! { <button class="link about dim" data-tip="Zoom to this time" {onclick}>{text}</button> }
     }

@@ -100,9 +100,21 @@ test("the timeline tells what the pointer is on, and a click on an operation ope
   await page.mouse.move(...(await middle(".plot path.info")));
   await shows(page, "#tooltip", "2 info");
   await page.mouse.move(...operation);
-  await shows(page, "#tooltip", "5 s");
+  await shows(page, "#tooltip", "5 s\nbaked 275");
   await page.mouse.click(...operation);
   await shows(page, ".record", "baked 275");
+});
+
+test("a record's panel names the root cause, and copies more than it shows", chromium, async () => {
+  const frames = "\tat a.Oven.bake(Oven.java:7)\n".repeat(8000);
+  const log = `2025-03-07 09:15:02 ERROR burnt\na.BakeException: no\nCaused by: a.HeatException: hot\nCaused by: a.FuseError: blown\n${frames}`;
+  const page = await world.open([world.write("oven.log", log)], `${world.site}#q=burnt`);
+  await press(page, "burnt", ".row");
+  await shows(page, ".record .exception", "a.FuseError: blown");
+  await shows(page, ".record", "Only the start");
+  await page.evaluate("window.copied = new Promise((resolve) => (navigator.clipboard.writeText = async (text) => resolve(text))), 0");
+  await press(page, "Copy", ".record button");
+  assert.equal(await page.evaluate("window.copied"), log);
 });
 
 test("the chart's controls give an error rate, follow the query and keep the focus", async () => {

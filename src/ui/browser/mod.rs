@@ -6,11 +6,13 @@ pub mod download;
 pub mod files;
 pub mod scripting;
 pub mod storage;
+pub mod tooltip;
 
+use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{body, document, document_element, window};
 use js_sys::{Array, Intl, Object, Reflect};
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{Element, Event, HtmlElement};
 
 use crate::engine::time::Zone;
 
@@ -32,6 +34,14 @@ pub fn local_zone() -> Option<Zone> {
 
 pub fn element(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok()??.dyn_into().ok()
+}
+
+pub fn listen(name: &'static str, handle: impl FnMut(&Event) + 'static) -> EventListener {
+    EventListener::new_with_options(&document(), name, EventListenerOptions::enable_prevent_default(), handle)
+}
+
+pub fn within(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
 pub fn focus(selector: &str) {

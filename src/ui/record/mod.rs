@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::app::App;
 use super::hooks::{use_app, use_work};
-use super::records::{Marker, anchor_of, use_marker};
+use super::records::{Marker, anchor_of, copy, use_marker};
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, group, level, message, outcome, span, tag, when};
 use crate::engine::RecordId;
@@ -62,7 +62,13 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
     let time = row.time.map_or("no time".to_owned(), |time| app.zone().format(time, "%Y-%m-%d %H:%M:%S%.f"));
     let fields: Vec<_> =
         row.fields.iter().take(SHOWN_FIELDS).map(|(name, value)| (name.as_str(), name.as_str(), value)).collect();
-    let exceptions = stack::exception(&row.raw).into_iter().chain(stack::root_cause(&row.raw));
+    let exceptions: Vec<&str> = stack::exception(&row.raw).into_iter().chain(stack::root_cause(&row.raw)).collect();
+    let text = marker.html(&row.raw, &row.raw_paints);
+    let text = if exceptions.is_empty() {
+        tag("pre", "", text)
+    } else {
+        html! { <pre class="frames" tabindex="0">{text}</pre> }
+    };
     let link = |Link { row, relation, inferred }: &Link| {
         let about =
             format!("{relation}{}: {}, line {}", if *inferred { " (inferred)" } else { "" }, row.source, row.line);
@@ -87,7 +93,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
             ],
         ),
         tag("p", "code headline", marker.html(clip(&row.message, 2000), &row.message_paints)),
-        exceptions.map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[]))).collect(),
+        exceptions.iter().map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[]))).collect(),
         note.unwrap_or_default(),
         group(
             "div",
@@ -96,6 +102,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
                 button("", "Show in context", app.act(Action::ShowInContext(row.id))),
                 when(row.time.is_some(), || button("", "Time from here", app.act(Action::RelativeTo(row.time)))),
                 html! { <button id="note-record" onclick={app.act(Action::Dialog(Some(Dialog::Note(anchor))))}>{"Note"}</button> },
+                copy::record_button(app, row.id),
             ],
         ),
         row.trace
@@ -107,7 +114,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
         }),
         when(!fields.is_empty(), || Html::from_iter([heading("Fields"), tree(app, &fields)])),
         heading("Text"),
-        tag("pre", "", marker.html(&row.raw, &row.raw_paints)),
+        text,
         when(row.bytes > row.raw.len(), || {
             span(
                 "dim",

@@ -1,6 +1,7 @@
 //! The Records tab: a toolbar, and the table or a grouped result.
 
 mod cells;
+pub mod copy;
 mod cursor;
 mod heading;
 mod scroll;

@@ -5,21 +5,19 @@ use std::collections::BTreeMap;
 use yew::prelude::*;
 
 use super::cells::{cell, use_marker};
-use super::cursor;
 use super::heading::heading;
 use super::scroll::{ROW_HEIGHT, use_scroll};
+use super::{copy, cursor};
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::query::{Field, Named};
-use crate::engine::units::{DAY, plural};
+use crate::engine::units::DAY;
 use crate::ui::app::App;
-use crate::ui::browser;
 use crate::ui::hooks::{use_app, use_size, use_work};
 use crate::ui::state::{Action, Motion};
 use crate::ui::widgets::{button, level_class, message, when};
 
 /// Rows are fetched in steps of this many, with one step to spare on each side.
 const STEP: u64 = 30;
-const MOST_COPIED: u64 = 10_000;
 
 /// A narrower table leaves out the usual columns that the record's panel has too, so that messages can be read.
 const ROOMY_WIDTH: f64 = 680.0;
@@ -102,10 +100,6 @@ pub fn Table() -> Html {
     });
 
     let marked = cursor.map_or(0..0, |(a, b)| a.min(b)..a.max(b) + 1);
-    let copy = {
-        let (app, marked) = (app.clone(), marked.clone());
-        move |_| wasm_bindgen_futures::spawn_local(copy_rows(app.clone(), marked.clone()))
-    };
     let several_days = app.scope.span().is_some_and(|span| span.length() > DAY);
     let layout = if several_days { "%Y-%m-%d %H:%M:%S%.3f" } else { "%H:%M:%S%.3f" };
     let row = |number: u64| {
@@ -155,21 +149,10 @@ pub fn Table() -> Html {
                 </div>
                 {when(empty, || nothing(&app))}
                 {loaded.error.as_ref().map(|error| message("The records cannot be shown", error.message.clone(), Html::default()))}
-                if !marked.is_empty() { <button id="copy-rows" onclick={copy}>{format!("Copy {}", plural((marked.end - marked.start).min(MOST_COPIED), "row"))}</button> }
+                {when(!marked.is_empty(), || copy::rows_button(&app, marked.clone()))}
             </div>
             <div style={format!("height:{}px", scroll.travel())}/>
         </div>
-    }
-}
-
-async fn copy_rows(app: App, rows: std::ops::Range<u64>) {
-    let Some(view) = &app.view else { return };
-    let rows = view
-        .rows(&app.session(), rows.start..rows.end.min(rows.start + MOST_COPIED), Rows::default())
-        .await
-        .unwrap_or_default();
-    if rows.is_empty() || !browser::copy(&rows.iter().flat_map(|row| [&row.raw, "\n"]).collect::<String>()).await {
-        app.state.dispatch(Action::Notice("The browser did not allow copying. Use Export instead.".to_owned()));
     }
 }
 

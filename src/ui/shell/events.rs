@@ -1,21 +1,13 @@
 //! Events that the whole document listens for: drops, pastes and the pointer.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::{document, document_element};
+use gloo::utils::document;
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, Element};
+use web_sys::ClipboardEvent;
 use yew::prelude::*;
 
-use crate::ui::browser;
+use crate::ui::browser::{self, listen, within};
 use crate::ui::workspace::Workspace;
-
-pub fn listen(name: &'static str, handle: impl FnMut(&Event) + 'static) -> EventListener {
-    EventListener::new_with_options(&document(), name, EventListenerOptions::enable_prevent_default(), handle)
-}
-
-pub fn within(event: &Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
-}
 
 pub fn is_editing(event: &Event) -> bool {
     within(event, "input:not([type=checkbox]), textarea, select, dialog").is_some()
@@ -80,27 +72,4 @@ pub fn use_right_of_way(workspace: &Workspace) {
             )
         })
     });
-}
-
-/// One tooltip serves every element with a `data-tip`, and follows the pointer without a render.
-#[hook]
-pub fn use_tooltips() {
-    let show = |event: &Event| {
-        let (tooltip, pointer) = (browser::element("#tooltip")?, event.unchecked_ref::<MouseEvent>());
-        let text = within(event, "[data-tip]")
-            .and_then(|element| element.get_attribute("data-tip"))
-            .filter(|text| !text.is_empty() && event.type_() == "mousemove");
-        tooltip.set_hidden(text.is_none());
-        tooltip.set_text_content(Some(&text?));
-        let page = document_element();
-        let left = (pointer.client_x() + 12).min(page.client_width() - tooltip.offset_width() - 8);
-        let below = pointer.client_y() + 18;
-        let top = if below + tooltip.offset_height() > page.client_height() {
-            pointer.client_y() - tooltip.offset_height() - 8
-        } else {
-            below
-        };
-        tooltip.set_attribute("style", &format!("left:{left}px;top:{top}px")).ok()
-    };
-    use_memo((), |()| ["mousemove", "click"].map(|name| listen(name, move |event| _ = show(event))));
 }

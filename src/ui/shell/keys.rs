@@ -4,12 +4,12 @@ use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
-use super::events::{is_editing, listen, within};
+use super::events::is_editing;
 use crate::engine::session::Scope;
 use crate::engine::time::Span;
 use crate::engine::units::MICROSECOND;
 use crate::ui::app::App;
-use crate::ui::browser;
+use crate::ui::browser::{self, listen, within};
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 
 pub const KEYS: [(&str, &str); 17] = [

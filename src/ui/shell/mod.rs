@@ -25,7 +25,7 @@ pub fn Shell() -> Html {
     let app = use_app();
     let dragging = events::use_drops(&app.workspace);
     keys::use_keys(&app);
-    events::use_tooltips();
+    browser::tooltip::use_tooltips();
     events::use_right_of_way(&app.workspace);
     keys::use_kept_focus(&app);
     use_effect_with((), |()| browser::apply_theme(false));

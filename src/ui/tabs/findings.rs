@@ -128,8 +128,7 @@ fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
 }
 
 fn time(app: &App, finding: &Finding) -> String {
-    let length = |nanos| if nanos > 0 { format!(" + {}", format_duration(nanos)) } else { String::new() };
-    finding.interval().map(|span| app.date_and(span.start, "%H:%M:%S") + &length(span.length())).unwrap_or_default()
+    finding.interval().map(|span| app.start_and_length(span, "%H:%M:%S")).unwrap_or_default()
 }
 
 fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {

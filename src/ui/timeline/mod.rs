@@ -16,13 +16,15 @@ use self::axis::{Axis, LABELS_HEIGHT};
 use self::latency::Latency;
 use self::volume::Volume;
 use super::app::App;
+use super::browser::tooltip;
 use super::charts::svg::{self, Rect};
 use super::hooks::{Outcome, use_app, use_size, use_work};
 use super::state::Action;
 use super::widgets::{set_to, span, when};
 use crate::engine::RecordId;
 use crate::engine::analysis::latency::{Marks, Plot};
-use crate::engine::jobs::Buckets;
+use crate::engine::jobs::{Buckets, Rows};
+use crate::engine::scan::clip;
 use crate::engine::session::{Priority, Scope};
 
 const PIXELS_PER_BAR: f64 = 6.0;
@@ -73,6 +75,22 @@ fn use_counts(app: &App, width: f64) -> (Outcome<Volume>, Outcome<Marks>) {
     (volume, marks)
 }
 
+/// The spot's tip, with its record's message once that has been read.
+#[hook]
+fn use_tip(app: &App, spot: Option<&Spot>) -> Option<String> {
+    let (session, snapshot, record) = (app.session(), app.scope.snapshot.clone(), spot.and_then(|spot| spot.record));
+    let message = use_work(record, |record| async move {
+        let Some(id) = record else { return futures::future::pending().await };
+        let job = Rows { most_bytes: Some(300), ..Rows::default() };
+        let row = session.record(&snapshot, id.source, id.record, job).await?;
+        Ok(row.map(|row| format!("\n{}", clip(&row.message, 160))).unwrap_or_default())
+    });
+    let message = message.value.as_deref().filter(|_| !message.pending).map_or("", String::as_str);
+    let tip = spot.map(|spot| spot.tip.clone() + message);
+    use_effect_with(tip.clone().filter(|_| record.is_some()), |tip| tip.iter().for_each(|tip| tooltip::reword(tip)));
+    tip
+}
+
 #[function_component]
 pub fn Timeline() -> Html {
     let (app, node, pointer) = (use_app(), use_node_ref(), use_state_eq(|| None::<Pointer>));
@@ -91,6 +109,7 @@ pub fn Timeline() -> Html {
         .filter(|_| dragged.is_none())
         .and_then(|Pointer { at, .. }| latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis?, at)));
     let record = spot.as_ref().and_then(|spot| spot.record);
+    let tip = use_tip(&app, spot.as_ref());
     let follow = {
         let (node, pointer) = (node.clone(), pointer.clone());
         Callback::from(move |event: PointerEvent| {
@@ -121,7 +140,7 @@ pub fn Timeline() -> Html {
         None => when(app.scope.snapshot.complete, || span("dim", "These records have no times.")),
     };
     let brush = dragged.map(|(from, to)| format!("left:{from}px;width:{}px", to - from));
-    let (tip, outline) = spot.map(|spot| (spot.tip, spot.rect.style())).unzip();
+    let outline = spot.map(|spot| spot.rect.style());
     html! {
         <section class="timeline" aria-label="Timeline" aria-busy={volume.pending.to_string()}>
             {legend::draw(&app, volume.value.as_ref().map_or(&[], |volume| &volume.counts), marks.value.as_deref())}
