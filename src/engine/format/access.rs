@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
@@ -54,21 +55,6 @@ fn request_time(added: &str) -> Option<&str> {
     words.find(|word| {
         word.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) && word.parse::<f64>().is_ok()
     })
-}
-
-/// The parts of `GET /path?query HTTP/1.1`.
-pub fn visit_request(request: &str, visit: &mut Visit) -> Flow {
-    let mut words = Cursor::new(request);
-    let method = words.until([b' ']);
-    if words.eat(b' ') {
-        visit("method", Raw::escaped(method))?;
-        visit("path", Raw::escaped(words.until([b' ', b'?'])))?;
-        if words.eat(b'?') {
-            visit("query", Raw::escaped(words.until([b' '])))?;
-        }
-        visit_present("protocol", Raw::escaped(words.rest().trim_start()), visit)?;
-    }
-    MORE
 }
 
 impl Format for Access {

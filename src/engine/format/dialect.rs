@@ -8,7 +8,8 @@ use super::logfmt::Logfmt;
 use super::table::Table;
 use super::{CustomFormat, Format, FormatId, Header};
 use super::{
-    access, capnslog, console, haproxy, http_error, java_util, klog, mysql, mysql_slow, plain, postgres, syslog,
+    access, capnslog, console, dotnet, envoy, haproxy, http_error, java_util, klog, mysql, mysql_slow, plain, postgres,
+    syslog,
 };
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
@@ -42,6 +43,8 @@ impl Dialect {
             FormatId::Json => &self.json,
             FormatId::Access => &access::Access,
             FormatId::Haproxy => &haproxy::Haproxy,
+            FormatId::Envoy => &envoy::Envoy,
+            FormatId::Dotnet => &dotnet::Dotnet,
             FormatId::JavaUtil => &java_util::JavaUtil,
             FormatId::Console => &console::Console,
             FormatId::Capnslog => &capnslog::Capnslog,

@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::headed::{Headed, Parts, UNUSED};
-use super::{pairs, sentence};
+use super::request::{quoted_request, visit_quoted_request};
+use super::{Flow, Visit, keys, pairs, sentence};
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
 use crate::engine::time::{Date, Stamp};
@@ -224,12 +225,22 @@ impl Headed for General {
             names.read(&mut cursor);
         }
         separators(&mut cursor);
+        // A time and then a request, as Django writes them, are an access log.
+        let level = level.or_else(|| {
+            (cursor.peek()? == b'"').then_some(())?;
+            keys::status_level(quoted_request(cursor.rest())?.1?)
+        });
         let fields = [("logger", names.logger), ("thread", names.thread), ("pid", names.pid), UNUSED];
         Some(Parts { stamp, level, fields, text: cursor.rest() })
     }
 
     fn duration(&self, text: &str) -> Option<i64> {
         pairs::duration(text).or_else(|| sentence::duration(text))
+    }
+
+    fn more_fields(&self, _record: &str, text: &str, visit: &mut Visit) -> Flow {
+        pairs::visit(text, visit)?;
+        visit_quoted_request(text, visit)
     }
 
     #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Flow, Format, Header, MORE, Visit, access, visit_present};
+use super::request::visit_request;
+use super::{Flow, Format, Header, MORE, Visit, visit_present};
 use crate::engine::level::Level;
 use crate::engine::scan::{Cursor, first_line};
 use crate::engine::time::Stamp;
@@ -68,7 +69,7 @@ impl Format for Haproxy {
         let Some(Line { timers, status, fields, message, .. }) = parse(record) else { return MORE };
         if !status.is_empty() {
             visit("status", Raw::bare(status))?;
-            access::visit_request(message, visit)?;
+            visit_request(message, visit)?;
         }
         fields.iter().try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
         visit("timers", Raw::text(timers))

@@ -22,6 +22,11 @@ fn starts_with_pair(line: &str) -> bool {
     !cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.@".contains(&byte)).is_empty() && cursor.eat(b'=')
 }
 
+/// Linux's audit daemon writes its time where others write a message: `msg=audit(1741338902.123:7):`.
+fn audit_time(message: &str) -> Option<Stamp> {
+    Stamp::from_epoch(message.strip_prefix("audit(")?.split_once(':')?.0)
+}
+
 impl Logfmt {
     pub fn detect(lines: &[&str]) -> Self {
         let only_pairs = |line: &str| {
@@ -46,7 +51,10 @@ impl Format for Logfmt {
             match keys::role(pair.key).or((pair.key == "at").then_some(Role::Level(4))) {
                 Some(Role::Time(rank)) => stamp.offer(rank, || Stamp::from_value(value)),
                 Some(Role::Level(rank)) => level.offer(rank, || keys::level(pair.key.as_bytes(), value)),
-                Some(Role::Message(_)) => has_message = true,
+                Some(Role::Message(_)) => {
+                    has_message = true;
+                    stamp.offer(9, || audit_time(value));
+                }
                 Some(Role::Duration(key)) => duration = duration.or_else(|| key.read(value, None)),
                 Some(Role::Status) => status = keys::status_level(value),
                 None => {}
@@ -66,7 +74,7 @@ impl Format for Logfmt {
         let mut message = Best::default();
         for pair in Pairs::new(record) {
             if let Some(Role::Message(rank)) = keys::role(pair.key) {
-                message.offer(rank, || Some(pair.value));
+                message.offer(rank, || audit_time(pair.value.text).is_none().then_some(pair.value));
             }
         }
         message.value.map_or(first_line(record).into(), |message| message.to_text())
@@ -87,6 +95,10 @@ impl Format for Logfmt {
             Sample {
                 text: "logger=oven t=2025-03-07T09:15:02.5Z lvl=eror msg=cold",
                 reads_as: "2025-03-07T09:15:02.500Z error - <cold>…",
+            },
+            Sample {
+                text: "type=LOGIN msg=audit(1741338902.5:7): pid=9",
+                reads_as: "2025-03-07T09:15:02.500Z - - <type=LOGIN msg=audit(1741338902.5:7): pid=9> type=LOGIN…",
             },
             Sample { text: "method=GET path=/ status=503", reads_as: "- error - <method=GET path=/ status=503>…" },
         ]

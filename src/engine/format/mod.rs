@@ -10,7 +10,9 @@ mod console;
 mod custom;
 mod detect;
 mod dialect;
+mod dotnet;
 pub mod durations;
+mod envoy;
 mod general;
 #[cfg(test)]
 mod general_samples;
@@ -27,6 +29,7 @@ mod mysql_slow;
 mod pairs;
 mod plain;
 mod postgres;
+mod request;
 mod sentence;
 pub mod stack;
 pub mod syslog;
@@ -111,6 +114,7 @@ pub enum FormatId {
     Json,
     Access,
     Haproxy,
+    Envoy,
     Console,
     Capnslog,
     Postgres,
@@ -118,6 +122,7 @@ pub enum FormatId {
     MysqlSlow,
     HttpError,
     JavaUtil,
+    Dotnet,
     Syslog,
     Logfmt,
     General,
@@ -126,13 +131,14 @@ pub enum FormatId {
 }
 
 impl FormatId {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 19] = [
         Self::Custom,
         Self::Table,
         Self::Klog,
         Self::Json,
         Self::Access,
         Self::Haproxy,
+        Self::Envoy,
         Self::Console,
         Self::Capnslog,
         Self::Postgres,
@@ -140,6 +146,7 @@ impl FormatId {
         Self::MysqlSlow,
         Self::HttpError,
         Self::JavaUtil,
+        Self::Dotnet,
         Self::Syslog,
         Self::Logfmt,
         Self::General,
@@ -154,6 +161,7 @@ impl FormatId {
             Self::Json => "json",
             Self::Access => "access",
             Self::Haproxy => "haproxy",
+            Self::Envoy => "envoy",
             Self::Console => "zap-console",
             Self::Capnslog => "capnslog",
             Self::Postgres => "postgres",
@@ -161,6 +169,7 @@ impl FormatId {
             Self::MysqlSlow => "mysql-slow",
             Self::HttpError => "http-error",
             Self::JavaUtil => "java-util",
+            Self::Dotnet => "dotnet",
             Self::Syslog => "syslog",
             Self::Logfmt => "logfmt",
             Self::General => "text",

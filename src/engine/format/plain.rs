@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::request::visit_quoted_request;
 use super::{Flow, Format, Header, Visit, pairs};
 use crate::engine::scan::first_line;
 
@@ -17,7 +18,8 @@ impl Format for Plain {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        pairs::visit(record, visit)
+        pairs::visit(record, visit)?;
+        visit_quoted_request(record, visit)
     }
 
     #[cfg(test)]
@@ -30,6 +32,10 @@ impl Format for Plain {
             super::Sample {
                 text: "INFO:root:lit\nERROR:root:out\nTraceback (most recent call last):\n  File \"a\"\nKeyError: 1",
                 reads_as: "- error - <ERROR:root:out>",
+            },
+            super::Sample {
+                text: r#"INFO:     ::1:4711 - "GET /jam HTTP/1.1" 502 Bad Gateway"#,
+                reads_as: r#"- info - <INFO:     ::1:4711 - "GET /jam HTTP/1.1" 502 Bad Gateway> status=502 method=GET path=/jam…"#,
             },
         ]
     }
