@@ -7,7 +7,7 @@ use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
 use crate::engine::time::Stamp;
-use crate::engine::units::{SECOND, scaled};
+use crate::engine::units::{MILLISECOND, SECOND, scaled};
 use crate::engine::value::{Raw, unescape};
 
 pub struct Access;
@@ -57,13 +57,19 @@ fn request_time(added: &str) -> Option<&str> {
     })
 }
 
+/// Traefik ends the line with `35ms`.
+fn last_millis(added: &str) -> Option<i64> {
+    scaled(added.trim_end().strip_suffix("ms")?.rsplit(' ').next()?, MILLISECOND)
+}
+
 impl Format for Access {
     fn header(&self, line: &str) -> Option<Header> {
         let Line { stamp, status, tail, .. } = parse(line)?;
         let mut header = Header::new(stamp, Some(Level::from_http_status(status)));
         let (_, added) = split_tail(tail);
         if !added.is_empty() {
-            header.duration = pairs::duration(added).or_else(|| scaled(request_time(added)?, SECOND));
+            header.duration =
+                pairs::duration(added).or_else(|| scaled(request_time(added)?, SECOND)).or_else(|| last_millis(added));
         }
         Some(header)
     }
@@ -104,6 +110,10 @@ impl Format for Access {
             Sample {
                 text: r#"shop:443 ::1 - - [07/Mar/2025:09:15:02 +0000] "POST / HTTP/2.0" 502 - "-" "curl \"8\"" 77 0.250 [up]"#,
                 reads_as: "2025-03-07T09:15:02Z error 250 <POST / HTTP/2.0> status=502 method=POST path=/ protocol=HTTP/2.0 host=shop:443 client=::1 user-agent=curl \"8\" request_time=0.25",
+            },
+            Sample {
+                text: r#"::1 - - [07/Mar/2025:09:15:02 +0000] "GET / HTTP/2.0" 200 9 "-" "-" 12 "shop@file" "http://oven" 35ms"#,
+                reads_as: "2025-03-07T09:15:02Z info 35 <GET / HTTP/2.0>…",
             },
         ]
     }

@@ -88,7 +88,7 @@ fn detect_from(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Dete
         (tally, remaining) = (Tally::default(), lines.to_vec());
     }
     tally.add(&remaining, &dialect);
-    let levelled = || lines.iter().filter(|line| Dialect::headless(line).1.level.is_some()).count();
+    let levelled = || lines.iter().filter(|line| Dialect::leading_level(line).is_some()).count();
     if tally.headers() == 0 && !dialect.exclusive && levelled() * 2 > tally.loose {
         dialect.levelled = true;
         tally = Tally::default();

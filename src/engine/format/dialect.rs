@@ -92,7 +92,10 @@ impl Dialect {
             .iter()
             .filter(|id| self.tries(**id))
             .find_map(|id| Some((*id, self.format(*id).header(line)?)))
-            .or_else(|| self.levelled.then(|| Self::headless(line)).filter(|(_, header)| header.level.is_some()))
+            .or_else(|| {
+                let level = Self::leading_level(line).filter(|_| self.levelled);
+                level.map(|_| (FormatId::Plain, Header { level, ..Header::default() }))
+            })
     }
 
     /// The format and header of the record that starts on `line`, if one does. `line` is not blank.
@@ -100,6 +103,13 @@ impl Dialect {
     pub fn start(&self, previous: &str, line: &str) -> Option<(FormatId, Header)> {
         let plain = || (!self.headed && !line.starts_with([' ', '\t'])).then(|| Self::headless(line));
         self.header(previous, line).or_else(plain)
+    }
+
+    /// Where most lines start with a level, it may also be a label in lower case, as in `warn: cold`.
+    pub(super) fn leading_level(line: &str) -> Option<Level> {
+        let mut cursor = Cursor::new(line);
+        let label = Level::from_word(cursor.take_while(|byte| byte.is_ascii_lowercase()));
+        label.filter(|_| cursor.eat_str(": ")).or_else(|| Self::headless(line).1.level)
     }
 
     /// What a record without a header says: at most a level, in capitals at its very start.

@@ -100,17 +100,23 @@ impl General {
         for part in 0..HEADER_PARTS {
             let delimited = separators(cursor);
             let trusted = self.words_before_level == Some(words) || (delimited && part > 0 && words == 0);
-            let logcat = |cursor: &mut Cursor| {
+            // logcat writes `E/` or `E `, and Telegraf `E!`.
+            let letter = |cursor: &mut Cursor| {
                 let letter = Level::from_letter(cursor.one_of(b"VDIWEF")?)?;
-                (cursor.eat(b'/') || (part == 2 && !passed.pid.is_empty() && cursor.eat(b' '))).then_some(letter)
+                (cursor.one_of(b"/!").is_some() || (part == 2 && !passed.pid.is_empty() && cursor.eat(b' ')))
+                    .then_some(letter)
             };
-            if let Some(level) = cursor.attempt(|cursor| level(cursor, trusted)).or_else(|| cursor.attempt(logcat)) {
+            if let Some(level) = cursor.attempt(|cursor| level(cursor, trusted)).or_else(|| cursor.attempt(letter)) {
                 *names = passed;
                 return Some(level);
             }
             if let Some(inside) = cursor.bracketed() {
                 passed.note_bracket(inside);
                 continue;
+            }
+            if let Some((logger, level)) = cursor.attempt(logger_with_level) {
+                *names = Names { logger, ..passed };
+                return Some(level);
             }
             let word = Some(cursor.until([b' ', b'\t', b'\n', b'|'])).filter(|word| !word.is_empty())?;
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -175,6 +181,13 @@ fn is_logger(word: &str) -> bool {
     let name = word.trim_end_matches([':', ']']);
     let qualified = name.contains('.') || name.contains("::") || (word.ends_with(']') && !word.contains('['));
     qualified && name.starts_with(char::is_alphabetic) && !name.ends_with('.') && !name.contains(['/', '=', '(', '"'])
+}
+
+/// cloud-init's `util.py[WARNING]`.
+fn logger_with_level<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, Level)> {
+    let logger = cursor.until([b' ', b'[', b'\n']);
+    (cursor.peek() == Some(b'[') && is_logger(logger)).then_some(())?;
+    Some((logger, level(cursor, false)?))
 }
 
 /// Steps over spaces and punctuation between the parts of a header, and says whether there was more than a space.

@@ -71,6 +71,13 @@ pub const SAMPLES: &[Sample] = &[
         text: r#"[07/Mar/2025 09:15:02] "GET /jam HTTP/1.1" 500 - 7 12 40"#,
         reads_as: r#"2025-03-07T09:15:02Z error - <"GET /jam HTTP/1.1" 500 - 7 12 40> status=500 method=GET path=/jam…"#,
     },
+    // cloud-init
+    Sample {
+        text: "2025-03-07 09:15:02,004 - oven.py[WARNING]: cold",
+        reads_as: "2025-03-07T09:15:02.004Z warn - <cold> logger=oven.py",
+    },
+    // Telegraf
+    Sample { text: "2025-03-07T09:15:02Z E! cold", reads_as: "2025-03-07T09:15:02Z error - <cold>" },
     // An epoch
     Sample { text: "1741338902004 lit", reads_as: "2025-03-07T09:15:02.004Z - - <lit>" },
     // A name before the level

@@ -33,6 +33,7 @@ impl Format for Plain {
                 text: "INFO:root:lit\nERROR:root:out\nTraceback (most recent call last):\n  File \"a\"\nKeyError: 1",
                 reads_as: "- error - <ERROR:root:out>",
             },
+            super::Sample { text: "info: lit\nwarn: cold", reads_as: "- warn - <warn: cold>" },
             super::Sample {
                 text: r#"INFO:     ::1:4711 - "GET /jam HTTP/1.1" 502 Bad Gateway"#,
                 reads_as: r#"- info - <INFO:     ::1:4711 - "GET /jam HTTP/1.1" 502 Bad Gateway> status=502 method=GET path=/jam…"#,
