@@ -197,7 +197,8 @@ fn separators(cursor: &mut Cursor) -> bool {
         cursor.spaces();
         let mark = cursor.attempt(|cursor| {
             let mark = cursor.take_while(|byte| b"-|:".contains(&byte));
-            (mark == "|" || (!mark.is_empty() && cursor.eat(b' '))).then_some(())
+            // A line that went through a chat or a document may have lost its hyphen for a dash.
+            (mark == "|" || ((!mark.is_empty() || cursor.eat_str("–")) && cursor.spaces())).then_some(())
         });
         if mark.is_none() {
             return delimited;

@@ -76,6 +76,8 @@ pub const SAMPLES: &[Sample] = &[
         text: "2025-03-07 09:15:02,004 - oven.py[WARNING]: cold",
         reads_as: "2025-03-07T09:15:02.004Z warn - <cold> logger=oven.py",
     },
+    // Pasted from a document
+    Sample { text: "2025-03-07 09:15:02 –\u{a0}WARN -\u{a0}cold", reads_as: "2025-03-07T09:15:02Z warn - <cold>" },
     // Telegraf
     Sample { text: "2025-03-07T09:15:02Z E! cold", reads_as: "2025-03-07T09:15:02Z error - <cold>" },
     // An epoch
