@@ -60,7 +60,7 @@ impl Session {
         let search = async |text: &str, range: Span| -> Result<Vec<Row>> {
             let view =
                 self.view(&Scope { range: Some(range), ..scope.clone() }, &Query::parse(&edit::quoted(text))?).await?;
-            let mut rows = view.rows(self, 0..100, Rows { most_bytes: Some(8192), ..Rows::default() }).await?;
+            let mut rows = view.rows(self, 0..100, Rows::clipped_to(8192)).await?;
             rows.retain(|other| other.id != row.id);
             Ok(rows)
         };

@@ -93,7 +93,7 @@ impl Dialect {
             .filter(|id| self.tries(**id))
             .find_map(|id| Some((*id, self.format(*id).header(line)?)))
             .or_else(|| {
-                let level = Self::leading_level(line).filter(|_| self.levelled);
+                let level = if self.levelled { Self::leading_level(line) } else { None };
                 level.map(|_| (FormatId::Plain, Header { level, ..Header::default() }))
             })
     }

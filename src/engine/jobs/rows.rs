@@ -91,6 +91,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn clipped_to(bytes: usize) -> Self {
+        Self { most_bytes: Some(bytes), ..Self::default() }
+    }
+
     pub fn row(&self, block: &Block, at: usize) -> Step<Row> {
         let (record, most) = (block.record(at)?, self.most_bytes.unwrap_or(usize::MAX));
         let cut = |value| match value {

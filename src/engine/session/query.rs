@@ -39,9 +39,14 @@ impl Scope {
         self.snapshot.blocks.iter().filter(move |block| !self.hidden.contains(&block.place.source) && in_range(block))
     }
 
+    /// The span of the sources that are shown, whatever the range.
+    pub fn whole_span(&self) -> Option<Span> {
+        self.snapshot.span(|source| !self.hidden.contains(&source))
+    }
+
     /// The range or, without one, the span of the records.
     pub fn span(&self) -> Option<Span> {
-        let records = self.snapshot.span(|source| !self.hidden.contains(&source));
+        let records = self.whole_span();
         let Some(range) = self.range.filter(|_| !self.outside) else { return records };
         // An address may leave one end open, or have the two the wrong way round.
         let start = if range.start == i64::MIN { records?.start } else { range.start };

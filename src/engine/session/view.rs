@@ -17,7 +17,7 @@ use crate::engine::arrange::Arrange;
 use crate::engine::index::BlockId;
 use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, Locate, Row, Rows, Select};
 use crate::engine::query::Key;
-use crate::engine::{RecordId, Result, SourceId};
+use crate::engine::{RecordId, Result};
 
 /// Records further apart than this are read one by one, not with the text between them.
 const NEARBY_RECORDS: u32 = 100;
@@ -133,8 +133,9 @@ impl View {
 }
 
 impl Session {
-    /// One record, by its number in its source.
-    pub async fn record(&self, snapshot: &Snapshot, source: SourceId, record: u64, job: Rows) -> Result<Option<Row>> {
+    /// One record, by its number in its source. The time in `id` plays no part.
+    pub async fn record(&self, snapshot: &Snapshot, id: RecordId, job: Rows) -> Result<Option<Row>> {
+        let RecordId { source, record, .. } = id;
         let holds = |before: u64, records: u64| before == 0 || (before + 1..=before + records).contains(&record);
         let blocks = snapshot
             .blocks

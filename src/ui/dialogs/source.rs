@@ -82,7 +82,7 @@ pub fn Source(Props { source }: &Props) -> Html {
                 &Query::parse(&format!("{} record<=6", edit::equals("source", &(*name).into())))?,
             )
             .await?;
-        let rows = view.rows(&session, 0..6, Rows { most_bytes: Some(2000), ..Rows::default() }).await?;
+        let rows = view.rows(&session, 0..6, Rows::clipped_to(2000)).await?;
         Ok(rows.iter().flat_map(|row| row.raw.lines()).take(6).map(str::to_owned).collect::<Vec<_>>())
     });
     let edit = |field: fn(&mut Form) -> &mut String| {

@@ -32,9 +32,9 @@ pub struct Props {
 pub fn RecordPanel(Props { id }: &Props) -> Html {
     let app = use_app();
     let (marker, reading, linking) = (use_marker(&app), app.session(), app.session());
-    let job = Rows { extracted: app.query.0.extracted.clone(), most_bytes: Some(SHOWN_BYTES), ..Rows::default() };
+    let job = Rows { extracted: app.query.0.extracted.clone(), ..Rows::clipped_to(SHOWN_BYTES) };
     let row = use_work((app.scope.snapshot.clone(), *id, job), |(snapshot, id, job)| async move {
-        reading.record(&snapshot, id.source, id.record, job).await
+        reading.record(&snapshot, id, job).await
     });
     let links = use_work((app.scope.snapshot.clone(), row.value.clone()), |(snapshot, row)| async move {
         let Some(Some(row)) = row.as_deref() else { return Ok(Vec::new()) };

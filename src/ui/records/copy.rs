@@ -33,7 +33,7 @@ pub fn record_button(app: &App, id: RecordId) -> Html {
     let onclick = move |_| {
         let app = app.clone();
         spawn_local(async move {
-            let row = app.session().record(&app.scope.snapshot, id.source, id.record, Rows::default()).await;
+            let row = app.session().record(&app.scope.snapshot, id, Rows::default()).await;
             copy(&app, row.unwrap_or_default().as_slice()).await;
         });
     };

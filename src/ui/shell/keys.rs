@@ -5,7 +5,6 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::events::is_editing;
-use crate::engine::session::Scope;
 use crate::engine::time::Span;
 use crate::engine::units::MICROSECOND;
 use crate::ui::app::App;
@@ -95,7 +94,7 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
         "w" => Action::ToggleWrap,
         "0" => Action::Range(None),
         "+" | "=" => Action::Range(Some(zoomed_in(shown?))),
-        "-" => Action::Range(zoomed_out(shown?, Scope { range: None, ..(*app.scope).clone() }.span()?)),
+        "-" => Action::Range(zoomed_out(shown?, app.scope.whole_span()?)),
         "[" => shift(-0.25)?,
         "]" => shift(0.25)?,
         "Escape" => {

@@ -102,8 +102,7 @@ fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
     let rows = use_work((app.scope.snapshot.clone(), evidence.to_vec()), |(snapshot, evidence)| async move {
         let (mut rows, mut shapes) = (Vec::new(), BTreeSet::new());
         for id in evidence.iter().map(|evidence| evidence.pointer.id) {
-            let job = Rows { most_bytes: Some(300), ..Rows::default() };
-            let Some(row) = session.record(&snapshot, id.source, id.record, job).await? else { continue };
+            let Some(row) = session.record(&snapshot, id, Rows::clipped_to(300)).await? else { continue };
             let mut shape = String::new();
             mask(&row.message, &mut shape);
             rows.extend(shapes.insert(shape).then_some(row));

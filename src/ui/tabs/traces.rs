@@ -115,7 +115,7 @@ fn Gantt(Props { filter }: &Props) -> Html {
     let session = app.session();
     let rows = use_work((app.scope.clone(), filter.clone()), |(scope, filter)| async move {
         let view = session.view(&scope, &Query::parse(&filter)?).await?;
-        Ok((view.total, view.rows(&session, 0..GANTT_ROWS, Rows { most_bytes: Some(300), ..Rows::default() }).await?))
+        Ok((view.total, view.rows(&session, 0..GANTT_ROWS, Rows::clipped_to(300)).await?))
     });
     outcome(&rows, "", |(total, rows)| gantt(&app, *total, rows))
 }

@@ -81,8 +81,7 @@ fn use_tip(app: &App, spot: Option<&Spot>) -> Option<String> {
     let (session, snapshot, record) = (app.session(), app.scope.snapshot.clone(), spot.and_then(|spot| spot.record));
     let message = use_work(record, |record| async move {
         let Some(id) = record else { return futures::future::pending().await };
-        let job = Rows { most_bytes: Some(300), ..Rows::default() };
-        let row = session.record(&snapshot, id.source, id.record, job).await?;
+        let row = session.record(&snapshot, id, Rows::clipped_to(300)).await?;
         Ok(row.map(|row| format!("\n{}", clip(&row.message, 160))).unwrap_or_default())
     });
     let message = message.value.as_deref().filter(|_| !message.pending).map_or("", String::as_str);
