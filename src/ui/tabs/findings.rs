@@ -25,18 +25,18 @@ pub fn Findings() -> Html {
         return message("The findings cannot be worked out", error.message.clone(), Html::default());
     }
     let Some(diagnosis) = &app.diagnosis else { return working("Looking for what went wrong…") };
-    let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
-    if groups.is_empty() {
-        let (title, action) = if app.scope.range.is_some() {
-            ("No findings in this time range", button("", "Zoom out", app.act(Action::Range(None))))
-        } else {
-            ("No findings", button("", "See the patterns", app.act(Action::Tab(Tab::Patterns))))
-        };
+    if diagnosis.findings.is_empty() {
         return message(
-            title,
+            "No findings",
             "logfall saw no stall, crash, restart, burst of errors or silence. That is not proof that all was well.",
-            action,
+            button("", "See the patterns", app.act(Action::Tab(Tab::Patterns))),
         );
+    }
+    let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
+    let hidden = fold(&diagnosis.findings).len() - groups.len();
+    let (place, way_there) = hiding_place(&app);
+    if groups.is_empty() {
+        return message("No findings here", format!("{} {place}.", plural(hidden as u64, "finding")), way_there);
     }
     // An open finding fills the panel, and would hide that there are more.
     let few = groups.len() <= 2;
@@ -48,18 +48,18 @@ pub fn Findings() -> Html {
     let left_out = when(diagnosis.left_out > 0, || {
         tag("p", "dim padded", format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")))
     });
-    let elsewhere = elsewhere(&app, fold(&diagnosis.findings).len() - groups.len());
+    let elsewhere = when(hidden > 0, || {
+        group("p", "dim padded", [format!("{} {place}. ", plural(hidden as u64, "more finding")).into(), way_there])
+    });
     Html::from_iter([elsewhere, groups.into_iter().enumerate().map(row).collect(), left_out])
 }
 
-/// Says how many findings the range or the choice of sources hides.
-fn elsewhere(app: &App, count: usize) -> Html {
-    let (place, way_there) = match app.scope.range {
+/// Where the findings are that the range or the choice of sources hides, and the way there.
+fn hiding_place(app: &App) -> (&'static str, Html) {
+    match app.scope.range {
         Some(_) => ("outside this time range", button("", "Zoom out", app.act(Action::Range(None)))),
         None => ("in hidden sources", Html::default()),
-    };
-    let text = format!("{} {place}. ", plural(count as u64, "more finding"));
-    when(count > 0, || group("p", "dim padded", [text.into(), way_there]))
+    }
 }
 
 #[derive(Properties, PartialEq)]
