@@ -41,7 +41,7 @@ test("window.logfall and the address keep their promises", async () => {
   await page.waitForFunction((range) => decodeURIComponent(location.hash) === `#q=etcd&${range}`, {}, range);
 });
 
-test("the policy forbids other hosts", chromium, async () => {
+test("the policy forbids other hosts", async () => {
   const page = await world.open();
   const other = world.site.replace("127.0.0.1", "localhost");
   assert.equal(await page.evaluate((url) => fetch(url, { mode: "no-cors" }).then(() => "reached", () => "refused"), other), "refused");
@@ -105,7 +105,7 @@ test("the timeline tells what the pointer is on, and a click on an operation ope
   await shows(page, ".record", "baked 275");
 });
 
-test("a record's panel names the root cause, and copies more than it shows", chromium, async () => {
+test("a record's panel names the root cause, and copies more than it shows", async () => {
   const frames = "\tat a.Oven.bake(Oven.java:7)\n".repeat(8000);
   const log = `2025-03-07 09:15:02 ERROR burnt\na.BakeException: no\nCaused by: a.HeatException: hot\nCaused by: a.FuseError: blown\n${frames}`;
   const page = await world.open([world.write("oven.log", log)], `${world.site}#q=burnt`);
@@ -134,7 +134,7 @@ test("a range may be open at one end, or backwards", async () => {
   assert.equal(await page.$(".notice"), null);
 });
 
-test("a large file scrolls to its end, keys find errors, and a change on disk is reported", chromium, async () => {
+test("a large file scrolls to its end, keys find errors, and a change on disk is reported", async () => {
   const file = world.write("big.log", lines(400_000, (at, time) => `${time} ${at === 321_000 ? "ERROR" : "INFO"} row ${at}.`));
   const page = await world.open([file], `${world.site}#q=row`);
   await shows(page, ".row", "row 0.");
@@ -169,7 +169,7 @@ test("bad files are named, markup stays text, and a dead worker is replaced", ch
   await shows(page, ".notice", "A worker crashed");
 });
 
-test("a worker that dies while it opens a file is reported, and the file then opens", chromium, async () => {
+test("a worker that dies while it opens a file is reported, and the file then opens", async () => {
   const page = await world.open(example);
   await page.evaluate(() => {
     const post = Worker.prototype.postMessage;
@@ -232,7 +232,7 @@ test("an investigation survives a reload, and opens from a report with no networ
   await shows(page, ".noted", "the first");
 });
 
-test("a report shows no words of another report of the same logs", chromium, async () => {
+test("a report shows no words of another report of the same logs", async () => {
   const report = (name, ...flags) => {
     const file = world.write(name, "");
     execFileSync(cli, ["report", ...example, "-o", file, ...flags]);
@@ -254,6 +254,13 @@ test("zooming says which findings it hides, and zooming out brings all back", as
   await shows(page, "[role=tabpanel]", "2 more findings outside this time range");
   await page.keyboard.press("-");
   await page.waitForFunction("document.querySelector('#count').textContent === '219 records' && !location.hash");
+});
+
+test("hiding every source of the findings does not read as if there were none", async () => {
+  const page = await world.open([...example, world.write("calm.log", "calm\n")]);
+  await shows(page, ".finding", "disk stalled");
+  for (const file of example) await press(page, path.basename(file), ".sources label");
+  await shows(page, ".message", "5 findings in hidden sources");
 });
 
 test("the CLI's report opens, and is small", needsShared, async () => {
