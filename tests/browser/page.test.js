@@ -256,11 +256,15 @@ test("zooming says which findings it hides, and zooming out brings all back", as
   await page.waitForFunction("document.querySelector('#count').textContent === '219 records' && !location.hash");
 });
 
-test("hiding every source of the findings does not read as if there were none", async () => {
-  const page = await world.open([...example, world.write("calm.log", "calm\n")]);
-  await shows(page, ".finding", "disk stalled");
+test("hiding every source of the findings does not read as if there were none, and moves nothing", async () => {
+  const page = await world.open([...example, world.write("calm.log", "2025-03-07 09:15:02 INFO calm\n")]);
+  const height = () => page.$eval(".plot", (plot) => plot.clientHeight);
+  await page.waitForSelector(".plot .flag");
+  const withFlags = await height();
   for (const file of example) await press(page, path.basename(file), ".sources label");
   await shows(page, ".message", "5 findings in hidden sources");
+  await page.waitForSelector(".plot .flag", { hidden: true });
+  assert.equal(await height(), withFlags);
 });
 
 test("the CLI's report opens, and is small", needsShared, async () => {

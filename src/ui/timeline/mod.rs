@@ -155,13 +155,13 @@ pub fn Timeline() -> Html {
 
 fn picture(app: &App, axis: Axis, lanes: [Html; 2]) -> Html {
     let flags_top = LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
-    let flags = flags::draw(app, axis, flags_top);
-    let bottom = flags_top + if flags.is_empty() { -GAP } else { flags::HEIGHT };
+    // Findings come late. Their strip is there from the start, or the rows would move under the pointer.
+    let bottom = flags_top + flags::HEIGHT;
     let selected = app.state.selected.filter(|id| axis.span.contains(id.time)).map(|id| axis.x_of(id.time));
     let layers = [
         axis.draw(bottom),
         Html::from_iter(lanes),
-        Html::from_iter(flags),
+        Html::from_iter(flags::draw(app, axis, flags_top)),
         selected.map(|x| svg::line("cursor", (x, 0.0), (x, bottom))).unwrap_or_default(),
     ];
     let label = "Records, slow operations and findings over time";
