@@ -61,13 +61,24 @@ impl DurationKey {
         Some(Self { unit })
     }
 
+    /// Whether it or `value` says what the unit is.
+    #[inline(always)]
+    pub fn gives_unit(self, value: &str) -> bool {
+        self.unit.is_some() || !is_bare(value)
+    }
+
     /// Nanoseconds. `usual` is the unit that this logger gives bare numbers; with none, a bare number is not guessed at.
     #[inline]
     pub fn read(self, value: &str, usual: Option<i64>) -> Option<i64> {
-        let bare = value.as_bytes().last()?.is_ascii_digit();
-        let nanos = if bare { units::scaled(value, self.unit.or(usual)?) } else { units::parse_duration(value) };
+        let nanos =
+            if is_bare(value) { units::scaled(value, self.unit.or(usual)?) } else { units::parse_duration(value) };
         nanos.filter(|nanos| *nanos >= 0)
     }
+}
+
+#[inline(always)]
+fn is_bare(value: &str) -> bool {
+    value.as_bytes().last().is_some_and(u8::is_ascii_digit)
 }
 
 #[cfg(test)]

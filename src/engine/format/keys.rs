@@ -107,6 +107,11 @@ impl<T> Default for Best<T> {
 
 impl<T> Best<T> {
     #[inline(always)]
+    pub fn is_final(&self) -> bool {
+        self.rank == 0
+    }
+
+    #[inline(always)]
     pub fn offer(&mut self, rank: u8, read: impl FnOnce() -> Option<T>) {
         if rank < self.rank
             && let Some(value) = read()

@@ -112,8 +112,7 @@ impl Format for Json {
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        let summary = Summary::of(record);
-        let Some(message) = summary.message.value.map(text_of) else {
+        let Some(message) = Summary::message_of(record).map(text_of) else {
             return request_line(record).map_or(first_line(record).into(), Cow::Owned);
         };
         match (kube::summary(&message), message) {
@@ -125,12 +124,12 @@ impl Format for Json {
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         visit_members(record, visit)?;
-        let traced = || Summary::of(record).message.value.filter(|message| message.text.starts_with("Trace["));
+        let traced = || Summary::message_of(record).filter(|message| message.text.starts_with("Trace["));
         after(record, "Trace[").and_then(|_| traced()).map_or(MORE, |message| kube::fields(&message.to_text(), visit))
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {
-        let message = Members::new(record).get("msg").or_else(|| Summary::of(record).message.value)?.to_text();
+        let message = Members::new(record).get("msg").or_else(|| Summary::message_of(record))?.to_text();
         etcd::parse(&message, record).or_else(|| kube::parse(&message))
     }
 

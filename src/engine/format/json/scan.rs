@@ -84,6 +84,12 @@ impl<'a> Members<'a> {
         Self { text, at: if text.as_bytes().first() == Some(&b'{') { 0 } else { text.len() } }
     }
 
+    /// Where the members that were read end.
+    #[inline(always)]
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
     /// The object's length, once all its members have been read; `None` if it is damaged.
     pub fn length(&self) -> Option<usize> {
         let bytes = self.text.as_bytes();

@@ -1,10 +1,13 @@
 //! Finding the time, level, message and duration among the keys of one JSON object.
 
+use wide::u8x16;
+
 use super::Members;
 use super::recent::{RECENT_KEYS, RecentKeys};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::keys::{self, Best, Role};
 use crate::engine::level::Level;
+use crate::engine::scan::{LANES, load};
 use crate::engine::time::Stamp;
 use crate::engine::units::{MILLISECOND, SECOND};
 use crate::engine::value::{Raw, Spelling};
@@ -26,6 +29,14 @@ struct Marks {
     watch: bool,
 }
 
+/// How far an object is read. What is wanted usually comes first, and the long values last.
+#[derive(Clone, Copy)]
+enum Until {
+    Message,
+    Settled,
+    End,
+}
+
 #[derive(Default)]
 pub struct Summary<'a> {
     pub stamp: Best<Stamp>,
@@ -35,7 +46,7 @@ pub struct Summary<'a> {
     status: Option<&'a str>,
     received: Option<&'a str>,
     marks: Marks,
-    /// The object's length, if it is closed.
+    /// The object's length, if it is closed and was read to its end.
     pub length: Option<usize>,
 }
 
@@ -43,24 +54,47 @@ impl<'a> Summary<'a> {
     #[inline(always)]
     pub fn of(object: &'a str) -> Self {
         let mut summary = Self::default();
-        RECENT_KEYS.with(|recent| summary.read(object, recent));
+        RECENT_KEYS.with(|recent| summary.read(object, recent, Until::Settled));
         summary
     }
 
-    fn read(&mut self, object: &'a str, recent: &RecentKeys) {
+    pub fn message_of(object: &'a str) -> Option<Raw<'a>> {
+        let mut summary = Self::default();
+        RECENT_KEYS.with(|recent| summary.read(object, recent, Until::Message));
+        summary.message.value
+    }
+
+    fn read(&mut self, object: &'a str, recent: &RecentKeys, mut until: Until) {
         let mut members = Members::new(object);
         let mut known = recent.start();
         while let Some((key, value)) = members.next_known(recent, &mut known) {
             match known.role.get() {
                 _ if value.is_object(object) => self.nested(key, value.raw(object).text),
-                Some(role) => self.take(role, key, value.raw(object)),
                 None => self.mark(key, || value.raw(object).text),
+                Some(role) => {
+                    self.take(role, key, value.raw(object));
+                    match until {
+                        Until::Message if self.message.is_final() => return,
+                        Until::Settled if self.is_settled() && !may_overrule(object, members.position()) => return,
+                        Until::Settled if self.is_settled() => until = Until::End,
+                        _ => {}
+                    }
+                }
             }
         }
         self.length = members.length();
         if self.stamp.value.is_none() || self.message.value.is_none() {
             self.guess(object, 0);
         }
+    }
+
+    /// Whether it has all four, and no logger's habits are needed to read them.
+    #[inline(always)]
+    fn is_settled(&self) -> bool {
+        self.duration.is_some_and(|(key, value)| key.gives_unit(value))
+            && self.stamp.is_final()
+            && self.level.is_final()
+            && self.message.is_final()
     }
 
     #[inline(always)]
@@ -199,11 +233,74 @@ impl<'a> Summary<'a> {
     }
 }
 
+/// Whether what follows `from` may hold all that can change a settled summary: `verb`, `event`, or a second object.
+#[inline(always)]
+fn may_overrule(object: &str, mut from: usize) -> bool {
+    let bytes = object.as_bytes();
+    let Some(last) = bytes.len().checked_sub(LANES + 2) else { return true };
+    let mut found = u8x16::ZERO;
+    loop {
+        let at = from.min(last);
+        let (Some(a), Some(b), Some(c)) = (load(bytes, at), load(bytes, at + 1), load(bytes, at + 2)) else {
+            return true;
+        };
+        let is = |lanes: u8x16, byte: u8| lanes.simd_eq(u8x16::splat(byte));
+        found |= is(a, b'"') & (is(b, b'v') & is(c, b'e') | is(b, b'e') & is(c, b'v')) | is(a, b'}') & is(b, b'{');
+        if at == last {
+            return found.to_bitmask() != 0;
+        }
+        from += LANES;
+    }
+}
+
 #[inline(always)]
 fn read_time(value: Raw) -> Option<Stamp> {
     match Stamp::from_utc(value.text) {
         // PHP and others escape the slashes of a date.
         None => Stamp::from_other_value(&value.to_text()),
         usual => usual,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::subsequence;
+
+    use super::*;
+
+    const MEMBERS: [&str; 15] = [
+        r#""time":"2025-03-07T09:15:02Z""#,
+        r#""ts":1741338903.5"#,
+        r#""level":"warn""#,
+        r#""severity":"ERROR""#,
+        r#""msg":"baked""#,
+        r#""message":"sliced""#,
+        r#""text":"cooled""#,
+        r#""took":"3ms""#,
+        r#""duration_ms":4"#,
+        r#""duration":5"#,
+        r#""verb":"watch""#,
+        r#""event.duration":6"#,
+        r#""event": {"duration":7}"#,
+        r#""status":500"#,
+        r#""oven":["a \"long\" way from the start"]"#,
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(2000))]
+
+        #[test]
+        fn stopping_early_changes_nothing(members in subsequence(&MEMBERS, 0..MEMBERS.len()).prop_shuffle(), joined in r#"(\{"|\{"a":1\})?"#) {
+            let line = format!("{{{}}}{joined}", members.join(","));
+            let mut whole = Summary::default();
+            RECENT_KEYS.with(|recent| whole.read(&line, recent, Until::End));
+            let says = |summary: &Summary| {
+                let followed_at = summary.length.filter(|_| !joined.is_empty());
+                (summary.stamp.value, summary.level(), summary.duration(), followed_at)
+            };
+            prop_assert_eq!(says(&Summary::of(&line)), says(&whole));
+            prop_assert_eq!(Summary::message_of(&line).map(|raw| raw.text), whole.message.value.map(|raw| raw.text));
+        }
     }
 }
