@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+use super::gzip::Gzip;
+
 const XZ_MEMORY_KIB: u32 = 512 << 10;
 const BUFFER_BYTES: usize = 256 << 10;
 
@@ -32,7 +34,7 @@ impl Compression {
     pub fn decoder<'a>(self, input: impl Read + 'a) -> Box<dyn Read + 'a> {
         let input = BufReader::with_capacity(BUFFER_BYTES, input);
         match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Gzip => Box::new(Gzip::new(input)),
             Self::Zstd => Box::new(ZstdFrames { input, decoder: FrameDecoder::new() }),
             Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(input, true, XZ_MEMORY_KIB)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::colour::Paint;
-use super::{Labels, Layout};
+use super::{Labels, Layout, lz4};
 use crate::engine::level::Level;
 use crate::engine::settings::Settings;
 use crate::engine::time::Clock;
@@ -115,9 +115,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn of(text: &[u8]) -> Self {
-        let mut lz4 = lz4_flex::compress_prepend_size(text);
-        lz4.shrink_to_fit();
-        Self { lz4: ByteBuf::from(lz4), ..Self::default() }
+        Self { lz4: ByteBuf::from(lz4::pack(text)), ..Self::default() }
     }
 }
 
