@@ -38,6 +38,8 @@ impl Level {
         match word.as_bytes() {
             b"info" | b"INFO" => Some(Self::Info),
             b"warn" | b"WARN" => Some(Self::Warn),
+            b"error" | b"ERROR" => Some(Self::Error),
+            b"debug" | b"DEBUG" => Some(Self::Debug),
             _ => Self::from_rarer_word(word),
         }
     }

@@ -73,6 +73,20 @@ impl<'a> Raw<'a> {
         if self.spelling == Spelling::Escaped { unescape(self.text) } else { Cow::Borrowed(self.text) }
     }
 
+    /// The text of its value, without making one where that would be written the same.
+    pub fn to_shown(self) -> Cow<'a, str> {
+        let is_short_number = || {
+            self.text.len() <= f64::DIGITS as usize
+                && self.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+                && !(self.text.ends_with('0') && self.text.contains('.'))
+        };
+        if matches!(self.spelling, Spelling::Text | Spelling::Escaped) || is_short_number() {
+            self.to_text()
+        } else {
+            self.to_value().to_text().into_owned().into()
+        }
+    }
+
     pub fn to_value(self) -> Value {
         match (self.spelling, self.text) {
             (Spelling::Text | Spelling::Escaped, _) => Value::Text(self.to_text().into_owned()),
@@ -239,7 +253,18 @@ impl Hash for Value {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #[test]
+        fn what_is_shown_is_the_text_of_the_value(text in r"-?[0-9]{0,9}\.?[0-9]{0,9}(e1)?|null") {
+            for raw in [Raw::bare(&text), Raw::json(&text)] {
+                prop_assert_eq!(raw.to_shown(), raw.to_value().to_text().into_owned());
+            }
+        }
+    }
 
     #[test]
     fn only_exact_numbers_become_numbers() {

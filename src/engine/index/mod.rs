@@ -19,6 +19,6 @@ pub use self::cache::{Cache, Weigh};
 pub use self::column::{Column, ColumnBuilder};
 pub use self::grams::Grams;
 pub use self::packed::Packed;
-pub use self::record::Record;
+pub use self::record::{Record, USUAL_FIELDS};
 pub use self::split::{Found, split};
 pub use self::store::{Backing, BlockId, Files, Plan, Store};

@@ -2,10 +2,17 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{ENOUGH, Flow, Format, MORE, Visit};
 use crate::engine::input::colour;
-use crate::engine::value::Raw;
+use crate::engine::limits;
+use crate::engine::value::{Raw, Value};
+
+/// Room for so many is made at once.
+pub const USUAL_FIELDS: usize = 14;
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
@@ -26,6 +33,22 @@ impl<'a> Record<'a> {
     pub fn fields(&self, visit: &mut Visit) -> Flow {
         self.format.fields(self.text, visit)?;
         self.labels.iter().try_for_each(|(name, value)| visit(name, Raw::bare(value)))
+    }
+
+    /// The first field of each name, but for those that `hiding` has too.
+    pub fn distinct_fields(&self, hiding: &[(String, Value)], visit: &mut Visit) {
+        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_FIELDS, FxBuildHasher);
+        seen.extend(hiding.iter().map(|(name, _)| xxh3_64(name.as_bytes())));
+        let _ = self.fields(&mut |name, value| {
+            if seen.insert(xxh3_64(name.as_bytes())) {
+                visit(name, value)?;
+            }
+            if seen.len() < limits::RECORD_FIELDS { MORE } else { ENOUGH }
+        });
+    }
+
+    pub fn lines(&self) -> usize {
+        memchr::memchr_iter(b'\n', self.text.as_bytes()).count() + 1
     }
 
     /// Passes the field called `name` to `read`, if there is one.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::aggregate::Aggregate;
 pub use self::census::{Census, FieldCensus, HasField, TakeCensus};
-pub use self::rows::{Export, Locate, Row, Rows};
+pub use self::rows::{Export, Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, Matches, Select};
 pub use self::volume::{Buckets, Volume};
 use super::analysis::{breakdown, findings, latency, patterns, signals};

@@ -1,23 +1,19 @@
 //! Records as they are shown and exported.
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Job;
+use crate::engine::RecordId;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
-use crate::engine::index::{Block, BlockId, Step};
+use crate::engine::index::{Block, BlockId, Step, USUAL_FIELDS};
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::level::Level;
 use crate::engine::output::Shape;
 use crate::engine::query::Named;
-use crate::engine::scan::clip;
+use crate::engine::scan::{after, clip};
 use crate::engine::time::Span;
 use crate::engine::value::Value;
-use crate::engine::{RecordId, limits};
-
-const USUAL_FIELDS: usize = 14;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -48,19 +44,21 @@ impl Row {
 
     /// The fields that say something which the time, level and message do not.
     pub fn extra_fields(&self) -> impl Iterator<Item = &(String, Value)> {
-        let has_pairs = self.message.contains('=');
-        let in_message = move |name: &str, value: &Value| {
-            // Writing a number out costs more than the rest, and most messages have no digit.
-            let may_hold = !matches!(value, Value::Number(_)) || self.message.contains(|c: char| c.is_ascii_digit());
-            let text = may_hold.then(|| value.to_text());
-            text.is_some_and(|text| text.is_empty() || (text.len() > 3 && self.message.contains(&*text)))
-                || (has_pairs && self.message.contains(&format!("{name}=")))
-        };
-        self.fields.iter().filter(move |(name, value)| {
-            !format::is_header_key(name)
-                && (self.trace.is_none() || !TRACE_DETAILS.contains(&name.as_str()))
-                && !in_message(name, value)
-        })
+        let is_extra = extra_to(&self.message, self.trace.is_some());
+        self.fields.iter().filter(move |(name, value)| is_extra(name, &value.to_text()))
+    }
+}
+
+/// Tells from a field's name and text whether it says something which the time, the level and `message` do not.
+pub fn extra_to(message: &str, is_trace: bool) -> impl Fn(&str, &str) -> bool {
+    let has_pairs = message.contains('=');
+    move |name, text| {
+        let shown_elsewhere = text.is_empty()
+            || format::is_header_key(name)
+            || (is_trace && TRACE_DETAILS.contains(&name))
+            || (text.len() > 3 && after(message, text).is_some())
+            || (has_pairs && message.contains(&format!("{name}=")));
+        !shown_elsewhere
     }
 }
 
@@ -95,24 +93,34 @@ impl Rows {
         Self { most_bytes: Some(bytes), ..Self::default() }
     }
 
+    fn cut(&self, value: Value) -> Value {
+        match (value, self.most_bytes) {
+            (Value::Text(text) | Value::Json(text), Some(most)) if text.len() > most => Value::from(clip(&text, most)),
+            (value, _) => value,
+        }
+    }
+
+    /// The fields that the query took from the record's text.
+    pub fn extracted(&self, block: &Block, at: usize) -> Step<Vec<(String, Value)>> {
+        let mut fields = Vec::new();
+        for Named { name, field } in &self.extracted {
+            fields.extend(
+                Some((name.clone(), self.cut(field.of_record(block, at)?))).filter(|(_, value)| !value.is_null()),
+            );
+        }
+        Ok(fields)
+    }
+
     pub fn row(&self, block: &Block, at: usize) -> Step<Row> {
         let (record, most) = (block.record(at)?, self.most_bytes.unwrap_or(usize::MAX));
-        let cut = |value| match value {
-            Value::Text(text) | Value::Json(text) if text.len() > most => Value::from(clip(&text, most)),
-            value => value,
-        };
-        let mut fields = Vec::with_capacity(USUAL_FIELDS);
-        for Named { name, field } in &self.extracted {
-            fields.extend(Some((name.clone(), cut(field.of_record(block, at)?))).filter(|(_, value)| !value.is_null()));
-        }
-        let (mut seen, mut bytes) = (FxHashSet::with_capacity_and_hasher(USUAL_FIELDS, FxBuildHasher), 0);
-        seen.extend(fields.iter().map(|(name, _)| xxh3_64(name.as_bytes())));
-        let _ = record.fields(&mut |name, value| {
-            if seen.insert(xxh3_64(name.as_bytes())) {
-                fields.push((name.to_owned(), cut(value.to_value())));
-                bytes += name.len() + value.text.len();
-            }
-            if fields.len() < limits::RECORD_FIELDS && bytes < most { MORE } else { ENOUGH }
+        let cut = |value| self.cut(value);
+        let (extracted, mut bytes) = (self.extracted(block, at)?, 0);
+        let mut fields = extracted.clone();
+        fields.reserve(USUAL_FIELDS);
+        record.distinct_fields(&extracted, &mut |name, value| {
+            fields.push((name.to_owned(), cut(value.to_value())));
+            bytes += name.len() + value.text.len();
+            if bytes < most { MORE } else { ENOUGH }
         });
         let (raw_paints, mut message_paints) = (block.paints(at), Vec::new());
         let message = colour::strip(record.format.message(record.text), &mut message_paints);
@@ -135,7 +143,7 @@ impl Rows {
             raw: clip(record.text, most).to_owned(),
             raw_paints,
             bytes: record.text.len(),
-            lines: memchr::memchr_iter(b'\n', record.text.as_bytes()).count() + 1,
+            lines: record.lines(),
             cells: self.columns.iter().map(|column| column.field.of_record(block, at).map(cut)).collect::<Step<_>>()?,
         })
     }
@@ -166,11 +174,8 @@ impl Job for Export {
     const READS_POSITIONS: bool = true;
 
     fn run(&self, block: &Block, positions: &[u32]) -> Step<Self::Output> {
-        let write = |at: usize| match self.shape {
-            Shape::Raw if self.rows.columns.is_empty() => Ok(block.record(at)?.text.to_owned()),
-            shape => Ok(shape.record(&self.rows.row(block, at)?, &self.rows.columns)),
-        };
-        positions.iter().map(|at| Ok((block.id(*at as usize), write(*at as usize)?))).collect()
+        let write = |at: usize| Ok((block.id(at), self.shape.record(&self.rows, block, at)?));
+        positions.iter().map(|at| write(*at as usize)).collect()
     }
 
     fn merge(&self, into: &mut Self::Output, part: Self::Output) {

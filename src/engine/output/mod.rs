@@ -7,9 +7,9 @@ pub mod terminal;
 
 use serde::{Deserialize, Serialize};
 
-use super::jobs::Row;
+use super::index::{Block, Step};
+use super::jobs::{Row, Rows};
 use super::level::Level;
-use super::query::Named;
 use super::units::millis;
 use super::value::Value;
 
@@ -66,28 +66,20 @@ impl Shape {
     }
 
     /// Empty for a record that has no place in this shape.
-    pub fn record(self, row: &Row, columns: &[Named]) -> String {
-        match self {
-            Self::ChromeTrace => chrome::events(row),
-            _ if !columns.is_empty() => {
-                self.cells(&columns.iter().map(|column| &*column.name).collect::<Vec<_>>(), &row.cells)
+    pub fn record(self, rows: &Rows, block: &Block, at: usize) -> Step<String> {
+        let row = || rows.row(block, at);
+        Ok(match self {
+            Self::ChromeTrace => chrome::events(&row()?),
+            _ if !rows.columns.is_empty() => {
+                self.cells(&rows.columns.iter().map(|column| &*column.name).collect::<Vec<_>>(), &row()?.cells)
             }
-            Self::Json | Self::Ndjson => json::record(row),
-            Self::Raw => row.raw.clone(),
-            Self::Terminal { colour, source_width } => terminal::record(row, colour, source_width),
-            Self::Csv => csv_line([
-                Value::from(&*row.source),
-                row.id.record.into(),
-                row.line.into(),
-                row.time.map_or(Value::Null, Value::Time),
-                row.level.map(Level::name).map_or(Value::Null, Value::from),
-                Value::from(&*row.message),
-                row.duration.map(millis).map_or(Value::Null, Value::Number),
-                row.trace.as_ref().map_or(Value::Null, |trace| Value::from(&*trace.name)),
-                Value::Json(json::object(row.fields.iter().map(|(name, value)| (&**name, value)))),
-                Value::from(&*row.raw),
-            ]),
-        }
+            Self::Json | Self::Ndjson => json::record(&row()?),
+            Self::Csv => csv_record(&row()?),
+            Self::Raw => block.record(at)?.text.to_owned(),
+            Self::Terminal { colour, source_width } => {
+                terminal::record(block, at, &rows.extracted(block, at)?, colour, source_width)?
+            }
+        })
     }
 
     pub fn cells(self, names: &[&str], cells: &[Value]) -> String {
@@ -100,6 +92,21 @@ impl Shape {
             Self::ChromeTrace => String::new(),
         }
     }
+}
+
+fn csv_record(row: &Row) -> String {
+    csv_line([
+        Value::from(&*row.source),
+        row.id.record.into(),
+        row.line.into(),
+        row.time.map_or(Value::Null, Value::Time),
+        row.level.map(Level::name).map_or(Value::Null, Value::from),
+        Value::from(&*row.message),
+        row.duration.map(millis).map_or(Value::Null, Value::Number),
+        row.trace.as_ref().map_or(Value::Null, |trace| Value::from(&*trace.name)),
+        Value::Json(json::object(row.fields.iter().map(|(name, value)| (&**name, value)))),
+        Value::from(&*row.raw),
+    ])
 }
 
 fn csv_line(cells: impl IntoIterator<Item = Value>) -> String {

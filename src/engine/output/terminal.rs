@@ -4,9 +4,12 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, SecondsFormat};
 
-use crate::engine::jobs::Row;
+use crate::engine::format::MORE;
+use crate::engine::index::{Block, Step};
+use crate::engine::jobs::extra_to;
 use crate::engine::level::Level;
 use crate::engine::units::format_duration;
+use crate::engine::value::Value;
 
 /// Whether a terminal could act on `c`, or it could reorder the text around it.
 fn is_unsafe(c: char) -> bool {
@@ -42,24 +45,41 @@ pub fn paint(text: &str, level: Option<Level>, colour: bool) -> Cow<'_, str> {
     format!("\x1b[{code}m{text}\x1b[0m").into()
 }
 
-pub fn record(row: &Row, colour: bool, source_width: usize) -> String {
+/// Written straight from the text: making a [`crate::engine::jobs::Row`] first takes twice as long.
+pub fn record(
+    block: &Block,
+    at: usize,
+    extracted: &[(String, Value)],
+    colour: bool,
+    source_width: usize,
+) -> Step<String> {
+    let (record, level) = (block.record(at)?, Level::from_code(block.index.level_code(at)));
     let written = |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);
-    let time = row.time.map_or_else(|| " ".repeat(24), written);
-    let level = format!("{:5}", row.level.map_or("", Level::name));
-    let source = if source_width > 0 { format!("{:source_width$} ", escape(&row.source)) } else { String::new() };
-    let mut details = String::with_capacity(row.raw.len().min(400));
-    row.duration.iter().for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
-    row.extra_fields().for_each(|(name, value)| details.extend([" ", name, "=", &value.to_text()]));
-    details.extend((row.lines > 1).then(|| format!(" [{} lines]", row.lines)));
+    let time = block.index.time(at).map_or_else(|| " ".repeat(24), written);
+    let source =
+        if source_width > 0 { format!("{:source_width$} ", escape(&block.place.source_name)) } else { String::new() };
+    let (message, mut details) = (record.message(), String::with_capacity(record.text.len().min(400)));
+    block.index.duration(at).iter().for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
+    let is_extra = extra_to(&message, record.trace().is_some());
+    let mut add = |name: &str, text: &str| {
+        if is_extra(name, text) {
+            details.extend([" ", name, "=", text]);
+        }
+        MORE
+    };
+    extracted.iter().for_each(|(name, value)| _ = add(name, &value.to_text()));
+    record.distinct_fields(extracted, &mut |name, value| add(name, &value.to_shown()));
+    details.extend(Some(record.lines()).filter(|lines| *lines > 1).map(|lines| format!(" [{lines} lines]")));
     let dim = |text| paint(text, None, colour);
-    [
+    let name = level.map_or("", Level::name);
+    Ok([
         &*dim(&time),
         " ",
-        &paint(&level, row.level, colour),
-        " ",
+        &paint(name, level, colour),
+        &"      "[name.len()..],
         &dim(&source),
-        &escape(&row.message),
+        &escape(&message),
         &dim(&escape(&details)),
     ]
-    .concat()
+    .concat())
 }
