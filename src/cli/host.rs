@@ -56,11 +56,16 @@ impl Host for Threads {
             .boxed_local()
     }
 
-    fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
-        let ((sender, events), path) = (futures::channel::mpsc::unbounded(), self.paths[order.file as usize].clone());
-        thread::spawn(move || match reader(&path) {
-            Ok(mut file) => input::open(&order, &mut *file, &mut |event| sender.unbounded_send(event).is_ok()),
-            Err(error) => _ = sender.unbounded_send(order.failure(cause(&error))),
+    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
+        let ((sender, events), paths) = (futures::channel::mpsc::unbounded(), self.paths.clone());
+        let mut emit = move |event| sender.unbounded_send(event).is_ok();
+        thread::spawn(move || {
+            for order in orders {
+                match reader(&paths[order.file as usize]) {
+                    Ok(mut file) => input::open(&order, &mut *file, &mut emit),
+                    Err(error) => _ = order.failure(cause(&error)).map(&mut emit),
+                }
+            }
         });
         events.boxed_local()
     }

@@ -24,12 +24,18 @@ extern "C" {
     fn read(this: &Reader, view: &Uint8Array, options: &Object) -> Promise;
 }
 
-fn slice(blob: &Blob, offset: u64, length: usize) -> Result<Blob, JsValue> {
+pub fn slice(blob: &Blob, offset: u64, length: usize) -> Blob {
     // The browser registers each slice with another process, which for a small file costs as much as reading it.
     if offset == 0 && length as f64 >= blob.size() {
-        return Ok(blob.clone());
+        return blob.clone();
     }
-    blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64)
+    blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64).expect_throw("any range can be sliced")
+}
+
+pub async fn read_all(blob: &Blob) -> Option<Vec<u8>> {
+    let (mut blobs, mut bytes) = (Blobs::default(), vec![0; blob.size() as usize]);
+    blobs.by_number.insert(0, blob.clone());
+    blobs.fill(0, 0, &mut bytes).await.map(|()| bytes)
 }
 
 fn read_at_once(blob: &Blob) -> Result<Uint8Array, JsValue> {
@@ -99,11 +105,11 @@ impl Blobs {
         let stream = match self.stream.take_if(|stream| stream.next == start) {
             None if length < LEAST_STREAMED => None,
             None if start == self.last_end => Stream::open(&blob.slice_with_f64(offset as f64).ok()?, start),
-            None => Stream::open(&slice(blob, offset, length).ok()?, start),
+            None => Stream::open(&slice(blob, offset, length), start),
             open => open,
         };
         let Some(mut stream) = stream else {
-            let bytes = read_at_once(&slice(blob, offset, length).ok()?).ok()?;
+            let bytes = read_at_once(&slice(blob, offset, length)).ok()?;
             return (bytes.length() as usize == length).then(|| bytes.copy_to(buffer));
         };
         stream.fill(buffer, &mut self.window).await?;
@@ -149,10 +155,7 @@ impl Read for BlobReader {
                     "the browser refused to read it. It may have changed or moved since it was chosen, or be a folder. Add it again",
                 )
             };
-            self.fetched = (
-                self.position,
-                slice(&self.blob, self.position, wanted).and_then(|part| read_at_once(&part)).map_err(refused)?,
-            );
+            self.fetched = (self.position, read_at_once(&slice(&self.blob, self.position, wanted)).map_err(refused)?);
         }
         let from = (self.position - self.fetched.0) as u32;
         let part = self.fetched.1.subarray(from, from.saturating_add(out.len() as u32));

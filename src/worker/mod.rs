@@ -12,5 +12,6 @@ pub use self::serve::run;
 
 /// The bytes are a [`crate::engine::shard::Request`].
 const CALL: u8 = 0;
-/// The bytes are an [`crate::engine::input::Order`]. Opening blocks, so it has workers of its own.
+/// The bytes are [`crate::engine::input::Order`]s, and the blob their files, end to end. Opening blocks, so it has
+/// workers of its own.
 const OPEN: u8 = 1;

@@ -95,9 +95,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// One more than there are cores, because each spends part of its time waiting for the browser to read.
+    /// More than there are cores, because each spends part of its time waiting for the browser to read.
     pub(super) fn size(cores: f64) -> usize {
-        (cores as usize + 1).clamp(2, 8)
+        (cores as usize + 2).min(8)
     }
 
     pub fn new() -> Rc<Self> {
@@ -125,6 +125,17 @@ impl Pool {
     /// Gives back the memory of all openers but one, which is kept so that the next drop starts at once.
     pub fn rest(&self) {
         self.idle_openers.borrow_mut().truncate(1);
+    }
+
+    /// The files of `orders`, end to end.
+    fn joined(&self, orders: &[Order]) -> Blob {
+        let files = self.files.borrow();
+        let file = |order: &Order| &files[order.file as usize];
+        match orders {
+            [only] => file(only).clone(),
+            _ => Blob::new_with_blob_sequence(&orders.iter().map(file).collect::<Array>())
+                .expect_throw("blobs can be joined"),
+        }
     }
 
     fn holder(pool: Weak<Self>, worker: usize) -> Holder {
@@ -164,7 +175,7 @@ impl Host for Pool {
         wasm_bindgen_futures::spawn_local(TimeoutFuture::new(LINGER_MS).map(|()| drop(busy)));
     }
 
-    fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
+    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
         // An idle opener that has something to say has died.
         let alive = self
             .idle_openers
@@ -172,23 +183,26 @@ impl Host for Pool {
             .pop()
             .and_then(|mut idle| idle.messages.next().now_or_never().is_none().then_some(idle));
         let opener = alive.unwrap_or_else(Opener::spawn);
-        opener.thread.post(OPEN, &shard::encode(&order), Some((order.file, &self.files.borrow()[order.file as usize])));
+        opener.thread.post(OPEN, &shard::encode(&orders), Some((0, &self.joined(&orders))));
         // Dropping the stream early drops the opener, which is the only way to stop it.
-        let next = |state: Option<(Opener, Order, Weak<Self>)>| async move {
-            let (mut opener, order, pool) = state?;
+        let next = |state: Option<(Opener, Vec<Order>, Weak<Self>)>| async move {
+            let (mut opener, mut left, pool) = state?;
             let message = opener.messages.next().await?;
             match message.and_then(|bytes| shard::decode::<Vec<Event>>(&bytes).map_err(|error| error.message)) {
-                Ok(events) if matches!(events.last(), Some(Event::Done)) => {
+                Ok(events) => {
+                    left.drain(..events.iter().filter(|event| matches!(event, Event::Done)).count());
+                    if !left.is_empty() {
+                        return Some((events, Some((opener, left, pool))));
+                    }
                     pool.upgrade()?.idle_openers.borrow_mut().push(opener);
                     Some((events, None))
                 }
-                Ok(events) => Some((events, Some((opener, order, pool)))),
                 Err(cause) => {
                     let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
-                    Some((vec![order.failure(cause)], None))
+                    Some((left.iter().flat_map(|order| order.failure(cause.clone())).collect(), None))
                 }
             }
         };
-        stream::unfold(Some((opener, order, self.this.clone())), next).flat_map(stream::iter).boxed_local()
+        stream::unfold(Some((opener, orders, self.this.clone())), next).flat_map(stream::iter).boxed_local()
     }
 }

@@ -1,5 +1,7 @@
 //! The loop inside a worker.
 
+use std::io::Cursor;
+
 use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::future::{Either, select};
@@ -8,14 +10,14 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::blob::{BlobReader, Blobs};
+use super::blob::{BlobReader, Blobs, read_all, slice};
 use super::{OPEN, Pool};
-use crate::engine::input::{self, Event, Order};
+use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::limits;
 use crate::engine::shard::{self, Shard};
 
 const IDLE_MS: u32 = 1000;
-const BATCH_BYTES: usize = 256 << 10;
+const BATCH_BYTES: usize = 512 << 10;
 const BATCH_EVENTS: usize = 64;
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -27,20 +29,51 @@ fn post(bytes: &[u8]) -> bool {
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).is_ok()
 }
 
-/// Posts the events in batches: a message costs the page as much as a small file costs to index.
-fn open(order: &Order, blob: Blob) {
-    // The first block counts as a full batch, since the first rows wait for it.
-    let (mut batch, mut bytes) = (Vec::new(), BATCH_BYTES - 1);
-    input::open(order, &mut BlobReader::new(blob), &mut |event| {
-        let awaited = matches!(event, Event::Done | Event::Source { in_file: Some(_), .. });
-        bytes += if let Event::Block(block) = &event { block.lz4.len() } else { 0 };
-        batch.push(event);
-        if awaited || bytes >= BATCH_BYTES || batch.len() >= BATCH_EVENTS {
-            bytes = 0;
-            return post(&shard::encode(&std::mem::take(&mut batch)));
+/// Events on their way to the page, in batches: a message costs it as much as a small file costs to index.
+struct Outbox {
+    events: Vec<Event>,
+    bytes: usize,
+}
+
+impl Outbox {
+    fn new() -> Self {
+        // The first block counts as a full batch, since the first rows wait for it.
+        Self { events: Vec::new(), bytes: BATCH_BYTES - 1 }
+    }
+
+    fn push(&mut self, event: Event) -> bool {
+        let awaited = matches!(event, Event::Source { in_file: Some(_), .. });
+        self.bytes += if let Event::Block(block) = &event { block.lz4.len() } else { 0 };
+        self.events.push(event);
+        let waits = !awaited && self.bytes < BATCH_BYTES && self.events.len() < BATCH_EVENTS;
+        waits || self.flush()
+    }
+
+    fn flush(&mut self) -> bool {
+        self.bytes = 0;
+        self.events.is_empty() || post(&shard::encode(&std::mem::take(&mut self.events)))
+    }
+}
+
+/// `blob` is the files of `orders`, end to end.
+async fn open(orders: &[Order], blob: &Blob) {
+    let mut outbox = Outbox::new();
+    let mut open = |order, file: &mut dyn ReadSeek| input::open(order, file, &mut |event| outbox.push(event));
+    if let [only] = orders {
+        open(only, &mut BlobReader::new(blob.clone()));
+    } else {
+        let (all, mut start) = (read_all(blob).await, 0);
+        for order in orders {
+            let length = order.size.unwrap_or(0) as usize;
+            match all.as_ref().and_then(|all| all.get(start..start + length)) {
+                Some(bytes) => open(order, &mut Cursor::new(bytes)),
+                // One of them cannot be read, and that must not cost the others.
+                None => open(order, &mut BlobReader::new(slice(blob, start as u64, length))),
+            }
+            start += length;
         }
-        true
-    });
+    }
+    outbox.flush();
 }
 
 /// The next message. A file is not held open while none comes, since its writer may want to rotate it.
@@ -69,7 +102,7 @@ pub fn run() {
             let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
             let file = message.get(2).as_f64().map(|number| number as u32).zip(message.get(3).dyn_into::<Blob>().ok());
             match (message.get(0) == OPEN, file) {
-                (true, Some((_, blob))) => shard::decode(&bytes).iter().for_each(|order| open(order, blob.clone())),
+                (true, Some((_, blob))) => open(&shard::decode::<Vec<Order>>(&bytes).unwrap_or_default(), &blob).await,
                 (_, file) => {
                     shard.files.by_number.extend(file);
                     post(&shard.answer(&bytes).await);

@@ -169,6 +169,20 @@ test("bad files are named, markup stays text, and a dead worker is replaced", ch
   await shows(page, ".notice", "A worker crashed");
 });
 
+test("among many small files, one that has gone costs no other", chromium, async () => {
+  const files = Array.from({ length: 40 }, (_, file) => world.write(`part-${file}.log`, lines(file + 1, (at, time) => `${time} INFO part ${file} row ${at}`)));
+  const page = await world.open();
+  // The page hears of the choice only after the browser has seen the files.
+  await page.evaluate(`addEventListener("change", (event) => ([...event.target.files].map((file) => file.size), event.stopImmediatePropagation()), { capture: true, once: true })`);
+  await (await page.$("input[type=file]")).uploadFile(...files);
+  fs.rmSync(files[30]);
+  await page.$eval("input[type=file]", (input) => input.dispatchEvent(new Event("change", { bubbles: true })));
+  await shows(page, ".notice", "part-30.log cannot be read: the browser refused to read it");
+  const { rows } = await page.evaluate(`logfall.query('| extract "part (?<part>\\\\d+)" | stats count() by source, part | sort count')`);
+  const wanted = files.map((_, file) => ({ source: `part-${file}.log`, part: file, count: file + 1 }));
+  assert.deepEqual(rows, wanted.toSpliced(30, 1));
+});
+
 test("a worker that dies while it opens a file is reported, and the file then opens", async () => {
   const page = await world.open(example);
   await page.evaluate(() => {

@@ -49,9 +49,9 @@ impl Order {
         }
     }
 
-    /// For a host that cannot read the input at all.
-    pub fn failure(&self, cause: String) -> Event {
-        Event::Failed { member: self.member(), bytes: self.size.unwrap_or(0), cause }
+    /// All events of an input that the host cannot read at all.
+    pub fn failure(&self, cause: String) -> [Event; 2] {
+        [Event::Failed { member: self.member(), bytes: self.size.unwrap_or(0), cause }, Event::Done]
     }
 }
 

@@ -1,4 +1,4 @@
-//! Cutting a file into blocks, and giving each block to a worker.
+//! Sharing out the work of a load: small files in batches, and large ones in runs of blocks.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -7,7 +7,32 @@ use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::engine::SourceId;
 use crate::engine::index::Plan;
+use crate::engine::input::Order;
 use crate::engine::input::edges::planned_length;
+use crate::engine::limits::MIB;
+
+const BATCH_FILES: usize = 64;
+const BATCH_BYTES: u64 = 4 * MIB as u64;
+
+/// Small files are opened together, since a browser takes longer to start on a file than to read a small one.
+pub fn batches(orders: Vec<Order>) -> Vec<Vec<Order>> {
+    let (mut batches, mut room) = (Vec::<Vec<Order>>::new(), 0);
+    for order in orders {
+        // A file that has gone has no size either, and only reading it alone tells why.
+        let size = order.size.filter(|size| (1..=BATCH_BYTES / 4).contains(size)).unwrap_or(BATCH_BYTES);
+        // The first rows wait for the first batch.
+        let most = BATCH_FILES.min(batches.len());
+        match batches.last_mut() {
+            Some(batch) if size <= room && batch.len() < most => batch.push(order),
+            _ => {
+                batches.push(vec![order]);
+                room = BATCH_BYTES;
+            }
+        }
+        room -= size;
+    }
+    batches
+}
 
 /// A file's blocks, in runs of up to `run_blocks` that share the file evenly among the workers.
 pub fn runs(text: Range<u64>, usual: u64, run_blocks: usize, workers: usize) -> Vec<Vec<Range<u64>>> {

@@ -46,8 +46,10 @@ pub trait Host {
     /// Sends an encoded [`super::shard::Request`] at once. `file` is one that the worker is about to need.
     fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>>;
 
-    /// Runs [`super::input::open`] somewhere that may block. Dropping the stream stops it.
-    fn open(&self, order: Order) -> LocalBoxStream<'static, Event>;
+    /// Runs [`super::input::open`] on each order in turn, somewhere that may block. Dropping the stream stops it.
+    ///
+    /// Where there are several, each has a size, and they fit in memory together.
+    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event>;
 
     /// Background work waits while `busy` is kept. One question is often followed by another at once, so a host that
     /// has such work and a clock keeps it for a moment.

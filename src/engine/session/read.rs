@@ -23,7 +23,8 @@ impl Session {
     pub(super) async fn read(&self, orders: Vec<Order>) {
         let (queues, waiting) = Queues::new(&self.dealt);
         let opening = async move {
-            stream::iter(orders).for_each_concurrent(self.host.workers(), |order| self.open(order, &queues)).await
+            let batches = stream::iter(deal::batches(orders));
+            batches.for_each_concurrent(self.host.workers(), |orders| self.open(orders, &queues)).await
         };
         let indexing = waiting.into_iter().enumerate().map(|(worker, plans)| {
             plans.for_each_concurrent(REQUESTS_PER_WORKER, move |(source, plan)| async move {
@@ -33,16 +34,18 @@ impl Session {
         futures::join!(opening, join_all(indexing));
     }
 
-    async fn open(&self, order: Order, queues: &Queues<'_>) {
-        let (file, only) = (order.file, order.only);
-        self.change(|catalog| {
-            for id in catalog.sources_of(file).into_iter().filter(|id| only.is_none_or(|only| only == id.member)) {
-                self.release(catalog, id, 0);
+    async fn open(&self, orders: Vec<Order>, queues: &Queues<'_>) {
+        let mut events = self.host.open(orders.clone());
+        for Order { file, only, .. } in orders {
+            self.change(|catalog| {
+                for id in catalog.sources_of(file).into_iter().filter(|id| only.is_none_or(|only| only == id.member)) {
+                    self.release(catalog, id, 0);
+                }
+            });
+            let mut current = None;
+            while let Some(event) = events.next().await.filter(|event| !matches!(event, Event::Done)) {
+                self.change(|catalog| self.apply(catalog, file, &mut current, event, queues));
             }
-        });
-        let (mut events, mut current) = (self.host.open(order), None);
-        while let Some(event) = events.next().await.filter(|event| !matches!(event, Event::Done)) {
-            self.change(|catalog| self.apply(catalog, file, &mut current, event, queues));
         }
     }
 

@@ -53,12 +53,14 @@ impl Host for InMemory {
         turn.map(|()| Ok(answer)).boxed_local()
     }
 
-    fn open(&self, order: Order) -> LocalBoxStream<'static, Event> {
+    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
         let mut events = Vec::new();
-        input::open(&order, &mut std::io::Cursor::new(&self.files.0[order.file as usize]), &mut |event| {
-            events.push(shard::decode(&shard::encode(&event)).unwrap());
-            true
-        });
+        for order in orders {
+            input::open(&order, &mut std::io::Cursor::new(&self.files.0[order.file as usize]), &mut |event| {
+                events.push(shard::decode(&shard::encode(&event)).unwrap());
+                true
+            });
+        }
         futures::stream::iter(events).boxed_local()
     }
 }
