@@ -67,7 +67,7 @@ where
 #[hook]
 pub fn use_polling() {
     let redraw = use_force_update();
-    use_memo((), |()| Interval::new(150, move || redraw.force_update()));
+    use_memo((), |()| Interval::new(250, move || redraw.force_update()));
 }
 
 /// The width and height of an element that is there from the first render on.

@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use wide::u8x16;
-
 use super::colour::{self, Paint};
 use super::{Encoding, Layout, encoding, wrapper};
 use crate::engine::level::Level;
-use crate::engine::scan::{self, LANES};
+use crate::engine::scan::{self, STRIDE};
 use crate::engine::time::Stamp;
 
 /// What a line's wrappers knew: pod, container, host, unit, stream.
@@ -75,12 +73,14 @@ impl<'a> Text<'a> {
 /// Whether there is a NUL, a carriage return, an escape, or the first byte of a byte order mark.
 fn needs_cleaning(bytes: &[u8]) -> bool {
     const SIGNS: [u8; 4] = [0, b'\r', 0x1B, 0xEF];
-    let (chunks, rest) = bytes.as_chunks::<LANES>();
-    let mut found = u8x16::splat(0);
-    for chunk in chunks {
-        found |= scan::any_of(u8x16::from_array(*chunk), SIGNS);
-    }
-    found.to_bitmask() != 0 || rest.iter().any(|byte| SIGNS.contains(byte))
+    let (strides, rest) = bytes.as_chunks();
+    let has_sign = |stride: &[u8; STRIDE]| {
+        scan::hits_in_stride(
+            #[inline(always)]
+            |lane| scan::any_of(scan::lane(stride, lane), SIGNS),
+        ) != 0
+    };
+    strides.iter().any(has_sign) || rest.iter().any(|byte| SIGNS.contains(byte))
 }
 
 /// Drops byte order marks, the carriage returns of CRLF, and NULs. A run of NULs within a line ends it, because what

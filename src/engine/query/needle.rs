@@ -8,7 +8,7 @@ use wide::u8x16;
 use crate::engine::Result;
 use crate::engine::expression::Expression;
 use crate::engine::index::{Bits, Block, Grams, NeedsText, Step};
-use crate::engine::scan::LANES;
+use crate::engine::scan::{self, STRIDE};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Needle {
@@ -79,7 +79,7 @@ fn any_of(forms: &[String]) -> Result<Expression> {
     Expression::new(&format!("(?i){}", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|")))
 }
 
-/// Compares the needle's two rarest bytes at sixteen places at once, and the rest only where both agree.
+/// Compares the needle's two rarest bytes at many places at once, and the rest only where both agree.
 fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
     const COMMONEST_FIRST: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
     let rarity =
@@ -90,13 +90,17 @@ fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
 
     let lower = u8x16::splat(0x20);
     let (wanted_first, wanted_second) = (u8x16::splat(needle[first]) | lower, u8x16::splat(needle[second]) | lower);
-    let (firsts, _) = haystack.get(from + first..)?.as_chunks::<LANES>();
-    let (seconds, _) = haystack.get(from + second..)?.as_chunks::<LANES>();
+    let (firsts, _) = haystack.get(from + first..)?.as_chunks::<STRIDE>();
+    let (seconds, _) = haystack.get(from + second..)?.as_chunks::<STRIDE>();
     let mut start = from;
     for (a, b) in firsts.iter().zip(seconds) {
-        let mut hits = ((u8x16::from_array(*a) | lower).simd_eq(wanted_first)
-            & (u8x16::from_array(*b) | lower).simd_eq(wanted_second))
-        .to_bitmask();
+        let mut hits = scan::hits_in_stride(
+            #[inline(always)]
+            |lane| {
+                (scan::lane(a, lane) | lower).simd_eq(wanted_first)
+                    & (scan::lane(b, lane) | lower).simd_eq(wanted_second)
+            },
+        );
         while hits != 0 {
             let at = start + hits.trailing_zeros() as usize;
             if is_at(at) {
@@ -104,7 +108,7 @@ fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
             }
             hits &= hits - 1;
         }
-        start += LANES;
+        start += STRIDE;
     }
     (start..haystack.len()).find(|at| is_at(*at))
 }
@@ -117,7 +121,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn it_finds_what_a_plain_search_finds(haystack in "[abAB@`\\[{]{0,90}", needle in "[abAB@`]{1,4}") {
+        fn it_finds_what_a_plain_search_finds(haystack in "[abAB@`\\[{]{0,200}", needle in "[abAB@`]{1,4}") {
             prop_assert_eq!(find(haystack.as_bytes(), 0, needle.as_bytes()), haystack.to_lowercase().find(&needle.to_lowercase()));
         }
     }

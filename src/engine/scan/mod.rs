@@ -10,6 +10,8 @@ use wide::u8x16;
 pub use self::cursor::Cursor;
 
 pub const LANES: usize = 16;
+/// Long texts are passed four vectors at a time.
+pub const STRIDE: usize = 4 * LANES;
 
 #[inline(always)]
 pub fn load(bytes: &[u8], at: usize) -> Option<u8x16> {
@@ -62,19 +64,31 @@ fn last_vector(bytes: &[u8]) -> (usize, u8x16) {
     }
 }
 
-/// Where the line that holds `from` ends. Lines are long enough to be worth four vectors at a time.
+#[inline(always)]
+pub fn lane(stride: &[u8; STRIDE], number: usize) -> u8x16 {
+    u8x16::from_array(stride.as_chunks().0[number])
+}
+
+/// A bit for each byte of a stride, from what `test` gives for each of its lanes.
+#[inline(always)]
+pub fn hits_in_stride(test: impl Fn(usize) -> u8x16) -> u64 {
+    let (a, b, c, d) = (test(0), test(1), test(2), test(3));
+    if (a | b | c | d).to_bitmask() == 0 {
+        return 0;
+    }
+    let mask = |hits: u8x16, number: usize| u64::from(hits.to_bitmask()) << (number * LANES);
+    mask(a, 0) | mask(b, 1) | mask(c, 2) | mask(d, 3)
+}
+
+/// Where the line that holds `from` ends.
 #[inline(always)]
 pub fn line_end(bytes: &[u8], from: usize) -> usize {
     let (mut at, newline) = (from, u8x16::splat(b'\n'));
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<64>) {
-        let (lanes, _) = chunk.as_chunks::<LANES>();
-        let hits = |lane: usize| u8x16::from_array(lanes[lane]).simd_eq(newline);
-        let (a, b, c, d) = (hits(0), hits(1), hits(2), hits(3));
-        if (a | b | c | d).to_bitmask() != 0 {
-            let mask = |hits: u8x16, lane: usize| u64::from(hits.to_bitmask()) << (lane * LANES);
-            return at + (mask(a, 0) | mask(b, 1) | mask(c, 2) | mask(d, 3)).trailing_zeros() as usize;
+    while let Some(stride) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        match hits_in_stride(|number| lane(stride, number).simd_eq(newline)) {
+            0 => at += STRIDE,
+            hits => return at + hits.trailing_zeros() as usize,
         }
-        at += chunk.len();
     }
     find_any(bytes, at, [b'\n'])
 }
@@ -142,6 +156,15 @@ pub fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
         let end = find_any(text.as_bytes(), 0, [separator]);
         rest = text.get(end + 1..);
         Some(&text[..end])
+    })
+}
+
+/// Like `str::split_terminator('\n')`, which has no vector path in WebAssembly.
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line = (!text.is_empty()).then(|| first_line(text))?;
+        text = text.get(line.len() + 1..).unwrap_or_default();
+        Some(line)
     })
 }
 

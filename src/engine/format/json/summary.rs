@@ -101,7 +101,11 @@ impl<'a> Summary<'a> {
     fn take(&mut self, role: Role, key: &[u8], value: Raw<'a>) {
         match role {
             Role::Time(rank) => {
-                self.stamp.offer(rank, || read_time(value));
+                self.stamp.offer(
+                    rank,
+                    #[inline(always)]
+                    || read_time(value),
+                );
                 self.marks.numeric_ts |= value.spelling == Spelling::Json && key == b"ts";
                 self.marks.serilog |= key == b"@t";
             }
@@ -235,22 +239,25 @@ impl<'a> Summary<'a> {
 
 /// Whether what follows `from` may hold all that can change a settled summary: `verb`, `event`, or a second object.
 #[inline(always)]
-fn may_overrule(object: &str, mut from: usize) -> bool {
-    let bytes = object.as_bytes();
-    let Some(last) = bytes.len().checked_sub(LANES + 2) else { return true };
-    let mut found = u8x16::ZERO;
-    loop {
-        let at = from.min(last);
-        let (Some(a), Some(b), Some(c)) = (load(bytes, at), load(bytes, at + 1), load(bytes, at + 2)) else {
-            return true;
-        };
-        let is = |lanes: u8x16, byte: u8| lanes.simd_eq(u8x16::splat(byte));
-        found |= is(a, b'"') & (is(b, b'v') & is(c, b'e') | is(b, b'e') & is(c, b'v')) | is(a, b'}') & is(b, b'{');
-        if at == last {
-            return found.to_bitmask() != 0;
-        }
-        from += LANES;
+fn may_overrule(object: &str, from: usize) -> bool {
+    let Some(last) = object.as_bytes().last_chunk() else { return true };
+    let (mut rest, mut found) = (&object.as_bytes()[from..], signs_of_more(last));
+    while let Some(window) = rest.first_chunk() {
+        found |= signs_of_more(window);
+        rest = &rest[LANES..];
     }
+    found.to_bitmask() != 0
+}
+
+/// The lanes at which `"ve`, `"ev` or `}{` starts.
+#[inline(always)]
+fn signs_of_more(window: &[u8; LANES + 2]) -> u8x16 {
+    #[inline(always)]
+    fn is(window: &[u8], ahead: usize, byte: u8) -> u8x16 {
+        load(window, ahead).unwrap_or(u8x16::ZERO).simd_eq(u8x16::splat(byte))
+    }
+    let letters = is(window, 1, b'v') & is(window, 2, b'e') | is(window, 1, b'e') & is(window, 2, b'v');
+    is(window, 0, b'"') & letters | is(window, 0, b'}') & is(window, 1, b'{')
 }
 
 #[inline(always)]

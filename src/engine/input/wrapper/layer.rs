@@ -9,6 +9,7 @@ use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Labels, Text};
 use crate::engine::level::Level;
 use crate::engine::limits::INTERLEAVED_LINES;
+use crate::engine::scan;
 use crate::engine::time::Stamp;
 
 #[derive(Clone, Default)]
@@ -36,7 +37,7 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn of(text: &'a Text) -> Self {
         let mut offset = 0;
-        let lines = text.content.split_terminator('\n').zip(0..).map(|(line, number)| {
+        let lines = scan::lines(&text.content).zip(0..).map(|(line, number)| {
             let paints = colour::within(&text.paints, offset..offset + line.len(), 0).collect();
             offset += line.len() + 1;
             Line { text: line.into(), paints, first: number, last: number, ..Line::default() }
