@@ -1,5 +1,5 @@
 // Loads the WebAssembly, which is both the page and its workers, and gives it what only a script can.
-// The build puts wasm-bindgen's script before this one, as the function `bindings`.
+// The build puts what bindings.d.ts declares before this script.
 
 /**
  * What a worker runs. It is made from this function's text, because a worker that is loaded by URL would escape the
@@ -15,7 +15,7 @@ function worker(bind) {
 const logfallBoot = {
   /** The page as it was before it started, from which reports are made. */
   page: "",
-  /** @type {Uint8Array<ArrayBuffer> | undefined} The WebAssembly, unless it is in the page. */
+  /** @type {Uint8Array<ArrayBuffer> | undefined} The packed WebAssembly, unless it is in the page. */
   engine: undefined,
   /** @type {Blob | undefined} The data of the report that this page is. */
   report: undefined,
@@ -23,18 +23,30 @@ const logfallBoot = {
   spawn: () => undefined,
 };
 
-/** @returns {Promise<ArrayBuffer>} */
+/** @param {string} base64 @returns {Uint8Array<ArrayBuffer>} */
+function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+/** @returns {Promise<Uint8Array>} */
+async function packedEngine() {
+  const inside = document.getElementById("engine")?.textContent;
+  if (inside) return decode(inside);
+  const response = await fetch("logfall.wasm.xz");
+  if (!response.ok) throw new Error(`logfall.wasm.xz gave status ${response.status}`);
+  return (logfallBoot.engine = new Uint8Array(await response.arrayBuffer()));
+}
+
+/** @returns {Promise<Uint8Array<ArrayBuffer>>} */
 async function loadEngine() {
-  const packed = document.getElementById("engine")?.textContent;
-  if (packed) {
-    const text = atob(packed);
-    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  }
-  const response = await fetch("logfall.wasm");
-  if (!response.ok) throw new Error(`logfall.wasm gave status ${response.status}`);
-  logfallBoot.engine = new Uint8Array(await response.arrayBuffer());
-  return logfallBoot.engine.buffer;
+  const unpacker = unpackerBindings();
+  const [packed] = await Promise.all([packedEngine(), unpacker({ module_or_path: decode(UNPACKER) })]);
+  const engine = unpacker.unpack(packed);
+  if (!engine) throw new Error("its WebAssembly is cut short or damaged");
+  return engine;
 }
 
 /** @returns {Promise<void>} */

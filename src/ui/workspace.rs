@@ -13,7 +13,7 @@ use crate::engine::jobs::Rows;
 use crate::engine::query::Query;
 use crate::engine::session::{Input, Options, Scope, Session};
 use crate::engine::units::MILLISECOND;
-use crate::engine::{Result, limits, report};
+use crate::engine::{Result, limits};
 use crate::worker::Pool;
 
 /// A browser reads fastest straight on, but the rows after a run of blocks show only once all of it has been read.
@@ -114,15 +114,6 @@ impl Workspace {
 
     pub fn open_own_report(&self) {
         boot::report().into_iter().for_each(|blob| self.add(vec![Chosen::made_now("this report", blob)]));
-    }
-
-    pub async fn viewer(&self) -> Result<report::Viewer> {
-        match boot::engine() {
-            Some(engine) => {
-                report::Viewer::of_site(&boot::page(), &self.session.compute(report::Pack(engine.into())).await?)
-            }
-            None => report::Viewer::new(&boot::page()),
-        }
     }
 }
 

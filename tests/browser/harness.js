@@ -18,7 +18,7 @@ export async function start(kind = "chrome") {
     const name = request.url?.match(/^\/some\/path\/([\w.]*)$/)?.[1];
     const file = path.join(root, "dist", name || "index.html");
     if (name === undefined || !fs.existsSync(file)) return void response.writeHead(404).end();
-    response.writeHead(200, { "content-type": file.endsWith(".wasm") ? "application/wasm" : "text/html" }).end(fs.readFileSync(file));
+    response.writeHead(200, { "content-type": file.endsWith(".html") ? "text/html" : "application/octet-stream" }).end(fs.readFileSync(file));
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "logfall-"));

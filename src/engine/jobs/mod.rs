@@ -95,7 +95,6 @@ one_of! {
     AnyTask {
         Cluster(patterns::Cluster),
         Diagnose(findings::Diagnose),
-        Pack(report::Pack),
     }
     fn compute(task) -> Vec<u8> { encode(&task.compute()) }
 }

@@ -5,12 +5,10 @@ use std::io::{Read, Write};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 use crate::engine::format::Dialect;
 use crate::engine::input::Labels;
 use crate::engine::input::colour::Paint;
-use crate::engine::jobs::Task;
 use crate::engine::level::Level;
 use crate::engine::limits::RECORD_BYTES;
 use crate::engine::output::json;
@@ -80,16 +78,4 @@ pub fn read_part(line: &[u8]) -> Option<(Part, String)> {
     let length = flate2::read::GzDecoder::new(&packed[..]).take(LARGEST_PART).read_to_string(&mut text).ok()?;
     let (first, records) = text.split_once('\n').filter(|_| (length as u64) < LARGEST_PART)?;
     Some((serde_json::from_str(first).ok()?, records.to_owned()))
-}
-
-/// Compresses the viewer's WebAssembly for a report that the site saves.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Pack(pub ByteBuf);
-
-impl Task for Pack {
-    type Output = String;
-
-    fn compute(self) -> String {
-        pack(&[&self.0])
-    }
 }

@@ -11,7 +11,6 @@ mod summary;
 mod write;
 
 pub use self::excerpt::Excerpt;
-pub use self::format::Pack;
 #[cfg(any(test, feature = "fuzz"))]
 pub use self::format::pack;
 pub use self::investigation::{Anchor, Investigation, Note};

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::format::{self, END, Part, START, VERSION, write_part};
 use super::summary::{Summary, escape};
 use super::{Excerpt, Investigation, Redaction, Replaced};
@@ -39,9 +42,9 @@ impl Viewer {
         Ok(Self { head: head.to_owned(), tail: tail.to_owned() })
     }
 
-    /// The site's page becomes the one-file viewer by taking in its WebAssembly, `packed` by [`super::Pack`].
-    pub fn of_site(html: &str, packed: &str) -> Result<Self> {
-        let (head, tail) = split(html, "engine")?;
+    /// The site's page becomes the one-file viewer by taking in its packed WebAssembly.
+    pub fn of_site(html: &str, engine: &[u8]) -> Result<Self> {
+        let ((head, tail), packed) = (split(html, "engine")?, STANDARD.encode(engine));
         Self::new(&format!("{head}<script id=\"engine\" type=\"application/octet-stream\">{packed}</script>{tail}"))
     }
 

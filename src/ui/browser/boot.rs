@@ -4,6 +4,9 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
+use crate::engine::Result;
+use crate::engine::report::Viewer;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(thread_local_v2, js_namespace = logfallBoot, js_name = page)]
@@ -14,17 +17,17 @@ extern "C" {
     static REPORT: Option<Blob>;
 }
 
-pub fn page() -> String {
-    PAGE.with(String::clone)
+/// This page as the one-file viewer.
+pub fn viewer() -> Result<Viewer> {
+    PAGE.with(|page| match ENGINE.with(|engine| engine.as_ref().map(Uint8Array::to_vec)) {
+        Some(engine) => Viewer::of_site(page, &engine),
+        None => Viewer::new(page),
+    })
 }
 
 /// Whether this is the site, and not the one-file viewer or a report.
 pub fn is_site() -> bool {
     ENGINE.with(Option::is_some)
-}
-
-pub fn engine() -> Option<Vec<u8>> {
-    ENGINE.with(|engine| engine.as_ref().map(Uint8Array::to_vec))
 }
 
 pub fn report() -> Option<Blob> {

@@ -1,5 +1,7 @@
 //! Saving a report: what goes in, what is redacted, and how large it will be.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::export::save;
@@ -44,25 +46,22 @@ pub fn Report() -> Html {
         (use_state(|| false), use_state(|| false), use_state(String::new), use_state(|| None));
     let key = *use_memo((), |()| browser::random());
     let order = order(&app, *excerpt, redact.then_some((key, &patterns)));
-    let (workspace, session) = (app.workspace.clone(), app.session());
-    let viewer = use_work((), |()| async move { workspace.viewer().await });
+    let (session, viewer) = (app.session(), use_memo((), |()| browser::boot::viewer().map(Rc::new)));
     // Neither the title nor the notes change the size noticeably, so typing them estimates nothing again.
     let sized = order.clone().map(|order| Order {
         investigation: Investigation { query: order.investigation.query, ..Investigation::default() },
         ..order
     });
-    let ready = viewer.value.clone();
-    let estimate = use_work((sized, ready.is_some()), |(order, _)| async move {
-        let Some(viewer) = ready else { return futures::future::pending().await };
-        session.estimate_report(&order?, &viewer).await
+    let estimate = use_work(sized, |order| {
+        let viewer = (*viewer).clone();
+        async move { session.estimate_report(&order?, &*viewer?).await }
     });
     let write = {
         let (app, running) = (app.clone(), running.clone());
         Callback::from(move |_| {
-            let (order, workspace, viewer) = (order.clone(), app.workspace.clone(), viewer.value.clone());
+            let (order, session, viewer) = (order.clone(), app.session(), (*viewer).clone());
             save(&app, &running, async move {
-                let (order, download, session) = (order?, Download::default(), &workspace.session);
-                let viewer = if let Some(viewer) = viewer { viewer } else { workspace.viewer().await?.into() };
+                let (order, viewer, download) = (order?, viewer?, Download::default());
                 let order = Order { scope: Scope { snapshot: session.loaded().await, ..order.scope }, ..order };
                 session.write_report(&order, &viewer, &mut |text| download.write(text)).await?;
                 download.save(&file_name(&order))
