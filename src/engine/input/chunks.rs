@@ -7,7 +7,7 @@ use super::json_document::JsonDocument;
 use super::lost_newlines::LostNewlines;
 use super::{Layout, Stored};
 
-const READ_BYTES: u64 = 256 << 10;
+const READ_BYTES: usize = 256 << 10;
 
 /// Text that waits to become a block.
 #[derive(Default)]
@@ -65,6 +65,8 @@ impl Reflow {
 
 pub struct Chunks<R> {
     input: R,
+    /// `read_to_end` would ask for small pieces, and each costs a decompressor a copy of its window.
+    buffer: Vec<u8>,
     reflow: Option<Reflow>,
     pending: Pending,
     /// Where in the text `pending` starts, and whether that edge was forced.
@@ -81,6 +83,7 @@ impl<R: Read> Chunks<R> {
     pub fn new(input: R, reflow: Option<Reflow>) -> Self {
         Self {
             input,
+            buffer: vec![0; READ_BYTES],
             reflow,
             pending: Pending::default(),
             offset: 0,
@@ -92,19 +95,19 @@ impl<R: Read> Chunks<R> {
     }
 
     fn fill(&mut self, length: usize) {
-        let mut bytes = Vec::new();
         while !self.ended && self.pending.text.len() < length {
-            let target = if self.reflow.is_some() { &mut bytes } else { &mut self.pending.text };
-            target.reserve(READ_BYTES as usize);
-            let read = self.input.by_ref().take(READ_BYTES).read_to_end(target);
-            self.ended = !matches!(read, Ok(1..));
-            self.error = read.err();
-            if let Some(reflow) = &mut self.reflow {
-                reflow.feed(&bytes, &mut self.pending);
-                if self.ended {
-                    reflow.feed(&[], &mut self.pending);
+            let read = match self.input.read(&mut self.buffer) {
+                Ok(read) => read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => {
+                    self.error = Some(error);
+                    0
                 }
-                bytes.clear();
+            };
+            self.ended = read == 0;
+            match &mut self.reflow {
+                Some(reflow) => reflow.feed(&self.buffer[..read], &mut self.pending),
+                None => self.pending.text.extend_from_slice(&self.buffer[..read]),
             }
         }
     }
