@@ -41,7 +41,9 @@ export async function speed(kind) {
   else if (kind === "etcd") report("etcd: open", ours("open"), "DuckDB's load", await shell(`duckdb -c "create table t as select * from read_json('${file}')"`), 0.4);
   else report(`${kind}: open`, ours("open"), "bare read", bare, 3);
 
-  const ripgrep = await shell(`rg -c -i -F ${answers.needle} '${file}'`, 5);
+  // Mapping a file can take twice as long as reading it on a virtual machine, which would flatter the page.
+  const searching = (/** @type {string} */ how) => shell(`rg ${how} -c -i -F ${answers.needle} '${file}'`, 5);
+  const ripgrep = Math.min(await searching("--mmap"), await searching("--no-mmap"));
   report(`${kind}: first search (bare read ${bare.toFixed(2)} s)`, ours("search"), "ripgrep", ripgrep, 4);
   report(`${kind}: later search`, ours("later"), "ripgrep", ripgrep, 1);
   if (kind === "etcd" || kind === "app") {
