@@ -13,7 +13,7 @@ use yew::prelude::*;
 use super::hooks::Task;
 use super::state::{Action, State};
 use super::workspace::Workspace;
-use crate::engine::session::{Session, Snapshot};
+use crate::engine::session::{Host, Session, Snapshot};
 
 /// The pause between two looks at a load doubles from the first to the last, because each look costs more.
 const PAUSES_MS: (u32, u32) = (600, 2400);
@@ -68,9 +68,10 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispat
 #[hook]
 pub fn use_recovery(workspace: &Workspace, dispatcher: UseReducerDispatcher<State>) {
     use_memo(workspace.clone(), |Workspace { session, pool }| {
-        let (session, deaths) = (session.clone(), Cell::new(0));
+        // Counted for each worker, since one cause may kill them all at once.
+        let (session, deaths) = (session.clone(), vec![Cell::new(0); pool.workers()]);
         pool.on_death(move |worker, cause| {
-            let recovers = deaths.replace(deaths.get() + 1) < MOST_RECOVERIES;
+            let recovers = deaths[worker].replace(deaths[worker].get() + 1) < MOST_RECOVERIES;
             let outcome = if recovers {
                 "It was replaced, and its files are being read again."
             } else {

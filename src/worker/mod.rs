@@ -12,6 +12,9 @@ pub use self::serve::run;
 
 /// The bytes are a [`crate::engine::shard::Request`].
 const CALL: u8 = 0;
-/// The bytes are [`crate::engine::input::Order`]s, and the blob their files, end to end. Opening blocks, so it has
-/// workers of its own.
+/// The bytes are [`crate::engine::input::Order`]s. The blob is the file of the only one, or else their files end to end
+/// and then [`END_MARK`]. Opening blocks, so it has workers of its own.
 const OPEN: u8 = 1;
+
+/// Firefox reads on through a file that has grown, which moves all that follows it. Then this is not where it was put.
+const END_MARK: &str = "\0end of files";

@@ -14,7 +14,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, ErrorEvent, MessageEvent, Worker};
 
-use super::{CALL, OPEN};
+use super::{CALL, END_MARK, OPEN};
 use crate::engine::input::{Event, Order};
 use crate::engine::session::{Busy, Host};
 use crate::engine::{Error, Result, shard};
@@ -88,7 +88,8 @@ type OnDeath = Box<dyn Fn(usize, String)>;
 
 pub struct Pool {
     this: Weak<Self>,
-    holders: RefCell<Vec<Holder>>,
+    /// A dead one is replaced only when it is next called, or one that cannot start would be started for ever.
+    holders: RefCell<Vec<Option<Holder>>>,
     idle_openers: RefCell<Vec<Opener>>,
     files: RefCell<Vec<Blob>>,
     on_death: RefCell<Option<OnDeath>>,
@@ -97,21 +98,21 @@ pub struct Pool {
 impl Pool {
     /// More than there are cores, because each spends part of its time waiting for the browser to read.
     pub(super) fn size(cores: f64) -> usize {
-        (cores as usize + 2).min(8)
+        (cores as usize + 1).clamp(4, 8)
     }
 
     pub fn new() -> Rc<Self> {
         let size = Self::size(gloo::utils::window().navigator().hardware_concurrency());
         Rc::new_cyclic(|this: &Weak<Self>| Self {
             this: this.clone(),
-            holders: RefCell::new((0..size).map(|worker| Self::holder(this.clone(), worker)).collect()),
+            holders: RefCell::new((0..size).map(|worker| Some(Self::holder(this.clone(), worker))).collect()),
             idle_openers: RefCell::new(vec![Opener::spawn()]),
             files: RefCell::default(),
             on_death: RefCell::default(),
         })
     }
 
-    /// `listener` hears which worker died and why, once a new one has taken its place.
+    /// `listener` hears which worker died and why.
     pub fn on_death(&self, listener: impl Fn(usize, String) + 'static) {
         self.on_death.replace(Some(Box::new(listener)));
     }
@@ -127,30 +128,35 @@ impl Pool {
         self.idle_openers.borrow_mut().truncate(1);
     }
 
-    /// The files of `orders`, end to end.
+    /// See [`OPEN`].
     fn joined(&self, orders: &[Order]) -> Blob {
         let files = self.files.borrow();
         let file = |order: &Order| &files[order.file as usize];
-        match orders {
-            [only] => file(only).clone(),
-            _ => Blob::new_with_blob_sequence(&orders.iter().map(file).collect::<Array>())
-                .expect_throw("blobs can be joined"),
+        if let [only] = orders {
+            return file(only).clone();
         }
+        let parts: Array = orders.iter().map(file).collect();
+        parts.push(&END_MARK.into());
+        Blob::new_with_blob_sequence(&parts).expect_throw("blobs can be joined")
     }
 
     fn holder(pool: Weak<Self>, worker: usize) -> Holder {
         let receive = move |message: Result<Vec<u8>, String>| {
             let Some(pool) = pool.upgrade() else { return };
             match message {
-                Ok(answer) => _ = pool.holders.borrow_mut()[worker].waiting.pop_front().map(|reply| reply.send(answer)),
-                Err(cause) => pool.replace(worker, cause),
+                Ok(answer) => {
+                    let reply =
+                        pool.holders.borrow_mut()[worker].as_mut().and_then(|holder| holder.waiting.pop_front());
+                    _ = reply.map(|reply| reply.send(answer));
+                }
+                Err(cause) => pool.bury(worker, cause),
             }
         };
         Holder { thread: Thread::spawn(receive), waiting: VecDeque::new(), files: BTreeSet::new() }
     }
 
-    fn replace(&self, worker: usize, cause: String) {
-        let dead = std::mem::replace(&mut self.holders.borrow_mut()[worker], Self::holder(self.this.clone(), worker));
+    fn bury(&self, worker: usize, cause: String) {
+        let dead = self.holders.borrow_mut()[worker].take();
         self.on_death.borrow().iter().for_each(|listener| listener(worker, cause.clone()));
         // Its listener is still running, and so cannot be dropped yet.
         wasm_bindgen_futures::spawn_local(async move { drop(dead) });
@@ -164,7 +170,8 @@ impl Host for Pool {
 
     fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
         let ((reply, answer), files) = (oneshot::channel(), self.files.borrow());
-        let holder = &mut self.holders.borrow_mut()[worker];
+        let mut holders = self.holders.borrow_mut();
+        let holder = holders[worker].get_or_insert_with(|| Self::holder(self.this.clone(), worker));
         let new_file = file.filter(|file| holder.files.insert(*file));
         holder.thread.post(CALL, &request, new_file.map(|file| (file, &files[file as usize])));
         holder.waiting.push_back(reply);

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob::{BlobReader, Blobs, read_all, slice};
-use super::{OPEN, Pool};
+use super::{END_MARK, OPEN, Pool};
 use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::limits;
 use crate::engine::shard::{self, Shard};
@@ -55,19 +55,19 @@ impl Outbox {
     }
 }
 
-/// `blob` is the files of `orders`, end to end.
+/// See [`OPEN`].
 async fn open(orders: &[Order], blob: &Blob) {
     let mut outbox = Outbox::new();
     let mut open = |order, file: &mut dyn ReadSeek| input::open(order, file, &mut |event| outbox.push(event));
     if let [only] = orders {
         open(only, &mut BlobReader::new(blob.clone()));
     } else {
-        let (all, mut start) = (read_all(blob).await, 0);
+        let (all, mut start) = (read_all(blob).await.filter(|all| all.ends_with(END_MARK.as_bytes())), 0);
         for order in orders {
             let length = order.size.unwrap_or(0) as usize;
             match all.as_ref().and_then(|all| all.get(start..start + length)) {
                 Some(bytes) => open(order, &mut Cursor::new(bytes)),
-                // One of them cannot be read, and that must not cost the others.
+                // One of them has changed or gone, and that must not cost the others.
                 None => open(order, &mut BlobReader::new(slice(blob, start as u64, length))),
             }
             start += length;

@@ -169,18 +169,20 @@ test("bad files are named, markup stays text, and a dead worker is replaced", ch
   await shows(page, ".notice", "A worker crashed");
 });
 
-test("among many small files, one that has gone costs no other", chromium, async () => {
-  const files = Array.from({ length: 40 }, (_, file) => world.write(`part-${file}.log`, lines(file + 1, (at, time) => `${time} INFO part ${file} row ${at}`)));
+test("among many small files, one that grows or goes harms no other", async () => {
+  const files = Array.from({ length: 40 }, (_, file) => world.write(`part-${file}.log`, lines(file + 1, (_, time) => `${time} INFO part ${file}`)));
+  const [grown, gone] = [8, 30];
   const page = await world.open();
   // The page hears of the choice only after the browser has seen the files.
   await page.evaluate(`addEventListener("change", (event) => ([...event.target.files].map((file) => file.size), event.stopImmediatePropagation()), { capture: true, once: true })`);
   await (await page.$("input[type=file]")).uploadFile(...files);
-  fs.rmSync(files[30]);
+  fs.appendFileSync(files[grown], "a late line\n");
+  fs.rmSync(files[gone]);
   await page.$eval("input[type=file]", (input) => input.dispatchEvent(new Event("change", { bubbles: true })));
-  await shows(page, ".notice", "part-30.log cannot be read: the browser refused to read it");
-  const { rows } = await page.evaluate(`logfall.query('| extract "part (?<part>\\\\d+)" | stats count() by source, part | sort count')`);
-  const wanted = files.map((_, file) => ({ source: `part-${file}.log`, part: file, count: file + 1 }));
-  assert.deepEqual(rows, wanted.toSpliced(30, 1));
+  await shows(page, ".notice", `part-${gone}.log cannot be read: the browser refused to read it`);
+  const { rows } = await page.evaluate(`logfall.query("source!=part-${grown}.log | stats count() by source, message | sort count")`);
+  const wanted = files.map((_, file) => ({ source: `part-${file}.log`, message: `part ${file}`, count: file + 1 }));
+  assert.deepEqual(rows, wanted.filter((_, file) => file !== grown && file !== gone));
 });
 
 test("a worker that dies while it opens a file is reported, and the file then opens", async () => {
@@ -198,6 +200,19 @@ test("a worker that dies while it opens a file is reported, and the file then op
   await shows(page, ".notice", "late.log cannot be read: a worker crashed");
   await add(page, [file]);
   await shows(page, "#count", "221 records");
+});
+
+test("workers that cannot start are reported, and are not started for ever", async () => {
+  const page = await world.open();
+  await page.evaluateOnNewDocument(() => {
+    const broken = URL.createObjectURL(new Blob(["throw new Error('no room')"], { type: "text/javascript" }));
+    window.started = 0;
+    window.Worker = new Proxy(Worker, { construct: (Real) => (window.started++, new Real(broken)) });
+  });
+  await page.reload();
+  await shows(page, ".notice", "no room");
+  const startedSoon = () => page.evaluate("new Promise((resolve) => setTimeout(() => resolve(window.started), 1000))");
+  assert.equal(await startedSoon(), await startedSoon());
 });
 
 test("clicks show the share of 5xx over time, and what is new in a run", async () => {
