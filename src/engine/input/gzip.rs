@@ -34,7 +34,7 @@ impl<R: BufRead> Read for Gzip<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while !out.is_empty() {
             let Some((crc, length)) = self.member else {
-                if self.inflater.get_mut().fill_buf()?.is_empty() {
+                if !skip_padding(self.inflater.get_mut())? {
                     break;
                 }
                 skip_header(self.inflater.get_mut())?;
@@ -59,6 +59,17 @@ impl<R: BufRead> Read for Gzip<R> {
 fn bytes<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     input.read_exact(&mut bytes).map(|()| bytes)
+}
+
+/// Skips the zeros with which `dd` and `tar` fill their last block, and tells whether anything follows.
+fn skip_padding(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let buffered = input.fill_buf()?;
+        match buffered.iter().take_while(|byte| **byte == 0).count() {
+            0 => return Ok(!buffered.is_empty()),
+            zeros => input.consume(zeros),
+        }
+    }
 }
 
 fn skip_header(input: &mut impl BufRead) -> io::Result<()> {
@@ -144,6 +155,13 @@ mod tests {
         checked[3] |= HEADER_CRC;
         checked.splice(10..10, [0, 0]);
         assert_eq!(read(&[member(full, "a"), member(GzBuilder::new(), ""), checked].concat()).unwrap(), "ac");
+    }
+
+    #[test]
+    fn zeros_after_a_member_are_padding_and_other_bytes_are_an_error() {
+        let padded = [member(GzBuilder::new(), "a"), vec![0; 700]].concat();
+        assert_eq!(read(&padded.repeat(2)).unwrap(), "aa");
+        assert_eq!(read(&[&padded[..], b"the oven is lit"].concat()).unwrap_err().to_string(), "invalid gzip header");
     }
 
     #[test]
