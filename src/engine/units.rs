@@ -132,8 +132,11 @@ pub fn parse_size(text: &str) -> Option<f64> {
     Some(digits as f64 / scale as f64 * factor)
 }
 
-fn trim_zeros(number: String) -> String {
-    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.').to_owned() } else { number }
+fn trim_zeros(mut number: String) -> String {
+    if number.contains('.') {
+        number.truncate(number.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    number
 }
 
 fn three_digits(number: f64) -> String {

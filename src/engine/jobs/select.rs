@@ -43,7 +43,8 @@ pub type Matches = Vec<Chunk>;
 
 impl Weigh for Matches {
     fn bytes(&self) -> usize {
-        self.iter().map(|chunk| size_of::<Chunk>() + chunk.first.values.len() + chunk.last.values.len()).sum()
+        let bytes = |key: &Key| key.values.as_ref().map_or(0, |values| values.len());
+        self.iter().map(|chunk| size_of::<Chunk>() + bytes(&chunk.first) + bytes(&chunk.last)).sum()
     }
 }
 

@@ -19,8 +19,9 @@ pub struct Sort(pub Vec<(Field, bool)>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key {
-    /// The sorted fields' values, as bytes that order as the values do.
-    pub values: Box<[u8]>,
+    /// The sorted fields' values, as bytes that order as the values do. In order of time there are none, rather than
+    /// empty ones, which glibc's `memcmp` is slow to compare.
+    pub values: Option<Box<[u8]>>,
     pub id: RecordId,
 }
 
@@ -73,9 +74,7 @@ pub struct Keys<'b> {
 
 impl Keys<'_> {
     pub fn of(&self, at: usize) -> Key {
-        Key {
-            values: self.sort.encode(self.values.iter().map(|values| values.value(values.code(at)))),
-            id: self.block.id(at),
-        }
+        let values = self.values.iter().map(|values| values.value(values.code(at)));
+        Key { values: (!self.sort.is_by_time()).then(|| self.sort.encode(values)), id: self.block.id(at) }
     }
 }

@@ -192,6 +192,9 @@ pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
 }
 
 fn flatten_under(path: &mut String, value: Raw, depth: usize, visit: &mut Visit) -> Flow {
+    if !value.text.starts_with(['{', '[']) {
+        return visit(path, value);
+    }
     let mut members = Members::new(value.text).take_while(|_| value.is_object()).chain(attributes(value)).peekable();
     if depth == limits::NESTING || members.peek().is_none() {
         return visit(path, value);
