@@ -134,6 +134,15 @@ test("a range may be open at one end, or backwards", async () => {
   assert.equal(await page.$(".notice"), null);
 });
 
+test("the count of a load never reads as if a filter were on", async () => {
+  const page = await world.open();
+  await page.evaluate(`window.counts = new Set();
+    new MutationObserver(() => counts.add(document.querySelector("#count")?.textContent)).observe(document.body, { subtree: true, childList: true, characterData: true })`);
+  await add(page, [world.write("long.log", lines(900_000, (at, time) => `${time} INFO row ${at}.`))]);
+  await shows(page, "#count", "900,000 records");
+  assert.deepEqual((await page.evaluate("[...counts]")).filter((count) => count?.includes(" of ")), []);
+});
+
 test("a large file scrolls to its end, keys find errors, and a change on disk is reported", async () => {
   const file = world.write("big.log", lines(400_000, (at, time) => `${time} ${at === 321_000 ? "ERROR" : "INFO"} row ${at}.`));
   const page = await world.open([file], `${world.site}#q=row`);

@@ -48,9 +48,10 @@ pub fn Tabs() -> Html {
             browser::click(&next);
         }
     });
-    let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
-    let partial = !app.scope.snapshot.complete || app.searching.is_some();
-    let count = if shown == all || !app.scope.snapshot.complete {
+    // The view lags behind a load, and must not look filtered for that.
+    let (counted, shown) = app.view.as_ref().map_or((&app.scope.snapshot, 0), |view| (&view.snapshot, view.total));
+    let (all, partial) = (counted.records(), !app.scope.snapshot.complete || app.searching.is_some());
+    let count = if shown == all || !counted.complete {
         plural(shown, "record")
     } else {
         format!("{} of {}", format_count(shown), plural(all, "record"))
