@@ -16,6 +16,7 @@ use super::records::Records;
 use super::state::{Action, Tab};
 use super::widgets::{meter, span, when};
 use crate::engine::analysis::findings::fold;
+use crate::engine::query::Selection;
 use crate::engine::time::Span;
 use crate::engine::units::{SECOND, format_count, plural};
 
@@ -48,10 +49,11 @@ pub fn Tabs() -> Html {
             browser::click(&next);
         }
     });
-    // The view lags behind a load, and must not look filtered for that.
-    let (counted, shown) = app.view.as_ref().map_or((&app.scope.snapshot, 0), |view| (&view.snapshot, view.total));
-    let (all, partial) = (counted.records(), !app.scope.snapshot.complete || app.searching.is_some());
-    let count = if shown == all || !counted.complete {
+    let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
+    let partial = !app.scope.snapshot.complete || app.searching.is_some();
+    let filtered = app.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());
+    // A view of everything that is still being counted must not look filtered.
+    let count = if shown == all || !app.scope.snapshot.complete || (partial && !filtered) {
         plural(shown, "record")
     } else {
         format!("{} of {}", format_count(shown), plural(all, "record"))
