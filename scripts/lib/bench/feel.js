@@ -44,7 +44,7 @@ export async function feel(kind) {
     const typing = await longestTask(page, () => type(page, answers.needle));
     assert.ok(await page.evaluate("window.early"), "a search shows its first matches while it runs");
     await press(page, "Clear the query");
-    await page.waitForFunction(`!document.querySelector("#count").textContent.includes(" of ")`);
+    await page.waitForFunction(`document.querySelector('#count[aria-busy="false"]')?.textContent.includes(" of ") === false`);
     const [scrolling, zooming] = [await longestTask(page, () => scroll(page)), await longestTask(page, () => zoom(page))];
     reportTask(`${kind}: longest task while typing, scrolling and zooming`, Math.max(typing, scrolling, zooming));
   });
