@@ -105,6 +105,16 @@ need_chromium() {
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 }
 
+# Safari's engine. It is packaged for Linux alone, so its tests are skipped where there is no apt.
+need_webkit() {
+  if ! have WebKitWebDriver || ! have xvfb-run || ! have xauth; then
+    have apt-get || return 0
+    apt_install webkit2gtk-driver xvfb xauth || fail "webkit2gtk-driver, xvfb and xauth are needed. Install them."
+  fi
+  LOGFALL_WEBKIT_DRIVER="$(command -v WebKitWebDriver)"
+  export LOGFALL_WEBKIT_DRIVER
+}
+
 need_firefox() {
   need_browser LOGFALL_FIREFOX firefox-esr firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox
 }

@@ -12,7 +12,8 @@ use super::host::Threads;
 use super::inputs::{Inputs, cause};
 use super::out::{Meter, Out, warn};
 use super::tables;
-use crate::engine::expression::Expression;
+use crate::engine::analysis::compare::Side;
+use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::output::{Shape, json, markdown};
 use crate::engine::query::Query;
 use crate::engine::report::{Investigation, Order, Redaction, Viewer};
@@ -67,7 +68,8 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
         }
         Command::Compare { base, with } => {
             let (session, scopes) = open(&[&base, &with], options).await?;
-            let comparison = session.compare(&scopes[0], &scopes[1], "").await?;
+            let [base, with] = [0, 1].map(|side| Side::whole(scopes[side].clone()));
+            let comparison = session.compare(&base, &with).await?;
             out.write_data(&if json { json::comparison(&comparison) } else { tables::comparison(&comparison) })?;
         }
         Command::Report(args) => report(args, options).await?,
@@ -150,7 +152,7 @@ async fn show(
             .await?
             .into_iter()
             .map(|warning| warning.message)
-            .chain(table.note())
+            .chain(table.notes)
             .collect());
     }
     let names = scope.snapshot.open_sources().map(|source| source.name.chars().count());
@@ -175,23 +177,22 @@ fn viewer(path: Option<&Path>) -> Result<Viewer> {
 async fn report(args: Report, options: Options) -> Result<()> {
     let viewer = viewer(args.viewer.as_deref())?;
     args.query.as_deref().map(parse).transpose()?;
-    let patterns = args
-        .redact_pattern
-        .iter()
-        .map(|pattern| Expression::new(pattern).map_err(|error| Error::new(format!("--redact-pattern: {error}."))))
-        .collect::<Result<Vec<_>>>()?;
     let random = || u128::from(RandomState::new().hash_one(0));
-    let redaction =
-        (args.redact || !patterns.is_empty()).then(|| Redaction { key: random() << 64 | random(), patterns });
+    let redaction = Redaction::new(random() << 64 | random(), args.redact_pattern.iter().map(String::as_str))
+        .map_err(|error| Error::new(format!("--redact-pattern: {error}")))?;
+    let redaction = (args.redact || !args.redact_pattern.is_empty()).then_some(redaction);
     let (session, mut scopes) = open(&[&args.files], options).await?;
 
     // A report that is saved again keeps its notes.
-    let mut investigation: Investigation =
-        session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default();
+    let scope = scopes.remove(0);
+    let notebook = Notebook::new(Rc::new(NoStorage));
+    let notes = notebook.notes(&session, &scope.snapshot).await;
+    let reports = scope.snapshot.reports.iter().map(|report| &*report.investigation);
+    let mut investigation: Investigation = reports.max_by_key(|saved| saved.revision).cloned().unwrap_or_default();
     let excerpt = args.query.is_some() && !args.all;
     investigation.query = args.query.unwrap_or(investigation.query);
     investigation.title = args.title.unwrap_or(investigation.title);
-    let order = Order { investigation, scope: scopes.remove(0), excerpt, redaction };
+    let order = Order { investigation, notes, scope, excerpt, redaction };
 
     // It is written beside its place and moved there, so that a failure leaves what was there before.
     let unwritable = |error: std::io::Error| {

@@ -87,12 +87,13 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
     let describe = |group: Vec<&Finding>| {
         let (finding, level) = (group[0], group[0].severity.level());
         let cause = finding.cause_among(&diagnosis.findings);
+        let [(_, clients), ..] = finding.affected.describe();
         let lines = [
             ("when", group.iter().map(|finding| when(finding)).collect::<Vec<_>>().join(", ")),
             ("kind", finding.cause.as_ref().map_or(finding.kind.clone(), |cause| format!("{}, {cause}", finding.kind))),
             ("caused by", cause.map(|cause| cause.title.clone()).unwrap_or_default()),
             ("why", finding.explanation.clone()),
-            ("clients", finding.affected.clients.join(", ")),
+            ("clients", clients),
             ("next", finding.advice.clone()),
             ("records", finding.query.clone()),
         ];
@@ -116,7 +117,7 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
     if blocks.is_empty() { "No findings.\n".to_owned() } else { blocks.join("\n") }
 }
 
-pub fn comparison(Comparison { patterns, latency, findings }: &Comparison) -> String {
+pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -> String {
     const MOST_ROWS: usize = 40;
     let duration = |millis: f64| Unit::Milliseconds.format(millis);
     let finding_rows = findings.iter().map(|item| {

@@ -16,6 +16,18 @@ pub enum Level {
 /// Records counted by [`Level::code`].
 pub type LevelCounts = [u64; 7];
 
+pub fn add_counts(sums: &mut LevelCounts, counts: &LevelCounts) {
+    for (sum, count) in sums.iter_mut().zip(counts) {
+        *sum += count;
+    }
+}
+
+/// The level that most records have, and of equals the worst.
+pub fn commonest(counts: &LevelCounts) -> Option<Level> {
+    let (_, code) = counts.iter().zip(0..).max()?;
+    Level::from_code(code)
+}
+
 impl Level {
     pub const ALL: [Self; 6] = [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
 

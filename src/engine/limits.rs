@@ -31,6 +31,8 @@ pub const UNPACKED_FLOOR_BYTES: u64 = 1 << 30;
 
 /// The page's index takes about 20 bytes for each record, in workers that each have 4 GiB at most.
 pub const PAGE_RECORDS: u64 = 200_000_000;
+/// Where workers cannot read files, the page reads each into one buffer.
+pub const TRANSFERRED_BYTES: u64 = 1 << 30;
 /// A browser holds a report's data as one string while it opens.
 pub const REPORT_BYTES: u64 = 400 * MIB as u64;
 

@@ -13,6 +13,7 @@ pub mod input;
 pub mod jobs;
 pub mod level;
 pub mod limits;
+pub mod notebook;
 pub mod output;
 pub mod query;
 pub mod report;
@@ -46,4 +47,11 @@ pub struct RecordId {
     pub time: i64,
     pub source: SourceId,
     pub record: u64,
+}
+
+impl RecordId {
+    /// Whether both are one record, even if its source's clock was corrected in between.
+    pub fn is(self, other: Self) -> bool {
+        self.source == other.source && self.record == other.record
+    }
 }

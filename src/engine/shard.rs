@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::analysis::patterns::Patterns;
 use super::index::{Block, BlockId, Files, Placement, Plan, Step, Store};
 use super::jobs::{AnyJob, AnyTask, Job};
+use super::report::Known;
 use super::time::Clock;
 use super::{Error, Result};
 
@@ -24,6 +25,8 @@ pub enum Request {
     Reclock(BlockId, Clock),
     Remove(Vec<BlockId>),
     UsePatterns(Patterns),
+    /// The values that redaction is to replace wherever they stand.
+    UseSecrets(Known),
     /// Answered with [`Reached`], and the job's merged output up to there.
     Run(AnyJob, Vec<Target>),
     /// Work that needs no blocks, but is too long for the page's thread.
@@ -93,6 +96,10 @@ impl<F: Files> Shard<F> {
             Request::UsePatterns(patterns) => {
                 self.store.patterns = patterns;
                 encode(&self.store.cache.invalidate(None))
+            }
+            Request::UseSecrets(secrets) => {
+                self.store.secrets = secrets;
+                encode(&())
             }
             Request::Run(job, targets) => self.run(&mut *job.start(), &targets).await?,
             Request::Compute(task) => task.compute(),

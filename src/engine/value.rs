@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{time, units};
 
 /// The largest integer that a JSON reader is sure to keep. Larger ones stay text, with every digit.
-const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
+pub const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Value {

@@ -1,24 +1,29 @@
 //! The root: it joins the state to the session, and gives both to the panels.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::browser::{address, storage};
+use super::browser::{address, history};
 use super::hooks::use_work;
-use super::loading::{use_recovery, use_snapshot};
+use super::keeping::use_notebook;
+use super::loading::{use_recovery, use_saved_views, use_snapshot};
 use super::shell::Shell;
-use super::state::{Action, State};
+use super::state::{Action, Removal, Scrolled, State, Tab};
 use super::workspace::Workspace;
 use crate::engine::analysis::findings::{Diagnosis, Severity};
 use crate::engine::jobs::{Census, Matches};
-use crate::engine::query::Query;
+use crate::engine::limits::MIB;
+use crate::engine::notebook::{Notebook, PlacedNote};
+use crate::engine::query::{Query, Search};
 use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
 use crate::engine::time::{Span, Zone};
 use crate::engine::units::{MILLISECOND, format_duration};
 use crate::engine::{Error, SourceId};
 
+/// Up to this much input, findings come soon enough to be waited for. With more, the records are shown first.
+const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
 /// How soon a search shows its first matches, and how often more of them.
 const FIRST_MATCHES_MS: f64 = 80.0;
 const MORE_MATCHES_MS: f64 = 500.0;
@@ -28,8 +33,8 @@ pub struct App {
     pub workspace: Workspace,
     pub state: UseReducerHandle<State>,
     pub scope: Rc<Scope>,
-    /// The last query that made sense, and its text.
-    pub query: Rc<(Query, String)>,
+    /// The last query that made sense.
+    pub query: Rc<Query>,
     pub error: Option<Error>,
     pub view: Option<Rc<View>>,
     /// While the view is being worked out, the share that is done.
@@ -37,6 +42,10 @@ pub struct App {
     pub census: Option<Rc<Census>>,
     pub diagnosis: Option<Rc<Diagnosis>>,
     pub diagnosis_error: Option<Error>,
+    pub notes: Rc<Vec<PlacedNote>>,
+    /// Reads the notes again, after one has been written.
+    pub reread_notes: Callback<()>,
+    pub scrolled: Rc<RefCell<Scrolled>>,
 }
 
 impl App {
@@ -45,7 +54,15 @@ impl App {
     }
 
     pub fn zone(&self) -> Zone {
-        self.state.investigation.zone
+        self.state.zone
+    }
+
+    pub fn notebook(&self) -> &Notebook {
+        &self.workspace.notebook
+    }
+
+    pub fn show<E: 'static>(&self, query: impl Into<String>, range: Option<Span>) -> Callback<E> {
+        self.act(Action::Show(Search { query: query.into(), range }))
     }
 
     /// When `span` starts, in the layout `clock` and with its year unless that is the present one, and how long it is.
@@ -63,9 +80,17 @@ impl App {
         Callback::from(move |_| dispatcher.dispatch(action.clone()))
     }
 
-    pub fn remove<E: 'static>(&self, sources: Vec<SourceId>) -> Callback<E> {
-        let session = self.session();
-        Callback::from(move |_| wasm_bindgen_futures::spawn_local(session.remove(&sources)))
+    /// With a `label`, the page offers to undo it.
+    pub fn remove(&self, sources: Vec<SourceId>, label: Option<String>) -> Callback<MouseEvent> {
+        let (session, dispatcher) = (self.session(), self.state.dispatcher());
+        Callback::from(move |click: MouseEvent| {
+            // The second half of a double click lands on whatever has moved up into the button's place.
+            if click.detail() > 1 {
+                return;
+            }
+            dispatcher.dispatch(Action::Removed(Removal { label: label.clone(), sources: sources.clone() }));
+            wasm_bindgen_futures::spawn_local(session.remove(&sources));
+        })
     }
 
     pub fn act_on<T: 'static>(&self, action: fn(T) -> Action) -> Callback<T> {
@@ -81,39 +106,38 @@ pub struct Props {
 
 #[function_component]
 pub fn Root(Props { workspace }: &Props) -> Html {
-    let state = use_reducer(|| {
-        let mut state = State::default();
-        (state.investigation.query, state.investigation.range) = address::read();
-        state
-    });
-    let snapshot = use_snapshot(&workspace.session, state.dispatcher());
+    let state = use_reducer(|| State::at(address::read()));
+    let snapshot = use_snapshot(&workspace.session);
     use_recovery(workspace, state.dispatcher());
-    address::use_address(&state);
-    storage::use_kept_notes(&state, &snapshot);
+    use_saved_views(&snapshot, state.dispatcher());
+    let scrolled = use_mut_ref(Scrolled::default);
+    history::use_history(&state, &scrolled);
+    let (notes, reread_notes) = use_notebook(workspace, &state, &snapshot);
 
-    let own = &state.investigation;
-    let scope = use_memo((snapshot.clone(), own.hidden.clone(), own.range), |(snapshot, hidden, range)| {
-        let hidden: std::collections::BTreeSet<&str> = hidden.iter().map(String::as_str).collect();
-        let hidden =
-            snapshot.sources.iter().filter(|source| hidden.contains(&*source.name)).map(|source| source.id).collect();
-        Scope { hidden, range: *range, ..Scope::all(snapshot.clone()) }
+    let scope = use_memo((snapshot.clone(), state.hidden.clone(), state.range), |(snapshot, hidden, range)| Scope {
+        hidden: hidden.clone(),
+        range: *range,
+        ..Scope::all(snapshot.clone())
     });
-    let query = use_mut_ref(Rc::<(Query, String)>::default);
-    let syntax_error = use_memo(own.query.clone(), |text| {
-        Query::parse(text).map(|parsed| query.replace(Rc::new((parsed, text.clone())))).err()
-    });
-    let query = query.borrow().clone();
+    // A query that is parsed again from the same text is the same query.
+    let query = Rc::clone(&*use_memo(state.query.clone(), Rc::clone));
     let (view, searching, failure) = use_view(&workspace.session, &scope, &query);
 
     let session = workspace.session.clone();
     let settled = view.clone().filter(|view| searching.is_none() && view.snapshot.complete);
-    let census = use_work(settled, |view| async move {
+    let census = use_work((settled, query.extracted.clone()), |(view, extracted)| async move {
         let Some(view) = view else { return futures::future::pending().await };
-        session.census(&view, false, Priority::Background).await
+        session.census(&view, &extracted, Priority::Background).await
     });
-    let (diagnosis, diagnosis_error) = use_diagnosis(&workspace.session, &snapshot, state.dispatcher());
+    let (diagnosis, diagnosis_error) = use_diagnosis(&workspace.session, &snapshot);
+    if state.place.tab.is_none() {
+        let is_done = diagnosis.is_some() || diagnosis_error.is_some();
+        if let Some(tab) = first_tab(&workspace.session, &snapshot, is_done, diagnosis.as_deref()) {
+            state.dispatch(Action::FirstTab(tab));
+        }
+    }
 
-    let error = (*syntax_error).clone().or(failure);
+    let error = state.syntax_error.clone().or(failure);
     let app = App {
         workspace: workspace.clone(),
         state,
@@ -125,8 +149,23 @@ pub fn Root(Props { workspace }: &Props) -> Html {
         census: census.value,
         diagnosis,
         diagnosis_error,
+        notes,
+        reread_notes,
+        scrolled,
     };
     html! { <ContextProvider<App> context={app}><Shell/></ContextProvider<App>> }
+}
+
+/// The tab to begin with, once that can be told. It is chosen once, so the page never turns away from what it shows.
+fn first_tab(session: &Session, snapshot: &Snapshot, is_done: bool, diagnosis: Option<&Diagnosis>) -> Option<Tab> {
+    if session.progress().is_some_and(|progress| progress.total > QUICK_INPUT_BYTES) {
+        return Some(Tab::Records);
+    }
+    if !is_done || snapshot.sources.is_empty() {
+        return None;
+    }
+    let mut findings = diagnosis.iter().flat_map(|diagnosis| &diagnosis.findings);
+    Some(if findings.any(|finding| finding.severity > Severity::Info) { Tab::Findings } else { Tab::Records })
 }
 
 /// The view, which holds the first matches while a long search runs; the share of that which is done; and its error.
@@ -134,12 +173,12 @@ pub fn Root(Props { workspace }: &Props) -> Html {
 fn use_view(
     session: &Rc<Session>,
     scope: &Rc<Scope>,
-    query: &Rc<(Query, String)>,
+    query: &Rc<Query>,
 ) -> (Option<Rc<View>>, Option<f64>, Option<Error>) {
-    let early = use_state(|| None::<(Rc<Scope>, Rc<(Query, String)>, Rc<View>, f64)>);
+    let early = use_state(|| None::<(Rc<Scope>, Rc<Query>, Rc<View>, f64)>);
     let (session, setter) = (session.clone(), early.setter());
     let outcome = use_work((scope.clone(), query.clone()), |(scope, query)| async move {
-        let select = session.select(&scope, &query.0).await?;
+        let select = session.select(&scope, &query).await?;
         let next = Cell::new(js_sys::Date::now() + FIRST_MATCHES_MS);
         let show = |matches: &Matches, done: f64| {
             if js_sys::Date::now() >= next.get() && done < 1.0 && scope.snapshot.complete {
@@ -164,21 +203,13 @@ fn use_view(
 
 /// Findings are worked out once all is read. What time is left after that prepares for searches.
 #[hook]
-fn use_diagnosis(
-    session: &Rc<Session>,
-    snapshot: &Rc<Snapshot>,
-    dispatcher: UseReducerDispatcher<State>,
-) -> (Option<Rc<Diagnosis>>, Option<Error>) {
+fn use_diagnosis(session: &Rc<Session>, snapshot: &Rc<Snapshot>) -> (Option<Rc<Diagnosis>>, Option<Error>) {
     let (diagnosing, preparing) = (session.clone(), session.clone());
     let outcome = use_work(snapshot.clone(), |snapshot| async move {
         if !snapshot.complete {
             return futures::future::pending().await;
         }
-        let diagnosis = diagnosing.diagnosis(&snapshot, Priority::Background).await?;
-        if diagnosis.findings.iter().any(|finding| finding.severity > Severity::Info) {
-            dispatcher.dispatch(Action::SuggestFindings);
-        }
-        Ok(diagnosis)
+        diagnosing.diagnosis(&snapshot, Priority::Background).await
     });
     use_work(snapshot.clone(), |snapshot| async move { preparing.prepare_search(&snapshot).await });
     (outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone()), outcome.error)

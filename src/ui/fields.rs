@@ -6,7 +6,9 @@ use super::app::App;
 use super::charts::{Chart, use_table};
 use super::hooks::use_app;
 use super::state::Action;
-use super::widgets::{Icon, button, count, group, input, meter, outcome, percent, set_to, setter, span, tag, when};
+use super::widgets::{
+    Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span, tag, when,
+};
 use crate::engine::arrange::Arrange;
 use crate::engine::jobs::FieldCensus;
 use crate::engine::query::{Table, edit};
@@ -14,6 +16,9 @@ use crate::engine::units::plural;
 use crate::engine::value::Value;
 
 const SHOWN_FIELDS: usize = 120;
+const SHOWN_VALUES: usize = 10;
+/// With more fields than this, the list gets a filter.
+const FEW_FIELDS: usize = 15;
 
 #[function_component]
 pub fn Fields() -> Html {
@@ -22,14 +27,15 @@ pub fn Fields() -> Html {
     let wanted = filter.to_lowercase();
     let mut fields: Vec<(&String, &FieldCensus)> =
         census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.arrange_by_key(|(_, field)| std::cmp::Reverse((field.records * 100 + census.records / 2) / census.records));
+    fields.arrange_by_key(|(_, field)| std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32));
+    let rest = rest_of_list(fields.len(), SHOWN_FIELDS, "field", "; use the filter");
     let item = |(name, field): (&String, &FieldCensus)| {
         let is_open = open.as_ref() == Some(name);
-        let coverage = span("dim number", percent(field.records as f64 / census.records as f64));
+        let coverage = span("dim number", percent(census.coverage(field)));
         html! {
             <li key={&**name}>
                 <button class="line" aria-expanded={is_open.to_string()} onclick={set_to(&open, (!is_open).then(|| name.clone()))}>{Icon::chevron(is_open)}{span("name", name.clone())}{coverage}</button>
-                if is_open { <Values name={name.clone()} numeric={field.is_numeric()}/> }
+                if is_open { <Values name={name.clone()} numeric={field.is_amount(name)}/> }
             </li>
         }
     };
@@ -40,8 +46,13 @@ pub fn Fields() -> Html {
         "fields",
         [
             group("div", "title", [tag("h2", "", "Fields"), span("dim", basis)]),
-            when(census.fields.len() > 15, || input("Filter the fields", "Filter by name", &filter, setter(&filter))),
+            when(census.fields.len() > FEW_FIELDS || !filter.is_empty(), || {
+                input("Filter the fields", "Filter by name", &filter, setter(&filter))
+            }),
+            when(fields.is_empty(), || tag("p", "dim", "No field has that in its name.")),
             tag("ul", "", fields.into_iter().take(SHOWN_FIELDS).map(item).collect::<Html>()),
+            rest,
+            when(census.is_full(), || tag("p", "dim", "The records have more fields than can be listed.")),
         ],
     )
 }
@@ -57,7 +68,7 @@ fn Values(Props { name, numeric }: &Props) -> Html {
     let (app, written) = (use_app(), edit::name(name));
     let key = if *numeric { format!("bin({written})") } else { written.clone() };
     let chart = if *numeric { format!("| stats count() by {key}") } else { format!("| top 20 {key}") };
-    let table = use_table(&app, edit::reshape(&app.query.1, &chart));
+    let table = use_table(&app, app.query.reshape(&format!("| stats count() by {key}")));
     let actions = [
         Icon::Bars.button(format!("Chart {name}"), app.act(Action::Chart(chart))),
         Icon::Clock
@@ -70,24 +81,26 @@ fn Values(Props { name, numeric }: &Props) -> Html {
         if *numeric {
             html! { <Chart table={table.clone()} height={110.0}/> }
         } else {
-            top(&app, name, table)
+            top(&app, table)
         }
     });
     group("div", "values", [group("div", "", actions), values])
 }
 
-fn top(app: &App, name: &str, table: &Table) -> Html {
+fn top(app: &App, table: &Table) -> Html {
     let counted = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
     let largest = table.rows.first().map_or(1.0, counted);
     let value = |row: &Vec<_>| {
-        let (term, text) = (edit::equals(name, &row[0]), row[0].to_text());
+        let (term, text) = (table.headings[0].term_for(&row[0]).unwrap_or_default(), row[0].to_text());
+        let opposite = if table.headings[0].has_lists { format!("-({term})") } else { format!("-{term}") };
         let include = button(
             "link name",
             if text.is_empty() { "(empty)" } else { &text }.to_owned(),
             app.act(Action::Narrow(term.clone())),
         );
-        let exclude = Icon::Minus.button(format!("Exclude {text}"), app.act(Action::Narrow(format!("-{term}"))));
+        let exclude = Icon::Minus.button(format!("Exclude {text}"), app.act(Action::Narrow(opposite)));
         group("div", "value", [meter(counted(row) / largest), include, count(counted(row) as u64), exclude])
     };
-    table.rows.iter().take(10).map(value).collect()
+    let rest = rest_of_list(table.rows.len(), SHOWN_VALUES, "value", "");
+    table.rows.iter().take(SHOWN_VALUES).map(value).chain([rest]).collect()
 }

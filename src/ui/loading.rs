@@ -1,6 +1,6 @@
 //! Keeping the page in step with what the workers have read.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::channel::mpsc;
@@ -13,7 +13,8 @@ use yew::prelude::*;
 use super::hooks::Task;
 use super::state::{Action, State};
 use super::workspace::Workspace;
-use crate::engine::session::{Host, Session, Snapshot};
+use crate::engine::report::Investigation;
+use crate::engine::session::{Host, SavedReport, Session, Snapshot};
 
 /// The pause between two looks at a load doubles from the first to the last, because each look costs more.
 const PAUSES_MS: (u32, u32) = (600, 2400);
@@ -24,22 +25,20 @@ const MOST_RECOVERIES: u32 = 3;
 
 /// What has been read so far: at once when the first records or the last arrive, and otherwise now and then.
 #[hook]
-pub fn use_snapshot(session: &Rc<Session>, dispatcher: UseReducerDispatcher<State>) -> Rc<Snapshot> {
+pub fn use_snapshot(session: &Rc<Session>) -> Rc<Snapshot> {
     let snapshot = use_state(|| session.snapshot());
     let (session, setter) = (session.clone(), snapshot.setter());
-    use_memo((), |()| Task::spawn(follow(session, setter, dispatcher).boxed_local()));
+    use_memo((), |()| Task::spawn(follow(session, setter).boxed_local()));
     (*snapshot).clone()
 }
 
-async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispatcher: UseReducerDispatcher<State>) {
+async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>) {
     // A full channel refuses more, so any number of changes count as one.
     let (changed, mut changes) = mpsc::channel(0);
-    let changed = std::cell::RefCell::new(changed);
+    let changed = RefCell::new(changed);
     session.on_change(move || _ = changed.borrow_mut().try_send(()));
     let (mut pause, mut way) = (PAUSES_MS.0, None);
     loop {
-        let saved = session.take_investigation().and_then(|(_, json)| serde_json::from_str(&json).ok());
-        saved.into_iter().for_each(|saved| dispatcher.dispatch(Action::Restore(saved)));
         let snapshot = session.snapshot();
         show.set(snapshot.clone());
         if snapshot.complete {
@@ -64,10 +63,36 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>, dispat
     }
 }
 
+/// Opens each report on the view that it was saved with.
+#[hook]
+pub fn use_saved_views(snapshot: &Rc<Snapshot>, dispatcher: UseReducerDispatcher<State>) {
+    // The reports whose searches have been restored, and those whose sources have all come and been hidden.
+    let searched = use_mut_ref(Vec::<Rc<Investigation>>::new);
+    let hidden = use_mut_ref(Vec::<Rc<Investigation>>::new);
+    use_effect_with(snapshot.clone(), move |snapshot| {
+        for SavedReport { investigation, sources } in &snapshot.reports {
+            let is_new = |seen: &RefCell<Vec<Rc<Investigation>>>| {
+                let is_new = !seen.borrow().iter().any(|earlier| Rc::ptr_eq(earlier, investigation));
+                if is_new {
+                    seen.borrow_mut().push(investigation.clone());
+                }
+                is_new
+            };
+            if is_new(&searched) {
+                dispatcher.dispatch(Action::Restore(investigation.clone()));
+            }
+            if snapshot.complete && is_new(&hidden) {
+                let named = sources.iter().filter(|(name, _)| investigation.hidden.contains(name));
+                dispatcher.dispatch(Action::Hide(named.map(|(_, id)| *id).collect(), true));
+            }
+        }
+    });
+}
+
 /// Reads again what a worker held when it died.
 #[hook]
 pub fn use_recovery(workspace: &Workspace, dispatcher: UseReducerDispatcher<State>) {
-    use_memo(workspace.clone(), |Workspace { session, pool }| {
+    use_memo(workspace.clone(), |Workspace { session, pool, .. }| {
         // Counted for each worker, since one cause may kill them all at once.
         let (session, deaths) = (session.clone(), vec![Cell::new(0); pool.workers()]);
         pool.on_death(move |worker, cause| {

@@ -6,6 +6,7 @@ mod charts;
 mod dialogs;
 mod fields;
 mod hooks;
+mod keeping;
 mod loading;
 mod record;
 mod records;

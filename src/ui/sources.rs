@@ -42,7 +42,9 @@ pub fn Sources() -> Html {
                     button("quiet", "Add files", Callback::from(|_| browser::click("#choose-files"))),
                 ],
             ),
-            when(all.len() > FEW, || input("Filter the sources", "Filter by name", &filter, setter(&filter))),
+            when(all.len() > FEW || !filter.is_empty(), || {
+                input("Filter the sources", "Filter by name", &filter, setter(&filter))
+            }),
             Tree { app: &app, open_at_first: shown.len() <= FEW, toggled }.folder(&shown, 0),
         ],
     )
@@ -77,13 +79,14 @@ impl Tree<'_> {
     }
 
     fn shown_box(&self, label: &str, sources: &[&SourceInfo]) -> Html {
-        let names: Vec<String> = sources.iter().map(|source| source.name.to_string()).collect();
+        let ids = sources.iter().map(|source| source.id).collect();
         let shown = sources.iter().any(|source| !self.app.scope.hidden.contains(&source.id));
-        checkbox(label.to_owned(), shown, self.app.act(Action::Hide(names, shown)))
+        checkbox(label.to_owned(), shown, self.app.act(Action::Hide(ids, shown)))
     }
 
     fn remove(&self, label: &str, sources: &[&SourceInfo]) -> Html {
-        Icon::Close.button(format!("Remove {label}"), self.app.remove(sources.iter().map(|source| source.id).collect()))
+        let ids = sources.iter().map(|source| source.id).collect();
+        Icon::Close.button(format!("Remove {label}"), self.app.remove(ids, Some(label.to_owned())))
     }
 
     fn branch(&self, path: &str, inside: &[&SourceInfo], start: usize) -> Html {

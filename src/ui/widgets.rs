@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::hooks::{Outcome, use_app, use_polling};
 use crate::engine::level::Level;
-use crate::engine::units::format_count;
+use crate::engine::units::{format_count, plural};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -103,7 +103,20 @@ pub fn meter(share: f64) -> Html {
 }
 
 pub fn percent(share: f64) -> String {
-    if share > 0.0 && share < 0.01 { "<1%".to_owned() } else { format!("{:.0}%", share * 100.0) }
+    // Sums of estimates miss a whole by a rounding error.
+    const WHOLE: f64 = 1.0 - 1e-9;
+    match share {
+        _ if share > 0.0 && share < 0.01 => "<1%".to_owned(),
+        _ if share > 0.99 && share < WHOLE => ">99%".to_owned(),
+        _ => format!("{:.0}%", share * 100.0),
+    }
+}
+
+/// What a list that is cut ends with.
+pub fn rest_of_list(all: usize, shown: usize, noun: &str, advice: &str) -> Html {
+    when(all > shown, || {
+        tag("p", "dim rest", format!("and {}{advice}", plural((all - shown) as u64, &format!("more {noun}"))))
+    })
 }
 
 /// What a panel shows in place of its content.

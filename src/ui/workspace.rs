@@ -8,8 +8,10 @@ use web_sys::{Blob, DataTransfer};
 
 use super::browser::boot;
 use super::browser::files::{self, Chosen};
+use super::browser::storage::LocalStorage;
 use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Rows;
+use crate::engine::notebook::Notebook;
 use crate::engine::query::Query;
 use crate::engine::session::{Input, Options, Scope, Session};
 use crate::engine::units::MILLISECOND;
@@ -29,6 +31,8 @@ const EXAMPLE: [(&str, &str); 3] = [
 pub struct Workspace {
     pub session: Rc<Session>,
     pub pool: Rc<Pool>,
+    pub storage: Rc<LocalStorage>,
+    pub notebook: Notebook,
 }
 
 impl PartialEq for Workspace {
@@ -46,7 +50,12 @@ impl Workspace {
             most_stored_bytes: limits::STORED_BYTES,
             ..Options::default()
         };
-        Self { session: Session::new(pool.clone(), options), pool }
+        let session = Session::new(pool.clone(), options);
+        let storage = Rc::new(LocalStorage::default());
+        let notebook = Notebook::new(storage.clone());
+        let recalling = notebook.clone();
+        session.recall_settings_with(move |snapshot| recalling.settings(snapshot));
+        Self { session, pool, storage, notebook }
     }
 
     pub fn add(&self, mut chosen: Vec<Chosen>) {
@@ -102,7 +111,7 @@ impl Workspace {
 
     /// A browser compiles code when it is first run. Reading and searching a small log unseen does that before a drop.
     pub async fn rehearse(self) -> Result<()> {
-        let scratch = Self { session: self.session.scratch(), pool: self.pool };
+        let scratch = Self { session: self.session.scratch(), ..self };
         scratch.add_text(EXAMPLE[2].0, EXAMPLE[2].1);
         let (session, query) = (&scratch.session, Query::parse("lease")?);
         let scope = Scope::all(session.loaded().await);

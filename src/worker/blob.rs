@@ -8,8 +8,9 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
+use super::REFUSED;
 use crate::engine::index::Files;
-use crate::engine::limits::MIB;
+use crate::engine::limits::{COPIED_FILE_BYTES, MIB};
 use crate::engine::{Error, Result};
 
 /// Below this, setting up a stream costs more than it saves.
@@ -128,7 +129,9 @@ impl Files for Blobs {
 
 /// A blob as a blocking reader, for decompressors and archives.
 pub struct BlobReader {
-    blob: Blob,
+    /// `None` if all of it has been fetched already.
+    blob: Option<Blob>,
+    size: u64,
     position: u64,
     /// The bytes last fetched, and where they start. Fetches grow while reading goes straight on.
     fetched: (u64, Uint8Array),
@@ -136,27 +139,40 @@ pub struct BlobReader {
 
 impl BlobReader {
     pub fn new(blob: Blob) -> Self {
-        Self { blob, position: 0, fetched: (0, Uint8Array::new_with_length(0)) }
+        Self { size: blob.size() as u64, blob: Some(blob), position: 0, fetched: (0, Uint8Array::new_with_length(0)) }
+    }
+
+    pub fn of_bytes(bytes: Uint8Array) -> Self {
+        Self { blob: None, size: bytes.length().into(), position: 0, fetched: (0, bytes) }
+    }
+
+    /// Fetches from the present position, unless that has been done.
+    fn fetch(&mut self) -> io::Result<()> {
+        let (start, length) = (self.fetched.0, u64::from(self.fetched.1.length()));
+        let Some(blob) = self.blob.as_ref().filter(|_| !(start..start + length).contains(&self.position)) else {
+            return Ok(());
+        };
+        let wanted = if self.size <= COPIED_FILE_BYTES {
+            // A browser refuses a file once it has grown, so a file that is to be copied is taken in one piece.
+            COPIED_FILE_BYTES as usize
+        } else if self.position == start + length {
+            (length as usize * 4).clamp(MIB, 8 * MIB)
+        } else {
+            MIB
+        };
+        let bytes = read_at_once(&slice(blob, self.position, wanted));
+        self.fetched = (self.position, bytes.map_err(|_| io::Error::new(io::ErrorKind::PermissionDenied, REFUSED))?);
+        Ok(())
     }
 }
 
 impl Read for BlobReader {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let (start, length) = (self.fetched.0, u64::from(self.fetched.1.length()));
-        let at_end = self.position >= self.blob.size() as u64;
-        if at_end && self.position > 0 {
+        // A file that has gone has no size either, and only reading it tells so.
+        if self.position >= self.size && self.position > 0 {
             return Ok(0);
         }
-        if !(start..start + length).contains(&self.position) {
-            let wanted = if self.position == start + length { (length as usize * 4).clamp(MIB, 8 * MIB) } else { MIB };
-            let refused = |_| {
-                io::Error::new(
-                    io::ErrorKind::PermissionDenied,
-                    "the browser refused to read it. It may have changed or moved since it was chosen, or be a folder. Add it again",
-                )
-            };
-            self.fetched = (self.position, read_at_once(&slice(&self.blob, self.position, wanted)).map_err(refused)?);
-        }
+        self.fetch()?;
         let from = (self.position - self.fetched.0) as u32;
         let part = self.fetched.1.subarray(from, from.saturating_add(out.len() as u32));
         part.copy_to(&mut out[..part.length() as usize]);
@@ -169,7 +185,7 @@ impl Seek for BlobReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;

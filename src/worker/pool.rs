@@ -4,66 +4,21 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::{Rc, Weak};
 
-use futures::channel::{mpsc, oneshot};
+use futures::FutureExt;
+use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
-use futures::stream::{self, LocalBoxStream};
-use futures::{FutureExt, StreamExt};
-use gloo::events::EventListener;
+use futures::stream::LocalBoxStream;
 use gloo::timers::future::TimeoutFuture;
-use js_sys::{Array, Uint8Array};
-use wasm_bindgen::prelude::*;
-use web_sys::{Blob, ErrorEvent, MessageEvent, Worker};
+use web_sys::Blob;
 
-use super::{CALL, END_MARK, OPEN};
+use super::CALL;
+use super::openers::Openers;
+use super::thread::Thread;
 use crate::engine::input::{Event, Order};
 use crate::engine::session::{Busy, Host};
-use crate::engine::{Error, Result, shard};
+use crate::engine::{Error, Result};
 
 const LINGER_MS: u32 = 200;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = logfallBoot)]
-    fn spawn() -> Worker;
-}
-
-/// A worker, which ends when this is dropped.
-struct Thread {
-    worker: Worker,
-    _listeners: [EventListener; 2],
-}
-
-impl Thread {
-    /// `receive` gets each message, or why the worker died.
-    fn spawn(receive: impl Fn(Result<Vec<u8>, String>) + Clone + 'static) -> Self {
-        let (worker, died) = (spawn(), receive.clone());
-        let message = EventListener::new(&worker, "message", move |event| {
-            let data = event.unchecked_ref::<MessageEvent>().data();
-            receive(data.as_string().map_or_else(|| Ok(data.unchecked_into::<Uint8Array>().to_vec()), Err));
-        });
-        let error = EventListener::new(&worker, "error", move |event| {
-            died(Err(event
-                .dyn_ref::<ErrorEvent>()
-                .map_or_else(|| "it could not start".to_owned(), ErrorEvent::message)))
-        });
-        Self { worker, _listeners: [message, error] }
-    }
-
-    fn post(&self, kind: u8, bytes: &[u8], file: Option<(u32, &Blob)>) {
-        let bytes = Uint8Array::from(bytes);
-        let message = Array::of2(&kind.into(), &bytes);
-        file.into_iter().for_each(|(number, blob)| _ = message.push(&number.into()) + message.push(blob));
-        self.worker
-            .post_message_with_transfer(&message, &Array::of1(&bytes.buffer()))
-            .expect_throw("bytes and blobs can be posted");
-    }
-}
-
-impl Drop for Thread {
-    fn drop(&mut self) {
-        self.worker.terminate();
-    }
-}
 
 struct Holder {
     thread: Thread,
@@ -72,25 +27,13 @@ struct Holder {
     files: BTreeSet<u32>,
 }
 
-struct Opener {
-    thread: Thread,
-    messages: mpsc::UnboundedReceiver<Result<Vec<u8>, String>>,
-}
-
-impl Opener {
-    fn spawn() -> Self {
-        let (sender, messages) = mpsc::unbounded();
-        Self { thread: Thread::spawn(move |message| _ = sender.unbounded_send(message)), messages }
-    }
-}
-
 type OnDeath = Box<dyn Fn(usize, String)>;
 
 pub struct Pool {
     this: Weak<Self>,
     /// A dead one is replaced only when it is next called, or one that cannot start would be started for ever.
     holders: RefCell<Vec<Option<Holder>>>,
-    idle_openers: RefCell<Vec<Opener>>,
+    openers: Rc<Openers>,
     files: RefCell<Vec<Blob>>,
     on_death: RefCell<Option<OnDeath>>,
 }
@@ -106,7 +49,7 @@ impl Pool {
         Rc::new_cyclic(|this: &Weak<Self>| Self {
             this: this.clone(),
             holders: RefCell::new((0..size).map(|worker| Some(Self::holder(this.clone(), worker))).collect()),
-            idle_openers: RefCell::new(vec![Opener::spawn()]),
+            openers: Openers::new(),
             files: RefCell::default(),
             on_death: RefCell::default(),
         })
@@ -123,21 +66,9 @@ impl Pool {
         self.files.borrow().len() as u32 - 1
     }
 
-    /// Gives back the memory of all openers but one, which is kept so that the next drop starts at once.
+    /// Gives back the memory that opening took.
     pub fn rest(&self) {
-        self.idle_openers.borrow_mut().truncate(1);
-    }
-
-    /// See [`OPEN`].
-    fn joined(&self, orders: &[Order]) -> Blob {
-        let files = self.files.borrow();
-        let file = |order: &Order| &files[order.file as usize];
-        if let [only] = orders {
-            return file(only).clone();
-        }
-        let parts: Array = orders.iter().map(file).collect();
-        parts.push(&END_MARK.into());
-        Blob::new_with_blob_sequence(&parts).expect_throw("blobs can be joined")
+        self.openers.rest();
     }
 
     fn holder(pool: Weak<Self>, worker: usize) -> Holder {
@@ -172,8 +103,10 @@ impl Host for Pool {
         let ((reply, answer), files) = (oneshot::channel(), self.files.borrow());
         let mut holders = self.holders.borrow_mut();
         let holder = holders[worker].get_or_insert_with(|| Self::holder(self.this.clone(), worker));
-        let new_file = file.filter(|file| holder.files.insert(*file));
-        holder.thread.post(CALL, &request, new_file.map(|file| (file, &files[file as usize])));
+        match file.filter(|file| holder.files.insert(*file)) {
+            Some(new) => holder.thread.post(CALL, &request, &[new.into(), files[new as usize].clone().into()]),
+            None => holder.thread.post(CALL, &request, &[]),
+        }
         holder.waiting.push_back(reply);
         answer.map(|answer| answer.map_err(|_| Error::new("a worker crashed while it was reading"))).boxed_local()
     }
@@ -183,33 +116,8 @@ impl Host for Pool {
     }
 
     fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
-        // An idle opener that has something to say has died.
-        let alive = self
-            .idle_openers
-            .borrow_mut()
-            .pop()
-            .and_then(|mut idle| idle.messages.next().now_or_never().is_none().then_some(idle));
-        let opener = alive.unwrap_or_else(Opener::spawn);
-        opener.thread.post(OPEN, &shard::encode(&orders), Some((0, &self.joined(&orders))));
-        // Dropping the stream early drops the opener, which is the only way to stop it.
-        let next = |state: Option<(Opener, Vec<Order>, Weak<Self>)>| async move {
-            let (mut opener, mut left, pool) = state?;
-            let message = opener.messages.next().await?;
-            match message.and_then(|bytes| shard::decode::<Vec<Event>>(&bytes).map_err(|error| error.message)) {
-                Ok(events) => {
-                    left.drain(..events.iter().filter(|event| matches!(event, Event::Done)).count());
-                    if !left.is_empty() {
-                        return Some((events, Some((opener, left, pool))));
-                    }
-                    pool.upgrade()?.idle_openers.borrow_mut().push(opener);
-                    Some((events, None))
-                }
-                Err(cause) => {
-                    let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
-                    Some((left.iter().flat_map(|order| order.failure(cause.clone())).collect(), None))
-                }
-            }
-        };
-        stream::unfold(Some((opener, orders, self.this.clone())), next).flat_map(stream::iter).boxed_local()
+        let files = self.files.borrow();
+        let blobs = orders.iter().map(|order| files[order.file as usize].clone()).collect();
+        self.openers.open(orders, blobs)
     }
 }

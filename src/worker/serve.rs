@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob::{BlobReader, Blobs, read_all, slice};
-use super::{END_MARK, OPEN, Pool};
+use super::{END_MARK, OPEN, OPEN_BYTES, PROBE, Pool};
 use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::limits;
 use crate::engine::shard::{self, Shard};
@@ -76,6 +76,21 @@ async fn open(orders: &[Order], blob: &Blob) {
     outbox.flush();
 }
 
+/// See [`OPEN_BYTES`].
+fn open_bytes(orders: &[Order], contents: impl Iterator<Item = JsValue>) {
+    let mut outbox = Outbox::new();
+    for (order, content) in orders.iter().zip(contents) {
+        if let Some(cause) = content.as_string() {
+            for event in order.failure(cause) {
+                outbox.push(event);
+            }
+        } else {
+            input::open(order, &mut BlobReader::of_bytes(Uint8Array::new(&content)), &mut |event| outbox.push(event));
+        }
+    }
+    outbox.flush();
+}
+
 /// The next message. A file is not held open while none comes, since its writer may want to rotate it.
 async fn next(messages: &mut UnboundedReceiver<Array>, files: &mut Blobs) -> Option<Array> {
     if files.has_open_file() {
@@ -100,11 +115,17 @@ pub fn run() {
         let mut shard = Shard::new(Blobs::default(), limits::CACHE_BYTES / workers);
         while let Some(message) = next(&mut messages, &mut shard.files).await {
             let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
-            let file = message.get(2).as_f64().map(|number| number as u32).zip(message.get(3).dyn_into::<Blob>().ok());
-            match (message.get(0) == OPEN, file) {
-                (true, Some((_, blob))) => open(&shard::decode::<Vec<Order>>(&bytes).unwrap_or_default(), &blob).await,
-                (_, file) => {
-                    shard.files.by_number.extend(file);
+            let orders = || shard::decode::<Vec<Order>>(&bytes).unwrap_or_default();
+            match message.get(0).as_f64().map(|kind| kind as u8) {
+                Some(OPEN) => open(&orders(), message.get(2).unchecked_ref()).await,
+                Some(OPEN_BYTES) => open_bytes(&orders(), message.iter().skip(2)),
+                Some(PROBE) => {
+                    post(&read_all(message.get(2).unchecked_ref()).await.unwrap_or_default());
+                }
+                _ => {
+                    if let Some(number) = message.get(2).as_f64() {
+                        shard.files.by_number.insert(number as u32, message.get(3).unchecked_into());
+                    }
                     post(&shard.answer(&bytes).await);
                 }
             }

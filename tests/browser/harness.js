@@ -1,4 +1,5 @@
 // Serves dist/ under a sub-path, and drives it in a real browser. The benchmark and the screenshots use this too.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
@@ -11,6 +12,16 @@ import puppeteer from "puppeteer-core";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const cli = path.join(root, "target/release/logfall");
 export const example = ["etcd.log", "kube-apiserver.log", "kube-scheduler.log"].map((name) => path.join(root, "example", name));
+
+/** The CLI's JSON. @param {string[]} args @returns {unknown} */
+export function native(...args) {
+  return JSON.parse(execFileSync(cli, [...args, "--json"], { maxBuffer: 1 << 26, stdio: "pipe", encoding: "utf8" }));
+}
+
+/** A log with ten lines a second, from 09:00 on 7 March 2025. @param {number} count @param {(at: number, time: string) => string} line */
+export function lines(count, line) {
+  return Array.from({ length: count }, (_, at) => line(at, new Date(1741338000000 + at * 100).toISOString())).join("\n");
+}
 
 /** @param {"chrome" | "firefox"} kind */
 export async function start(kind = "chrome") {
@@ -59,10 +70,23 @@ export async function start(kind = "chrome") {
 
 /** @param {Page} page @param {string[]} files */
 export async function add(page, files) {
-  const input = /** @type {import("puppeteer-core").ElementHandle<HTMLInputElement>} */ (await page.$("input[type=file]"));
+  const input = /** @type {import("puppeteer-core").ElementHandle<HTMLInputElement>} */ (await page.waitForSelector("input[type=file]"));
   await input.uploadFile(...files);
   await page.waitForSelector('#count[aria-busy="false"]');
   await page.evaluate("logfall.sources()");
+}
+
+/** @param {Page} page @param {string[]} files */
+export async function reload(page, files) {
+  await page.reload();
+  await add(page, files);
+}
+
+/** Waits until an input holds `value`. @param {Page} page @param {string} selector @param {string} value */
+export function valueOf(page, selector, value) {
+  return page
+    .waitForFunction((selector, value) => /** @type {HTMLInputElement | null} */ (document.querySelector(selector))?.value === value, {}, selector, value)
+    .catch(() => Promise.reject(new Error(`${selector} does not hold "${value}"`)));
 }
 
 /** Waits until an element shows `text`. @param {Page} page @param {string} selector @param {string} text */

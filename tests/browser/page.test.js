@@ -4,16 +4,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { after, test } from "node:test";
-import { add, cli, downloaded, example, press, root, search, shows, start } from "./harness.js";
+import { add, cli, downloaded, example, lines, native, press, root, search, shows, start } from "./harness.js";
 
 const world = await start(process.env.LOGFALL_BROWSER);
 after(() => world.stop());
 const chromium = { skip: process.env.LOGFALL_BROWSER === "firefox" };
-const native = (...args) => JSON.parse(execFileSync(cli, [...args, "--json"], { maxBuffer: 1 << 26, stdio: "pipe" }));
 const shared = path.join(root, "../shared/logs/control-plane");
 const controlPlane = fs.existsSync(shared) ? fs.readdirSync(shared).filter((name) => name.endsWith(".log")).map((name) => path.join(shared, name)) : [];
 const needsShared = { skip: controlPlane.length === 0 && "../shared is not here" };
-const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at, new Date(1741338000000 + at * 100).toISOString())).join("\n");
 const chart = async (page, field, label) => {
   await press(page, field, ".fields button.line");
   await press(page, label);
@@ -278,7 +276,9 @@ test("a report shows no words of another report of the same logs", async () => {
   };
   const page = await world.open([], report("titled.html", "--title", "The disk"));
   await shows(page, ".introduction", "The disk");
-  await page.waitForFunction("Object.values(localStorage).join().includes('The disk')");
+  await press(page, "Notes", "[role=tab]");
+  await (await page.waitForSelector('[aria-label="Title"]')).type("Slow: ");
+  await page.waitForFunction("Object.values(localStorage).join().includes('Slow: ')");
   await page.goto(report("untitled.html"));
   await shows(page, ".finding", "disk stalled");
   await press(page, "Notes", "[role=tab]");

@@ -1,11 +1,19 @@
 //! "What is different here?": the values and patterns that are commoner in a time range than outside it.
 
+use super::significance::{Fisher, surprise};
 use crate::engine::Result;
 use crate::engine::arrange::Arrange;
 use crate::engine::format::is_header_key;
 use crate::engine::jobs::Census;
-use crate::engine::query::Query;
+use crate::engine::query::{Query, Reach};
 use crate::engine::session::{Scope, Session};
+
+/// The chance that a range with nothing special about it shows any pattern, and again that it shows any value.
+const RISK: f64 = 0.01;
+/// In many records even a slight difference is significant, and tells nothing.
+const LEAST_RATIO: f64 = 1.5;
+const MOST_PATTERNS: usize = 8;
+const MOST_LISTED: usize = 30;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standout {
@@ -16,41 +24,67 @@ pub struct Standout {
     pub outside: f64,
 }
 
-/// How surprising it is to see the share `seen` among `count` records where `usual` is usual.
-pub(super) fn surprise(seen: f64, usual: f64, count: f64) -> f64 {
-    let term = |p: f64, q: f64| if p > 0.0 { p * (p / q.max(1e-9)).ln() } else { 0.0 };
-    count * (term(seen, usual) + term(1.0 - seen, 1.0 - usual))
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Standouts {
+    /// Patterns first: one kind of message brings a dozen values with it, and says more than they do.
+    pub listed: Vec<Standout>,
+    pub left_out: usize,
+    /// The shares are estimates.
+    pub sampled: bool,
 }
 
-fn rank(inside: &Census, outside: &Census) -> Vec<Standout> {
-    let mut found = Vec::new();
-    for (name, field) in inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level") {
-        let other = outside.fields.get(name);
-        for (value, count) in field.values.iter().filter(|(value, count)| **count >= 2 && !value.is_empty()) {
-            let elsewhere = other.and_then(|other| other.values.get(value)).copied().unwrap_or(0) as f64;
-            let (here, there) = (*count as f64 / inside.records as f64, elsewhere / outside.records.max(1) as f64);
-            let score = surprise(here, (elsewhere + 0.5) / (outside.records as f64 + 1.0), inside.records as f64);
-            if here > there * 1.5 && score > 3.0 {
-                found.push((
-                    score,
-                    Standout { field: name.clone(), value: value.clone(), inside: here, outside: there },
-                ));
-            }
+/// A value, and how many of the sampled records have it inside the range and outside it.
+struct Counts<'c> {
+    field: &'c str,
+    value: &'c str,
+    inside: u64,
+    outside: u64,
+}
+
+fn counts<'c>(inside: &'c Census, outside: &'c Census) -> Vec<Counts<'c>> {
+    let mut all = Vec::new();
+    for (field, own) in inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level") {
+        for (value, count) in own.values.iter().filter(|(value, _)| !value.is_empty()) {
+            let elsewhere = outside.fields.get(field).and_then(|other| other.values.get(value));
+            all.push(Counts { field, value, inside: *count, outside: elsewhere.copied().unwrap_or(0) });
         }
     }
-    found.arrange_by(|a, b| b.0.total_cmp(&a.0));
-    // One kind of message brings a dozen values with it, and says more than they do.
-    let (patterns, values): (Vec<_>, Vec<_>) =
-        found.into_iter().map(|(_, item)| item).partition(|item| item.field == "pattern");
-    patterns.into_iter().take(8).chain(values).take(30).collect()
+    all
+}
+
+/// Those of `values` that are significantly commoner inside, the most surprising first.
+fn significant(values: &[Counts], inside: u64, outside: u64) -> Vec<Standout> {
+    let fisher = Fisher::new(inside, outside);
+    let threshold = fisher.threshold(values.iter().map(|counts| counts.inside + counts.outside), RISK);
+    let mut found = Vec::new();
+    for counts in values {
+        let here = counts.inside as f64 / inside as f64;
+        let there = counts.outside as f64 / outside.max(1) as f64;
+        if here >= there * LEAST_RATIO && fisher.p_value(counts.inside, counts.inside + counts.outside) <= threshold {
+            let (field, value) = (counts.field.to_owned(), counts.value.to_owned());
+            found.push(Standout { field, value, inside: here, outside: there });
+        }
+    }
+    // What was never seen outside counts as seen half a time, or it would be infinitely surprising.
+    let score = |item: &Standout| surprise(item.inside, item.outside.max(0.5 / outside as f64), inside as f64);
+    found.arrange_by(|a, b| score(b).total_cmp(&score(a)));
+    found
 }
 
 impl Session {
-    pub async fn standouts(&self, scope: &Scope, query: &Query) -> Result<Vec<Standout>> {
+    pub async fn standouts(&self, scope: &Scope, query: &Query) -> Result<Standouts> {
         self.prepare_patterns(scope).await?;
-        let census = async |outside| {
-            self.census(&self.view(&Scope { outside, ..scope.clone() }, query).await?, true, scope.priority).await
+        let census = async |reach| {
+            let view = self.view(&Scope { reach, ..scope.clone() }, query).await?;
+            self.thorough_census(&view, &query.extracted, scope.priority).await
         };
-        Ok(rank(&census(false).await?, &census(true).await?))
+        let inside = census(Reach::Inside).await?;
+        let outside = census(Reach::Outside).await?;
+        let (patterns, values): (Vec<_>, Vec<_>) =
+            counts(&inside, &outside).into_iter().partition(|counts| counts.field == "pattern");
+        let [patterns, values] = [patterns, values].map(|counts| significant(&counts, inside.records, outside.records));
+        let found = patterns.len() + values.len();
+        let listed: Vec<_> = patterns.into_iter().take(MOST_PATTERNS).chain(values).take(MOST_LISTED).collect();
+        Ok(Standouts { left_out: found - listed.len(), listed, sampled: inside.sampled || outside.sampled })
     }
 }

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::Aspect;
 use super::phases::Phase;
-use crate::engine::RecordId;
 use crate::engine::index::{Block, Step};
 use crate::engine::jobs::Job;
-use crate::engine::query::{Field, Selection};
+use crate::engine::query::{Field, Reach, Selection};
+use crate::engine::session::{Scope, Session};
 use crate::engine::time::Span;
+use crate::engine::{RecordId, Result};
 
 pub const COLUMNS: u16 = 360;
 
@@ -45,6 +46,16 @@ fn absorb(marks: &mut Marks, place: (u16, u16, Phase), new: Mark) {
     }
 }
 
+impl Session {
+    /// The operations of `selection` that were under way in the scope's range, also those that were logged after it.
+    pub async fn operations(&self, scope: &Scope, selection: Selection) -> Result<Marks> {
+        let Some(span) = scope.span() else { return Ok(Marks::default()) };
+        let scope = Scope { reach: Reach::Overlapping, ..scope.clone() };
+        let job = Plot { selection: Selection { reach: scope.reach, ..selection }, span };
+        self.run(job, scope.blocks().filter(|block| block.durations > 0), scope.priority).await
+    }
+}
+
 impl Job for Plot {
     type Output = Marks;
 
@@ -66,7 +77,8 @@ impl Job for Plot {
             let traced =
                 column.as_ref().zip(phases.as_ref()).and_then(|(values, phases)| phases[values.code(at) as usize]);
             let phase = traced.unwrap_or(if from_etcd { Phase::Etcd } else { Phase::Other });
-            let x = (self.span.fraction_of(time) * f64::from(COLUMNS)) as u16;
+            // An operation may end after the span does.
+            let x = (self.span.fraction_of(time).min(1.0) * f64::from(COLUMNS)) as u16;
             absorb(&mut marks, (x, row(duration), phase), Mark { count: 1, duration, id: block.id(at) });
         }
         Ok(marks)

@@ -10,5 +10,6 @@ pub mod operation;
 pub mod patterns;
 pub mod phases;
 pub mod signals;
+mod significance;
 mod storage_keys;
 pub mod summary;

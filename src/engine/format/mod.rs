@@ -92,6 +92,11 @@ pub trait Format {
         None
     }
 
+    /// Whether a delimiter alone parts its fields, so that nothing in one field can reach into the next.
+    fn has_cells(&self) -> bool {
+        false
+    }
+
     /// Invented lines that this format, and no other, must claim.
     #[cfg(test)]
     fn samples(&self) -> &'static [Sample];

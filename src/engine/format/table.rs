@@ -228,6 +228,10 @@ impl Format for Table {
         starts.then_some(Header { unfinished: open, ..header })
     }
 
+    fn has_cells(&self) -> bool {
+        true
+    }
+
     fn finish(&self, record: &str, header: &mut Header) {
         *header = self.read(record).0;
     }

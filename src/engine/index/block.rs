@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::build::Scratch;
 use super::split::trim_record;
 use super::{BlockId, Cache, Index, Record, Weigh};
 use crate::engine::analysis::patterns::Patterns;
 use crate::engine::arrange::Arrange;
 use crate::engine::input::colour::{self, Paint};
-use crate::engine::input::{Layout, Text};
+use crate::engine::input::{Frames, Layout, Text};
+use crate::engine::report::Known;
 use crate::engine::time::Clock;
 use crate::engine::{Error, RecordId, SourceId};
 
@@ -47,6 +49,7 @@ pub struct Block<'a> {
     pub layout: &'a Layout,
     pub clock: Clock,
     pub patterns: &'a Patterns,
+    pub secrets: &'a Known,
     pub(super) cache: &'a Cache,
     /// The text, and where in the block it starts if it is only a part.
     pub(super) text: Option<(&'a Text<'a>, usize)>,
@@ -113,6 +116,22 @@ impl<'a> Block<'a> {
             Some(value) => Ok(value),
             None => Ok(self.cache.insert(self.place.block, key, lasting, make()?)),
         }
+    }
+
+    /// Runs `job` on a block that stands in this one's place, and has the records of a report's chunk.
+    pub fn with_text<T>(
+        &self,
+        text: &str,
+        frames: &Frames,
+        layout: &Layout,
+        source_name: &str,
+        job: impl FnOnce(&Block) -> T,
+    ) -> T {
+        let index = Index::from_frames(text, frames, &layout.dialect, Clock::default(), &mut Scratch::default());
+        let place =
+            Placement { source_name: source_name.into(), records_before: 0, lines_before: 0, ..self.place.clone() };
+        let text = Text::verbatim(text.as_bytes());
+        job(&Block { index: &index, place: &place, layout, cache: &Cache::default(), text: Some((&text, 0)), ..*self })
     }
 
     /// Sorts rising `positions` by time.

@@ -36,7 +36,7 @@ pub struct Index {
     lines: Packed,
     numbers: Packed,
     labels: Packed,
-    label_sets: Vec<Labels>,
+    pub label_sets: Vec<Labels>,
     pub summary: Summary,
 }
 
@@ -51,6 +51,9 @@ pub struct Summary {
     pub levels: LevelCounts,
     pub traces: u64,
     pub durations: u64,
+    pub longest_duration: i64,
+    /// Records without a time.
+    pub untimed: u64,
     /// The earliest and latest time, both included.
     pub span: Option<Span>,
     /// The times of the first and last record that have one.
@@ -123,6 +126,8 @@ impl<'a> Builder<'a> {
                 Some(timed.iter().fold(Span::new(first, first), |span, time| span.union(Span::new(*time, *time))));
         }
         summary.records = columns.flags.len() as u64;
+        summary.untimed = columns.flags.iter().filter(|flags| *flags & HAS_TIME == 0).count() as u64;
+        summary.longest_duration = columns.durations.iter().copied().max().unwrap_or(0);
         summary.untimed_start = leading > 0;
         columns.starts.push(length as i64);
         Index {

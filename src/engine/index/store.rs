@@ -12,6 +12,7 @@ use super::build::Scratch;
 use super::{Block, Cache, Index, NeedsText, Placement, Step, Summary};
 use crate::engine::analysis::patterns::Patterns;
 use crate::engine::input::{Frames, Layout, Stored, Text};
+use crate::engine::report::Known;
 use crate::engine::time::Clock;
 use crate::engine::{Error, Result};
 
@@ -82,6 +83,7 @@ pub struct Store {
     held: FxHashMap<BlockId, Held>,
     pub cache: Cache,
     pub patterns: Patterns,
+    pub secrets: Known,
     buffer: Buffer,
     scratch: Scratch,
     kept_texts: VecDeque<(BlockId, Text<'static>)>,
@@ -163,9 +165,10 @@ impl Store {
             held.place = Some(place.clone());
             self.cache.invalidate(Some(place.block));
         }
-        let (Held { plan, index, verbatim, .. }, cache, patterns) = (&*held, &self.cache, &self.patterns);
+        let Held { plan, index, verbatim, .. } = &*held;
+        let (cache, patterns, secrets) = (&self.cache, &self.patterns, &self.secrets);
         let mut attempt = |text: Option<(&Text, usize)>| {
-            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), patterns, cache, text })
+            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), patterns, secrets, cache, text })
         };
         let kept = self.kept_texts.iter().find(|(kept, _)| *kept == place.block);
         if attempt(kept.map(|(_, text)| (text, 0))).is_ok() {

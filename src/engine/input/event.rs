@@ -1,13 +1,13 @@
 //! What is asked of [`super::open`], and what it reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::colour::Paint;
-use super::{Labels, Layout, lz4};
+use super::{Identity, Labels, Layout, lz4};
 use crate::engine::level::Level;
 use crate::engine::settings::Settings;
 use crate::engine::time::Clock;
@@ -30,8 +30,8 @@ pub struct Order {
     pub settings: Settings,
     /// Settings that replace `settings` for single members.
     pub member_settings: BTreeMap<u32, Settings>,
-    /// Report this member alone.
-    pub only: Option<u32>,
+    /// Report these members alone.
+    pub only: Option<BTreeSet<u32>>,
     pub block_bytes: usize,
     /// Files up to this size are copied into memory.
     pub copied_bytes: u64,
@@ -46,7 +46,12 @@ impl Order {
             name_start: self.name_start,
             modified: self.modified,
             bundled: self.in_folder,
+            identity: Identity::default(),
         }
+    }
+
+    pub fn wants(&self, member: u32) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&member))
     }
 
     /// All events of an input that the host cannot read at all.
@@ -65,6 +70,7 @@ pub struct Member {
     pub modified: i64,
     /// It is in a folder or an archive.
     pub bundled: bool,
+    pub identity: Identity,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -97,8 +103,15 @@ pub enum Event {
     },
     /// How many bytes of the input have been read.
     Progress(u64),
-    /// The input is a report, and this is the investigation in it, as JSON.
-    Investigation(String),
+    /// The input is a report, or holds one. This comes before its sources.
+    Report {
+        /// As JSON.
+        investigation: String,
+        /// The number of its first member.
+        first: u32,
+    },
+    /// The source that began last is one of that report, and has this name in it.
+    Saved(String),
     Done,
 }
 

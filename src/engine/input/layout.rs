@@ -21,7 +21,7 @@ pub struct Layout {
     pub guesses: Vec<Guess>,
     /// Most of its first records have a time.
     pub(super) timed: bool,
-    /// A hash of the first bytes, by which a file is known again.
+    /// A hash of the first bytes, under which the first release stored notes.
     pub fingerprint: u64,
 }
 
@@ -35,7 +35,6 @@ impl Layout {
         if !names.is_empty() {
             guesses.push(Guess::new("wrappers", names.join(", then "), "they are on most of its first lines"));
         }
-        // Only so much, so that a log that has grown is still known.
         let fingerprint = xxhash_rust::xxh3::xxh3_64(&sample[..sample.len().min(1024)]);
         let (format, dialect) = (detection.name.to_owned(), detection.dialect);
         let mut layout = Self { format, encoding, wrappers, streams, dialect, guesses, fingerprint, ..Self::default() };

@@ -12,6 +12,7 @@ mod encoding;
 mod event;
 mod gzip;
 mod hints;
+mod identity;
 mod json_document;
 mod layout;
 mod lost_newlines;
@@ -24,6 +25,7 @@ mod wrapper;
 
 pub use self::encoding::Encoding;
 pub use self::event::{Event, Frames, Member, Order, Stored};
+pub use self::identity::{Identity, LogId};
 pub use self::layout::Layout;
 pub use self::open::open;
 pub use self::stream::ReadSeek;

@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::aggregate::Aggregate;
-pub use self::census::{Census, FieldCensus, HasField, TakeCensus};
+pub use self::census::{Census, FieldCensus, HasField, Sampling, TakeCensus};
 pub use self::rows::{Export, Locate, Row, Rows, extra_to};
-pub use self::select::{Chunk, ChunkKeys, Cut, Hit, Matches, Select};
-pub use self::volume::{Buckets, Volume};
+pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
+pub use self::volume::{Buckets, Levels, Volume};
 use super::analysis::{breakdown, findings, latency, patterns, signals};
 use super::index::{Block, Grams, Step};
 use super::report;
@@ -73,6 +73,7 @@ one_of! {
         Select(Select),
         Cut(Cut),
         ChunkKeys(ChunkKeys),
+        KeyOf(KeyOf),
         Rows(Rows),
         Export(Export),
         Locate(Locate),
@@ -87,6 +88,8 @@ one_of! {
         Latency(latency::Plot),
         Breakdown(breakdown::Breakdown),
         Excerpt(report::Excerpt),
+        LearnSecrets(report::LearnSecrets),
+        Proofread(report::Proofread),
     }
     fn start(job) -> Box<dyn Running> { start(*job) }
 }

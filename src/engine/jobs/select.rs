@@ -131,6 +131,26 @@ impl Job for Cut {
     }
 }
 
+/// The key of the record at the job's position, if the view holds that record.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeyOf(pub Select);
+
+impl Job for KeyOf {
+    type Output = Option<Key>;
+
+    fn run(&self, block: &Block, positions: &[u32]) -> Step<Option<Key>> {
+        let Some(at) = positions.first().map(|at| *at as usize) else { return Ok(None) };
+        if !self.0.selection.of(block)?.contains(at) {
+            return Ok(None);
+        }
+        Ok(Some(self.0.sort.keys(block)?.of(at)))
+    }
+
+    fn merge(&self, into: &mut Option<Key>, part: Option<Key>) {
+        *into = into.take().or(part);
+    }
+}
+
 /// One row of a view, and where its record is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Job;
 use crate::engine::index::{Block, Step};
-use crate::engine::level::LevelCounts;
+use crate::engine::level::{Level, LevelCounts, add_counts};
 use crate::engine::query::Selection;
 use crate::engine::time::{Span, round_step};
 
@@ -41,11 +41,26 @@ pub struct Volume {
     pub buckets: Buckets,
 }
 
-impl Job for Volume {
-    type Output = Vec<LevelCounts>;
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Levels {
+    pub by_bucket: Vec<LevelCounts>,
+    /// The records that are in no bucket, because their source has no times.
+    pub elsewhere: LevelCounts,
+}
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
+impl Levels {
+    pub fn total(&self, level: Option<Level>) -> u64 {
+        let code = usize::from(Level::code(level));
+        self.by_bucket.iter().chain([&self.elsewhere]).map(|counts| counts[code]).sum()
+    }
+}
+
+impl Job for Volume {
+    type Output = Levels;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Levels> {
         let mut counts = vec![LevelCounts::default(); self.buckets.count];
+        let mut elsewhere = LevelCounts::default();
         let selected = self.selection.of(block)?;
         let ends = block
             .index
@@ -58,23 +73,30 @@ impl Job for Volume {
             && selected.count() == block.len()
         {
             counts[first] = block.index.summary.levels;
-            return Ok(counts);
+            return Ok(Levels { by_bucket: counts, elsewhere });
         }
         // Neighbours are nearly always in the same bucket, which saves a division for each.
         let (mut bucket, mut span) = (0, self.buckets.span(0));
         for at in selected.iter() {
             let time = block.sort_time(at);
+            let level = usize::from(block.index.level_code(at));
             if !span.contains(time) {
-                let Some(other) = self.buckets.of(time) else { continue };
+                let Some(other) = self.buckets.of(time) else {
+                    elsewhere[level] += 1;
+                    continue;
+                };
                 (bucket, span) = (other, self.buckets.span(other));
             }
-            counts[bucket][usize::from(block.index.level_code(at))] += 1;
+            counts[bucket][level] += 1;
         }
-        Ok(counts)
+        Ok(Levels { by_bucket: counts, elsewhere })
     }
 
-    fn merge(&self, into: &mut Self::Output, part: Self::Output) {
-        into.resize(self.buckets.count, LevelCounts::default());
-        into.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, count)| *sum += count);
+    fn merge(&self, into: &mut Levels, part: Levels) {
+        into.by_bucket.resize(self.buckets.count, LevelCounts::default());
+        for (sums, counts) in into.by_bucket.iter_mut().zip(&part.by_bucket) {
+            add_counts(sums, counts);
+        }
+        add_counts(&mut into.elsewhere, &part.elsewhere);
     }
 }

@@ -217,7 +217,9 @@ pub fn findings(findings: &[Finding]) -> String {
 
 pub fn comparison(comparison: &Comparison) -> String {
     let findings = comparison.findings.iter().map(|item| json!({ "change": item.change, "base": item.base, "with": item.with, "finding": finding(&item.finding) }));
-    json!({ "patterns": comparison.patterns, "latency": comparison.latency, "findings": findings.collect::<Vec<_>>() })
+    let Comparison { patterns, patterns_left_out, latency, .. } = comparison;
+    let findings: Vec<_> = findings.collect();
+    json!({ "patterns": patterns, "patterns_left_out": patterns_left_out, "latency": latency, "findings": findings })
         .to_string()
         + "\n"
 }

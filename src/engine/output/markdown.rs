@@ -31,13 +31,13 @@ pub fn findings(findings: &[Finding]) -> String {
         let cause = finding.cause_among(findings);
         let evidence =
             finding.evidence.iter().map(|evidence| format!("{} line {}", evidence.source, evidence.pointer.line));
+        let [clients, resources, leases] = finding.affected.describe();
         let lines = [
             ("When", when(finding)),
-            ("Also", group[1..].iter().map(|other| when(other)).collect::<Vec<_>>().join("; ")),
             ("Caused by", cause.map(|cause| cause.title.clone()).unwrap_or_default()),
-            ("Clients", finding.affected.clients.join(", ")),
-            ("Resources", finding.affected.resources.join(", ")),
-            ("Leases at risk", finding.affected.leases.join(", ")),
+            clients,
+            resources,
+            leases,
             ("Evidence", evidence.collect::<Vec<_>>().join(", ")),
             ("Check next", finding.advice.clone()),
         ];
@@ -47,6 +47,10 @@ pub fn findings(findings: &[Finding]) -> String {
                 .filter(|(_, value)| !value.is_empty())
                 .map(|(label, value)| format!("- **{label}:** {}\n", escape(value))),
         );
+        for other in &group[1..] {
+            let title = if other.title == finding.title { String::new() } else { format!(": {}", other.title) };
+            text += &format!("- **Also:** {}{}\n", escape(&when(other)), escape(&title));
+        }
         text += &format!("\nIts records:\n\n    {}\n", finding.query.replace(char::is_control, " "));
     }
     text

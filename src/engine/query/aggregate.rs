@@ -54,12 +54,44 @@ pub struct Groups {
     groups: FxHashMap<Vec<Value>, Vec<Accumulator>>,
     /// Records that lack one of the keys, and so are in no group.
     pub ungrouped: u64,
+    /// What each aggregate met, in all groups together.
+    pub inputs: Vec<Inputs>,
     distinct_values: usize,
     /// A limit was passed, and nothing more is kept.
     pub stopped: Option<Error>,
 }
 
+/// Counts of the values that an aggregate of amounts was given.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    numbers: u64,
+    others: u64,
+}
+
+impl Inputs {
+    fn count(&mut self, value: &Value) {
+        match value.to_number() {
+            Some(_) => self.numbers += 1,
+            None => self.others += u64::from(!value.is_null()),
+        }
+    }
+
+    /// How many values had no part in the result.
+    pub fn skipped(self, function: Function) -> u64 {
+        match function {
+            Function::Sum | Function::Avg | Function::Percentile(_) => self.others,
+            // Words and times have extremes too, unless there are numbers among them.
+            Function::Min | Function::Max if self.numbers > 0 => self.others,
+            _ => 0,
+        }
+    }
+}
+
 impl Groups {
+    fn new(grouping: &Grouping) -> Self {
+        Self { inputs: vec![Inputs::default(); grouping.aggregates.len()], ..Self::default() }
+    }
+
     fn add(&mut self, grouping: &Grouping, key: Vec<Value>, records: u64, accumulators: Vec<Accumulator>) {
         if key.iter().any(Value::is_null) {
             self.ungrouped += records
@@ -97,12 +129,37 @@ impl Groups {
 
     pub fn merge(&mut self, grouping: &Grouping, other: Self) {
         self.ungrouped += other.ungrouped;
+        self.inputs.resize(grouping.aggregates.len(), Inputs::default());
+        for (inputs, more) in self.inputs.iter_mut().zip(other.inputs) {
+            inputs.numbers += more.numbers;
+            inputs.others += more.others;
+        }
         self.stopped = self.stopped.take().or(other.stopped);
         other.groups.into_iter().for_each(|(key, accumulators)| self.insert(grouping, key, accumulators));
     }
 
+    /// `200` and `"200"` are one value to a reader and to a filter, so where a key has both they are one group.
+    fn join_quoted_values(&mut self, grouping: &Grouping, column: usize) {
+        let cells = || self.groups.keys().map(|key| &key[column]);
+        if !cells().any(|cell| matches!(cell, Value::Text(_))) {
+            return;
+        }
+        let unquoted = cells().filter(|cell| matches!(cell, Value::Number(_) | Value::Bool(_)));
+        let by_text: FxHashMap<Value, Value> =
+            unquoted.map(|cell| (Value::from(&*cell.to_text()), cell.clone())).collect();
+        let quoted: Vec<_> = self.groups.extract_if(|key, _| by_text.contains_key(&key[column])).collect();
+        for (mut key, accumulators) in quoted {
+            key[column] = by_text[&key[column]].clone();
+            self.distinct_values -= accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
+            self.insert(grouping, key, accumulators);
+        }
+    }
+
     /// One row for each group: its keys, then its aggregates. The order is arbitrary.
     pub fn into_rows(mut self, grouping: &Grouping) -> Result<Vec<Vec<Value>>> {
+        for column in 0..grouping.keys.len() {
+            self.join_quoted_values(grouping, column);
+        }
         if grouping.keys.is_empty() {
             self.insert(grouping, Vec::new(), grouping.accumulators());
         }
@@ -125,17 +182,18 @@ impl Grouping {
     }
 
     pub fn of_rows(&self, rows: &[Vec<Value>]) -> Groups {
-        let mut groups = Groups::default();
+        let mut groups = Groups::new(self);
         for row in rows {
             let key: Vec<Value> = self.keys.iter().map(|key| key.field.of_row(row)).collect();
             let mut accumulators = self.accumulators();
-            for (accumulator, Aggregate { function, input, .. }) in accumulators.iter_mut().zip(&self.aggregates) {
+            for (slot, Aggregate { function, input, .. }) in self.aggregates.iter().enumerate() {
                 let value = match input {
                     Input::Nothing => Value::Bool(true),
                     Input::Field(field) => field.of_row(row),
                     Input::Passes(filter) => u64::from(filter.passes_row(row)).into(),
                 };
-                accumulator.add(*function, &value);
+                accumulators[slot].add(*function, &value);
+                groups.inputs[slot].count(&value);
             }
             groups.add(self, key, 1, accumulators);
         }
@@ -155,7 +213,7 @@ impl Grouping {
     }
 
     pub fn of_block(&self, block: &Block, selected: &Bits) -> Step<Groups> {
-        let mut groups = Groups::default();
+        let mut groups = Groups::new(self);
         if selected.is_empty() {
             return Ok(groups);
         }
@@ -185,17 +243,26 @@ impl Grouping {
                 (Function::Sum | Function::Avg | Function::Percentile(_), Input::Field(field)) => {
                     let values = field.values(block)?;
                     let numbers = values.numbers();
-                    members
-                        .filter_map(|(at, group)| Some((values.number(at, numbers.as_deref())?, group)))
-                        .for_each(|(number, group)| accumulators[group][slot].add_number(number));
+                    for (at, group) in members {
+                        match values.number(at, numbers.as_deref()) {
+                            Some(number) => accumulators[group][slot].add_number(number),
+                            None => groups.inputs[slot].others += u64::from(values.is_present(at)),
+                        }
+                    }
                 }
                 (function, Input::Field(field)) => {
                     let values = field.values(block)?;
                     let known = values.by_code(|value| value);
-                    members.for_each(|(at, group)| match &known {
-                        Some(known) => accumulators[group][slot].add(function, &known[values.code(at) as usize]),
-                        None => accumulators[group][slot].add(function, &values.value(values.code(at))),
-                    });
+                    for (at, group) in members {
+                        let value = match &known {
+                            Some(known) => &known[values.code(at) as usize],
+                            None => &values.value(values.code(at)),
+                        };
+                        accumulators[group][slot].add(function, value);
+                        if matches!(function, Function::Min | Function::Max) {
+                            groups.inputs[slot].count(value);
+                        }
+                    }
                 }
             }
         }

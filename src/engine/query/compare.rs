@@ -13,7 +13,7 @@ use crate::engine::level::Level;
 use crate::engine::scan::Cursor;
 use crate::engine::time::{Zone, parse_instant, time_of_day};
 use crate::engine::units::{self, DAY};
-use crate::engine::value::Value;
+use crate::engine::value::{LARGEST_EXACT, Value};
 use crate::engine::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -80,6 +80,11 @@ impl Literal {
         let number = || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Meaning::Number);
         let duration = || units::parse_span(text).map(|nanos| Meaning::Amount(units::millis(nanos), per_number));
         let size = || units::parse_size(text).map(|bytes| Meaning::Amount(bytes, 1.0));
+        let share = || {
+            let percent = text.strip_suffix('%').filter(|_| matches!(field, Field::Column(..)))?;
+            // Dividing by a hundred would not always give the float that the decimal fraction has.
+            format!("{percent}e-2").parse().ok().map(Meaning::Number)
+        };
         let time = || parse_instant(text, Zone::UTC).map(Meaning::Time);
         let clock = || {
             let padded = if text.len() <= 5 { format!("{text}:00") } else { text.to_owned() };
@@ -99,10 +104,19 @@ impl Literal {
             )?,
             Field::Time => wanted(time().or_else(clock), "a time; write one as 2025-03-07T09:15:02Z or 09:15:02")?,
             Field::Duration => wanted(number().or_else(duration), "a duration; write one as 500ms, 1.5s or 2m")?,
-            Field::Record | Field::Line => wanted(number(), "a number")?,
+            Field::Record | Field::Line => wanted(number().or_else(share), "a number")?,
             _ => number().or_else(duration).or_else(size).or_else(time).unwrap_or(Meaning::Text),
         };
         Ok(Self { text: text.to_owned(), meaning })
+    }
+
+    /// Whether a value with another text can equal `text`, as `1000ms` equals `1s`, and the number 7 equals `007`.
+    pub fn has_other_spellings(text: &str, field: &Field) -> bool {
+        match Self::new(text, false, field).map(|literal| literal.meaning) {
+            Ok(Meaning::Amount(..) | Meaning::Time(_)) => true,
+            Ok(Meaning::Number(number)) => number.abs() < LARGEST_EXACT && number.to_string() != text,
+            _ => false,
+        }
     }
 
     pub fn number(&self) -> Option<f64> {

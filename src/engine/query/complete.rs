@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::parse_stage::STAGES;
 use super::parser::in_name;
-use super::{Field, edit};
+use super::{Field, Query, Token, TokenKind, edit};
 use crate::engine::arrange::Arrange;
 use crate::engine::level::Level;
 
@@ -44,12 +44,9 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
     let head = before.trim_end_matches(in_name);
     let typed = before[head.len()..].trim_start_matches('-');
     let head = &before[..before.len() - typed.len()];
-    let stage = edit::split(before)
-        .1
-        .rsplit('|')
-        .next()
-        .filter(|_| before.contains('|'))
-        .map(|stage| stage[..stage.len().saturating_sub(typed.len())].trim_start());
+    let is_pipe = |token: &Token| token.kind == TokenKind::Operator && &head[token.span.clone()] == "|";
+    let last_pipe = Query::tokens(head).into_iter().rfind(is_pipe);
+    let stage = last_pipe.map(|pipe| head[pipe.span.end..].trim_start());
     let names = |suffix: &str| -> Vec<String> {
         let names =
             fields.iter().map(|field| edit::name(&field.name)).chain(Field::BUILT_IN.map(|(name, _)| name.to_owned()));

@@ -1,7 +1,10 @@
 //! Writing queries: what a click does to the text in the query box.
 
+use std::ops::Range;
+
 use super::parser::is_name;
-use super::{Query, TokenKind};
+use super::syntax::{Clause, ClauseKind, Role, Term, TermKind, Word};
+use super::{Filter, Query};
 use crate::engine::analysis::patterns::WILDCARD;
 use crate::engine::time::{READABLE, Span, rfc3339};
 use crate::engine::value::Value;
@@ -45,99 +48,199 @@ pub fn during(span: Span) -> String {
     format!("time>={start} time<={end}")
 }
 
-/// Where each `|` of `text` is, and then where it ends.
-fn stage_starts(text: &str) -> impl Iterator<Item = usize> {
-    let pipes = Query::tokens(text)
-        .into_iter()
-        .filter(|token| token.kind == TokenKind::Operator && &text[token.span.clone()] == "|");
-    pipes.map(|token| token.span.start).chain([text.len()])
+pub fn join<S: AsRef<str>>(parts: &[S]) -> String {
+    let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect();
+    parts.join(" ")
 }
 
-/// The filter of `text`, and its stages with their first `|`.
-pub fn split(text: &str) -> (&str, &str) {
-    let (filter, stages) = text.split_at(stage_starts(text).next().unwrap_or(0));
-    (filter.trim(), stages.trim())
-}
-
-/// The part of `text` that chooses and extends records, and the rest from the first stage that reshapes them.
-pub fn split_records(text: &str) -> (&str, &str) {
-    let reshapes = |at: &usize| {
-        text.get(at + 1..).is_none_or(|stage| {
-            ["stats", "timechart", "top", "fields"].iter().any(|name| stage.trim_start().starts_with(name))
-        })
-    };
-    let (records, rest) = text.split_at(stage_starts(text).find(reshapes).unwrap_or(0));
-    (records.trim(), rest.trim())
-}
-
-pub fn join(parts: &[&str]) -> String {
-    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// `text` with `term` added to its filter. A term that is there already is not repeated, and its opposite goes.
-pub fn narrow(text: &str, term: &str) -> String {
-    let extracted = |query: Query| {
-        query.extracted.iter().any(|field| term.trim_start_matches(['-', '(']).starts_with(&name(&field.name)))
-    };
-    if Query::parse(text).is_ok_and(extracted) {
-        let (records, rest) = split_records(text);
-        return join(&[records, "| where", term, rest]);
+/// Each edit gives the text of the new query.
+impl Query {
+    /// The text of a part of the query, in a form that means the same whatever is written after it.
+    fn source(&self, span: &Range<usize>) -> String {
+        // A lone quote in a bare word would be closed by the next quote that is added.
+        let is_open = |word: &&Word| {
+            let written = &self.syntax.text[word.span.clone()];
+            !written.starts_with(['"', '`']) && written.matches('"').count() % 2 == 1
+        };
+        let open_words = self.syntax.words.iter().filter(is_open);
+        let closed: Vec<_> = open_words.map(|word| (word.span.clone(), word.role.write(&word.text))).collect();
+        self.syntax.rewritten(span, &closed)
     }
-    let (filter, stages) = split(text);
-    let has_or = Query::tokens(filter)
-        .iter()
-        .any(|token| token.kind == TokenKind::Keyword && &filter[token.span.clone()] == "OR");
-    if has_or {
-        return join(&[&format!("({filter})"), term, stages]);
+
+    fn sources<'c>(&self, clauses: impl IntoIterator<Item = &'c Clause>) -> String {
+        join(&clauses.into_iter().map(|clause| self.source(&clause.span)).collect::<Vec<_>>())
     }
-    let opposite = term.strip_prefix('-').map_or_else(|| format!("-{term}"), str::to_owned);
-    let others = format!(" {filter} ").replace(&format!(" {opposite} "), " ").replace(&format!(" {term} "), " ");
-    join(&[others.trim(), term, stages])
+
+    fn record_clauses(&self) -> Vec<&Clause> {
+        self.syntax.split().0.iter().filter(|clause| clause.kind != ClauseKind::Fields).collect()
+    }
+
+    /// The part that chooses, extends and sorts records.
+    pub fn records_part(&self) -> String {
+        self.sources(self.record_clauses())
+    }
+
+    /// The stages that choose columns, group, and work on the groups.
+    pub fn shaping_part(&self) -> String {
+        let (on_records, on_groups) = self.syntax.split();
+        let fields = on_records.iter().filter(|clause| clause.kind == ClauseKind::Fields);
+        self.sources(fields.chain(on_groups))
+    }
+
+    /// The query for its records alone.
+    pub fn ungrouped(&self) -> Self {
+        Self::parse(&self.records_part()).unwrap_or_default()
+    }
+
+    /// Whether it keeps only its first records, so that a filter in front of that would bring in others.
+    pub fn has_head(&self) -> bool {
+        self.record_clauses().iter().any(|clause| clause.kind == ClauseKind::Head)
+    }
+
+    /// With `stages` in place of those that shape its records.
+    pub fn reshape(&self, stages: &str) -> String {
+        join(&[&self.records_part(), stages])
+    }
+
+    /// For those of its records that pass `term`. A term that is there already is not repeated, and its opposite goes.
+    pub fn narrow(&self, term: &str) -> String {
+        if term.is_empty() {
+            return self.text().to_owned();
+        }
+        let clauses = self.record_clauses();
+        let last = clauses.len().saturating_sub(1);
+        // Parsing the term after the other stages tells what its names mean there.
+        let appended = format!("{} | where {term}", self.records_part());
+        let parsed = Self::parse(&appended).unwrap_or_default();
+        let added = parsed.syntax.clauses.last().and_then(|clause| clause.conditions.first());
+        let added = added.map(Term::requirements).unwrap_or_default();
+
+        let goes_last = self.has_head() || self.names_extracted_field(term);
+        let place = if goes_last { last } else { 0 };
+        let mut parts: Vec<String> = clauses.iter().map(|clause| self.source(&clause.span)).collect();
+        match clauses.get(place).map(|clause| (clause.kind, &clause.conditions[..])) {
+            Some((ClauseKind::Filter, [condition])) => parts[place] = join(&[&self.without(condition, added), term]),
+            Some((ClauseKind::Where, [condition])) => {
+                parts[place] = join(&["| where", &self.without(condition, added), term]);
+            }
+            Some(_) => parts.push(format!("| where {term}")),
+            None => parts.push(term.to_owned()),
+        }
+        parts.push(self.shaping_part());
+        join(&parts)
+    }
+
+    /// With `term` in front of every stage, so that `head` counts only the records that pass it.
+    pub fn restrict(&self, term: &str) -> String {
+        let Some((filter, stages)) = self.syntax.clauses.split_first() else { return term.to_owned() };
+        let conditions: String = filter.conditions.iter().map(|condition| self.without(condition, &[])).collect();
+        join(&[&conditions, term, &self.sources(stages)])
+    }
+
+    fn names_extracted_field(&self, term: &str) -> bool {
+        let is_extracted = |word: &Word| self.extracted.iter().any(|field| field.name == word.text);
+        let words = Self::parse(term).unwrap_or_default().syntax.words;
+        words.iter().any(|word| word.role == Role::Name && is_extracted(word))
+    }
+
+    /// The text of `condition`, ready to have `added` put after it: without their repeats and their opposites.
+    fn without(&self, condition: &Term, added: &[Term]) -> String {
+        let is_opposite = |a: &Filter, b: &Filter| matches!(a, Filter::Not(inner) if **inner == *b);
+        let mut kept = Vec::new();
+        for old in condition.requirements() {
+            let clashes = added.iter().any(|new| {
+                new.filter == old.filter
+                    || is_opposite(&new.filter, &old.filter)
+                    || is_opposite(&old.filter, &new.filter)
+            });
+            match old.kind {
+                _ if clashes => {}
+                TermKind::Any(_) => kept.push(format!("({})", self.source(&old.span))),
+                _ => kept.push(self.source(&old.span)),
+            }
+        }
+        join(&kept)
+    }
+
+    /// For the records of `pattern`, with its variable parts as the fields `v1`, `v2` and so on.
+    pub fn extract_variables(&self, pattern: &str) -> String {
+        let mut regex = String::from("(?m)");
+        for (at, part) in pattern.split(WILDCARD).enumerate() {
+            if at > 0 {
+                regex += &format!("(?<v{at}>.*?)");
+            }
+            regex += &regex::escape(part).replace(' ', r"\s+");
+        }
+        if pattern.ends_with(WILDCARD) {
+            regex.push('$');
+        }
+        let records = self.ungrouped().narrow(&equals("pattern", &pattern.into()));
+        format!("{records} | extract {} from message", Role::Regex.write(&regex))
+    }
+
+    /// With its rows in the order `sort`; in their usual order if that is empty.
+    pub fn sort_by(&self, sort: &str) -> String {
+        let clauses = self.record_clauses();
+        // A sort in front of `head` chooses the records, so it stays.
+        let last_head = clauses.iter().rposition(|clause| clause.kind == ClauseKind::Head);
+        let (choosing, ordering) = clauses.split_at(last_head.unwrap_or(0));
+        let unsorted = ordering.iter().filter(|clause| clause.kind != ClauseKind::Sort);
+        let records = self.sources(choosing.iter().chain(unsorted).copied());
+        let sort = if sort.is_empty() { String::new() } else { format!("| sort {sort}") };
+        join(&[records, sort, self.shaping_part()])
+    }
 }
 
-/// `text` with `stages` in place of those that reshape its records.
-pub fn reshape(text: &str, stages: &str) -> String {
-    join(&[split_records(text).0, stages])
-}
-
-/// A query for the records of `pattern`, with its variable parts as the fields `v1`, `v2` and so on.
-pub fn extract_variables(text: &str, pattern: &str) -> String {
-    let parts = pattern.split(WILDCARD).map(|part| regex::escape(part).replace(' ', r"\s+").replace('"', "\\\""));
-    let regex: String =
-        parts.enumerate().map(|(at, part)| if at == 0 { part } else { format!("(?<v{at}>.*?){part}") }).collect();
-    let end = if pattern.ends_with(WILDCARD) { "$" } else { "" };
-    format!(
-        "{} | extract \"(?m){regex}{end}\" from message",
-        narrow(split(text).0, &equals("pattern", &pattern.into()))
-    )
-}
-
-/// `text` with `sort` as its only sort of records; none if `sort` is empty.
-pub fn sort_by(text: &str, sort: &str) -> String {
-    let (records, rest) = split_records(text);
-    let starts: Vec<usize> = stage_starts(records).collect();
-    let stages = starts
-        .windows(2)
-        .map(|pair| records[pair[0]..pair[1]].trim())
-        .filter(|stage| !stage[1..].trim_start().starts_with("sort"));
-    let sort = if sort.is_empty() { String::new() } else { format!("| sort {sort}") };
-    join(&[split(records).0].into_iter().chain(stages).chain([&*sort, rest]).collect::<Vec<_>>())
+impl Role {
+    /// `text` as it is written in this role.
+    pub fn write(self, text: &str) -> String {
+        match self {
+            Self::Name => name(text),
+            Self::Value => literal(text),
+            Self::Search => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+            Self::Regex => format!("\"{}\"", text.replace('"', "\\\"")),
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn narrow(text: &str, term: &str) -> String {
+        Query::parse(text).unwrap().narrow(term)
+    }
+
     #[test]
     fn a_term_joins_the_filter_and_not_the_stages() {
         assert_eq!(narrow("a OR b | top verb", "x=1"), "(a OR b) x=1 | top verb");
         assert_eq!(narrow("\"a | b\" x=1", "-x=1"), "\"a | b\" -x=1");
         assert_eq!(narrow("| extract \"(?<n>\\d)\" | top n", "n=1"), "| extract \"(?<n>\\d)\" | where n=1 | top n");
+        assert_eq!(narrow("| extract \"(?<n>\\d)\"", "name=a"), "name=a | extract \"(?<n>\\d)\"");
+        assert_eq!(Query::default().narrow("x=1"), "x=1");
     }
 
     #[test]
-    fn sorting_replaces_the_sort() {
+    fn only_whole_terms_are_taken_out() {
+        let pattern = "pattern=\"failure; uid=<*> tty=ssh ruser=\"";
+        assert_eq!(narrow(pattern, "tty=ssh"), format!("{pattern} tty=ssh"));
+        assert_eq!(narrow("NOT x=1 a", "x=1"), "a x=1");
+        assert_eq!(narrow("NOT (a x=1 b)", "x=1"), "NOT (a x=1 b) x=1");
+        assert_eq!(narrow("x=\"1\" AND a", "x=1"), "a x=1");
+        assert_eq!(narrow("5\" disk", "x=\"a b\""), "\"5\\\"\" disk x=\"a b\"");
+    }
+
+    #[test]
+    fn a_term_follows_head() {
+        assert_eq!(narrow("a | head 5", "x=1"), "a | head 5 | where x=1");
+        assert_eq!(narrow("a | head 5 | where x=1", "-x=1"), "a | head 5 | where -x=1");
+    }
+
+    #[test]
+    fn sorting_replaces_the_sort_unless_it_chooses_the_records() {
+        let sort_by = |text, sort| Query::parse(text).unwrap().sort_by(sort);
         assert_eq!(sort_by("a | sort x | where b | fields x", "-y"), "a | where b | sort -y | fields x");
         assert_eq!(sort_by("a | sort x", ""), "a");
+        assert_eq!(sort_by("| sort x | head 5 | sort z", "y"), "| sort x | head 5 | sort y");
     }
 }

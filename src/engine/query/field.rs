@@ -92,6 +92,15 @@ impl Field {
         }
     }
 
+    /// Whether it is read from the table that an earlier stage made, and not from records.
+    pub fn is_from_table(&self) -> bool {
+        match self {
+            Self::Column(..) => true,
+            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.is_from_table(),
+            _ => false,
+        }
+    }
+
     pub fn unit(&self) -> Unit {
         match self.origin() {
             Self::Duration => Unit::Milliseconds,

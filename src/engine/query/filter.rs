@@ -54,7 +54,7 @@ impl Filter {
     }
 
     /// The `candidates` that pass.
-    pub(super) fn select(&self, block: &Block, candidates: &Bits) -> Step<Bits> {
+    pub fn select(&self, block: &Block, candidates: &Bits) -> Step<Bits> {
         if candidates.is_empty() {
             return Ok(candidates.clone());
         }
@@ -126,22 +126,37 @@ fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Step
     })
 }
 
+/// Which records a time range stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub enum Reach {
+    /// Those that were logged in it.
+    #[default]
+    Inside,
+    Outside,
+    /// Those whose operation was under way in it. An operation is logged when it ends, which may be later.
+    Overlapping,
+}
+
 /// Which records a job works on.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Selection {
     pub filter: Filter,
     pub range: Option<Span>,
-    /// Take the records outside `range`, not those in it.
-    pub outside: bool,
+    pub reach: Reach,
 }
 
 impl Selection {
     /// The filter's result is cached apart from the range, so zooming never searches again.
     pub fn of(&self, block: &Block) -> Step<Rc<Bits>> {
         let passing = block.cached(&self.filter, false, || self.filter.select(block, &Bits::all(block.len())))?;
-        Ok(match self.range {
-            Some(range) => Rc::new(passing.filter(|at| range.contains(block.sort_time(at)) != self.outside)),
-            None => passing,
-        })
+        let Some(range) = self.range else { return Ok(passing) };
+        Ok(Rc::new(match self.reach {
+            Reach::Inside => passing.filter(|at| range.contains(block.sort_time(at))),
+            Reach::Outside => passing.filter(|at| !range.contains(block.sort_time(at))),
+            Reach::Overlapping => passing.filter(|at| {
+                let operation = Span::ending(block.sort_time(at), block.index.duration(at).unwrap_or(0));
+                operation.start < range.end && range.start <= operation.end
+            }),
+        }))
     }
 }

@@ -5,6 +5,7 @@ mod aggregate;
 mod bins;
 mod compare;
 pub mod complete;
+mod drill;
 pub mod edit;
 mod field;
 mod filter;
@@ -14,6 +15,7 @@ mod parse_stage;
 mod parser;
 mod quantiles;
 mod sort;
+pub mod syntax;
 mod table;
 mod values;
 
@@ -22,11 +24,13 @@ use std::ops::Range;
 pub use self::accumulator::Function;
 pub use self::aggregate::{Grouping, Groups};
 pub use self::bins::bin_end;
+pub use self::drill::{Counted, Search};
 pub use self::field::{Field, Named};
-pub use self::filter::{Filter, Selection};
+pub use self::filter::{Filter, Reach, Selection};
 pub use self::parser::{Token, TokenKind};
 pub use self::quantiles::Quantiles;
 pub use self::sort::{Key, Sort};
+use self::syntax::Syntax;
 pub use self::table::{Heading, Table};
 use super::Result;
 
@@ -41,6 +45,7 @@ pub struct Query {
     /// The records' own fields that it names, and where.
     pub mentions: Vec<(String, Range<usize>)>,
     pub uses_patterns: bool,
+    pub syntax: Syntax,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +60,10 @@ pub enum Stage {
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
         parser::Parser::new(text).finish().0
+    }
+
+    pub fn text(&self) -> &str {
+        &self.syntax.text
     }
 
     /// What each part of `text` is, as far as it makes sense.

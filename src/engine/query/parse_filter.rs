@@ -3,6 +3,7 @@
 use super::compare::{Literal, Relation, Test};
 use super::needle::Needle;
 use super::parser::{Parser, TokenKind, is_name};
+use super::syntax::{Role, Term, TermKind};
 use super::{Field, Filter};
 use crate::engine::expression::Expression;
 use crate::engine::{Error, Result, limits};
@@ -11,17 +12,21 @@ const OPERATORS: [&str; 9] = ["!=", "!~", ">=", "<=", "==", "=", "~", ">", "<"];
 
 impl<'a> Parser<'a> {
     /// `spaced` allows spaces around any operator. Otherwise `code = 5` is three words, unless the name is built in.
-    pub(super) fn filter(&mut self, spaced: bool) -> Result<Filter> {
+    pub(super) fn filter(&mut self, spaced: bool) -> Result<Term> {
+        let start = self.at;
         let mut choices = vec![self.conjunction(spaced)?];
         while self.at_keyword("OR") {
-            if choices[0] == Filter::default() {
+            if choices[0].filter == Filter::default() {
                 return Err(self.error("OR needs something before it"));
             }
             self.keyword("OR");
             self.expect_term("OR")?;
             choices.push(self.conjunction(spaced)?);
         }
-        Ok(if choices.len() == 1 { choices.remove(0) } else { Filter::Or(choices) })
+        if choices.len() == 1 {
+            return Ok(choices.remove(0));
+        }
+        Ok(Term { span: start..self.at, filter: Filter::Or(filters_of(&choices)), kind: TermKind::Any(choices) })
     }
 
     fn at_term(&mut self) -> bool {
@@ -35,7 +40,8 @@ impl<'a> Parser<'a> {
         if self.at_term() { Ok(()) } else { Err(self.error(format!("expected something to look for after {after}"))) }
     }
 
-    fn conjunction(&mut self, spaced: bool) -> Result<Filter> {
+    fn conjunction(&mut self, spaced: bool) -> Result<Term> {
+        let start = self.at;
         let mut parts = Vec::new();
         while self.at_term() {
             parts.push(self.unary(spaced)?);
@@ -43,10 +49,13 @@ impl<'a> Parser<'a> {
                 self.expect_term("AND")?;
             }
         }
-        if self.at_keyword("AND") { Err(self.error("AND needs something before it")) } else { Ok(Filter::all(parts)) }
+        if self.at_keyword("AND") {
+            return Err(self.error("AND needs something before it"));
+        }
+        Ok(Term { span: start..self.at, filter: Filter::all(filters_of(&parts)), kind: TermKind::All(parts) })
     }
 
-    fn unary(&mut self, spaced: bool) -> Result<Filter> {
+    fn unary(&mut self, spaced: bool) -> Result<Term> {
         if self.depth > limits::QUERY_NESTING {
             return Err(self.error("this is nested too deeply"));
         }
@@ -57,23 +66,24 @@ impl<'a> Parser<'a> {
             .is_some_and(|rest| rest.starts_with(|c: char| c != '-' && c != '>' && !c.is_whitespace()));
         let start = self.at;
         self.depth += 1;
-        let filter = if (dash && self.symbol("-")) || self.keyword("NOT") {
+        let (filter, kind) = if (dash && self.symbol("-")) || self.keyword("NOT") {
             self.expect_term("NOT")?;
-            Filter::Not(Box::new(self.unary(spaced)?))
+            let inner = self.unary(spaced)?;
+            (Filter::Not(Box::new(inner.filter.clone())), TermKind::Not(Box::new(inner)))
         } else if self.symbol("(") {
             let inner = self.filter(spaced)?;
             if !self.symbol(")") {
                 return Err(Error::at(start..start + 1, "this `(` is never closed"));
             }
-            inner
+            (inner.filter.clone(), TermKind::Parentheses(Box::new(inner)))
         } else {
-            self.term(spaced)?
+            (self.leaf(spaced)?, TermKind::Leaf)
         };
         self.depth -= 1;
-        Ok(filter)
+        Ok(Term { span: start..self.at, filter, kind })
     }
 
-    fn term(&mut self, spaced: bool) -> Result<Filter> {
+    fn leaf(&mut self, spaced: bool) -> Result<Filter> {
         let (rest, start) = (self.rest(), self.at);
         if rest.starts_with("~\"") && self.symbol("~") {
             return Ok(Filter::Compare(Field::Raw, Test::Matches(self.regex()?)));
@@ -99,6 +109,7 @@ impl<'a> Parser<'a> {
         if rest.starts_with('*') && text == "*" {
             Ok(Filter::default())
         } else {
+            self.note_word(start, &text, Role::Search);
             self.since(start, Needle::new(&text).map(Filter::Text))
         }
     }
@@ -126,6 +137,7 @@ impl<'a> Parser<'a> {
         if self.at == start {
             Err(self.error("expected a regular expression in quotes here"))
         } else {
+            self.note_word(start, &source, Role::Regex);
             self.since(start, Expression::new(&source))
         }
     }
@@ -188,9 +200,14 @@ impl<'a> Parser<'a> {
         if self.at == start {
             Err(self.error("expected a value here"))
         } else {
+            self.note_word(start, &text, Role::Value);
             self.since(start, Literal::new(&text, !quoted, field))
         }
     }
+}
+
+fn filters_of(terms: &[Term]) -> Vec<Filter> {
+    terms.iter().map(|term| term.filter.clone()).collect()
 }
 
 /// `\"` and `\\` are escapes, and in a `value` so are `\n` and `\r`. Any other backslash is itself, as in a Windows path.

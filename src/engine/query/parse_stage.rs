@@ -2,6 +2,7 @@
 
 use super::aggregate::{Aggregate, Input};
 use super::parser::{Parser, TokenKind};
+use super::syntax::ClauseKind;
 use super::{Field, Function, Grouping, Named, Sort, Stage};
 use crate::engine::units::parse_span;
 use crate::engine::{Error, Result};
@@ -9,7 +10,7 @@ use crate::engine::{Error, Result};
 pub const STAGES: [&str; 8] = ["stats", "timechart", "top", "extract", "where", "sort", "head", "fields"];
 
 impl Parser<'_> {
-    pub(super) fn stage(&mut self) -> Result<()> {
+    pub(super) fn stage(&mut self) -> Result<ClauseKind> {
         let name = self.word();
         if !STAGES.contains(&name) {
             let near =
@@ -27,18 +28,23 @@ impl Parser<'_> {
             "top" => self.top()?,
             "where" => {
                 self.expect_term("where")?;
-                Stage::Where(self.filter(true)?)
+                Stage::Where(self.condition(true)?)
             }
             "sort" => Stage::Sort(Sort(self.list(Self::sort_field)?)),
             "head" => Stage::Head(self.count()?),
-            "extract" => return self.extract(),
+            "extract" => return self.extract().map(|()| ClauseKind::Extract),
             _ => {
                 self.query.columns = Some(self.list(Self::field)?);
-                return Ok(());
+                return Ok(ClauseKind::Fields);
             }
         };
         self.query.stages.push(stage);
-        Ok(())
+        Ok(match name {
+            "where" => ClauseKind::Where,
+            "sort" => ClauseKind::Sort,
+            "head" => ClauseKind::Head,
+            _ => ClauseKind::Group,
+        })
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -151,7 +157,7 @@ impl Parser<'_> {
         let open = self.symbol("(");
         let input = match function {
             _ if !open || self.rest().starts_with(')') => Input::Nothing,
-            Function::Share => Input::Passes(self.filter(true)?),
+            Function::Share => Input::Passes(self.condition(true)?),
             _ => Input::Field(self.field()?.field),
         };
         if open && !self.symbol(")") {

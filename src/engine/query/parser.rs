@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Field, Named, Query, Stage};
+use super::syntax::{Clause, ClauseKind, Role, Term, Word};
+use super::{Field, Filter, Named, Query, Stage};
 use crate::engine::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub struct Parser<'a> {
     /// Once records have been grouped, the only names that exist.
     pub(super) table: Option<Vec<Named>>,
     tokens: Vec<Token>,
+    /// The filters of the clause that is being read.
+    conditions: Vec<Term>,
 }
 
 pub(super) fn in_name(c: char) -> bool {
@@ -42,7 +45,9 @@ pub(super) fn is_name(text: &str) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, depth: 0, query: Query::default(), table: None, tokens: Vec::new() }
+        let mut query = Query::default();
+        text.clone_into(&mut query.syntax.text);
+        Self { text, at: 0, depth: 0, query, table: None, tokens: Vec::new(), conditions: Vec::new() }
     }
 
     pub fn finish(mut self) -> (Result<Query>, Vec<Token>) {
@@ -57,19 +62,40 @@ impl<'a> Parser<'a> {
     }
 
     fn all(&mut self) -> Result<()> {
-        let filter = self.filter(false)?;
+        let filter = self.condition(false)?;
         self.query.stages.push(Stage::Where(filter));
+        self.end_clause(ClauseKind::Filter, 0);
         while self.symbol("|") {
+            let start = self.at - "|".len();
             if self.query.stages.len() + self.query.extracted.len() > crate::engine::limits::QUERY_NESTING {
                 return Err(self.error("there are too many stages"));
             }
-            self.stage()?;
+            let kind = self.stage()?;
+            self.end_clause(kind, start);
         }
         match self.rest().chars().next() {
             None => Ok(()),
             Some(')') => Err(self.error("this `)` closes nothing; put text that holds one in quotes")),
             Some(_) => Err(self.error("expected `|` or the end of the query here")),
         }
+    }
+
+    /// Reads a filter of the present clause. See [`Self::filter`] for `spaced`.
+    pub(super) fn condition(&mut self, spaced: bool) -> Result<Filter> {
+        let term = self.filter(spaced)?;
+        let filter = term.filter.clone();
+        self.conditions.push(term);
+        Ok(filter)
+    }
+
+    fn end_clause(&mut self, kind: ClauseKind, start: usize) {
+        let conditions = std::mem::take(&mut self.conditions);
+        self.query.syntax.clauses.push(Clause { kind, span: start..self.at, conditions });
+    }
+
+    /// Notes that what was read since `start` is one word.
+    pub(super) fn note_word(&mut self, start: usize, text: &str, role: Role) {
+        self.query.syntax.words.push(Word { span: start..self.at, text: text.to_owned(), role });
     }
 
     /// The text from the next token on.
@@ -142,13 +168,15 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn name(&mut self) -> Result<String> {
-        if self.rest().starts_with('`') {
-            return Ok(self.quoted('`', TokenKind::Field)?.replace("\\`", "`").replace("\\\\", "\\"));
-        }
-        match self.word() {
-            word if is_name(word) => Ok(self.take(word.len(), TokenKind::Field).to_owned()),
-            _ => Err(self.error("expected a field's name here")),
-        }
+        let is_quoted = self.rest().starts_with('`');
+        let start = self.at;
+        let name = match self.word() {
+            _ if is_quoted => self.quoted('`', TokenKind::Field)?.replace("\\`", "`").replace("\\\\", "\\"),
+            word if is_name(word) => self.take(word.len(), TokenKind::Field).to_owned(),
+            _ => return Err(self.error("expected a field's name here")),
+        };
+        self.note_word(start, &name, Role::Name);
+        Ok(name)
     }
 
     /// How long the name of a table's column is, where it is written as a call: `p99(duration)`.

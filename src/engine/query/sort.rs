@@ -13,6 +13,16 @@ use crate::engine::value::Value;
 /// Text is ordered by this many of its first bytes.
 const TEXT_BYTES: usize = 512;
 
+const SIGN: u64 = 1 << 63;
+
+/// The kinds of value come in this order in either direction, so that `-` never outranks the largest number.
+enum Kind {
+    Time,
+    Number,
+    Text,
+    Absent,
+}
+
 /// Fields, each with whether it descends. Ties, and everything if there are no fields, go by time.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Sort(pub Vec<(Field, bool)>);
@@ -41,18 +51,21 @@ impl Sort {
     pub fn encode(&self, values: impl Iterator<Item = Value>) -> Box<[u8]> {
         let mut bytes = Vec::new();
         for ((field, descending), value) in self.0.iter().zip(values) {
-            // Absent values come last in either direction.
-            bytes.push(u8::from(value.is_null()));
-            let start = bytes.len();
             let level = (*field.origin() == Field::Level).then(|| Level::from_word(&value.to_text())).flatten();
-            match (level.map(|level| f64::from(level as u8)).or_else(|| value.to_number()), &value) {
-                (_, Value::Null) => {}
-                (_, Value::Time(time)) => bytes.extend([0].into_iter().chain((*time as u64 ^ 1 << 63).to_be_bytes())),
-                (Some(number), _) => {
-                    let bits = number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { 1 << 63 };
-                    bytes.extend([1].into_iter().chain(bits.to_be_bytes()));
-                }
-                (None, _) => bytes.push(2),
+            let number = level.map(|level| f64::from(level as u8)).or_else(|| value.to_number());
+            let kind = match (&value, number) {
+                (Value::Null, _) => Kind::Absent,
+                (Value::Time(_), _) => Kind::Time,
+                (_, Some(_)) => Kind::Number,
+                (_, None) => Kind::Text,
+            };
+            bytes.push(kind as u8);
+            let start = bytes.len();
+            if let Value::Time(time) = value {
+                bytes.extend((time as u64 ^ SIGN).to_be_bytes());
+            } else if let Some(number) = number {
+                let bits = number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { SIGN };
+                bytes.extend(bits.to_be_bytes());
             }
             if matches!(value, Value::Text(_) | Value::Json(_) | Value::Bool(_)) && level.is_none() {
                 bytes.extend(clip(&value.to_text(), TEXT_BYTES).bytes().map(|byte| byte.max(1)));

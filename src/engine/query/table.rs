@@ -1,13 +1,13 @@
 //! The result of grouping, and the stages that follow it.
 
-use super::{Field, Function, Grouping, Groups, Named, Sort, Stage, bin_end};
+use super::{Counted, Field, Function, Grouping, Groups, Named, Sort, Stage, bin_end};
 use crate::engine::Result;
 use crate::engine::arrange::Arrange;
 use crate::engine::time::Zone;
 use crate::engine::units::{Unit, plural};
 use crate::engine::value::Value;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heading {
     pub name: String,
     pub unit: Unit,
@@ -15,6 +15,8 @@ pub struct Heading {
     pub key: Option<Field>,
     /// Whether values of the column may be added up, and so stacked in a chart.
     pub additive: bool,
+    /// Whether the key of any group is a list.
+    pub has_lists: bool,
 }
 
 impl Heading {
@@ -36,30 +38,55 @@ impl Heading {
 pub struct Table {
     pub headings: Vec<Heading>,
     pub rows: Vec<Vec<Value>>,
-    /// Records that lack a field that was grouped by.
-    pub ungrouped: u64,
+    /// Sentences about the records and values that were left out.
+    pub notes: Vec<String>,
+    /// The records behind the rows, if each row is one group of them.
+    pub counted: Option<Counted>,
+}
+
+/// What a reader should know about the records and values that are in no row.
+fn notes(grouping: &Grouping, groups: &Groups) -> Vec<String> {
+    let is_or_are = |count: u64| if count == 1 { "is" } else { "are" };
+    let mut notes = Vec::new();
+    if groups.ungrouped > 0 {
+        let lacking = |key: &Named| match key.field {
+            Field::Bin(..) => format!("a number in {}", key.name),
+            _ => key.name.clone(),
+        };
+        let keys: Vec<String> = grouping.keys.iter().map(lacking).collect();
+        let records = plural(groups.ungrouped, "record");
+        notes.push(format!("{records} without {} {} in no group.", keys.join(" or "), is_or_are(groups.ungrouped)));
+    }
+    for (aggregate, inputs) in grouping.aggregates.iter().zip(&groups.inputs) {
+        let skipped = inputs.skipped(aggregate.function);
+        if skipped > 0 {
+            let values = plural(skipped, "value");
+            notes.push(format!("{} leaves out {values} that {} not numeric.", aggregate.name, is_or_are(skipped)));
+        }
+    }
+    notes
 }
 
 impl Table {
     /// Rows come in order of their time buckets or bins if they have any, and otherwise largest first.
     pub fn new(grouping: &Grouping, groups: Groups) -> Result<Self> {
-        let keys = grouping.keys.iter().map(|Named { name, field }| Heading {
+        let notes = notes(grouping, &groups);
+        let rows = groups.into_rows(grouping)?;
+        let keys = grouping.keys.iter().enumerate().map(|(column, Named { name, field })| Heading {
             name: name.clone(),
             unit: field.unit(),
             key: Some(field.clone()),
             additive: false,
+            has_lists: rows.iter().any(|row| matches!(row[column], Value::Json(_))),
         });
         let aggregates = grouping.aggregates.iter().map(|aggregate| Heading {
             name: aggregate.name.clone(),
             unit: aggregate.unit(),
-            key: None,
             additive: matches!(aggregate.function, Function::Count | Function::Sum),
+            ..Heading::default()
         });
-        let mut table = Self {
-            headings: keys.chain(aggregates).collect(),
-            ungrouped: groups.ungrouped,
-            rows: groups.into_rows(grouping)?,
-        };
+        let headings = keys.chain(aggregates).collect();
+        let mut table = Self { headings, rows, notes, counted: None };
         table.rows.arrange();
         if !matches!(grouping.keys.first(), Some(Named { field: Field::Bucket(..) | Field::Bin(..), .. })) {
             table.sort(&Sort(vec![(Field::Column(grouping.keys.len(), Box::new(Field::Raw)), true)]));
@@ -76,7 +103,10 @@ impl Table {
             Stage::Where(filter) => self.rows.retain(|row| filter.passes_row(row)),
             Stage::Sort(sort) => self.sort(sort),
             Stage::Head(count) => self.rows.truncate(usize::try_from(*count).unwrap_or(usize::MAX)),
-            Stage::Group(grouping) => return Self::new(grouping, grouping.of_rows(&self.rows)),
+            Stage::Group(grouping) => {
+                let regrouped = Self::new(grouping, grouping.of_rows(&self.rows))?;
+                return Ok(Self { notes: [self.notes, regrouped.notes].concat(), ..regrouped });
+            }
         }
         Ok(self)
     }
@@ -84,18 +114,13 @@ impl Table {
     pub fn project(self, columns: &[Named]) -> Self {
         let heading = |Named { name, field }: &Named| match field {
             Field::Column(at, _) => Heading { name: name.clone(), ..self.headings[*at].clone() },
-            _ => Heading { name: name.clone(), unit: Unit::Plain, key: Some(field.clone()), additive: false },
+            _ => Heading { name: name.clone(), key: Some(field.clone()), ..Heading::default() },
         };
+        let headings: Vec<Heading> = columns.iter().map(heading).collect();
+        let is_kept = |old: &Heading| old.key.is_none() || headings.iter().any(|new| new.key == old.key);
+        // Without all of its keys, a row does not say which group it is.
+        let counted = self.counted.filter(|_| self.headings.iter().all(is_kept));
         let rows = self.rows.iter().map(|row| columns.iter().map(|column| column.field.of_row(row)).collect());
-        Self { headings: columns.iter().map(heading).collect(), rows: rows.collect(), ungrouped: self.ungrouped }
-    }
-
-    /// What a reader should know about the records that are not in it.
-    pub fn note(&self) -> Option<String> {
-        let keys: Vec<&str> =
-            self.headings.iter().filter(|heading| heading.key.is_some()).map(|heading| &*heading.name).collect();
-        let verb = if self.ungrouped == 1 { "is" } else { "are" };
-        (self.ungrouped > 0)
-            .then(|| format!("{} without {} {verb} in no group.", plural(self.ungrouped, "record"), keys.join(" or ")))
+        Self { headings, rows: rows.collect(), notes: self.notes, counted }
     }
 }

@@ -116,6 +116,10 @@ impl Values<'_> {
         }
     }
 
+    pub fn is_present(&self, at: usize) -> bool {
+        !self.value(self.code(at)).is_null()
+    }
+
     /// `f` of the value of each code, if codes are dense. Working per distinct value is what makes a column fast.
     pub fn by_code<T>(&self, f: impl Fn(Value) -> T) -> Option<Vec<T>> {
         Some((0..self.dense_codes()?).map(|code| f(self.value(code as i64))).collect())

@@ -3,18 +3,28 @@
 use serde::{Deserialize, Serialize};
 
 use super::format::{Chunk, Part, write_part};
+use super::redact::{Redactor, Text};
 use super::{Redaction, Replaced};
-use crate::engine::index::{Block, BlockId, Found, Step};
+use crate::engine::index::{Bits, Block, BlockId, Found, Step};
 use crate::engine::input::{Labels, Mark, colour};
 use crate::engine::jobs::Job;
 use crate::engine::level::Level;
-use crate::engine::query::Selection;
+use crate::engine::query::{Filter, Selection};
 use crate::engine::time::Resolver;
+
+/// A field that the report adds to the records that pass `filter`, where it could not tell them otherwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tag {
+    pub name: String,
+    pub filter: Filter,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Excerpt {
     pub selection: Selection,
+    /// The workers must have been given the secrets.
     pub redaction: Option<Redaction>,
+    pub tags: Vec<Tag>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -27,48 +37,12 @@ impl Job for Excerpt {
     type Output = Chunks;
 
     fn run(&self, block: &Block, _: &[u32]) -> Step<Chunks> {
-        let (mut chunk, mut text, mut replaced) =
-            (Chunk { clock: block.clock, ..Chunk::default() }, String::new(), Replaced::default());
-        let mut resolver = Resolver::new(block.clock);
-        let (mut number, mut line, mut time) = (0, 0, 0_i64);
-        let (mut times_differ, mut levels_differ) = (false, false);
-        let mut originals: Vec<&[(String, String)]> = Vec::new();
-        for at in self.selection.of(block)?.iter() {
-            let (record, start) = (block.record(at)?, text.len());
-            let kept = self
-                .redaction
-                .as_ref()
-                .map_or(record.text.into(), |redaction| redaction.apply(record.text, &mut replaced));
-            text.extend([&kept, "\n"]);
-            if kept == record.text {
-                chunk.paints.extend(colour::within(&block.paints(at), 0..kept.len(), start));
-            }
-            let height = kept.split('\n').count() as u32;
-            chunk.heights.push(height);
-            chunk.records.push(block.number(at) - number);
-            chunk.lines.push(block.line(at) as i64 - line);
-            (number, line) = (block.number(at), block.line(at) as i64 + i64::from(height));
-
-            // What a reader of the chunk will make of the text alone.
-            let read =
-                Found::marked(&Mark { offset: start, ..Mark::default() }, text.len(), &text, &block.layout.dialect);
-            let level = Level::from_code(block.index.level_code(at));
-            times_differ |= read.stamp().and_then(|stamp| resolver.resolve(stamp, None)) != block.index.time(at);
-            levels_differ |= read.header.level != level;
-            chunk.times.push(block.index.time(at).map(|own| own.wrapping_sub(std::mem::replace(&mut time, own))));
-            chunk.levels.push(level);
-            let known = originals.iter().rposition(|labels| {
-                std::ptr::eq(*labels, record.labels) || (labels.is_empty() && record.labels.is_empty())
-            });
-            chunk.labels.push(known.unwrap_or(originals.len()) as u32);
-            originals.extend(known.is_none().then_some(record.labels));
+        let mut chunks = Chunks::default();
+        let (chunk, text) = self.chunk(block, &mut chunks.replaced)?;
+        if !text.is_empty() {
+            chunks.lines.push((block.place.block, write_part(&Part::Chunk(Box::new(chunk)), &text)));
         }
-        chunk.times.retain(|_| times_differ);
-        chunk.levels.retain(|_| levels_differ);
-        chunk.labels.retain(|_| originals.len() > 1);
-        chunk.label_sets = originals.into_iter().map(|labels| self.labels(labels, &mut replaced)).collect();
-        let line = (!text.is_empty()).then(|| (block.place.block, write_part(&Part::Chunk(Box::new(chunk)), &text)));
-        Ok(Chunks { lines: line.into_iter().collect(), replaced })
+        Ok(chunks)
     }
 
     fn merge(&self, into: &mut Chunks, part: Chunks) {
@@ -78,10 +52,83 @@ impl Job for Excerpt {
 }
 
 impl Excerpt {
-    fn labels(&self, labels: &[(String, String)], replaced: &mut Replaced) -> Labels {
-        let mut redact = |value: &str| {
-            self.redaction.as_ref().map_or(value.into(), |redaction| redaction.apply(value, replaced)).into_owned()
-        };
-        labels.iter().map(|(name, value)| (name.clone(), redact(value))).collect()
+    pub(super) fn redactor<'r>(&'r self, block: &Block<'r>) -> Option<Redactor<'r>> {
+        self.redaction.as_ref().map(|redaction| Redactor { redaction, known: block.secrets })
+    }
+
+    /// What the report says about the chosen records, and their text.
+    pub(super) fn chunk(&self, block: &Block, replaced: &mut Replaced) -> Step<(Chunk, String)> {
+        let selected = self.selection.of(block)?;
+        let redactor = self.redactor(block);
+        let mut chunk = Chunk { clock: block.clock, ..Chunk::default() };
+        let mut text = String::new();
+        let mut resolver = Resolver::new(block.clock);
+        let mut last_number = 0;
+        let mut next_line = 0;
+        let mut last_time = 0_i64;
+        let mut times_differ = false;
+        let mut levels_differ = false;
+        for at in selected.iter() {
+            let record = block.record(at)?;
+            let start = text.len();
+            let kept = redactor.map_or(record.text.into(), |redactor| redactor.apply(Text::Record(&record), replaced));
+            text.extend([&kept, "\n"]);
+            if kept == record.text {
+                chunk.paints.extend(colour::within(&block.paints(at), 0..kept.len(), start));
+            }
+            let height = kept.split('\n').count() as u32;
+            chunk.heights.push(height);
+            chunk.records.push(block.number(at) - last_number);
+            chunk.lines.push(block.line(at) as i64 - next_line);
+            last_number = block.number(at);
+            next_line = block.line(at) as i64 + i64::from(height);
+
+            // What a reader of the chunk will make of the text alone.
+            let read =
+                Found::marked(&Mark { offset: start, ..Mark::default() }, text.len(), &text, &block.layout.dialect);
+            let time = block.index.time(at);
+            let level = Level::from_code(block.index.level_code(at));
+            times_differ |= read.stamp().and_then(|stamp| resolver.resolve(stamp, None)) != time;
+            levels_differ |= read.header.level != level;
+            chunk.times.push(time.map(|time| time.wrapping_sub(last_time)));
+            chunk.levels.push(level);
+            last_time = time.unwrap_or(last_time);
+        }
+        if !times_differ {
+            chunk.times.clear();
+        }
+        if !levels_differ {
+            chunk.levels.clear();
+        }
+        self.label(block, &selected, &mut chunk, replaced)?;
+        Ok((chunk, text))
+    }
+
+    /// Gives each record its wrappers' labels and its tags.
+    fn label(&self, block: &Block, selected: &Bits, chunk: &mut Chunk, replaced: &mut Replaced) -> Step<()> {
+        let tagged = self.tags.iter().map(|tag| tag.filter.select(block, selected)).collect::<Step<Vec<_>>>()?;
+        let mut sets = rustc_hash::FxHashMap::default();
+        for at in selected.iter() {
+            let labels = block.index.labels(at);
+            let tags = self.tags.iter().zip(&tagged).filter(|(_, records)| records.contains(at));
+            let names: Vec<&str> = tags.map(|(tag, _)| tag.name.as_str()).collect();
+            let set = *sets.entry((labels, names)).or_insert_with_key(|(_, names)| {
+                let mut set = self.redacted_labels(block, labels, replaced);
+                set.extend(names.iter().map(|name| ((*name).to_owned(), true.to_string())));
+                chunk.label_sets.push(set);
+                chunk.label_sets.len() as u32 - 1
+            });
+            chunk.labels.push(set);
+        }
+        if chunk.label_sets.len() == 1 {
+            chunk.labels.clear();
+        }
+        Ok(())
+    }
+
+    fn redacted_labels(&self, block: &Block, labels: &[(String, String)], replaced: &mut Replaced) -> Labels {
+        let Some(redactor) = self.redactor(block) else { return labels.to_vec() };
+        let mut redact = |text| redactor.apply(text, replaced).into_owned();
+        labels.iter().map(|(name, value)| (redact(Text::Plain(name)), redact(Text::Field(name, value)))).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! What the author saw and wrote. Reports and the browser store this, so its JSON is a format.
+//! What the author saw and wrote. Reports store this, so its JSON is a format.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,12 +24,21 @@ pub struct Investigation {
     /// How the records were chosen, if they are not all that the author had.
     pub excerpt: Option<String>,
     pub redacted: bool,
+    /// The names of the fields that were added to its records, for its queries to find them by.
+    pub tags: Vec<String>,
+    /// One more than that of the report from which it was saved.
+    pub revision: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub on: Anchor,
     pub text: String,
+    /// By these, a note is known again in the reply to its report. The first release wrote neither.
+    #[serde(default)]
+    pub id: String,
+    #[serde(default)]
+    pub revision: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,13 +56,11 @@ impl Anchor {
         }
     }
 
-    /// Whether both are about the same thing. A record is the same although its time was corrected.
-    pub fn is(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Record { source, record, .. }, Self::Record { source: theirs, record: number, .. }) => {
-                (source, record) == (theirs, number)
-            }
-            _ => self == other,
+    /// The name of its record's source.
+    pub fn source(&self) -> Option<&str> {
+        match self {
+            Self::Record { source, .. } => Some(source),
+            Self::Range(_) => None,
         }
     }
 
@@ -65,20 +72,5 @@ impl Anchor {
             }
             Self::Range(span) => format!("{} to {}", at(span.start), at(span.end)),
         }
-    }
-}
-
-impl Investigation {
-    /// Every text in it that a person wrote or a log supplied.
-    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        let notes = self.notes.iter_mut().flat_map(|Note { on, text }| {
-            [if let Anchor::Record { source, .. } = on { Some(source) } else { None }, Some(text)]
-        });
-        let lists = [&mut self.columns, &mut self.pinned, &mut self.highlights, &mut self.hidden].into_iter().flatten();
-        [&mut self.title, &mut self.summary, &mut self.query]
-            .into_iter()
-            .chain(notes.flatten())
-            .chain(lists)
-            .chain(&mut self.excerpt)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::io::{BufRead, Read};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::format::{Chunk, END, Part, START, VERSION, read_part};
-use crate::engine::input::{Event, Frames, Layout, Member, Stored};
+use crate::engine::input::{Event, Frames, Identity, Layout, Member, Stored};
 use crate::engine::{Error, Result};
 
 const LONGEST_LINE: u64 = 256 << 20;
@@ -18,6 +18,20 @@ pub fn is_report(start: &[u8]) -> bool {
 
 fn damaged(what: &str) -> Error {
     Error::new(format!("the report is damaged: {what}. Ask for it again, in a zip if it went by mail"))
+}
+
+/// The source that is being read.
+struct Reading {
+    bytes: u64,
+    /// Of its records. A report and the reply to it hold the same, and one copy of those is enough.
+    hash: Xxh3,
+    warnings: Vec<String>,
+}
+
+impl Reading {
+    fn end(self) -> Event {
+        Event::End { bytes: self.bytes, hash: Some(self.hash.digest()), warnings: self.warnings }
+    }
 }
 
 /// Tells `emit` of the report's sources, numbered from `first`, and of its investigation.
@@ -38,8 +52,7 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
         Some(_) => {}
     }
     let (mut parts, mut number, mut last_record) = (0_u64, first, 0);
-    // The bytes and the warnings of the source that is being read.
-    let mut current: Option<(u64, Vec<String>)> = None;
+    let mut current: Option<Reading> = None;
     let mut investigation = String::new();
     let outcome = loop {
         let Some(line) = next_line() else { break Err(damaged("it was cut short")) };
@@ -50,46 +63,54 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
         match (read_part(&line), &mut current) {
             (Some((Part::Investigation(json), _)), _) => {
                 investigation = json.get().to_owned();
-                emit(Event::Investigation(investigation.clone()));
+                emit(Event::Report { investigation: investigation.clone(), first });
             }
             (Some((Part::Source(source), _)), _) => {
-                if let Some((bytes, warnings)) = current.replace((0, source.warnings)) {
-                    emit(Event::End { bytes, hash: None, warnings });
+                let mut hash = Xxh3::new();
+                hash.update(source.name.as_bytes());
+                if let Some(before) = current.replace(Reading { bytes: 0, hash, warnings: source.warnings }) {
+                    emit(before.end());
                 }
+                // What is written in one report must not show in another of the same logs.
+                let fingerprint = xxh3_64_with_seed(investigation.as_bytes(), source.fingerprint);
                 let member = Member {
                     number,
                     path: format!("{}/{}", file.path, source.name),
                     name_start: file.path.len() + 1,
                     modified: file.modified,
                     bundled: false,
+                    identity: Identity::fixed(xxh3_64_with_seed(source.name.as_bytes(), fingerprint)),
                 };
-                // Notes are kept by fingerprint, and those on one report must not show in another of the same logs.
-                let fingerprint = xxh3_64_with_seed(investigation.as_bytes(), source.fingerprint);
                 let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, fingerprint));
                 emit(Event::Source { member, layout, in_file: None, lines_before: 0 });
+                emit(Event::Saved(source.name));
                 (number, last_record) = (number + 1, 0);
             }
-            (Some((Part::Chunk(chunk), text)), Some((bytes, _))) => {
+            (Some((Part::Chunk(chunk), text)), Some(reading)) => {
                 let follows_on = |frames: &Frames| frames.records.first().is_none_or(|first| *first > last_record);
                 let Some(frames) = frames(&chunk, &text).filter(follows_on) else {
                     break Err(damaged(&format!("part {parts} contradicts itself or the one before")));
                 };
                 last_record = frames.records.last().copied().unwrap_or(last_record);
-                *bytes += text.len() as u64;
+                reading.bytes += text.len() as u64;
+                reading.hash.update(text.as_bytes());
+                reading.hash.update(&last_record.to_le_bytes());
                 emit(Event::Block(Stored { frames: Some(frames), ..Stored::of(text.as_bytes()) }));
             }
             _ => break Err(damaged(&format!("part {parts} cannot be read"))),
         }
     };
-    if let Some((bytes, mut warnings)) = current {
-        warnings.extend(outcome.is_err().then(|| "Records may be missing, because the report is damaged.".to_owned()));
-        emit(Event::End { bytes, hash: None, warnings });
+    if let Some(mut last) = current {
+        if outcome.is_err() {
+            last.warnings.push("Records may be missing, because the report is damaged.".to_owned());
+        }
+        emit(last.end());
     }
     outcome
 }
 
 /// `None` unless the chunk's lists agree with each other and with its text.
-fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
+pub(super) fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
     const LARGEST_NUMBER: u64 = 1 << 53;
     let count = chunk.heights.len();
     let optional = [chunk.times.len(), chunk.levels.len(), chunk.labels.len()]

@@ -21,34 +21,44 @@ pub struct Summary<'a> {
     pub findings: Vec<Finding>,
 }
 
+/// The parts that can be edited in a report, each with the id of its element. The page keeps them current for print.
+pub fn writing(Investigation { title, summary, notes, zone, .. }: &Investigation) -> [(&'static str, String); 2] {
+    let title = escape(if title.is_empty() { "logfall report" } else { title });
+    let heading = format!("<h1>{title}</h1><p class=\"prose\">{}</p>", escape(summary));
+    let mut listed = String::from(if notes.is_empty() { "" } else { "<h2>Notes</h2>" });
+    for note in notes {
+        listed +=
+            &format!("<h3>{}</h3><p class=\"prose\">{}</p>", escape(&note.on.describe(*zone)), escape(&note.text));
+    }
+    [("report-heading", heading), ("report-notes", listed)]
+}
+
 impl Summary<'_> {
     pub fn html(&self) -> String {
-        let Investigation { title, summary, notes, excerpt, redacted, zone, .. } = self.investigation;
-        let mut html = format!(
-            "<main id=\"report-summary\"><h1>{}</h1>",
-            escape(if title.is_empty() { "logfall report" } else { title })
-        );
-        html += &format!("<p class=\"prose\">{}</p>", escape(summary));
+        let Investigation { excerpt, redacted, zone, .. } = self.investigation;
+        let [heading, notes] = writing(self.investigation).map(|(id, html)| format!("<div id=\"{id}\">{html}</div>"));
+        let mut html = format!("<main id=\"report-summary\">{heading}");
         html.extend(excerpt.iter().map(|how| format!("<p><b>This is an excerpt:</b> {}</p>", escape(how))));
         html += if *redacted { "<p>Addresses and secrets were replaced with pseudonyms.</p>" } else { "" };
         html.extend(self.volume.iter().map(|(buckets, counts)| self.timeline(*buckets, counts)));
         html += if self.findings.is_empty() { "<h2>Findings</h2><p>None.</p>" } else { "<h2>Findings</h2>" };
         for group in fold(&self.findings) {
             let (finding, level) = (group[0], group[0].severity.level().name());
-            let times: Vec<String> =
-                group.iter().filter_map(|finding| finding.interval()).map(|span| self.during(span)).collect();
+            let mut occurrences = Vec::new();
+            for other in &group {
+                let time = other.interval().map_or("At an unknown time".to_owned(), |span| self.during(span));
+                let is_same = other.title == finding.title;
+                occurrences.push(if is_same { time } else { format!("{time}: {}", escape(&other.title)) });
+            }
             html += &format!("<h3><span class=\"level {level}\">{level}</span> {}</h3>", escape(&finding.title));
             html += &format!(
                 "<p>{}<br>{}<br><i>Check next:</i> {}</p>",
-                times.join("; "),
+                occurrences.join("<br>"),
                 escape(&finding.explanation),
                 escape(&finding.advice)
             );
         }
-        html += if notes.is_empty() { "" } else { "<h2>Notes</h2>" };
-        html.extend(notes.iter().map(|note| {
-            format!("<h3>{}</h3><p class=\"prose\">{}</p>", escape(&note.on.describe(*zone)), escape(&note.text))
-        }));
+        html += &notes;
         html += "<h2>Sources</h2><ul>";
         html.extend(
             self.sources

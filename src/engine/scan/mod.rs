@@ -190,6 +190,24 @@ pub fn clip(text: &str, bytes: usize) -> &str {
     &text[..end.unwrap_or(0)]
 }
 
+/// The words of a name in lower case, however it joins them: `http.status_code`, `X-Api-Key`, `APIKey`, `passwordConfirm`.
+pub fn words_of_name(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|part| !part.is_empty()) {
+        let letters = part.as_bytes();
+        let mut start = 0;
+        for at in 1..letters.len() {
+            let is_before_lower = letters.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            if letters[at].is_ascii_uppercase() && (letters[at - 1].is_ascii_lowercase() || is_before_lower) {
+                words.push(part[start..at].to_ascii_lowercase());
+                start = at;
+            }
+        }
+        words.push(part[start..].to_ascii_lowercase());
+    }
+    words
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

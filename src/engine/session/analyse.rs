@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::future::try_join_all;
-use futures::lock::Mutex;
+use futures::lock::{Mutex, MutexGuard};
 
 use super::{Priority, Scope, Session, Snapshot};
-use crate::engine::Result;
 use crate::engine::analysis::findings::{Diagnose, Diagnosis, Witness};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
 use crate::engine::analysis::signals::{Collect, Scale};
 use crate::engine::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{Query, Selection};
+use crate::engine::report::Known;
 use crate::engine::shard::Request;
 use crate::engine::time::round_step;
 use crate::engine::units::{MILLISECOND, MINUTE, SECOND, nanos_from_millis};
+use crate::engine::{Result, SourceId};
 
 const SPARKLINE_BUCKETS: usize = 32;
 
@@ -24,6 +25,7 @@ const SPARKLINE_BUCKETS: usize = 32;
 pub(super) struct Memo {
     patterns: Mutex<Option<u64>>,
     diagnosis: Mutex<Option<(u64, Rc<Diagnosis>)>>,
+    secrets: Mutex<()>,
 }
 
 impl Session {
@@ -38,6 +40,14 @@ impl Session {
             *version = Some(scope.snapshot.version);
         }
         Ok(())
+    }
+
+    /// Gives every worker the values to redact. They stay the same for as long as the guard is kept.
+    pub async fn share_secrets(&self, known: &Known) -> Result<MutexGuard<'_, ()>> {
+        let guard = self.analysed.secrets.lock().await;
+        let request = Request::UseSecrets(known.clone());
+        try_join_all((0..self.host.workers()).map(|worker| self.call::<()>(worker, &request, None))).await?;
+        Ok(guard)
     }
 
     pub async fn patterns(&self, scope: &Scope, query: &Query) -> Result<Tallied> {
@@ -65,6 +75,17 @@ impl Session {
     }
 
     pub async fn diagnose(&self, scope: &Scope, selection: Selection) -> Result<Diagnosis> {
+        let (collect, sources) = self.collector(scope, selection).await?;
+        let signals = self.run(collect, scope.blocks(), scope.priority).await?;
+        self.compute(Diagnose { sources, signals }).await
+    }
+
+    /// The job that gathers what findings are made from, and what they must know about each source.
+    pub async fn collector(
+        &self,
+        scope: &Scope,
+        selection: Selection,
+    ) -> Result<(Collect, BTreeMap<SourceId, Witness>)> {
         let medians = self.table(scope, &Query::parse("duration>=0 | stats p50(duration) by source")?).await?.rows;
         let medians: BTreeMap<_, _> =
             medians.iter().filter_map(|row| Some((row[0].to_text(), nanos_from_millis(row[1].to_number()?)))).collect();
@@ -88,8 +109,7 @@ impl Session {
                 },
             );
         }
-        let signals = self.run(Collect { selection, scales }, scope.blocks(), scope.priority).await?;
-        self.compute(Diagnose { sources, signals }).await
+        Ok((Collect { selection, scales }, sources))
     }
 
     /// Lets later searches skip blocks. It uses only time that nothing else wants.

@@ -10,6 +10,7 @@ use super::Snapshot;
 use crate::engine::SourceId;
 use crate::engine::index::{BlockId, Summary};
 use crate::engine::input::{Layout, Member, Order};
+use crate::engine::report::Investigation;
 use crate::engine::settings::Settings;
 use crate::engine::time::Clock;
 use crate::engine::time::settle::Settled;
@@ -36,8 +37,16 @@ pub struct Catalog {
     pub stored_bytes: u64,
     pub snapshot: Option<Rc<Snapshot>>,
     pub running: Vec<AbortHandle>,
-    /// The JSON of an investigation that came in a report, and the file that it came in.
-    pub investigation: Option<(u32, String)>,
+    /// By their first sources.
+    pub reports: BTreeMap<SourceId, SavedReport>,
+}
+
+/// A report that was opened.
+#[derive(Clone, Debug, Default)]
+pub struct SavedReport {
+    pub investigation: Rc<Investigation>,
+    /// Its sources by their names in it, also those that have been removed.
+    pub sources: Vec<(String, SourceId)>,
 }
 
 pub struct File {
@@ -57,6 +66,8 @@ pub struct Source {
     pub bytes: u64,
     pub lines_before: u64,
     pub hash: Option<u64>,
+    /// It was left closed because this source is identical.
+    pub copy_of: Option<SourceId>,
     pub warnings: Vec<String>,
     pub settled: Settled,
     pub blocks: Vec<Slot>,
@@ -81,6 +92,7 @@ impl Source {
             bytes,
             lines_before: 0,
             hash: None,
+            copy_of: None,
             warnings: Vec::new(),
             settled: Settled::default(),
             blocks: Vec::new(),
@@ -103,6 +115,15 @@ impl Catalog {
     pub fn settings(&self, source: SourceId) -> Option<&Settings> {
         let order = &self.files.get(&source.file)?.order;
         Some(order.member_settings.get(&source.member).unwrap_or(&order.settings))
+    }
+
+    /// The report that came last before `source` in its file, if any did.
+    pub fn report_before(&mut self, source: SourceId) -> Option<&mut SavedReport> {
+        self.reports.range_mut(SourceId { member: 0, ..source }..=source).next_back().map(|(_, report)| report)
+    }
+
+    pub fn is_saved(&self, source: SourceId) -> bool {
+        self.reports.values().flat_map(|report| &report.sources).any(|(_, id)| *id == source)
     }
 
     pub fn sources_of(&self, file: u32) -> Vec<SourceId> {

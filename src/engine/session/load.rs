@@ -1,12 +1,12 @@
 //! Adding, reopening and removing sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use futures::future::{AbortHandle, Abortable};
 
 use super::catalog::{Catalog, File, Source};
-use super::{Session, Status};
+use super::{Session, Snapshot, Status};
 use crate::engine::input::Order;
 use crate::engine::settings::Settings;
 use crate::engine::shard::{Request, encode};
@@ -63,32 +63,65 @@ impl Session {
 
     /// Gives a source new settings, and reads again as much as they call for.
     pub fn configure(self: &Rc<Self>, id: SourceId, settings: Settings) -> impl Future<Output = ()> + use<> {
-        let order = self.change(|catalog| {
-            let reopen = catalog.settings(id)?.reads_differently_from(&settings);
-            let order = &mut catalog.files.get_mut(&id.file)?.order;
-            order.member_settings.insert(id.member, settings);
-            reopen.then(|| Order { only: Some(id.member), ..order.clone() })
-        });
-        self.load(order.into_iter().collect())
+        let changed = self.apply_settings(vec![(id, settings)]);
+        self.reopen(&changed)
+    }
+
+    /// Returns the sources that must be read again.
+    fn apply_settings(&self, settings: Vec<(SourceId, Settings)>) -> Vec<SourceId> {
+        self.change(|catalog| {
+            let mut changed = Vec::new();
+            for (id, settings) in settings {
+                if catalog.settings(id).is_some_and(|old| old.reads_differently_from(&settings)) {
+                    changed.push(id);
+                }
+                if let Some(file) = catalog.files.get_mut(&id.file) {
+                    file.order.member_settings.insert(id.member, settings);
+                }
+            }
+            changed
+        })
+    }
+
+    /// `recall` is asked after each load for the settings that the user gave to these sources on an earlier visit.
+    pub fn recall_settings_with(&self, recall: impl Fn(&Snapshot) -> Vec<(SourceId, Settings)> + 'static) {
+        self.recall_settings.replace(Some(Box::new(recall)));
+    }
+
+    /// Applies the earlier settings of the sources in `files`, and gives the orders to read again what those change.
+    fn recall_settings(&self, files: &[u32]) -> Vec<Order> {
+        let recall = self.recall_settings.borrow();
+        let Some(recall) = recall.as_ref() else { return Vec::new() };
+        let mut recalled = recall(&self.snapshot());
+        let catalog = self.catalog.borrow();
+        let is_set = |id: &SourceId| catalog.files[&id.file].order.member_settings.contains_key(&id.member);
+        recalled.retain(|(id, _)| files.contains(&id.file) && !is_set(id));
+        drop(catalog);
+        self.orders_for(&self.apply_settings(recalled))
+    }
+
+    /// One order for each file that holds any of `sources`.
+    fn orders_for(&self, sources: &[SourceId]) -> Vec<Order> {
+        let mut members = BTreeMap::<u32, BTreeSet<u32>>::new();
+        for source in sources {
+            members.entry(source.file).or_default().insert(source.member);
+        }
+        let catalog = self.catalog.borrow();
+        let order = |(file, only)| Some(Order { only: Some(only), ..catalog.files.get(&file)?.order.clone() });
+        members.into_iter().filter_map(order).collect()
+    }
+
+    /// Reads `sources` again, even if they have been removed.
+    pub fn reopen(self: &Rc<Self>, sources: &[SourceId]) -> impl Future<Output = ()> + use<> {
+        self.load(self.orders_for(sources))
     }
 
     /// Reads again the sources that had blocks in a worker which has been replaced.
     pub fn recover(self: &Rc<Self>, worker: usize) -> impl Future<Output = ()> + use<> {
-        let catalog = self.catalog.borrow();
-        let lost =
-            catalog.sources.iter().filter(|(_, source)| source.blocks.iter().any(|slot| slot.worker == Some(worker)));
-        let mut orders: Vec<Order> = lost
-            .filter_map(|(id, _)| Some(Order { only: Some(id.member), ..catalog.files.get(&id.file)?.order.clone() }))
-            .collect();
-        // An archive that lost several members is read once, whole.
-        orders.dedup_by(|later, first| {
-            first.only = first.only.filter(|_| later.file != first.file);
-            later.file == first.file
-        });
-        drop(catalog);
-        self.load(orders)
+        self.reopen(&self.sources_where(|source| source.blocks.iter().any(|slot| slot.worker == Some(worker))))
     }
 
+    /// A copy that was left closed is opened in place of its original.
     pub fn remove(self: &Rc<Self>, ids: &[SourceId]) -> impl Future<Output = ()> + use<> {
         self.change(|catalog| {
             for id in ids {
@@ -96,7 +129,11 @@ impl Session {
                 catalog.sources.remove(id);
             }
         });
-        self.load(Vec::new())
+        self.reopen(&self.sources_where(|source| source.copy_of.is_some_and(|original| ids.contains(&original))))
+    }
+
+    fn sources_where(&self, test: impl Fn(&Source) -> bool) -> Vec<SourceId> {
+        self.catalog.borrow().sources.iter().filter(|(_, source)| test(source)).map(|(id, _)| *id).collect()
     }
 
     /// Stops every load, and keeps what has been read.
@@ -114,11 +151,6 @@ impl Session {
         (!self.loads.is_idle()).then_some(sum)
     }
 
-    /// The investigation that came with the report last opened, once.
-    pub fn take_investigation(&self) -> Option<(u32, String)> {
-        self.catalog.borrow_mut().investigation.take()
-    }
-
     fn load(self: &Rc<Self>, orders: Vec<Order>) -> impl Future<Output = ()> + use<> {
         let (session, busy) = (self.clone(), self.loads.begin());
         let (handle, registration) = AbortHandle::new_pair();
@@ -131,7 +163,11 @@ impl Session {
         async move {
             let _turn = session.loading.lock().await;
             let files: Vec<u32> = orders.iter().map(|order| order.file).collect();
-            let _ = Abortable::new(session.read(orders), registration).await;
+            let reading = async {
+                session.read(orders).await;
+                session.read(session.recall_settings(&files)).await;
+            };
+            let _ = Abortable::new(reading, registration).await;
             session.change(|catalog| files.iter().for_each(|file| _ = session.finish(catalog, *file)));
             session.close_copies();
             session.settle().await;

@@ -5,6 +5,7 @@
 mod activity;
 mod analyse;
 mod catalog;
+mod census;
 mod deal;
 mod load;
 mod names;
@@ -26,18 +27,18 @@ use futures::stream::LocalBoxStream;
 use self::activity::Activity;
 pub use self::activity::Busy;
 use self::catalog::Catalog;
-pub use self::catalog::Status;
+pub use self::catalog::{SavedReport, Status};
 pub use self::load::{Input, Progress};
 pub use self::query::Scope;
 pub use self::run::Priority;
 pub use self::snapshot::{BlockInfo, Snapshot, SourceInfo};
 pub use self::view::View;
-pub use self::write::Sink;
+pub use self::write::{Sink, write_table};
 use super::index::BlockId;
 use super::input::{Event, Order};
 use super::settings::Settings;
 use super::time::Zone;
-use super::{Result, limits};
+use super::{Result, SourceId, limits};
 
 /// What the page and the CLI each provide: workers, and a way to reach them.
 pub trait Host {
@@ -87,6 +88,8 @@ impl Default for Options {
     }
 }
 
+type RecallSettings = dyn Fn(&Snapshot) -> Vec<(SourceId, Settings)>;
+
 pub struct Session {
     host: Rc<dyn Host>,
     options: Options,
@@ -103,6 +106,7 @@ pub struct Session {
     loading: futures::lock::Mutex<()>,
     analysed: analyse::Memo,
     on_change: RefCell<Option<Box<dyn Fn()>>>,
+    recall_settings: RefCell<Option<Box<RecallSettings>>>,
 }
 
 impl Session {
@@ -120,6 +124,7 @@ impl Session {
             loading: futures::lock::Mutex::new(()),
             analysed: analyse::Memo::default(),
             on_change: RefCell::default(),
+            recall_settings: RefCell::default(),
         })
     }
 

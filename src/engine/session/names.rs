@@ -2,41 +2,45 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::input::Member;
-
-/// Names that clash get more of their paths, one folder at a time, and at last a number.
-pub fn unique(members: &[&Member]) -> Vec<String> {
-    let mut starts: Vec<usize> = members.iter().map(|member| member.name_start).collect();
-    let name = |member: &'_ Member, start: usize| member.path.get(start..).unwrap_or(&member.path).to_owned();
-    loop {
-        let mut paths = FxHashMap::<&str, FxHashSet<&str>>::default();
-        for (member, start) in members.iter().zip(&starts) {
-            paths.entry(member.path.get(*start..).unwrap_or_default()).or_default().insert(&member.path);
-        }
-        let mut grew = false;
-        for (member, start) in members.iter().zip(&mut starts) {
-            if *start > 0 && paths[member.path.get(*start..).unwrap_or_default()].len() > 1 {
-                *start =
-                    member.path.get(..*start - 1).and_then(|folders| folders.rfind('/')).map_or(0, |slash| slash + 1);
-                grew = true;
-            }
-        }
-        if !grew {
-            break;
-        }
-    }
-    let (mut taken, mut counts) = (FxHashSet::default(), FxHashMap::<String, u32>::default());
-    let number = |(member, start): (&&Member, usize)| {
-        let plain = name(member, start);
-        let count = counts.entry(plain.clone()).or_insert(1);
-        let mut candidate = plain.clone();
+/// Each path comes with the place in it where its name starts. Names that clash get more of their paths, one folder at
+/// a time, and at last a number.
+pub fn unique(mut paths: Vec<(&str, usize)>) -> Vec<String> {
+    while lengthen_clashing(&mut paths) {}
+    let mut taken = FxHashSet::default();
+    let mut counts = FxHashMap::<&str, u32>::default();
+    let mut names = Vec::new();
+    for (path, start) in paths {
+        let plain = name(path, start);
+        let count = counts.entry(plain).or_insert(1);
+        let mut candidate = plain.to_owned();
         while !taken.insert(candidate.clone()) {
             *count += 1;
             candidate = format!("{plain} ({count})");
         }
-        candidate
-    };
-    members.iter().zip(starts).map(number).collect()
+        names.push(candidate);
+    }
+    names
+}
+
+fn name(path: &str, start: usize) -> &str {
+    path.get(start..).unwrap_or(path)
+}
+
+/// Whether any name got longer.
+fn lengthen_clashing(paths: &mut [(&str, usize)]) -> bool {
+    let mut by_name = FxHashMap::<&str, FxHashSet<&str>>::default();
+    for (path, start) in paths.iter() {
+        by_name.entry(name(path, *start)).or_default().insert(path);
+    }
+    let mut grew = false;
+    for (path, start) in paths {
+        if *start > 0 && by_name[name(path, *start)].len() > 1 {
+            let folders = path.get(..*start - 1).unwrap_or_default();
+            *start = folders.rfind('/').map_or(0, |slash| slash + 1);
+            grew = true;
+        }
+    }
+    grew
 }
 
 #[cfg(test)]
@@ -45,11 +49,7 @@ mod tests {
 
     #[test]
     fn a_clash_gets_more_of_the_path_or_a_number() {
-        let members = ["x/a/e.log", "x/b/e.log", "x/k.log", "p.log", "p.log"].map(|path| Member {
-            path: path.to_owned(),
-            name_start: path.rfind('/').map_or(0, |slash| slash + 1),
-            ..Member::default()
-        });
-        assert_eq!(unique(&members.each_ref()), ["a/e.log", "b/e.log", "k.log", "p.log", "p.log (2)"]);
+        let paths = vec![("x/a/e.log", 4), ("x/b/e.log", 4), ("x/k.log", 2), ("p.log", 0), ("p.log", 0)];
+        assert_eq!(unique(paths), ["a/e.log", "b/e.log", "k.log", "p.log", "p.log (2)"]);
     }
 }

@@ -6,17 +6,13 @@ use std::rc::Rc;
 use super::snapshot::BlockInfo;
 use super::{Priority, Session, Snapshot, View};
 use crate::engine::index::UNTIMED;
-use crate::engine::jobs::{Aggregate, Buckets, Census, HasField, Matches, Select, TakeCensus, Volume};
-use crate::engine::level::LevelCounts;
-use crate::engine::query::{Field, Filter, Query, Selection, Sort, Stage, Table, complete};
+use crate::engine::jobs::{Aggregate, Buckets, HasField, Levels, Matches, Select, Volume};
+use crate::engine::query::{Counted, Field, Filter, Query, Reach, Selection, Sort, Stage, Table, complete};
 use crate::engine::time::{Span, round_step};
 use crate::engine::{Error, Result, SourceId};
 
 /// How many buckets `timechart` makes when it is not told their length.
 const AUTOMATIC_BUCKETS: i64 = 120;
-/// A census looks at about so many records, in about so many blocks of full size.
-const CENSUS_RECORDS: u64 = 6000;
-const CENSUS_BLOCKS: usize = 8;
 
 /// The records that a query is asked about.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,8 +20,7 @@ pub struct Scope {
     pub snapshot: Rc<Snapshot>,
     pub hidden: BTreeSet<SourceId>,
     pub range: Option<Span>,
-    /// The records outside `range`, not those in it.
-    pub outside: bool,
+    pub reach: Reach,
     pub priority: Priority,
 }
 
@@ -35,7 +30,13 @@ impl Scope {
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &BlockInfo> {
-        let in_range = |block: &BlockInfo| self.outside || self.range.is_none_or(|range| range.touches(block.span));
+        let in_range = |block: &BlockInfo| match (self.range, self.reach) {
+            (None, _) | (_, Reach::Outside) => true,
+            (Some(range), Reach::Inside) => range.touches(block.span),
+            (Some(range), Reach::Overlapping) => {
+                range.touches(block.span.union(Span::ending(block.span.start, block.longest_duration)))
+            }
+        };
         self.snapshot.blocks.iter().filter(move |block| !self.hidden.contains(&block.place.source) && in_range(block))
     }
 
@@ -47,7 +48,7 @@ impl Scope {
     /// The range or, without one, the span of the records.
     pub fn span(&self) -> Option<Span> {
         let records = self.whole_span();
-        let Some(range) = self.range.filter(|_| !self.outside) else { return records };
+        let Some(range) = self.range.filter(|_| self.reach != Reach::Outside) else { return records };
         // An address may leave one end open, or have the two the wrong way round.
         let start = if range.start == i64::MIN { records?.start } else { range.start };
         let end = if range.end >= UNTIMED { records?.end } else { range.end };
@@ -62,7 +63,7 @@ impl Session {
             self.prepare_patterns(scope).await?;
         }
         let mut select = Select {
-            selection: Selection { range: scope.range, outside: scope.outside, ..Selection::default() },
+            selection: Selection { range: scope.range, reach: scope.reach, ..Selection::default() },
             sort: Sort::default(),
         };
         for stage in query.split().0 {
@@ -108,37 +109,17 @@ impl Session {
             *step = round_step(scope.span().map_or(0, Span::length), AUTOMATIC_BUCKETS);
         }
         let job = Aggregate { selection: self.select(scope, query).await?.selection, grouping: grouping.clone() };
-        let table = Table::new(&grouping, self.run(job, scope.blocks(), scope.priority).await?)?;
+        let groups = self.run(job, scope.blocks(), scope.priority).await?;
+        let has_untimed = groups.ungrouped > 0 && scope.blocks().any(|block| block.untimed > 0);
+        let counted = Some(Counted { query: query.ungrouped(), range: scope.range, has_untimed });
+        let table = Table { counted, ..Table::new(&grouping, groups)? };
         Ok(later.iter().try_fold(table, Table::apply)?.project(query.columns.as_deref().unwrap_or_default()))
     }
 
-    pub async fn volume(&self, scope: &Scope, selection: Selection, buckets: Buckets) -> Result<Vec<LevelCounts>> {
-        let mut counts = self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
-        counts.resize(buckets.count, LevelCounts::default());
-        Ok(counts)
-    }
-
-    /// The fields of a view's records; of a sample that is spread over its sources and its time, if there are many.
-    pub async fn census(&self, view: &View, thorough: bool, priority: Priority) -> Result<Census> {
-        let rows = view.rows_by_block();
-        let matching: Vec<&BlockInfo> =
-            view.snapshot.blocks.iter().filter(|block| rows.contains_key(&block.place.block)).collect();
-        let full_blocks = matching.iter().map(|block| block.records).sum::<u64>() as usize / 20_000;
-        let (step, mut sources) = ((full_blocks / CENSUS_BLOCKS).max(1), BTreeSet::new());
-        let mut is_new_source =
-            |block: &BlockInfo| sources.len() < 4 * CENSUS_BLOCKS && sources.insert(block.place.source);
-        let chosen: Vec<&BlockInfo> = matching
-            .iter()
-            .enumerate()
-            .filter(|(at, block)| is_new_source(block) | (at % step == 0))
-            .map(|(_, block)| *block)
-            .collect();
-        let stride =
-            chosen.iter().map(|block| rows[&block.place.block]).sum::<u64>().div_ceil(CENSUS_RECORDS).max(1) as usize;
-        let census = self
-            .run(TakeCensus { selection: view.select.selection.clone(), stride, thorough }, chosen, priority)
-            .await?;
-        Ok(Census { sampled: census.records < view.total, ..census })
+    pub async fn volume(&self, scope: &Scope, selection: Selection, buckets: Buckets) -> Result<Levels> {
+        let mut levels = self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
+        levels.by_bucket.resize(buckets.count, Default::default());
+        Ok(levels)
     }
 
     /// One warning for each field that the query names and no record has.
@@ -147,7 +128,7 @@ impl Session {
         for (name, span) in query.mentions.iter().filter(|_| !snapshot.blocks.is_empty()) {
             if !self.run(HasField(Field::Own(name.clone())), &snapshot.blocks, Priority::Urgent).await? {
                 let everything = self.view(&Scope::all(snapshot.clone()), &Query::default()).await?;
-                let census = self.census(&everything, false, Priority::Urgent).await?;
+                let census = self.census(&everything, &[], Priority::Urgent).await?;
                 let known = census.fields.keys().map(String::as_str).chain(Field::BUILT_IN.map(|(name, _)| name));
                 let advice = complete::nearest(name, known).map_or_else(
                     || "To search for it as text, put it in quotes.".to_owned(),

@@ -1,11 +1,12 @@
 //! One load: from the openers' events to indexed blocks.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 
-use super::catalog::{Catalog, Slot, Source};
+use super::catalog::{Catalog, SavedReport, Slot, Source};
 use super::deal::{self, Queues};
 use super::{Session, Status};
 use crate::engine::index::{Backing, Plan, Summary};
@@ -36,9 +37,10 @@ impl Session {
 
     async fn open(&self, orders: Vec<Order>, queues: &Queues<'_>) {
         let mut events = self.host.open(orders.clone());
-        for Order { file, only, .. } in orders {
+        for order in orders {
+            let file = order.file;
             self.change(|catalog| {
-                for id in catalog.sources_of(file).into_iter().filter(|id| only.is_none_or(|only| only == id.member)) {
+                for id in catalog.sources_of(file).into_iter().filter(|id| order.wants(id.member)) {
                     self.release(catalog, id, 0);
                 }
             });
@@ -93,7 +95,18 @@ impl Session {
                 source.warnings.extend(warnings);
             }
             Event::Progress(read) => catalog.files.get_mut(&file)?.progress = Some(read),
-            Event::Investigation(json) => catalog.investigation = Some((file, json)),
+            Event::Report { investigation, first } => {
+                let investigation = Rc::new(serde_json::from_str(&investigation).unwrap_or_default());
+                let report = SavedReport { investigation, sources: Vec::new() };
+                catalog.reports.entry(SourceId { file, member: first }).or_insert(report);
+            }
+            Event::Saved(name) => {
+                let source = (name, (*current)?);
+                let sources = &mut catalog.report_before(source.1)?.sources;
+                if !sources.contains(&source) {
+                    sources.push(source);
+                }
+            }
             Event::Done => {}
         }
         Some(())

@@ -36,23 +36,27 @@ impl Session {
         })
     }
 
-    /// Within a bundle, the first of several identical files is enough.
+    /// Within a bundle, and among all reports, the first of several identical files is enough.
     pub(super) fn close_copies(&self) {
         self.change(|catalog| {
             let mut originals = BTreeMap::new();
             let mut copies = Vec::new();
             for (id, source) in catalog.sources.iter().filter(|(_, source)| source.status == Status::Open) {
-                let Some(key) = catalog.files.get(&id.file).map(|file| file.bundle).zip(source.hash) else { continue };
+                let Some(hash) = source.hash else { continue };
+                let bundle = catalog.files.get(&id.file).filter(|_| !catalog.is_saved(*id)).map(|file| file.bundle);
                 let (first, name) = *originals
-                    .entry(key)
+                    .entry((bundle, hash))
                     .or_insert((*id, source.member.path.get(source.member.name_start..).unwrap_or_default()));
                 if first != *id && !catalog.settings(*id).is_some_and(|settings| settings.force_open) {
-                    copies.push((*id, format!("it is identical to {name}")));
+                    copies.push((*id, first, format!("it is identical to {name}")));
                 }
             }
-            for (id, reason) in copies {
+            for (id, original, reason) in copies {
                 self.release(catalog, id, 0);
-                catalog.sources.entry(id).and_modify(|source| source.status = Status::Skipped(reason));
+                if let Some(source) = catalog.sources.get_mut(&id) {
+                    source.status = Status::Skipped(reason);
+                    source.copy_of = Some(original);
+                }
             }
         });
     }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::catalog::{Catalog, Source};
-use super::{Session, Status, names};
+use super::{SavedReport, Session, Status, names};
 use crate::engine::arrange::Arrange;
 use crate::engine::index::{BlockId, Placement, UNTIMED};
-use crate::engine::input::Layout;
+use crate::engine::input::{Identity, Layout};
 use crate::engine::level::LevelCounts;
 use crate::engine::settings::{Guess, Settings};
 use crate::engine::time::Span;
@@ -20,7 +20,10 @@ use crate::engine::{SourceId, limits};
 pub struct SourceInfo {
     pub id: SourceId,
     pub name: Arc<str>,
+    pub identity: Identity,
     pub status: Status,
+    /// It was left closed because this source is identical.
+    pub copy_of: Option<SourceId>,
     /// Its file has changed since it was read.
     pub changed: bool,
     pub format: Option<String>,
@@ -36,7 +39,11 @@ pub struct SourceInfo {
 }
 
 impl SourceInfo {
-    /// The same for the same log, whatever it is called and however it was packed.
+    pub fn is_open(&self) -> bool {
+        matches!(self.status, Status::Open | Status::Reading)
+    }
+
+    /// See [`Layout::fingerprint`].
     pub fn fingerprint(&self) -> Option<u64> {
         self.layout.as_ref().map(|layout| layout.fingerprint)
     }
@@ -49,6 +56,8 @@ pub struct BlockInfo {
     pub records: u64,
     pub traces: u64,
     pub durations: u64,
+    pub longest_duration: i64,
+    pub untimed: u64,
     /// The times by which its records are sorted, both included.
     pub span: Span,
 }
@@ -62,6 +71,8 @@ pub struct Snapshot {
     pub sources: Vec<SourceInfo>,
     /// Earliest first, so that the first results are the first rows.
     pub blocks: Vec<BlockInfo>,
+    /// The reports that any of the sources came in.
+    pub reports: Vec<SavedReport>,
     positions: FxHashMap<BlockId, usize>,
 }
 
@@ -81,7 +92,12 @@ impl Snapshot {
     }
 
     pub fn open_sources(&self) -> impl Iterator<Item = &SourceInfo> + Clone {
-        self.sources.iter().filter(|source| matches!(source.status, Status::Open | Status::Reading))
+        self.sources.iter().filter(|source| source.is_open())
+    }
+
+    /// The report that a source came in.
+    pub fn report_of(&self, source: SourceId) -> Option<&SavedReport> {
+        self.reports.iter().find(|report| report.sources.iter().any(|(_, id)| *id == source))
     }
 
     pub fn has_traces(&self) -> bool {
@@ -109,9 +125,22 @@ impl Snapshot {
 
     fn of(catalog: &Catalog, complete: bool) -> Self {
         let mut snapshot = Self { version: catalog.version, complete, ..Self::default() };
-        let names = names::unique(&catalog.sources.values().map(|source| &source.member).collect::<Vec<_>>());
+        // A report's query names its sources, so their closed copies in a reply must not change those names.
+        let mut paths = Vec::new();
+        for (id, source) in &catalog.sources {
+            let gives_way = source.copy_of.is_some() && catalog.is_saved(*id);
+            paths.push((&*source.member.path, if gives_way { 0 } else { source.member.name_start }));
+        }
+        let names = names::unique(paths);
         for ((id, source), name) in catalog.sources.iter().zip(names) {
             snapshot.add(*id, source, name.into(), catalog.settings(*id).cloned().unwrap_or_default());
+        }
+        for (first, report) in &catalog.reports {
+            let is_arriving = report.sources.is_empty() && !complete;
+            let mut ids = report.sources.iter().map(|(_, id)| id).chain([first]);
+            if is_arriving || ids.any(|id| catalog.sources.contains_key(id)) {
+                snapshot.reports.push(report.clone());
+            }
         }
         snapshot.blocks.arrange_by_key(|block| block.span.start);
         snapshot.positions = snapshot.blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
@@ -127,7 +156,9 @@ impl Snapshot {
         let mut info = SourceInfo {
             id,
             name: name.clone(),
+            identity: source.member.identity.clone(),
             status,
+            copy_of: source.copy_of,
             changed: source.changed,
             format: layout.map(|layout| layout.format.clone()),
             layout: layout.cloned(),
@@ -162,6 +193,8 @@ impl Snapshot {
                     records: summary.records,
                     traces: summary.traces,
                     durations: summary.durations,
+                    longest_duration: summary.longest_duration,
+                    untimed: summary.untimed,
                     span,
                 });
             }

@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::outline::{Candidates, Outline};
 use super::run::Work;
-use super::{Priority, Session, Snapshot};
+use super::{BlockInfo, Priority, Session, Snapshot};
 use crate::engine::arrange::Arrange;
 use crate::engine::index::BlockId;
-use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, Locate, Row, Rows, Select};
+use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, KeyOf, Locate, Row, Rows, Select};
 use crate::engine::query::Key;
 use crate::engine::{RecordId, Result};
 
@@ -52,6 +52,14 @@ impl View {
         let mut rows = FxHashMap::default();
         self.outline.chunks.iter().for_each(|chunk| *rows.entry(chunk.block).or_default() += chunk.rows());
         rows
+    }
+
+    /// The blocks that hold its rows, in the order of the files, and how many each holds.
+    pub fn blocks(&self) -> Vec<(&BlockInfo, u64)> {
+        let rows = self.rows_by_block().into_iter();
+        let mut blocks: Vec<_> = rows.filter_map(|(block, rows)| Some((self.snapshot.block(block)?, rows))).collect();
+        blocks.arrange_by_key(|(block, _)| (block.place.source, block.place.block));
+        blocks
     }
 
     /// Runs a job whose positions are the bounds of `chunks`.
@@ -108,6 +116,26 @@ impl View {
         Ok(before + hits.partition_point(|hit| hit.key < *key) as u64)
     }
 
+    /// A record's key, if the view holds it. The time in `id` plays no part.
+    pub async fn key_of(&self, session: &Session, id: RecordId) -> Result<Option<Key>> {
+        let Some(work) = session.locate(&self.snapshot, id).await? else { return Ok(None) };
+        // A view has no chunks of a hidden source, though its records may pass the filter.
+        if !self.outline.chunks.iter().any(|chunk| chunk.block == work.0.place.block) {
+            return Ok(None);
+        }
+        session.run_on(KeyOf(self.select.clone()), vec![work], Priority::Urgent, &|_, _| ()).await
+    }
+
+    /// A record's row, if the view holds it.
+    pub async fn row_of(&self, session: &Session, id: RecordId) -> Result<Option<u64>> {
+        let (first, listed) = self.listed.borrow().clone();
+        if let Some(at) = listed.iter().position(|hit| hit.key.id.is(id)) {
+            return Ok(Some(first + at as u64));
+        }
+        let Some(key) = self.key_of(session, id).await? else { return Ok(None) };
+        self.rank(session, &key).await.map(Some)
+    }
+
     /// Runs `job` on the records of `hits`, and gives its items in their order.
     pub(super) async fn read<T, J: Job<Output = Vec<T>>>(
         &self,
@@ -135,6 +163,11 @@ impl View {
 impl Session {
     /// One record, by its number in its source. The time in `id` plays no part.
     pub async fn record(&self, snapshot: &Snapshot, id: RecordId, job: Rows) -> Result<Option<Row>> {
+        let work = self.locate(snapshot, id).await?;
+        Ok(self.run_on(job, work.into_iter().collect(), Priority::Urgent, &|_, _| ()).await?.pop())
+    }
+
+    async fn locate<'s>(&self, snapshot: &'s Snapshot, id: RecordId) -> Result<Option<Work<'s>>> {
         let RecordId { source, record, .. } = id;
         let holds = |before: u64, records: u64| before == 0 || (before + 1..=before + records).contains(&record);
         let blocks = snapshot
@@ -142,7 +175,6 @@ impl Session {
             .iter()
             .filter(|block| block.place.source == source && holds(block.place.records_before, block.records));
         let found = self.run(Locate(record), blocks, Priority::Urgent).await?;
-        let work = found.and_then(|(block, at)| Some((snapshot.block(block)?, vec![at])));
-        Ok(self.run_on(job, work.into_iter().collect(), Priority::Urgent, &|_, _| ()).await?.pop())
+        Ok(found.and_then(|(block, at)| Some((snapshot.block(block)?, vec![at]))))
     }
 }

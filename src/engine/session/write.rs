@@ -33,6 +33,19 @@ impl Writer<'_, '_> {
     }
 }
 
+/// Writes at most `limit` rows, and not what closes them.
+fn write_rows(table: &Table, shape: Shape, limit: u64, sink: &mut Sink<'_>) -> Result<()> {
+    let names: Vec<&str> = table.headings.iter().map(|heading| &*heading.name).collect();
+    sink(&shape.opening(table.rows.len() as u64, &names))?;
+    let rows = table.rows.iter().zip(0..limit).map(|(row, _)| shape.cells(&names, row));
+    Writer { shape, sink, started: false }.rows(rows)
+}
+
+pub fn write_table(table: &Table, shape: Shape, sink: &mut Sink<'_>) -> Result<()> {
+    write_rows(table, shape, u64::MAX, sink)?;
+    sink(&shape.closing(&table.notes))
+}
+
 impl Session {
     /// Writes at most `limit` rows, and returns the query's warnings.
     pub async fn write(
@@ -48,9 +61,7 @@ impl Session {
         let limit = limit.unwrap_or(u64::MAX);
         let mut table = None;
         if query.is_grouped() {
-            let table = table.insert(self.table(scope, query).await?);
-            (writer.sink)(&shape.opening(table.rows.len() as u64, &names))?;
-            writer.rows(table.rows.iter().zip(0..limit).map(|(row, _)| shape.cells(&names, row)))?;
+            write_rows(table.insert(self.table(scope, query).await?), shape, limit, writer.sink)?;
         } else {
             let view = self.view(scope, query).await?;
             (writer.sink)(&shape.opening(view.total, &names))?;
@@ -75,7 +86,7 @@ impl Session {
         }
         let mut warnings: Vec<String> =
             self.warnings(&scope.snapshot, query).await?.into_iter().map(|warning| warning.message).collect();
-        warnings.extend(table.as_ref().and_then(Table::note));
+        warnings.extend(table.into_iter().flat_map(|table| table.notes));
         (writer.sink)(&shape.closing(&warnings))?;
         Ok(warnings)
     }

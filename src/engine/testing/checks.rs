@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Engine;
 use crate::engine::arrange::Arrange;
 use crate::engine::output::Shape;
-use crate::engine::query::{Query, complete, edit};
+use crate::engine::query::{Query, complete};
 use crate::engine::report::{self, Investigation};
 use crate::engine::scan::Cursor;
 use crate::engine::session::Options;
@@ -77,10 +77,13 @@ pub fn queries(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     assert!(Query::tokens(&text).iter().all(|token| text.get(token.span.clone()).is_some()));
     assert!(complete::at(&text, text.len(), &[]).iter().all(|offer| text.get(offer.span.clone()).is_some()));
-    let edited = [edit::narrow(&text, "a=1"), edit::reshape(&text, "| top a"), edit::sort_by(&text, "a")];
-    edited.iter().for_each(|edited| _ = Query::parse(edited));
     match Query::parse(&text) {
-        Ok(_) => _ = ENGINE.with(|engine| engine.text(&text, Shape::Json)),
+        Ok(query) => {
+            for edited in [query.narrow("a=1"), query.reshape("| top a"), query.sort_by("a")] {
+                let _ = Query::parse(&edited);
+            }
+            let _ = ENGINE.with(|engine| engine.text(&text, Shape::Json));
+        }
         Err(error) => assert!(error.span.is_none_or(|span| text.get(span).is_some())),
     }
 }
@@ -97,6 +100,6 @@ pub fn reports(bytes: &[u8]) {
     let parts: Vec<String> = bytes.split(|byte| *byte == 0).map(|part| report::pack(&[part])).collect();
     let engine = Engine::open(&[("report", format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()))]);
     explore(&engine);
-    let saved = engine.0.take_investigation().and_then(|(_, json)| serde_json::from_str::<Investigation>(&json).ok());
+    let saved = engine.0.snapshot().reports.first().map(|report| Investigation::clone(&report.investigation));
     let _ = engine.report(saved.unwrap_or_default(), true);
 }

@@ -13,6 +13,7 @@ use crate::engine::Result;
 use crate::engine::analysis::findings::Finding;
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order};
+use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::output::{Shape, json};
 use crate::engine::query::Query;
 use crate::engine::report::{self, Investigation, Redaction, Viewer};
@@ -73,9 +74,21 @@ impl Engine {
     }
 
     pub fn with<B: AsRef<[u8]>>(files: &[(&str, B)], options: Options, workers: usize, cache_bytes: usize) -> Self {
+        Self::prepared(files, options, workers, cache_bytes, |_| ())
+    }
+
+    /// `prepare` gets the session before it has read anything.
+    pub fn prepared<B: AsRef<[u8]>>(
+        files: &[(&str, B)],
+        options: Options,
+        workers: usize,
+        cache_bytes: usize,
+        prepare: impl FnOnce(&Session),
+    ) -> Self {
         let memory = Memory(Rc::new(files.iter().map(|(_, bytes)| bytes.as_ref().to_vec()).collect()));
         let shards = (0..workers).map(|_| Rc::new(Mutex::new(Shard::new(memory.clone(), cache_bytes)))).collect();
         let session = Session::new(Rc::new(InMemory { files: memory, shards }), options);
+        prepare(&session);
         let input = |((path, bytes), file): (&(&str, B), u32)| Input {
             file,
             path: (*path).to_owned(),
@@ -116,13 +129,17 @@ impl Engine {
 
     /// A report with an empty viewer. It is an excerpt if the investigation has a query.
     pub fn report(&self, investigation: Investigation, redact: bool) -> Result<String> {
+        let redaction = redact.then(|| Redaction::new(1, [])).transpose()?;
+        let notes = block_on(Notebook::new(Rc::new(NoStorage)).notes(&self.0, &self.0.snapshot()));
+        let excerpt = !investigation.query.is_empty();
+        self.write_report(&report::Order { investigation, notes, scope: self.scope(), excerpt, redaction })
+    }
+
+    pub fn write_report(&self, order: &report::Order) -> Result<String> {
         const PAGE: &str =
             "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
-        let redaction = redact.then(|| Redaction { key: 1, patterns: Vec::new() });
-        let order =
-            report::Order { excerpt: !investigation.query.is_empty(), investigation, scope: self.scope(), redaction };
         let mut html = String::new();
-        block_on(self.0.write_report(&order, &Viewer::new(PAGE)?, &mut |text| {
+        block_on(self.0.write_report(order, &Viewer::new(PAGE)?, &mut |text| {
             html.push_str(text);
             Ok(())
         }))?;

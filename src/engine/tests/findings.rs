@@ -33,7 +33,7 @@ fn what_is_different_in_a_stall_starts_with_its_messages() {
     let stall = engine.findings().into_iter().find(|finding| finding.cause.as_deref() == Some("etcd-disk")).unwrap();
     let scope = Scope { range: Some(stall.span), ..engine.scope() };
     let standouts = block_on(engine.0.standouts(&scope, &Query::default())).unwrap();
-    assert!(standouts.iter().take(4).any(|item| item.value == "slow fdatasync"), "{standouts:?}");
+    assert!(standouts.listed.iter().take(4).any(|item| item.value == "slow fdatasync"), "{standouts:?}");
 }
 
 #[test]

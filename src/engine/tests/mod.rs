@@ -1,11 +1,15 @@
 //! The engine as a whole, driven through its session on files in memory.
 
 mod arbitrary;
+mod clicks;
 mod findings;
 mod limits;
 mod logs;
+mod notes;
+mod numbers;
 mod packaging;
 mod queries;
+mod redaction;
 mod reports;
 mod splits;
 

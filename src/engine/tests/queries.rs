@@ -119,7 +119,7 @@ fn errors_point_at_their_place() {
 #[test]
 fn a_patterns_variables_can_be_extracted() {
     let engine = Engine::open(&[("a", "oven \"7\" is at  180 (hot)\nlit\n")]);
-    let query = crate::engine::query::edit::extract_variables("", "oven \"<*>\" is at <*> (hot)");
+    let query = Query::default().extract_variables("oven \"<*>\" is at <*> (hot)");
     assert_eq!(engine.rows(&format!("{query} | fields v1, v2")), [json!({ "v1": 7, "v2": 180 })]);
 }
 

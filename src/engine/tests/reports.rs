@@ -5,14 +5,16 @@ use std::io::Read;
 use base64::Engine as _;
 
 use super::{Engine, logs, packaging};
-use crate::engine::report::{Anchor, Investigation, Note};
+use crate::engine::RecordId;
+use crate::engine::notebook::{Note, Placed, PlacedNote};
+use crate::engine::report::{Anchor, Investigation, Order, Redaction};
 
 fn save(engine: &Engine, investigation: Investigation, redact: bool) -> String {
     engine.report(investigation, redact).unwrap()
 }
 
 /// The report, and everything that is compressed in it.
-fn unpacked(html: &str) -> String {
+pub fn unpacked(html: &str) -> String {
     let mut text = html.to_owned();
     for part in html.lines().filter_map(|line| base64::engine::general_purpose::STANDARD.decode(line).ok()) {
         flate2::read::GzDecoder::new(&part[..]).read_to_string(&mut text).unwrap();
@@ -43,20 +45,16 @@ fn kept_records_keep_their_numbers_times_and_labels() {
 fn redacted_text_is_nowhere_and_markup_stays_text() {
     let log = logs::klog('F', 1, "<img src=x> login from 10.9.8.7 password=hunter2 took=3s");
     let engine = Engine::open(&[("10.9.8.7.log", log)]);
-    let notes = vec![Note {
-        on: Anchor::Record { source: "10.9.8.7.log".to_owned(), record: 1, line: 1, time: None },
-        text: "</script>ann@example.com".to_owned(),
-    }];
-    let html = save(
-        &engine,
-        Investigation {
-            title: "<b>10.9.8.7".to_owned(),
-            query: "10.9.8.7".to_owned(),
-            notes,
-            ..Investigation::default()
-        },
-        true,
-    );
+    let on = Anchor::Record { source: "10.9.8.7.log".to_owned(), record: 1, line: 1, time: None };
+    let note =
+        Note { id: "a".to_owned(), revision: 0, on, quote: String::new(), text: "</script>ann@example.com".to_owned() };
+    let notes = vec![PlacedNote { note, placed: Placed::OnRecord(RecordId { record: 1, ..RecordId::default() }) }];
+    let investigation =
+        Investigation { title: "<b>10.9.8.7".to_owned(), query: "10.9.8.7".to_owned(), ..Investigation::default() };
+    let redaction = Redaction::new(1, []).ok();
+    let html =
+        engine.write_report(&Order { investigation, notes, scope: engine.scope(), excerpt: true, redaction }).unwrap();
+    assert!(html.contains("&#60;/script&#62;email-"));
     assert!(
         ["10.9.8.7", "hunter2", "ann@"].iter().all(|secret| !unpacked(&html).contains(secret)),
         "{}",
@@ -75,7 +73,7 @@ fn format_1_opens_whole_and_damage_is_named() {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     assert_eq!(engine.rows(""), expected);
-    let saved: Investigation = serde_json::from_str(&engine.0.take_investigation().unwrap().1).unwrap();
+    let saved = &engine.0.snapshot().reports[0].investigation;
     assert_eq!((&*saved.title, saved.notes.len(), saved.pinned.len(), saved.range.is_some()), ("Format 1", 2, 1, true));
 
     let error = |text: &str| Engine::open(&[("report", text)]).sources().last().unwrap()["error"].to_string();

@@ -4,6 +4,7 @@ pub mod address;
 pub mod boot;
 pub mod download;
 pub mod files;
+pub mod history;
 pub mod scripting;
 pub mod storage;
 pub mod tooltip;

@@ -3,6 +3,7 @@
 mod frame;
 mod over_time;
 mod ranked;
+mod series;
 pub mod svg;
 
 use std::rc::Rc;
@@ -13,30 +14,21 @@ use super::app::App;
 use super::hooks::{Outcome, use_app, use_size, use_work};
 use super::state::Action;
 use super::widgets::{self, Icon, button, group, message, outcome, span, tag, when};
-use crate::engine::query::{Field, Heading, Query, Table, bin_end, edit};
-use crate::engine::time::Span;
+use crate::engine::query::{Field, Heading, Query, Table, edit};
 use crate::engine::units::{Unit, format_count, plural};
 use crate::engine::value::Value;
 
 const MOST_TABLE_ROWS: usize = 300;
 
-/// What a click on a row's mark does: it shows the row's records.
-fn drill(headings: &[Heading], row: &[Value]) -> Action {
-    let (mut terms, mut range) = (Vec::new(), None);
-    for (heading, cell) in headings.iter().zip(row) {
-        let Some(name) = heading.key.as_ref().and_then(Field::name) else { continue };
-        match (&heading.key, cell) {
-            (Some(Field::Bucket(_, step)), Value::Time(start)) => {
-                range = Some(Span::new(*start, start.saturating_add(*step)))
-            }
-            (Some(Field::Bin(_, width)), Value::Number(start)) if *start != bin_end(*start, *width) => {
-                let (name, unit) = (edit::name(name), if heading.unit == Unit::Milliseconds { "ms" } else { "" });
-                terms.push(format!("{name}>={start}{unit} {name}<{}{unit}", bin_end(*start, *width)));
-            }
-            _ => terms.push(edit::equals(name, cell)),
+/// What a click on a row's mark does: it shows the row's records, if the row is a group of them.
+fn drill(app: &App, table: &Rc<Table>, row: usize) -> Option<Callback<MouseEvent>> {
+    table.counted.as_ref()?;
+    let (table, state) = (table.clone(), app.state.dispatcher());
+    Some(Callback::from(move |_| {
+        if let Some(search) = table.records_of(&table.rows[row]) {
+            state.dispatch(Action::Show(search));
         }
-    }
-    Action::Drill(terms.join(" "), range)
+    }))
 }
 
 #[derive(Properties, PartialEq)]
@@ -75,22 +67,22 @@ pub fn use_table(app: &App, query: String) -> Outcome<Rc<Table>> {
 #[function_component]
 pub fn Result() -> Html {
     let app = use_app();
-    let stages = edit::split_records(&app.query.1).1.to_owned();
-    let content = outcome(&use_table(&app, app.query.1.clone()), "Counting…", |table| {
+    let stages = app.query.shaping_part();
+    let content = outcome(&use_table(&app, app.query.text().to_owned()), "Counting…", |table| {
         if table.rows.is_empty() {
             return message(
                 "Nothing to count",
-                table.note().unwrap_or_else(|| "No records match.".to_owned()),
+                if table.notes.is_empty() { "No records match.".to_owned() } else { table.notes.join(" ") },
                 Html::default(),
             );
         }
-        let pinned = app.state.investigation.pinned.contains(&stages);
+        let pinned = app.state.desk.pinned.contains(&stages);
         let more = if table.rows.len() > MOST_TABLE_ROWS {
             format!(" The first {} are listed; export them to get all.", format_count(MOST_TABLE_ROWS as u64))
         } else {
             String::new()
         };
-        let about = format!("{}.{more} {}", plural(table.rows.len() as u64, "row"), table.note().unwrap_or_default());
+        let about = format!("{}.{more} {}", plural(table.rows.len() as u64, "row"), table.notes.join(" "));
         Html::from_iter([
             group(
                 "div",
@@ -116,13 +108,21 @@ pub fn Result() -> Html {
 /// Controls that add the stages `sort`, `where` and `head`.
 fn refinements(app: &App, table: &Table) -> Html {
     let add = |stage: String| {
-        let query = app.query.1.clone();
+        let query = app.query.text().to_owned();
         app.act_on(Action::Query).reform(move |value: String| format!("{query} | {stage}{value}"))
     };
     let orders = table.headings.iter().flat_map(|heading| {
         [("-", "↓"), ("", "↑")]
             .map(|(sign, arrow)| (format!("{sign}{}", edit::name(&heading.name)), format!("{} {arrow}", heading.name)))
     });
+    let at_least = |heading: &Heading| {
+        let filter = add(format!("where {}>=", edit::name(&heading.name)));
+        if heading.unit != Unit::Share {
+            return widgets::prompt("At least", filter);
+        }
+        // A share is shown as a percentage, so it is asked for as one.
+        widgets::prompt("At least %", filter.reform(|least: String| format!("{}%", least.trim_end_matches(['%', ' ']))))
+    };
     let measure = table.headings.iter().find(|heading| heading.key.is_none());
     Html::from_iter([
         widgets::select(
@@ -131,44 +131,41 @@ fn refinements(app: &App, table: &Table) -> Html {
             "",
             add("sort ".to_owned()),
         ),
-        measure
-            .map(|heading| widgets::prompt("At least", add(format!("where {}>=", edit::name(&heading.name)))))
-            .unwrap_or_default(),
+        measure.map(at_least).unwrap_or_default(),
         widgets::prompt("First rows", add("head ".to_owned())),
     ])
 }
 
-fn rows(app: &App, table: &Table) -> Html {
+fn rows(app: &App, table: &Rc<Table>) -> Html {
     let names: Vec<String> = table
         .headings
         .iter()
         .map(|heading| format!("{}{}", if heading.key.is_none() { ">" } else { "" }, heading.name))
         .collect();
-    let row = |row: &Vec<Value>| {
+    let row = |(at, row): (usize, &Vec<Value>)| {
         let cell = |(heading, cell): (&Heading, &Value)| {
             let text = heading.format(cell, app.zone());
-            if heading.key.is_some() {
-                button(
-                    "link",
-                    if text.is_empty() { "(empty)".to_owned() } else { text },
-                    app.act(drill(&table.headings, row)),
-                )
-            } else {
-                span("number", text)
+            if heading.key.is_none() {
+                return span("number", text);
+            }
+            let text = if text.is_empty() { "(empty)".to_owned() } else { text };
+            match drill(app, table, at) {
+                Some(show) => button("link", text, show),
+                None => span("", text),
             }
         };
         table.headings.iter().zip(row).map(cell).collect()
     };
     widgets::table(
         &names.iter().map(String::as_str).collect::<Vec<_>>(),
-        table.rows.iter().take(MOST_TABLE_ROWS).map(row),
+        table.rows.iter().take(MOST_TABLE_ROWS).enumerate().map(row),
     )
 }
 
 #[function_component]
 pub fn Pinned() -> Html {
     let app = use_app();
-    let pinned = &app.state.investigation.pinned;
+    let pinned = &app.state.desk.pinned;
     when(
         !pinned.is_empty(),
         || html! { <section class="pinned" aria-label="Pinned charts">{for pinned.iter().map(|stages| html! { <PinnedChart key={&**stages} stages={stages.clone()}/> })}</section> },
@@ -183,7 +180,7 @@ struct PinnedProps {
 #[function_component]
 fn PinnedChart(PinnedProps { stages }: &PinnedProps) -> Html {
     let app = use_app();
-    let table = use_table(&app, edit::reshape(&app.query.1, stages));
+    let table = use_table(&app, app.query.reshape(stages));
     let caption = [
         button("link code", stages.trim_start_matches(['|', ' ']).to_owned(), app.act(Action::Chart(stages.clone()))),
         Icon::Close.button("Unpin", app.act(Action::TogglePin(stages.clone()))),
@@ -196,7 +193,10 @@ fn PinnedChart(PinnedProps { stages }: &PinnedProps) -> Html {
             tag(
                 "div",
                 "",
-                outcome(&table, "Counting…", |table| html! { <Chart table={table.clone()} height={110.0}/> }),
+                outcome(&table, "Counting…", |table| {
+                    let notes = table.notes.iter().map(|note| tag("p", "dim rest", note.clone()));
+                    html! { <><Chart table={table.clone()} height={110.0}/>{for notes}</> }
+                }),
             ),
         ],
     )

@@ -2,40 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use yew::prelude::*;
 
 use super::drill;
 use super::frame::{Frame, axis_label};
+use super::series::{self, MOST_POINTS, Point, Series, time_of};
 use super::svg::{self, Rect};
-use crate::engine::arrange::Arrange;
-use crate::engine::level::Level;
-use crate::engine::query::{Field, Table};
+use crate::engine::query::Table;
 use crate::engine::time::Span;
 use crate::engine::value::Value;
 use crate::ui::app::App;
-use crate::ui::widgets::{group, percent, set_to, span, toggle, when};
-
-/// The colours of the palette. Further series are added up as "other", or left out if they cannot be.
-const COLOURS: [&str; 7] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6"];
-const MOST_ROWS: usize = 6000;
-
-struct Point<'t> {
-    time: i64,
-    value: f64,
-    /// `None` for a sum of several rows.
-    row: Option<&'t [Value]>,
-}
-
-struct Series<'t> {
-    name: String,
-    class: &'static str,
-    points: Vec<Point<'t>>,
-}
-
-fn time_of(row: &[Value]) -> Option<i64> {
-    if let Value::Time(time) = row[0] { Some(time) } else { None }
-}
+use crate::ui::widgets::{group, percent, set_to, span, tag, toggle, when};
 
 fn span_of(table: &Table, step: i64) -> Span {
     table
@@ -51,51 +30,12 @@ fn too_dense() -> Html {
     span("dim", "There are too many buckets to draw. Use longer ones, or a shorter time range.")
 }
 
-/// One series for each group and each aggregate that shares the first one's unit, the largest first.
-fn split<'t>(app: &App, table: &'t Table, first: usize, stacked: bool) -> Vec<Series<'t>> {
-    let columns: Vec<usize> = (first..table.headings.len())
-        .filter(|column| table.headings[*column].unit == table.headings[first].unit)
-        .collect();
-    let mut by_name = BTreeMap::<String, Vec<Point>>::new();
-    for (row, column) in table.rows.iter().flat_map(|row| columns.iter().map(move |column| (row, *column))) {
-        let keys = (1..first).map(|key| table.headings[key].format(&row[key], app.zone()));
-        let name: Vec<String> =
-            keys.chain((first == 1 || columns.len() > 1).then(|| table.headings[column].name.clone())).collect();
-        by_name.entry(name.join(" · ")).or_default().extend(
-            time_of(row).zip(row[column].to_number()).map(|(time, value)| Point { time, value, row: Some(row) }),
-        );
-    }
-    let mut all: Vec<Series> =
-        by_name.into_iter().map(|(name, points)| Series { name, class: "none", points }).collect();
-    let size = |series: &Series| series.points.iter().map(|point| point.value.abs()).sum::<f64>();
-    all.arrange_by(|a, b| size(b).total_cmp(&size(a)));
-    let mut others = BTreeMap::<i64, f64>::new();
-    all.split_off(all.len().min(COLOURS.len()))
-        .iter()
-        .flat_map(|series| &series.points)
-        .for_each(|point| *others.entry(point.time).or_default() += point.value);
-    let by_level = table.headings[1].key == Some(Field::Level);
-    for (series, colour) in all.iter_mut().zip(COLOURS) {
-        series.class = Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
-        series.points.arrange_by_key(|point| point.time);
-    }
-    // The smallest go at the bottom of a stack, where their changes can be seen.
-    all.reverse();
-    let others: Vec<Point> = others.into_iter().map(|(time, value)| Point { time, value, row: None }).collect();
-    all.extend((stacked && !others.is_empty()).then(|| Series {
-        name: "other".to_owned(),
-        class: "none",
-        points: others,
-    }));
-    all
-}
-
-pub fn series(app: &App, table: &Table, step: i64, size: (f64, f64), shares: &UseStateHandle<bool>) -> Html {
+pub fn series(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64), shares: &UseStateHandle<bool>) -> Html {
     let first = table.headings.iter().take_while(|heading| heading.key.is_some()).count();
     let (heading, span) = (&table.headings[first], span_of(table, step));
     let stacked = heading.additive && first + 1 == table.headings.len();
-    let all = split(app, table, first, stacked);
-    if all.iter().map(|series| series.points.len()).sum::<usize>() > MOST_ROWS {
+    let series::Drawn { all, legend, remarks } = series::of(table, app.zone(), stacked);
+    if all.iter().map(|series| series.points.len()).sum::<usize>() > MOST_POINTS {
         return too_dense();
     }
     let mut totals = BTreeMap::<i64, f64>::new();
@@ -135,7 +75,7 @@ pub fn series(app: &App, table: &Table, step: i64, size: (f64, f64), shares: &Us
                 );
                 Rect { x: x - 2.0, y: y - 2.0, width: 4.0, height: 4.0 }
             };
-            marks.push(rect.html(classes!("mark", *class), tip, row.map(|row| app.act(drill(&table.headings, row)))));
+            marks.push(rect.html(classes!("mark", *class), tip, row.and_then(|row| drill(app, table, row))));
         }
         marks.push(svg::path(classes!("line", *class), line));
     }
@@ -143,23 +83,23 @@ pub fn series(app: &App, table: &Table, step: i64, size: (f64, f64), shares: &Us
         frame.value_axis(|value| if as_shares { percent(value) } else { axis_label(heading.unit, value) }),
         frame.time_axis(span, app.zone()),
     ];
-    let keys =
-        all.iter().rev().map(|series| html! { <span class="key"><i class={series.class}/>{&series.name}</span> });
+    let keys = legend.iter().map(|(class, name)| html! { <span class="key"><i class={*class}/>{name}</span> });
+    let remarks = remarks.into_iter().map(|remark| tag("span", "key", remark));
     Html::from_iter([
         svg::picture(format!("{} over time", heading.name), size.0, size.1, axes.into_iter().chain(marks).collect()),
         group(
             "div",
             "legend",
             [
-                keys.collect(),
+                keys.chain(remarks).collect(),
                 when(stacked && all.len() > 1, || toggle("As shares", as_shares, set_to(shares, !as_shares))),
             ],
         ),
     ])
 }
 
-pub fn heatmap(app: &App, table: &Table, step: i64, size: (f64, f64)) -> Html {
-    if table.rows.len() > MOST_ROWS {
+pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Html {
+    if table.rows.len() > MOST_POINTS {
         return too_dense();
     }
     let bins: Vec<&Value> =
@@ -168,7 +108,7 @@ pub fn heatmap(app: &App, table: &Table, step: i64, size: (f64, f64)) -> Html {
     let most = table.rows.iter().filter_map(|row| row[2].to_number()).fold(1.0, f64::max);
     let height = frame.area.height / bins.len() as f64;
     let y_of = |bin: usize| frame.area.y + frame.area.height - (bin + 1) as f64 * height;
-    let cells = table.rows.iter().filter_map(|row| {
+    let cells = table.rows.iter().enumerate().filter_map(|(at, row)| {
         let (time, value) = (time_of(row)?, row[2].to_number()?);
         let column = frame.bar((span.fraction_of(time), span.fraction_of(time.saturating_add(step))), (0.0, 0.0));
         let shade = ["h0", "h1", "h2", "h3", "h4"][((value.max(0.0).ln_1p() / most.ln_1p()) * 4.99) as usize];
@@ -179,7 +119,7 @@ pub fn heatmap(app: &App, table: &Table, step: i64, size: (f64, f64)) -> Html {
             .map(|(heading, cell)| format!("{}: {}", heading.name, heading.format(cell, app.zone())))
             .collect();
         let rect = Rect { y: y_of(bins.binary_search(&&row[1]).ok()?), height: (height - 0.5).max(0.5), ..column };
-        Some(rect.html(classes!("mark", shade), tip.join("\n"), Some(app.act(drill(&table.headings, row)))))
+        Some(rect.html(classes!("mark", shade), tip.join("\n"), drill(app, table, at)))
     });
     let labels = bins.iter().enumerate().step_by((16.0 / height).ceil() as usize).map(|(at, bin)| {
         frame.left_label(y_of(at) + height, axis_label(table.headings[1].unit, bin.to_number().unwrap_or(0.0)))

@@ -1,5 +1,7 @@
 //! Charts without time: single figures, ranked bars and histograms.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::frame::{Frame, axis_label};
@@ -7,7 +9,7 @@ use super::{drill, svg};
 use crate::engine::arrange::Arrange;
 use crate::engine::query::{Field, Table, bin_end};
 use crate::ui::app::App;
-use crate::ui::widgets::{group, meter, span, tag};
+use crate::ui::widgets::{group, meter, rest_of_list, span, tag};
 
 /// Empty bins are drawn too, up to this many in all.
 const MOST_BINS: usize = 400;
@@ -19,28 +21,29 @@ pub fn figures(app: &App, table: &Table) -> Html {
     tag("div", "figures", figures.collect::<Html>())
 }
 
-pub fn bars(app: &App, table: &Table, most: usize) -> Html {
+pub fn bars(app: &App, table: &Rc<Table>, most: usize) -> Html {
     let first = table.headings.iter().take_while(|heading| heading.key.is_some()).count();
     let largest = table.rows.iter().filter_map(|row| row[first].to_number()).fold(f64::MIN_POSITIVE, f64::max);
-    let bars = table.rows.iter().take(most).map(|row| {
+    let bars = table.rows.iter().take(most).enumerate().map(|(at, row)| {
         let label: Vec<String> = (0..first).map(|key| table.headings[key].format(&row[key], app.zone())).collect();
         let (label, value) = (label.join(" · "), table.headings[first].format(&row[first], app.zone()));
         html! {
-            <button class="bar" data-tip={format!("{label}\n{}: {value}", table.headings[first].name)} onclick={app.act(drill(&table.headings, row))}>
+            <button class="bar" data-tip={format!("{label}\n{}: {value}", table.headings[first].name)} onclick={drill(app, table, at)}>
                 {span("name", label)}{meter(row[first].to_number().unwrap_or(0.0) / largest)}{span("number", value)}
             </button>
         }
     });
-    tag("div", "bars", bars.collect::<Html>())
+    Html::from_iter([tag("div", "bars", bars.collect::<Html>()), rest_of_list(table.rows.len(), most, "row", "")])
 }
 
-pub fn histogram(app: &App, table: &Table, size: (f64, f64)) -> Html {
+pub fn histogram(app: &App, table: &Rc<Table>, size: (f64, f64)) -> Html {
     let [key, value, ..] = &table.headings[..] else { return Html::default() };
     let width = if let Some(Field::Bin(_, width)) = key.key { width } else { None };
     let mut rows: Vec<_> = table
         .rows
         .iter()
-        .filter_map(|row| Some((row[0].to_number()?, row[1].to_number()?, row)))
+        .enumerate()
+        .filter_map(|(at, row)| Some((row[0].to_number()?, row[1].to_number()?, at)))
         .take(MOST_BINS)
         .collect();
     rows.arrange_by(|a, b| a.0.total_cmp(&b.0));
@@ -58,13 +61,10 @@ pub fn histogram(app: &App, table: &Table, size: (f64, f64)) -> Html {
     }
     let (frame, place) =
         (Frame::new(size, rows.iter().map(|(_, value, _)| *value)), |slot: usize| slot as f64 / starts.len() as f64);
-    let bars = rows.iter().zip(slots).map(|((_, height, row), slot)| {
+    let bars = rows.iter().zip(slots).map(|((_, height, at), slot)| {
+        let row = &table.rows[*at];
         let tip = format!("{}\n{}: {}", key.format(&row[0], app.zone()), value.name, value.format(&row[1], app.zone()));
-        frame.bar((place(slot), place(slot + 1)), (0.0, *height)).html(
-            "mark s0",
-            tip,
-            Some(app.act(drill(&table.headings, row))),
-        )
+        frame.bar((place(slot), place(slot + 1)), (0.0, *height)).html("mark s0", tip, drill(app, table, *at))
     });
     let every = (starts.len() as f64 * 58.0 / frame.area.width).ceil().max(1.0) as usize;
     let labels = starts
@@ -72,10 +72,11 @@ pub fn histogram(app: &App, table: &Table, size: (f64, f64)) -> Html {
         .enumerate()
         .step_by(every)
         .map(|(slot, start)| frame.bottom_label(place(slot), axis_label(key.unit, *start)));
-    svg::picture(
+    let picture = svg::picture(
         format!("Distribution of {}", key.name),
         size.0,
         size.1,
         [frame.value_axis(|number| axis_label(value.unit, number))].into_iter().chain(bars).chain(labels).collect(),
-    )
+    );
+    Html::from_iter([picture, rest_of_list(table.rows.len(), MOST_BINS, "bin", ", not drawn; use wider ones")])
 }

@@ -3,75 +3,133 @@
 use futures::FutureExt;
 use yew::prelude::*;
 
+use super::saving::{problem, query_problem, use_saving};
 use crate::engine::Result;
 use crate::engine::output::{Shape, markdown};
-use crate::engine::session::{Priority, Scope};
+use crate::engine::query::{Query, edit};
+use crate::engine::session::{Priority, Scope, write_table};
 use crate::ui::app::App;
 use crate::ui::browser::download::Download;
-use crate::ui::hooks::{Task, use_app};
-use crate::ui::state::Action;
-use crate::ui::widgets::{button, group, span, tag, when};
+use crate::ui::hooks::use_app;
+use crate::ui::records::chosen_columns;
+use crate::ui::state::Tab;
+use crate::ui::widgets::{button, group, span, tag};
 
-/// The shape is `None` for the findings.
-const EXPORTS: [(&str, &str, Option<Shape>, &str); 5] = [
-    ("Text", "logfall.log", Some(Shape::Raw), "The records as they were written."),
-    ("NDJSON", "logfall.ndjson", Some(Shape::Ndjson), "One object to a line, for jq, DuckDB or ClickHouse."),
-    ("CSV", "logfall.csv", Some(Shape::Csv), "For a spreadsheet. Cells that it would run stay text."),
-    (
-        "Chrome trace",
-        "logfall-trace.json",
-        Some(Shape::ChromeTrace),
-        "Records with a duration, and their steps, for Perfetto.",
-    ),
-    ("Findings", "findings.md", None, "Markdown, for a ticket."),
-];
-
-async fn export(app: App, name: &str, shape: Option<Shape>) -> Result<()> {
-    let (session, download) = (app.session(), Download::default());
-    let scope = Scope { snapshot: session.loaded().await, ..(*app.scope).clone() };
-    match shape {
-        Some(shape) => _ = session.write(&scope, &app.query.0, shape, None, &mut |text| download.write(text)).await?,
-        None => {
-            let diagnosis = session.diagnosis(&scope.snapshot, Priority::Urgent).await?;
-            download.write(&markdown::findings(
-                &diagnosis.findings.iter().filter(|finding| finding.is_in(&scope)).cloned().collect::<Vec<_>>(),
-            ))?;
-        }
-    }
-    download.save(name)
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Records,
+    Groups,
+    Patterns,
 }
 
-/// Runs `saving` while the dialog stays open, and closes the dialog after it.
-pub fn save(app: &App, running: &UseStateHandle<Option<Task>>, saving: impl Future<Output = Result<()>> + 'static) {
-    let state = app.state.dispatcher();
-    let work = saving.map(move |saved| {
-        saved.err().into_iter().for_each(|error| state.dispatch(Action::Notice(error.message)));
-        state.dispatch(Action::Dialog(None));
-    });
-    running.set(Some(Task::spawn(work.boxed_local())));
+impl Content {
+    fn of(app: &App) -> Self {
+        match app.state.place.tab {
+            Some(Tab::Patterns) => Self::Patterns,
+            _ if app.query.is_grouped() => Self::Groups,
+            _ => Self::Records,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Records => "records",
+            Self::Groups => "groups",
+            Self::Patterns => "patterns",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Choice {
+    label: &'static str,
+    file: &'static str,
+    /// `None` for the findings.
+    shape: Option<Shape>,
+    about: &'static str,
+}
+
+const CHOICES: [Choice; 5] = [
+    Choice {
+        label: "Text",
+        file: "logfall.log",
+        shape: Some(Shape::Raw),
+        about: "Plain lines. Records are as they were written.",
+    },
+    Choice {
+        label: "NDJSON",
+        file: "logfall.ndjson",
+        shape: Some(Shape::Ndjson),
+        about: "One object to a line, for jq, DuckDB or ClickHouse.",
+    },
+    Choice {
+        label: "CSV",
+        file: "logfall.csv",
+        shape: Some(Shape::Csv),
+        about: "For a spreadsheet, with the columns that you chose.",
+    },
+    Choice {
+        label: "Chrome trace",
+        file: "logfall-trace.json",
+        shape: Some(Shape::ChromeTrace),
+        about: "Records with a duration, and their steps, for Perfetto.",
+    },
+    Choice { label: "Findings", file: "findings.md", shape: None, about: "The findings as Markdown, for a ticket." },
+];
+
+/// With the table's columns, unless those are the usual ones: then a spreadsheet gets everything.
+fn for_spreadsheet(app: &App) -> Result<Query> {
+    if app.query.columns.is_some() || (app.state.desk.columns.is_empty() && app.query.extracted.is_empty()) {
+        return Ok((*app.query).clone());
+    }
+    let names: Vec<String> = chosen_columns(app).iter().map(|column| edit::name(&column.name)).collect();
+    Query::parse(&format!("{} | fields {}", app.query.text(), names.join(", ")))
+}
+
+async fn export(app: App, choice: Choice) -> Result<()> {
+    let session = app.session();
+    let scope = Scope { snapshot: session.loaded().await, ..(*app.scope).clone() };
+    let download = Download::default();
+    let sink = &mut |text: &str| download.write(text);
+    match (choice.shape, Content::of(&app)) {
+        (None, _) => {
+            let diagnosis = session.diagnosis(&scope.snapshot, Priority::Urgent).await?;
+            let findings: Vec<_> = diagnosis.findings.iter().filter(|finding| finding.is_in(&scope)).cloned().collect();
+            sink(&markdown::findings(&findings))?;
+        }
+        (Some(shape), Content::Patterns) => {
+            write_table(&session.patterns(&scope, &app.query).await?.to_table(), shape, sink)?
+        }
+        (Some(shape), _) => {
+            let query = if shape == Shape::Csv { for_spreadsheet(&app)? } else { (*app.query).clone() };
+            session.write(&scope, &query, shape, None, sink).await?;
+        }
+    }
+    download.save(choice.file)
 }
 
 #[function_component]
 pub fn Export() -> Html {
-    let (app, running) = (use_app(), use_state(|| None));
-    let choice = |(label, name, shape, about): (&'static str, &'static str, _, &'static str)| {
-        let (app, running) = (app.clone(), running.clone());
-        group(
-            "div",
-            "choice",
-            [
-                button("", label, Callback::from(move |_| save(&app, &running, export(app.clone(), name, shape)))),
-                span("dim", about),
-            ],
-        )
+    let app = use_app();
+    let saving = use_saving(&app);
+    let (content, bad_query) = (Content::of(&app), query_problem(&app));
+    let is_offered = |choice: &Choice| match choice.shape {
+        None => true,
+        Some(shape) => bad_query.is_none() && (shape != Shape::ChromeTrace || content == Content::Records),
     };
+    let offer = |choice: Choice| {
+        let (app, saving) = (app.clone(), saving.clone());
+        let start = Callback::from(move |_| saving.start(export(app.clone(), choice).boxed_local()));
+        group("div", "choice", [button("", choice.label, start), span("dim", choice.about)])
+    };
+    let about = format!("The {} of the query, in the time range, from the sources that are shown.", content.noun());
     group(
         "div",
         "form",
         [
-            tag("p", "", "Each holds the current result: the query, in the time range, of the sources that are shown."),
-            Html::from_iter(EXPORTS.map(choice)),
-            when(running.is_some(), || span("dim", "Writing… Close this dialog to cancel.")),
+            bad_query.as_ref().map_or_else(|| tag("p", "", about), problem),
+            CHOICES.into_iter().filter(is_offered).map(offer).collect(),
+            saving.status(),
         ],
     )
 }

@@ -4,7 +4,6 @@ use yew::prelude::*;
 
 use crate::ui::app::App;
 use crate::ui::shell::KEYS;
-use crate::ui::state::Action;
 use crate::ui::widgets::{button, group, span, table, tag};
 
 const QUERIES: [(&str, &str); 19] = [
@@ -31,10 +30,7 @@ const QUERIES: [(&str, &str); 19] = [
 
 pub fn help(app: &App) -> Html {
     let queries = QUERIES.iter().map(|(query, meaning)| {
-        vec![
-            button("link code", *query, app.act(Action::Show((*query).to_owned(), app.scope.range))),
-            span("", *meaning),
-        ]
+        vec![button("link code", *query, app.show(*query, app.scope.range)), span("", *meaning)]
     });
     let keys = KEYS.iter().map(|(keys, meaning)| vec![tag("kbd", "", *keys), span("", *meaning)]);
     group("div", "help", [table(&["query", "meaning"], queries), table(&["key", "action"], keys)])

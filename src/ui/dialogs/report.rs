@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use futures::FutureExt;
 use yew::prelude::*;
 
-use super::export::save;
-use crate::engine::expression::Expression;
-use crate::engine::report::{Estimate, Investigation, Order, Redaction};
+use super::saving::{problem, query_problem, use_saving};
+use crate::engine::report::{Estimate, Investigation, Order, Redaction, Viewer};
 use crate::engine::scan::clip;
 use crate::engine::session::Scope;
 use crate::engine::units::{format_bytes, format_count, plural};
@@ -14,22 +14,36 @@ use crate::engine::{Result, limits};
 use crate::ui::app::App;
 use crate::ui::browser::{self, download::Download};
 use crate::ui::hooks::{use_app, use_work};
+use crate::ui::state::{Action, ReportChoices};
 use crate::ui::tabs::title_and_summary;
-use crate::ui::widgets::{
-    button, checkbox, count, group, labelled, outcome, setter, span, table, tag, text_area, when,
-};
+use crate::ui::widgets::{button, checkbox, count, group, labelled, outcome, span, table, tag, text_area, when};
 
-fn order(app: &App, excerpt: bool, redaction: Option<(u128, &str)>) -> Result<Order> {
-    let patterns =
-        |text: &str| text.lines().filter(|line| !line.trim().is_empty()).map(Expression::new).collect::<Result<_>>();
-    let redaction =
-        redaction.map(|(key, text)| patterns(text).map(|patterns| Redaction { key, patterns })).transpose()?;
+const CAUTION: &str = "Redaction cannot catch everything: names, hosts and secrets in unusual places stay. \
+    Open the report and check it before you send it.";
+
+fn order(app: &App, key: u128) -> Result<Order> {
+    if let Some(error) = query_problem(app) {
+        return Err(error);
+    }
+    let ReportChoices { excerpt, redact, patterns } = &app.state.report;
+    let patterns = patterns.lines().filter(|line| !line.trim().is_empty());
+    let redaction = redact.then(|| Redaction::new(key, patterns)).transpose()?;
+    let hidden = app.scope.hidden.iter().filter_map(|id| app.scope.snapshot.source(*id));
+    let desk = app.state.desk.clone();
     let investigation = Investigation {
-        query: app.query.1.clone(),
-        tab: Some(app.state.tab().name().to_owned()),
-        ..app.state.investigation.clone()
+        title: desk.title,
+        summary: desk.summary,
+        query: app.query.text().to_owned(),
+        range: app.state.range,
+        columns: desk.columns,
+        pinned: desk.pinned,
+        highlights: desk.highlights,
+        hidden: hidden.map(|source| source.name.to_string()).collect(),
+        tab: app.state.place.tab.map(|tab| tab.name().to_owned()),
+        zone: app.zone(),
+        ..Investigation::default()
     };
-    Ok(Order { investigation, scope: (*app.scope).clone(), excerpt, redaction })
+    Ok(Order { investigation, notes: app.notes.to_vec(), scope: (*app.scope).clone(), excerpt: *excerpt, redaction })
 }
 
 /// A title is redacted only inside the report, so it names the file only where nothing is.
@@ -39,87 +53,91 @@ fn file_name(order: &Order) -> String {
     if words.is_empty() { "logfall-report.html".to_owned() } else { format!("{}.html", clip(&words.join("-"), 80)) }
 }
 
+async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<()> {
+    let session = app.session();
+    let snapshot = session.loaded().await;
+    order.notes = app.notebook().notes(&session, &snapshot).await;
+    order.scope = Scope { snapshot, ..order.scope };
+    let download = Download::default();
+    session.write_report(&order, &*viewer?, &mut |text| download.write(text)).await?;
+    download.save(&file_name(&order))
+}
+
 #[function_component]
 pub fn Report() -> Html {
     let app = use_app();
-    let (excerpt, redact, patterns, running) =
-        (use_state(|| false), use_state(|| false), use_state(String::new), use_state(|| None));
-    let key = *use_memo((), |()| browser::random());
-    let order = order(&app, *excerpt, redact.then_some((key, &patterns)));
-    let (session, viewer) = (app.session(), use_memo((), |()| browser::boot::viewer().map(Rc::new)));
-    // Neither the title nor the notes change the size noticeably, so typing them estimates nothing again.
-    let sized = order.clone().map(|order| Order {
-        investigation: Investigation { query: order.investigation.query, ..Investigation::default() },
-        ..order
-    });
+    let saving = use_saving(&app);
+    let order = order(&app, *use_memo((), |()| browser::random()));
+    let viewer = use_memo((), |()| browser::boot::viewer().map(Rc::new));
+
+    // Neither the title nor the summary changes the size noticeably, so typing them estimates nothing again.
+    let mut sized = order.clone().ok();
+    if let Some(order) = &mut sized {
+        order.investigation.title.clear();
+        order.investigation.summary.clear();
+    }
     let estimate = use_work(sized, |order| {
-        let viewer = (*viewer).clone();
-        async move { session.estimate_report(&order?, &*viewer?).await }
+        let (session, viewer) = (app.session(), (*viewer).clone());
+        async move {
+            let Some(order) = order else { return futures::future::pending().await };
+            session.estimate_report(&order, &*viewer?).await
+        }
     });
-    let write = {
-        let (app, running) = (app.clone(), running.clone());
-        Callback::from(move |_| {
-            let (order, session, viewer) = (order.clone(), app.session(), (*viewer).clone());
-            save(&app, &running, async move {
-                let (order, viewer, download) = (order?, viewer?, Download::default());
-                let order = Order { scope: Scope { snapshot: session.loaded().await, ..order.scope }, ..order };
-                session.write_report(&order, &viewer, &mut |text| download.write(text)).await?;
-                download.save(&file_name(&order))
-            });
-        })
+
+    let ending = match order {
+        Err(error) => problem(&error),
+        Ok(order) => {
+            let (saved, starting) = (app.clone(), saving.clone());
+            let write = move |_| starting.start(save(saved.clone(), order.clone(), (*viewer).clone()).boxed_local());
+            Html::from_iter([
+                outcome(&estimate, "Working out its size…", |estimate| preview(&app, estimate)),
+                group("div", "buttons", [button("primary", "Save", write.into()), saving.status()]),
+            ])
+        }
     };
-    let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
-    group(
-        "div",
-        "form",
-        [
-            tag(
-                "p",
-                "dim",
-                "One HTML file that opens offline, with this viewer, the records, your query and your notes.",
-            ),
-            title_and_summary(&app),
-            checkbox(
-                format!("Keep only the current filter and range: {} of {}", plural(shown, "record"), format_count(all)),
-                *excerpt,
-                setter(&excerpt),
-            ),
-            checkbox("Replace addresses, tokens, passwords and keys with pseudonyms", *redact, setter(&redact)),
-            when(*redact, || {
-                Html::from_iter([
-                    tag(
-                        "p",
-                        "note",
-                        "Redaction cannot catch everything: names, hosts and secrets in unusual places stay. Open the report and check it before you send it.",
-                    ),
-                    labelled(
-                        "Your own patterns",
-                        text_area(
-                            "Your own patterns",
-                            "One regular expression to a line",
-                            &patterns,
-                            setter(&patterns),
-                        ),
-                    ),
-                ])
-            }),
-            outcome(&estimate, "Working out its size…", |estimate| preview(estimate, *redact)),
-            group("div", "buttons", [button("primary", if running.is_some() { "Writing…" } else { "Save" }, write)]),
-        ],
-    )
+    let about = "One HTML file that opens offline, with this viewer, the records, your query and your notes.";
+    group("div", "form", [tag("p", "dim", about), title_and_summary(&app), choices(&app), ending])
 }
 
-fn preview(Estimate { records, bytes, replaced, sampled }: &Estimate, redact: bool) -> Html {
+fn choices(app: &App) -> Html {
+    let chosen = &app.state.report;
+    let choose = app.act_on(Action::ChooseReport);
+    let [for_excerpt, for_redact, for_patterns] = [(); 3].map(|()| chosen.clone());
+    let set_excerpt = choose.reform(move |excerpt| ReportChoices { excerpt, ..for_excerpt.clone() });
+    let set_redact = choose.reform(move |redact| ReportChoices { redact, ..for_redact.clone() });
+    let set_patterns = choose.reform(move |patterns| ReportChoices { patterns, ..for_patterns.clone() });
+    let shown = plural(app.view.as_ref().map_or(0, |view| view.total), "record");
+    let all = format_count(app.scope.snapshot.records());
+    Html::from_iter([
+        checkbox(format!("Keep only the current filter and range: {shown} of {all}"), chosen.excerpt, set_excerpt),
+        checkbox("Replace addresses, tokens, passwords and keys with pseudonyms", chosen.redact, set_redact),
+        when(chosen.redact, || {
+            let patterns =
+                text_area("Your own patterns", "One regular expression to a line", &chosen.patterns, set_patterns);
+            Html::from_iter([tag("p", "note", CAUTION), labelled("Your own patterns", patterns)])
+        }),
+    ])
+}
+
+fn preview(app: &App, Estimate { records, notes, bytes, replaced, sampled }: &Estimate) -> Html {
     let rows = replaced.0.iter().map(|(kind, (total, examples))| {
         vec![
-            span("", kind.clone()),
+            span("", kind.name()),
             count(*total),
             examples.iter().map(|(value, pseudonym)| tag("div", "code", format!("{value} → {pseudonym}"))).collect(),
         ]
     });
+    let counted = if *sampled { ">in a sample" } else { ">replaced" };
+    let left_out = app.notes.len().saturating_sub(*notes) as u64;
+    let hidden = if app.state.report.excerpt { 0 } else { app.scope.hidden.len() as u64 };
     Html::from_iter([
-        when(redact, || table(&["kind", if *sampled { ">in a sample" } else { ">replaced" }, "for example"], rows)),
+        when(app.state.report.redact, || table(&["kind", counted, "for example"], rows)),
         tag("p", "", format!("{}, about {}.", plural(*records, "record"), format_bytes(*bytes))),
+        when(*notes > 0, || tag("p", "", format!("It holds {}.", plural(*notes as u64, "note")))),
+        when(left_out > 0, || {
+            tag("p", "", format!("It leaves out {} on records that it does not hold.", plural(left_out, "note")))
+        }),
+        when(hidden > 0, || tag("p", "note", format!("It holds {} too.", plural(hidden, "hidden source")))),
         when(*bytes > limits::REPORT_BYTES, || {
             tag("p", "note", "A browser may not open a file this large directly. It can still be dropped on logfall.")
         }),

@@ -104,10 +104,15 @@ pub fn Source(Props { source }: &Props) -> Html {
     let closed = matches!(source.status, Status::Skipped(_));
     let settings = form.settings(closed || source.settings.force_open);
     let apply = settings.clone().map(|settings| {
-        let (session, id) = (app.session(), source.id);
-        let configure = app
-            .act(Action::Dialog(None))
-            .reform(move |_| wasm_bindgen_futures::spawn_local(session.configure(id, settings.clone())));
+        let (app, id) = (app.clone(), source.id);
+        let configure = Callback::from(move |_| {
+            app.notebook().keep_settings(&app.scope.snapshot, id, &settings);
+            if app.scope.snapshot.source(id).is_some_and(|old| old.settings.reads_differently_from(&settings)) {
+                app.state.dispatch(Action::Reread(id));
+            }
+            wasm_bindgen_futures::spawn_local(app.session().configure(id, settings.clone()));
+            app.state.dispatch(Action::Dialog(None));
+        });
         button("primary", if closed { "Open it anyway" } else { "Apply" }, configure)
     });
     let guesses = source.guesses.iter().map(|guess| (&*guess.about, format!("{}: {}", guess.value, guess.reason)));

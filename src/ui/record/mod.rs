@@ -6,14 +6,15 @@ use yew::prelude::*;
 
 use super::app::App;
 use super::hooks::{use_app, use_work};
-use super::records::{Marker, anchor_of, copy, use_marker};
+use super::records::{Marker, copy, use_marker};
 use super::state::{Action, Dialog};
-use super::widgets::{Icon, button, group, level, message, outcome, span, tag, when};
+use super::widgets::{Icon, button, group, level, message, outcome, rest_of_list, span, tag, when};
 use crate::engine::RecordId;
 use crate::engine::analysis::links::Link;
 use crate::engine::format::json::{Elements, Members};
 use crate::engine::format::stack;
 use crate::engine::jobs::{Row, Rows};
+use crate::engine::notebook::{PlacedNote, Subject};
 use crate::engine::query::{Field, edit};
 use crate::engine::scan::clip;
 use crate::engine::session::Scope;
@@ -22,6 +23,7 @@ use crate::engine::value::{Raw, Spelling, Value};
 
 const SHOWN_BYTES: usize = 200_000;
 const SHOWN_FIELDS: usize = 300;
+const SHOWN_MEMBERS: usize = 100;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -32,7 +34,7 @@ pub struct Props {
 pub fn RecordPanel(Props { id }: &Props) -> Html {
     let app = use_app();
     let (marker, reading, linking) = (use_marker(&app), app.session(), app.session());
-    let job = Rows { extracted: app.query.0.extracted.clone(), ..Rows::clipped_to(SHOWN_BYTES) };
+    let job = Rows { extracted: app.query.extracted.clone(), ..Rows::clipped_to(SHOWN_BYTES) };
     let row = use_work((app.scope.snapshot.clone(), *id, job), |(snapshot, id, job)| async move {
         reading.record(&snapshot, id, job).await
     });
@@ -57,8 +59,10 @@ pub fn RecordPanel(Props { id }: &Props) -> Html {
 }
 
 fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
-    let (anchor, heading) = (anchor_of(row), |text: &'static str| tag("h3", "", text));
-    let note = app.state.note_on(&anchor).map(|note| tag("p", "note", note.text.clone()));
+    let heading = |text: &'static str| tag("h3", "", text);
+    let notes: Vec<&PlacedNote> = app.notes.iter().filter(|note| note.is_on(row.id)).collect();
+    let writing =
+        notes.first().map_or_else(|| Dialog::NewNote(Subject::of_row(row)), |first| Dialog::Note((*first).clone()));
     let time = row.time.map_or("no time".to_owned(), |time| app.zone().format(time, "%Y-%m-%d %H:%M:%S%.f"));
     let fields: Vec<_> =
         row.fields.iter().take(SHOWN_FIELDS).map(|(name, value)| (name.as_str(), name.as_str(), value)).collect();
@@ -94,14 +98,14 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
         ),
         tag("p", "code headline", marker.html(clip(&row.message, 2000), &row.message_paints)),
         exceptions.iter().map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[]))).collect(),
-        note.unwrap_or_default(),
+        notes.iter().map(|placed| tag("p", "note", placed.note.text.clone())).collect(),
         group(
             "div",
             "buttons",
             [
                 button("", "Show in context", app.act(Action::ShowInContext(row.id))),
                 when(row.time.is_some(), || button("", "Time from here", app.act(Action::RelativeTo(row.time)))),
-                html! { <button id="note-record" onclick={app.act(Action::Dialog(Some(Dialog::Note(anchor))))}>{"Note"}</button> },
+                html! { <button id="note-record" onclick={app.act(Action::Dialog(Some(writing)))}>{"Note"}</button> },
                 copy::record_button(app, row.id),
             ],
         ),
@@ -113,6 +117,7 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
             Html::from_iter([heading("Related records"), tag("ul", "links", links.iter().map(link).collect::<Html>())])
         }),
         when(!fields.is_empty(), || Html::from_iter([heading("Fields"), tree(app, &fields)])),
+        rest_of_list(row.fields.len(), SHOWN_FIELDS, "field", ", in the text below"),
         heading("Text"),
         text,
         when(row.bytes > row.raw.len(), || {
@@ -158,13 +163,12 @@ fn nested(value: Raw, depth: usize) -> Html {
     let members = Members::new(value.text)
         .map(|(key, value)| (format!("{key}: "), value))
         .chain(Elements::new(value.text).map(|value| (String::new(), value)));
-    let children: Vec<Html> = members
-        .take_while(|_| is_json)
-        .take(100)
-        .map(|(key, value)| group("div", "", [span("dim", key), nested(value, depth + 1)]))
-        .collect();
+    let members: Vec<_> = members.take_while(|_| is_json).collect();
+    let size = members.len();
+    let member = |(key, value)| group("div", "", [span("dim", key), nested(value, depth + 1)]);
+    let children: Vec<Html> = members.into_iter().take(SHOWN_MEMBERS).map(member).collect();
     if children.is_empty() {
         return clip(&value.to_text(), 600).to_owned().into();
     }
-    html! { <details open={depth == 0 && children.len() < 5}><summary>{if value.is_object() { format!("{{{}}}", children.len()) } else { format!("[{}]", children.len()) }}</summary>{children}</details> }
+    html! { <details open={depth == 0 && children.len() < 5}><summary>{if value.is_object() { format!("{{{size}}}") } else { format!("[{size}]") }}</summary>{children}{rest_of_list(size, SHOWN_MEMBERS, "value", "")}</details> }
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::engine::analysis::phases::{Phase, explain, unaccounted};
 use crate::engine::format::trace::Trace;
 use crate::engine::units::format_duration;
-use crate::ui::widgets::{group, span, tag, when};
+use crate::ui::widgets::{group, rest_of_list, span, tag, when};
 
 const SHOWN_STEPS: usize = 100;
 
@@ -46,5 +46,6 @@ pub fn draw(trace: &Trace) -> Html {
             "No step covers this time. Short steps are not logged.".to_owned(),
         )
     });
-    tag("ul", "waterfall", steps.chain([rest]).collect::<Html>())
+    let list = tag("ul", "waterfall", steps.chain([rest]).collect::<Html>());
+    Html::from_iter([list, rest_of_list(trace.steps.len(), SHOWN_STEPS, "step", ", in the text below")])
 }

@@ -10,7 +10,6 @@ use crate::engine::format::stack;
 use crate::engine::input::colour::Paint;
 use crate::engine::jobs::Row;
 use crate::engine::query::{Field, Named};
-use crate::engine::report::Anchor;
 use crate::engine::scan::clip;
 use crate::engine::units::{MILLISECOND, format_duration};
 use crate::engine::value::Value;
@@ -23,20 +22,16 @@ pub fn term_class(at: usize) -> &'static str {
     ["term t0", "term t1", "term t2", "term t3"][at % 4]
 }
 
-pub fn anchor_of(row: &Row) -> Anchor {
-    Anchor::Record { source: row.source.clone(), record: row.id.record, line: row.line, time: row.time }
-}
-
 /// What the query looks for, and the terms that the user highlights.
 pub struct Marker(Vec<(Expression, &'static str)>);
 
 #[hook]
 pub fn use_marker(app: &App) -> std::rc::Rc<Marker> {
-    use_memo((app.query.clone(), app.state.investigation.highlights.clone()), |(query, terms)| {
+    use_memo((app.query.clone(), app.state.desk.highlights.clone()), |(query, terms)| {
         let terms = terms.iter().enumerate().filter_map(|(at, term)| {
             Some((Expression::new(&format!("(?i){}", regex::escape(term))).ok()?, term_class(at)))
         });
-        Marker(query.0.highlights().into_iter().map(|found| (found, "match")).chain(terms).collect())
+        Marker(query.highlights().into_iter().map(|found| (found, "match")).chain(terms).collect())
     })
 }
 
@@ -107,9 +102,10 @@ pub fn cell(app: &App, marker: &Marker, row: &Row, column: &Named, value: &Value
 fn message(app: &App, marker: &Marker, row: &Row) -> Html {
     let fields: String =
         row.extra_fields().take(12).map(|(name, value)| format!("  {name}={}", clip(&value.to_text(), 160))).collect();
-    let note = app.state.note_on(&anchor_of(row)).map(|note| html! { <span class="noted" data-tip={note.text.clone()}>{Icon::Note.html()}{clip(&note.text, 40)}</span> });
+    let notes = app.notes.iter().filter(|placed| placed.is_on(row.id)).map(|placed| &placed.note);
+    let notes = notes.map(|note| html! { <span class="noted" data-tip={note.text.clone()}>{Icon::Note.html()}{clip(&note.text, 40)}</span> });
     Html::from_iter([
-        note.unwrap_or_default(),
+        notes.collect(),
         when(row.lines > 1, || span("fold", format!("+{}", row.lines - 1))),
         marker.html(&row.message, &row.message_paints),
         stack::exception(&row.raw)

@@ -5,27 +5,46 @@ use std::ops::Range;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::engine::RecordId;
 use crate::engine::jobs::{Row, Rows};
+use crate::engine::session::{Session, View};
 use crate::engine::units::plural;
+use crate::engine::{RecordId, Result};
 use crate::ui::app::App;
 use crate::ui::browser;
-use crate::ui::state::Action;
+use crate::ui::state::{Action, Cursor};
 use crate::ui::widgets::button;
 
 const MOST_ROWS: u64 = 10_000;
 
-/// For one row it is hidden and only its key presses it, since the record's panel has a button too.
-pub fn rows_button(app: &App, marked: Range<u64>) -> Html {
-    let (app, count) = (app.clone(), (marked.end - marked.start).min(MOST_ROWS));
-    let onclick = move |_| {
-        let (app, Some(view)) = (app.clone(), app.view.clone()) else { return };
-        spawn_local(async move {
-            let rows = view.rows(&app.session(), marked.start..marked.start + count, Rows::default()).await;
-            copy(&app, &rows.unwrap_or_default()).await;
-        });
-    };
-    html! { <button id="copy-rows" hidden={count == 1} {onclick}>{format!("Copy {}", plural(count, "row"))}</button> }
+/// The rows from one end of the cursor to the other, if the view has its record.
+pub async fn marked_rows(session: &Session, view: &View, cursor: Cursor) -> Result<Range<u64>> {
+    let Some(at) = view.row_of(session, cursor.at).await? else { return Ok(0..0) };
+    let from = view.row_of(session, cursor.from).await?.unwrap_or(at);
+    Ok(at.min(from)..at.max(from) + 1)
+}
+
+/// Copies the selected rows, or else the open record.
+pub fn copy_selection(app: &App) {
+    let (app, place) = (app.clone(), &app.state.place);
+    let Some(cursor) = place.cursor.or(place.selected.map(Cursor::on)) else { return };
+    spawn_local(async move {
+        let session = app.session();
+        let rows = match &app.view {
+            Some(view) if cursor.from != cursor.at => {
+                let marked = marked_rows(&session, view, cursor).await.unwrap_or_default();
+                view.rows(&session, marked.start..marked.end.min(marked.start + MOST_ROWS), Rows::default()).await
+            }
+            _ => session.record(&app.scope.snapshot, cursor.at, Rows::default()).await.map(Vec::from_iter),
+        };
+        copy(&app, &rows.unwrap_or_default()).await;
+    });
+}
+
+pub fn rows_button(app: &App, count: u64) -> Html {
+    let app = app.clone();
+    let first = if count > MOST_ROWS { "the first " } else { "" };
+    let label = format!("Copy {first}{}", plural(count.min(MOST_ROWS), "row"));
+    html! { <button id="copy-rows" onclick={move |_| copy_selection(&app)}>{label}</button> }
 }
 
 pub fn record_button(app: &App, id: RecordId) -> Html {

@@ -55,8 +55,8 @@ pub fn heading(app: &App, column: &Named, widths: &UseStateHandle<BTreeMap<Strin
     };
     html! {
         <div role="columnheader" {onkeydown}>
-            {button("link", format!("{}{arrow}", column.name), app.act(Action::Query(edit::sort_by(&app.query.1, &next))))}
-            {when(app.query.0.columns.is_none(), || Icon::Close.button(format!("Remove the column {}", column.name), app.act(Action::ToggleColumn(column.name.clone()))))}
+            {button("link", format!("{}{arrow}", column.name), app.act(Action::Query(app.query.sort_by(&next))))}
+            {when(app.query.columns.is_none(), || Icon::Close.button(format!("Remove the column {}", column.name), app.act(Action::ToggleColumn(column.name.clone()))))}
             <span class="grip" {onpointermove} onpointerdown={|event: PointerEvent| _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id())}/>
         </div>
     }

@@ -1,16 +1,19 @@
 //! The Records tab: a toolbar, and the table or a grouped result.
 
 mod cells;
+mod columns;
 pub mod copy;
 mod cursor;
 mod heading;
+mod position;
 mod scroll;
 mod table;
 mod toolbar;
 
 use yew::prelude::*;
 
-pub use self::cells::{Marker, anchor_of, use_marker};
+pub use self::cells::{Marker, use_marker};
+pub use self::columns::chosen_columns;
 use super::charts;
 use super::hooks::use_app;
 
@@ -20,7 +23,7 @@ pub fn Records() -> Html {
     html! {
         <>
             <toolbar::Toolbar/>
-            if app.query.0.is_grouped() { <charts::Result/> } else { <table::Table/> }
+            if app.query.is_grouped() { <charts::Result/> } else { <table::Table/> }
         </>
     }
 }

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::query::{Field, Grouping, Named, Query, Stage, edit};
-use crate::engine::time::parse_instant;
+use crate::engine::time::{Span, parse_instant_near};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
 use crate::ui::state::{Action, Motion};
@@ -51,7 +51,7 @@ impl Choice {
 #[function_component]
 pub fn Toolbar() -> Html {
     let app = use_app();
-    let choice = Choice::of(&app.query.0);
+    let choice = Choice::of(&app.query);
     let change = |edit: fn(&mut Choice, String)| {
         let choice = choice.clone();
         app.act_on(Action::Chart).reform(move |value| {
@@ -64,8 +64,7 @@ pub fn Toolbar() -> Html {
         app.census
             .iter()
             .flat_map(|census| &census.fields)
-            .take(150)
-            .map(|(name, field)| (edit::name(name), field.is_numeric() || name == "duration"))
+            .map(|(name, field)| (edit::name(name), field.is_amount(name) || name == "duration"))
     };
     let measures = fields()
         .filter(|(_, numeric)| *numeric)
@@ -98,7 +97,7 @@ pub fn Toolbar() -> Html {
                 change(|choice, _| choice.over_time ^= true).reform(|_| String::new()),
             ),
             span("spacer", ""),
-            if app.query.0.is_grouped() {
+            if app.query.is_grouped() {
                 button("", "Show the records", app.act(Action::Chart(String::new())))
             } else {
                 table_controls(&app)
@@ -108,16 +107,16 @@ pub fn Toolbar() -> Html {
 }
 
 fn table_controls(app: &App) -> Html {
-    let (zone, day) = (app.zone(), app.scope.span().map_or(0, |span| span.start));
+    let (zone, records, scrolled) = (app.zone(), app.scope.span().unwrap_or(Span::new(0, 0)), app.scrolled.clone());
     let jump = app.act_on(|action| action).reform(move |text: String| {
-        let time = parse_instant(&text, zone)
-            .or_else(|| parse_instant(&format!("{} {text}", zone.format(day, "%Y-%m-%d")), zone));
-        time.map_or_else(
+        let in_view = scrolled.borrow().table.as_ref().map(|landmark| landmark.record.time);
+        let near = in_view.filter(|time| records.contains(*time)).unwrap_or(records.start);
+        parse_instant_near(&text, zone, near, records).map_or_else(
             || Action::Notice(format!("“{text}” is not a time. Write one as 09:15:02 or 2025-03-07 09:15.")),
             |time| Action::Move(Motion::Time(time)),
         )
     });
-    let terms = app.state.investigation.highlights.iter().enumerate();
+    let terms = app.state.desk.highlights.iter().enumerate();
     Html::from_iter([
         terms
             .map(|(at, term)| {

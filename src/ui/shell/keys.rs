@@ -9,6 +9,7 @@ use crate::engine::time::Span;
 use crate::engine::units::MICROSECOND;
 use crate::ui::app::App;
 use crate::ui::browser::{self, listen, within};
+use crate::ui::records::copy;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 
 pub const KEYS: [(&str, &str); 17] = [
@@ -45,7 +46,7 @@ pub fn use_keys(app: &App) {
             };
             let app = latest.borrow().clone();
             let scrolls_here =
-                app.state.tab() == Tab::Records && within(event, "aside, .result, .introduction").is_none();
+                app.state.place.tab == Some(Tab::Records) && within(event, "aside, .result, .introduction").is_none();
             if app.state.dialog.is_none() && press(&app, &key.key(), scrolls_here).is_some() {
                 event.prevent_default();
             }
@@ -74,8 +75,11 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
             Timeout::new(0, || browser::focus(".sidebar button")).forget();
             return Some(());
         }
-        "j" | "k" if app.state.tab() == Tab::Findings => return focus_finding(key == "j"),
-        "c" => return browser::element("#copy-rows").map(|copy| copy.click()),
+        "j" | "k" if app.state.place.tab == Some(Tab::Findings) => return focus_finding(key == "j"),
+        "c" => {
+            copy::copy_selection(app);
+            return Some(());
+        }
         "b" => {
             return browser::element("#note-record")
                 .or_else(|| browser::element("#note-range"))
@@ -127,7 +131,7 @@ pub fn use_kept_focus(app: &App) {
             listen(name, move |_| _ = by_key.replace(name == "keydown"))
         })
     });
-    use_effect_with((app.state.tab(), app.state.selected.is_some(), app.state.dialog.is_some()), move |_| {
+    use_effect_with((app.state.place.tab, app.state.place.selected.is_some(), app.state.dialog.is_some()), move |_| {
         let keep = move || {
             if *by_key.borrow() && browser::element(":focus").is_none() {
                 browser::focus(".table, [role=tabpanel][tabindex]");

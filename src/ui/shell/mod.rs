@@ -2,6 +2,7 @@
 
 mod events;
 mod keys;
+mod print;
 mod query_box;
 mod status;
 mod welcome;
@@ -28,6 +29,7 @@ pub fn Shell() -> Html {
     browser::tooltip::use_tooltips();
     events::use_right_of_way(&app.workspace);
     keys::use_kept_focus(&app);
+    print::use_current_summary(&app);
     use_effect_with((), |()| browser::apply_theme(false));
     let snapshot = &app.scope.snapshot;
     let empty = snapshot.sources.is_empty() && snapshot.complete;
@@ -44,6 +46,7 @@ pub fn Shell() -> Html {
             {top_bar(&app, empty)}
             <status::Status/>
             if empty { {welcome::welcome(&app)} } else { {panels(&app)} }
+            <status::Toasts/>
             <dialogs::Dialogs/>
             {when(dragging, || group("div", "drop-target", [span("", "Drop to add these logs")]))}
             <div id="tooltip" aria-hidden="true" hidden=true/>
@@ -85,7 +88,7 @@ fn panels(app: &App) -> Html {
                 <charts::Pinned/>
                 <div class="lower">
                     <tabs::Tabs/>
-                    if let Some(id) = app.state.selected { <record::RecordPanel {id}/> }
+                    if let Some(id) = app.state.place.selected { <record::RecordPanel {id}/> }
                 </div>
             </main>
             <aside class="sidebar" aria-label="Sources and fields"><sources::Sources/><fields::Fields/></aside>

@@ -16,6 +16,8 @@ use crate::ui::widgets::{Icon, span, when};
 
 /// A query runs once typing has paused for this long.
 const PAUSE_MS: u32 = 250;
+/// A query that has run and been left alone for this long is a search, even without Enter.
+const FINISHED_MS: f64 = 2000.0;
 const REMEMBERED: usize = 50;
 
 fn history() -> Vec<String> {
@@ -83,19 +85,41 @@ pub fn QueryBox() -> Html {
     let (node, timer) = (use_node_ref(), use_mut_ref(|| None::<Timeout>));
     let (draft, offered, chosen) =
         (use_state(String::new), use_state(Vec::<Completion>::new), use_state(|| None::<usize>));
-    let (committed, set_draft, typing) = (app.state.investigation.query.clone(), draft.setter(), app.state.typing);
-    use_effect_with(committed.clone(), move |query| _ = (!typing).then(|| set_draft.set(query.clone())));
+    let committed = app.state.typed.clone();
+    {
+        let (set_draft, timer, typing) = (draft.setter(), timer.clone(), app.state.typing);
+        use_effect_with(committed.clone(), move |query| {
+            // Something else has changed the query, so what was being typed is void.
+            if !typing {
+                timer.take();
+                set_draft.set(query.clone());
+            }
+        });
+    }
+    // When the last character was added at the end of the text, unless it has been edited otherwise since.
+    let extended_at = use_mut_ref(|| None::<f64>);
     let session = app.session();
     let settled = app.scope.snapshot.complete.then(|| (app.scope.snapshot.clone(), app.query.clone()));
     let warnings = use_work(settled, |inputs| async move {
-        if let Some((snapshot, query)) = inputs { session.warnings(&snapshot, &query.0).await } else { Ok(Vec::new()) }
+        if let Some((snapshot, query)) = inputs { session.warnings(&snapshot, &query).await } else { Ok(Vec::new()) }
     });
 
     let edited = {
         let (app, draft, offered, chosen, timer) =
             (app.clone(), draft.clone(), offered.clone(), chosen.clone(), timer.clone());
         Callback::from(move |input: HtmlInputElement| {
-            let run = app.act(Action::Type(input.value()));
+            let (text, now) = (input.value(), js_sys::Date::now());
+            let extends = text.starts_with(&*draft);
+            let starts_over = text.chars().count() <= 1 || text.chars().next() != draft.chars().next();
+            let has_run = *draft == app.state.typed;
+            if let Some(then) = extended_at.replace(extends.then_some(now))
+                && has_run
+                && !extends
+                && (starts_over || now - then > FINISHED_MS)
+            {
+                app.state.dispatch(Action::EndTyping);
+            }
+            let run = app.act(Action::Type(text));
             timer.replace(Some(Timeout::new(PAUSE_MS, move || run.emit(()))));
             draft.set(input.value());
             offered.set(offers(&app, &input));
@@ -118,7 +142,7 @@ pub fn QueryBox() -> Html {
         })
     };
     let commit = {
-        let (run, offered, draft) = (app.act_on(Action::Query), offered.clone(), draft.clone());
+        let (run, offered, draft, timer) = (app.act_on(Action::Submit), offered.clone(), draft.clone(), timer.clone());
         Callback::from(move |text: String| {
             timer.take();
             offered.set(Vec::new());
@@ -150,9 +174,20 @@ pub fn QueryBox() -> Html {
             colours.set_scroll_left(event.target_unchecked_into::<HtmlInputElement>().scroll_left())
         })
     };
-    let close = {
-        let offered = offered.clone();
-        move |_| offered.set(Vec::new())
+    let leave = {
+        let (offered, submit) = (offered.clone(), app.act_on(Action::Submit));
+        move |event: FocusEvent| {
+            timer.take();
+            offered.set(Vec::new());
+            submit.emit(event.target_unchecked_into::<HtmlInputElement>().value());
+        }
+    };
+    let clear = {
+        let (state, commit) = (app.state.dispatcher(), commit.clone());
+        Callback::from(move |_| {
+            state.dispatch(Action::EndTyping);
+            commit.emit(String::new());
+        })
     };
 
     let current = *draft == committed;
@@ -171,8 +206,8 @@ pub fn QueryBox() -> Html {
             <input ref={node} id="query" role="combobox" aria-label="Query" aria-controls="offers" aria-expanded={(!offered.is_empty()).to_string()}
                 aria-activedescendant={chosen.map(|at| format!("offer-{at}"))} autocomplete="off" spellcheck="false" value={(*draft).clone()}
                 placeholder="Search, or filter: level>=warn duration>500ms | top pattern"
-                oninput={edited.reform(|event: InputEvent| event.target_unchecked_into())} {onkeydown} onscroll={follow} onblur={close}/>
-            {when(!draft.is_empty(), || Icon::Close.button("Clear the query", commit.reform(|_| String::new())))}
+                oninput={edited.reform(|event: InputEvent| event.target_unchecked_into())} {onkeydown} onscroll={follow} onblur={leave}/>
+            {when(!draft.is_empty(), || Icon::Close.button("Clear the query", clear))}
             <div class="below">
                 if let Some(problem) = problem.filter(|_| offered.is_empty()) { <p class="problem" role="alert">{&problem.message}</p> }
                 <ul id="offers" role="listbox" aria-label="Completions" hidden={offered.is_empty()}>{for offered.iter().enumerate().map(option)}</ul>

@@ -1,15 +1,15 @@
-//! The strip under the top bar: progress, and whatever the user must be told.
+//! Whatever the user must be told: under the top bar what lasts, and over the page what comes and goes.
 
 use yew::prelude::*;
 
 use crate::engine::SourceId;
-use crate::engine::report::Investigation;
+use crate::engine::notebook::Desk;
 use crate::engine::session::{self, Progress};
 use crate::engine::units::{format_bytes, plural};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::hooks::{use_app, use_polling};
-use crate::ui::state::{Action, Tab};
+use crate::ui::state::{Action, Removal, Tab};
 use crate::ui::widgets::{Icon, button, group, meter, span, tag, when};
 
 const MOST_FAILURES: usize = 3;
@@ -21,7 +21,7 @@ pub fn notice(class: &'static str, text: String, action: Html) -> Html {
 #[function_component]
 pub fn Status() -> Html {
     let app = use_app();
-    let (snapshot, own) = (&app.scope.snapshot, &app.state.investigation);
+    let snapshot = &app.scope.snapshot;
     let failed: Vec<_> = snapshot
         .sources
         .iter()
@@ -31,37 +31,68 @@ pub fn Status() -> Html {
         .collect();
     let failures = failed.iter().take(MOST_FAILURES).map(|&(source, text)| {
         let again = when(source.changed, || open_again(&app, source.id));
-        let dismiss = Icon::Close.button("Dismiss", app.remove(vec![source.id]));
+        let dismiss = Icon::Close.button("Dismiss", app.remove(vec![source.id], None));
         notice("error", text.clone(), Html::from_iter([again, dismiss]))
     });
     let changes = snapshot.open_sources().filter(|source| source.changed).map(|source| {
         let text = format!("{} changed or disappeared after it was opened, so the browser will not read it. Your query and notes are kept.", source.name);
-        notice("warn", text, Html::from_iter([open_again(&app, source.id), button("", "Close it", app.remove(vec![source.id]))]))
+        notice("warn", text, Html::from_iter([open_again(&app, source.id), button("", "Close it", app.remove(vec![source.id], None))]))
     });
-    let notices = app.state.notices.iter().map(|text| {
-        notice("warn", text.clone(), Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone()))))
-    });
-    let about = [
-        own.excerpt.as_ref().map(|how| format!("This report is an excerpt: {how}")),
-        own.redacted.then(|| "Addresses and secrets in it were replaced with pseudonyms.".to_owned()),
-    ];
-    let about: Vec<String> = about.into_iter().flatten().collect();
+    let mut about = Vec::new();
+    for saved in snapshot.reports.iter().map(|report| &report.investigation) {
+        about.extend(saved.excerpt.as_ref().map(|how| format!("This report is an excerpt: {how}")));
+        if saved.redacted {
+            about.push("Addresses and secrets in it were replaced with pseudonyms.".to_owned());
+        }
+        if !saved.tags.is_empty() {
+            about.push(format!("What its author's search matched is marked with {}.", saved.tags.join(", ")));
+        }
+    }
+    let mut said = std::collections::BTreeSet::new();
+    about.retain(|sentence| said.insert(sentence.clone()));
     html! {
         <section class="status" aria-label="Status">
-            if !snapshot.complete { <Loading/> }
-            {when(app.state.introducing, || introduction(&app))}
+            {when(app.state.introducing && !snapshot.reports.is_empty(), || introduction(&app))}
             {for failures}
             {when(failed.len() > MOST_FAILURES, || notice("error", format!("{} cannot be read either; see the source list.", plural((failed.len() - MOST_FAILURES) as u64, "other file")), Html::default()))}
             {for changes}
-            {for notices}
             {when(!about.is_empty(), || notice("", about.join(" "), Html::default()))}
         </section>
     }
 }
 
+/// These take no room of their own, so that nothing moves when one goes.
+#[function_component]
+pub fn Toasts() -> Html {
+    let app = use_app();
+    let notices = app.state.notices.iter().map(|text| {
+        notice("warn", text.clone(), Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone()))))
+    });
+    html! {
+        <section class="toasts" aria-label="Notices">
+            {for notices}
+            {app.state.removal.as_ref().map(|removal| undo(&app, removal))}
+            if !app.scope.snapshot.complete { <Loading/> }
+        </section>
+    }
+}
+
+fn undo(app: &App, Removal { label, sources }: &Removal) -> Html {
+    let Some(label) = label else { return Html::default() };
+    let (session, sources) = (app.session(), sources.clone());
+    let dismiss = app.act(Action::DismissRemoval);
+    let reopen = dismiss.reform(move |click| {
+        wasm_bindgen_futures::spawn_local(session.reopen(&sources));
+        click
+    });
+    let actions = [button("", "Undo", reopen), Icon::Close.button("Dismiss", dismiss)];
+    html! { <div class="toast" role="status">{span("", format!("Removed {label}"))}{for actions}</div> }
+}
+
 /// What the writer of a report wants its reader to know first.
 fn introduction(app: &App) -> Html {
-    let Investigation { title, summary, notes, .. } = &app.state.investigation;
+    let Desk { title, summary, .. } = &app.state.desk;
+    let notes = &app.notes;
     when(!(title.is_empty() && summary.is_empty() && notes.is_empty()), || {
         let text = [
             tag("strong", "", if title.is_empty() { "A saved report" } else { title }.to_owned()),
@@ -77,7 +108,14 @@ fn introduction(app: &App) -> Html {
 
 /// Closes a source and asks for its file. The query and the notes stay.
 fn open_again(app: &App, source: SourceId) -> Html {
-    button("", "Open it again", app.remove(vec![source]).reform(|_| browser::click("#choose-files")))
+    button(
+        "",
+        "Open it again",
+        app.remove(vec![source], None).reform(|click| {
+            browser::click("#choose-files");
+            click
+        }),
+    )
 }
 
 #[function_component]

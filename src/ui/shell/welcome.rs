@@ -15,6 +15,7 @@ const POINTS: [(&str, &str); 3] = [
 
 pub fn welcome(app: &App) -> Html {
     let workspace = app.workspace.clone();
+    let open_example = app.act(Action::StartAfresh).reform(move |_| workspace.open_example());
     let point =
         |(title, text): (&'static str, &'static str)| group("li", "", [tag("strong", "", title), tag("p", "", text)]);
     group(
@@ -38,7 +39,7 @@ pub fn welcome(app: &App) -> Html {
                             button("primary", "Browse files", Callback::from(|_| browser::click("#choose-files"))),
                             button("", "Browse a folder", Callback::from(|_| browser::click("#choose-folder"))),
                             button("", "Paste text", app.act(Action::Dialog(Some(Dialog::Paste)))),
-                            button("", "Open an example", Callback::from(move |_| workspace.open_example())),
+                            button("", "Open an example", open_example),
                         ],
                     ),
                 ],

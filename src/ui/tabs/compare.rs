@@ -1,67 +1,69 @@
 //! The Compare tab: some sources or a time range as the baseline, and the rest as the run in question.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use yew::prelude::*;
 
 use super::{around, patterns};
-use crate::engine::analysis::compare::Comparison;
-use crate::engine::query::edit;
+use crate::engine::analysis::compare::{Comparison, Side};
 use crate::engine::report::Anchor;
-use crate::engine::session::Scope;
-use crate::engine::units::Unit;
+use crate::engine::units::{Unit, format_count};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Baseline};
-use crate::ui::widgets::{Icon, button, count, group, level, message, outcome, span, table, tag, toggle, when};
+use crate::ui::widgets::{button, count, group, level, message, outcome, rest_of_list, span, table, tag, toggle, when};
 
-const SHOWN: usize = 100;
-
-fn sides(scope: &Scope, baseline: &Baseline) -> Option<(Scope, Scope)> {
-    let hiding = |hide: &dyn Fn(&_) -> bool| Scope {
-        hidden: scope
-            .snapshot
-            .sources
-            .iter()
-            .map(|source| source.id)
-            .filter(hide)
-            .chain(scope.hidden.iter().copied())
-            .collect(),
-        ..scope.clone()
-    };
-    let (base, with) = match baseline {
-        Baseline::None => return None,
-        Baseline::Sources(ids) => (hiding(&|id| !ids.contains(id)), hiding(&|id| ids.contains(id))),
-        // Another selected range is the run in question; without one, everything else is.
-        Baseline::Range(range) => match scope.range.filter(|other| other != range) {
-            Some(_) => (Scope { range: Some(*range), ..scope.clone() }, scope.clone()),
-            None => (
-                Scope { range: Some(*range), ..scope.clone() },
-                Scope { range: Some(*range), outside: true, ..scope.clone() },
-            ),
-        },
-    };
-    (base.blocks().next().is_some() && with.blocks().next().is_some() && scope.snapshot.complete)
-        .then_some((base, with))
-}
+const SHOWN_PATTERNS: usize = 100;
+const SHOWN_OPERATIONS: usize = 10;
+const SHOWN_SOURCES: usize = 40;
 
 #[function_component]
 pub fn Compare() -> Html {
     let app = use_app();
-    let (session, baseline) = (app.session(), &app.state.baseline);
-    let comparison =
-        use_work((sides(&app.scope, baseline), edit::split(&app.query.1).0.to_owned()), |(sides, filter)| async move {
-            let Some((base, with)) = sides else { return Ok(None) };
-            session.compare(&base, &with, &filter).await.map(Some)
-        });
+    let session = app.session();
+    let inputs = (app.scope.clone(), app.query.clone(), app.state.baseline.clone());
+    let comparison = use_work(inputs, |(scope, query, baseline)| async move {
+        let sides = match &baseline {
+            Baseline::Sources(ids) if !ids.is_empty() => Side::by_source(&scope, &query, ids)?,
+            Baseline::Range(range) => Side::by_time(&scope, &query, *range)?,
+            _ => return Ok(None),
+        };
+        if !scope.snapshot.complete {
+            return futures::future::pending().await;
+        }
+        Ok(Some((session.compare(&sides[0], &sides[1]).await?, Rc::new(sides))))
+    });
+    let content = outcome(&comparison, "Comparing…", |found| match found {
+        None if comparison.pending => message("Comparing…", "", Html::default()),
+        None => message(
+            "Choose a baseline",
+            "Mark the sources of a good run above, or drag over a good stretch of the timeline and mark that. The rest is compared with it.",
+            Html::default(),
+        ),
+        Some((Comparison { records: [0, _], .. }, _)) => message(
+            "The baseline has no records",
+            "The query, the time range or the hidden sources leave none of them.",
+            Html::default(),
+        ),
+        Some((Comparison { records: [_, 0], .. }, _)) => message(
+            "Nothing is left to compare with the baseline",
+            "Every record that is shown is in it. Mark less, or add the logs of another run.",
+            Html::default(),
+        ),
+        Some((comparison, sides)) => differences(&app, comparison, sides),
+    });
+    Html::from_iter([toolbar(&app), content])
+}
+
+fn toolbar(app: &App) -> Html {
+    let baseline = &app.state.baseline;
     let marked = if let Baseline::Sources(ids) = baseline { ids.clone() } else { BTreeSet::new() };
-    let sources = app.scope.snapshot.open_sources().filter(|source| !app.scope.hidden.contains(&source.id)).take(40);
-    let sources = sources.map(|source| {
-        toggle(
-            source.name.to_string(),
-            marked.contains(&source.id),
-            app.act(Action::Baseline(Baseline::Sources(&marked ^ &BTreeSet::from([source.id])))),
-        )
+    let is_offered = |id| !app.scope.hidden.contains(id) || marked.contains(id);
+    let offered: Vec<_> = app.scope.snapshot.open_sources().filter(|source| is_offered(&source.id)).collect();
+    let sources = offered.iter().take(SHOWN_SOURCES).map(|source| {
+        let toggled = Baseline::Sources(&marked ^ &BTreeSet::from([source.id]));
+        toggle(source.name.to_string(), marked.contains(&source.id), app.act(Action::Baseline(toggled)))
     });
     let range = match (baseline, app.scope.range) {
         (Baseline::Range(range), _) => {
@@ -70,30 +72,28 @@ pub fn Compare() -> Html {
         (_, Some(range)) => toggle("the selected time range", false, app.act(Action::Baseline(Baseline::Range(range)))),
         _ => Html::default(),
     };
-    let invite = || {
-        message(
-            "Choose a baseline",
-            "Mark the sources of a good run above, or drag over a good stretch of the timeline and mark that. The rest is compared with it.",
-            Html::default(),
-        )
-    };
-    Html::from_iter([
-        group("div", "toolbar", [span("dim", "Baseline"), sources.collect(), range]),
-        outcome(&comparison, "Comparing…", |comparison| {
-            comparison.as_ref().map_or_else(invite, |found| differences(&app, found))
-        }),
-    ])
+    let rest = rest_of_list(offered.len(), SHOWN_SOURCES, "source", "; hide others to reach them");
+    group("div", "toolbar", [span("dim", "Baseline"), sources.collect(), rest, range])
 }
 
-fn differences(app: &App, Comparison { patterns, latency, findings }: &Comparison) -> Html {
+fn differences(app: &App, comparison: &Comparison, sides: &Rc<[Side; 2]>) -> Html {
+    let Comparison { patterns, latency, findings, patterns_left_out, .. } = comparison;
     let section = |title: &'static str, names: &[&str], rows: Vec<Vec<Html>>| {
         when(!rows.is_empty(), || Html::from_iter([tag("h2", "padded", title), table(names, rows.into_iter())]))
     };
     let shift = |base: f64, with: f64| {
         span("number", format!("{} → {}", Unit::Milliseconds.format(base), Unit::Milliseconds.format(with)))
     };
+    // Each count leads to the records of its own side.
+    let counts = |counts: [u64; 2], term: &str| {
+        [0, 1].map(|side| {
+            let (sides, term) = (sides.clone(), term.to_owned());
+            let show = app.act_on(Action::Show).reform(move |_| sides[side].records(&term));
+            if counts[side] == 0 { count(0) } else { button("link number counted", format_count(counts[side]), show) }
+        })
+    };
     let finding_rows = findings.iter().map(|item| {
-        let show = app.act(Action::Show(item.finding.query.clone(), item.finding.interval().map(around)));
+        let show = app.show(item.finding.query.clone(), item.finding.interval().map(around));
         vec![
             span("badge", item.change.name()),
             count(item.base),
@@ -102,25 +102,14 @@ fn differences(app: &App, Comparison { patterns, latency, findings }: &Compariso
             button("link", item.finding.title.clone(), show),
         ]
     });
-    let latency_rows = latency.iter().take(SHOWN / 10).map(|item| {
-        vec![
-            button("link code", item.operation.clone(), app.act(Action::Drill(item.query.clone(), None))),
-            count(item.base.count),
-            count(item.with.count),
-            shift(item.base.p50, item.with.p50),
-            shift(item.base.p99, item.with.p99),
-        ]
+    let latency_rows = latency.iter().take(SHOWN_OPERATIONS).map(|item| {
+        let [base, with] = counts([item.base.count, item.with.count], &item.query);
+        let (p50, p99) = (shift(item.base.p50, item.with.p50), shift(item.base.p99, item.with.p99));
+        vec![span("code", item.operation.clone()), base, with, p50, p99]
     });
-    let pattern_rows = patterns.iter().take(SHOWN).map(|item| {
-        let show = Icon::Plus.button("Show only these", app.act(Action::Drill(patterns::term(&item.pattern), None)));
-        vec![
-            span("badge", item.change.name()),
-            count(item.base),
-            count(item.with),
-            level(item.level),
-            patterns::text(&item.pattern),
-            show,
-        ]
+    let pattern_rows = patterns.iter().take(SHOWN_PATTERNS).map(|item| {
+        let [base, with] = counts([item.base, item.with], &patterns::term(&item.pattern));
+        vec![span("badge", item.change.name()), base, with, level(item.level), patterns::text(&item.pattern)]
     });
     Html::from_iter([
         when(patterns.is_empty() && latency.is_empty() && findings.is_empty(), || {
@@ -128,6 +117,8 @@ fn differences(app: &App, Comparison { patterns, latency, findings }: &Compariso
         }),
         section("Findings", &["change", ">baseline", ">run", "severity", "finding"], finding_rows.collect()),
         section("Latency", &["operation", ">baseline", ">run", ">p50", ">p99"], latency_rows.collect()),
-        section("Patterns", &["change", ">baseline", ">run", "level", "pattern", ">filter"], pattern_rows.collect()),
+        rest_of_list(latency.len(), SHOWN_OPERATIONS, "operation", ""),
+        section("Patterns", &["change", ">baseline", ">run", "level", "pattern"], pattern_rows.collect()),
+        rest_of_list(patterns.len() + patterns_left_out, SHOWN_PATTERNS, "pattern", ""),
     ])
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::around;
@@ -14,7 +13,7 @@ use crate::engine::units::{format_duration, plural};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Tab};
-use crate::ui::widgets::{button, facts, group, level, message, setter, span, tag, when, working};
+use crate::ui::widgets::{button, facts, group, level, message, span, tag, when, working};
 
 const QUOTED_RECORDS: usize = 4;
 
@@ -72,27 +71,31 @@ struct Props {
 
 #[function_component]
 fn Group(Props { occurrences, cause, open_at_first }: &Props) -> Html {
-    let (app, open, worst) = (use_app(), use_state_eq(|| *open_at_first), &occurrences[0]);
-    let quoted = use_quotes(&app, if *open { &worst.evidence } else { &[] });
+    let (app, worst) = (use_app(), &occurrences[0]);
+    let open = app.state.place.open_findings.get(&worst.group).copied().unwrap_or(*open_at_first);
+    let quoted = use_quotes(&app, if open { &worst.evidence } else { &[] });
     let head = [
         level(Some(worst.severity.level())),
         span("name", worst.title.clone()),
         when(occurrences.len() > 1, || span("badge", format!("{}×", occurrences.len()))),
         span("dim number", time(&app, worst)),
     ];
+    let [clients, resources, leases] = worst.affected.describe();
     let about = facts([
         ("Caused by", cause.clone()),
-        ("Clients", worst.affected.clients.join(", ")),
-        ("Resources", worst.affected.resources.join(", ")),
-        ("Leases at risk", worst.affected.leases.join(", ")),
+        clients,
+        resources,
+        leases,
         ("Check next", worst.advice.replace('`', "")),
     ]);
     let mut in_order: Vec<&Finding> = occurrences.iter().collect();
     in_order.arrange_by_key(|finding| (finding.id != worst.id, finding.span.start));
     let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
     let body = [tag("p", "", worst.explanation.clone()), about, quoted, each.collect()];
-    let ontoggle = setter(&open).reform(|event: Event| event.target_unchecked_into::<Element>().has_attribute("open"));
-    html! { <details class="finding" open={*open_at_first} {ontoggle}>{group("summary", "", head)}{group("div", "", body)}</details> }
+    let toggle = app.act(Action::OpenFinding(worst.group.clone(), !open));
+    // The state opens it, and not the browser, so that the two cannot disagree.
+    let onclick = toggle.reform(|click: MouseEvent| click.prevent_default());
+    html! { <details class="finding" {open}><summary {onclick}>{for head}</summary>{group("div", "", body)}</details> }
 }
 
 /// One record for each of the first few kinds of message in `evidence`.
@@ -140,11 +143,8 @@ fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
         let noun = if together.len() > 1 { "lines" } else { "line" };
         std::iter::once(span("dim", format!("{}, {noun}", together[0].source))).chain(lines)
     });
-    let show = button(
-        "",
-        "Show its records",
-        app.act(Action::Show(finding.query_at_any_time.clone(), finding.interval().map(around))),
-    );
+    let show =
+        button("", "Show its records", app.show(finding.query_at_any_time.clone(), finding.interval().map(around)));
     group(
         "div",
         "occurrence",

@@ -4,18 +4,20 @@ mod compare;
 mod findings;
 mod notes;
 mod patterns;
+mod scrolling;
 mod traces;
 
 pub use notes::title_and_summary;
 
 use yew::prelude::*;
 
+use super::app::App;
 use super::browser;
 use super::hooks::use_app;
 use super::records::Records;
 use super::state::{Action, Tab};
-use super::widgets::{meter, span, when};
-use crate::engine::analysis::findings::fold;
+use super::widgets::{self, button, meter, span, when};
+use crate::engine::analysis::findings::{Severity, fold};
 use crate::engine::query::Selection;
 use crate::engine::time::Span;
 use crate::engine::units::{SECOND, format_count, plural};
@@ -25,26 +27,39 @@ pub fn around(span: Span) -> Span {
     span.widened((span.length() / 4).max(2 * SECOND))
 }
 
+/// Findings that come while another tab is open announce themselves, and leave it to the user to go there.
+fn headline(app: &App) -> Html {
+    let worst = app.diagnosis.as_ref().and_then(|diagnosis| diagnosis.findings.first());
+    let is_news = app.state.place.tab.is_some() && !app.state.has_seen_findings;
+    match worst.filter(|worst| is_news && worst.severity > Severity::Info) {
+        Some(worst) => button("link headline", worst.title.clone(), app.act(Action::Tab(Tab::Findings))),
+        None => span("spacer", ""),
+    }
+}
+
 #[function_component]
 pub fn Tabs() -> Html {
     let app = use_app();
-    let (current, working) = (app.state.tab(), app.diagnosis.is_none() && app.diagnosis_error.is_none());
+    scrolling::use_kept_scrolling(&app);
+    let (current, working) = (app.state.place.tab, app.diagnosis.is_none() && app.diagnosis_error.is_none());
     let tab = |tab: Tab| {
         let count = match tab {
             Tab::Findings => app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len()),
-            Tab::Notes => app.state.investigation.notes.len(),
+            Tab::Notes => app.notes.len(),
             _ => 0,
         };
         html! {
-            <button role="tab" id={format!("tab-{}", tab.name())} aria-selected={(tab == current).to_string()} onclick={app.act(Action::Tab(tab))}>
+            <button role="tab" id={format!("tab-{}", tab.name())} aria-selected={(Some(tab) == current).to_string()} onclick={app.act(Action::Tab(tab))}>
                 {tab.name()}{when(count > 0, || span("badge", count.to_string()))}{when(working && tab == Tab::Findings, || span("badge", "…"))}
             </button>
         }
     };
     let onkeydown = Callback::from(move |event: KeyboardEvent| {
         if let Some(step) = ["ArrowLeft", "", "ArrowRight"].iter().position(|key| *key == event.key()) {
-            let next =
-                format!("#tab-{}", Tab::ALL[(current as usize + Tab::ALL.len() + step - 1) % Tab::ALL.len()].name());
+            let next = format!(
+                "#tab-{}",
+                Tab::ALL[(current.map_or(0, |tab| tab as usize) + Tab::ALL.len() + step - 1) % Tab::ALL.len()].name()
+            );
             browser::focus(&next);
             browser::click(&next);
         }
@@ -59,21 +74,24 @@ pub fn Tabs() -> Html {
         format!("{} of {}", format_count(shown), plural(all, "record"))
     };
     let content = match current {
-        Tab::Findings => html! { <findings::Findings/> },
-        Tab::Records => html! { <Records/> },
-        Tab::Patterns => html! { <patterns::Patterns/> },
-        Tab::Traces => html! { <traces::Traces/> },
-        Tab::Compare => html! { <compare::Compare/> },
-        Tab::Notes => html! { <notes::Notes/> },
+        None => widgets::working("Looking for what went wrong…"),
+        Some(Tab::Findings) => html! { <findings::Findings/> },
+        Some(Tab::Records) => html! { <Records/> },
+        Some(Tab::Patterns) => html! { <patterns::Patterns/> },
+        Some(Tab::Traces) => html! { <traces::Traces/> },
+        Some(Tab::Compare) => html! { <compare::Compare/> },
+        Some(Tab::Notes) => html! { <notes::Notes/> },
     };
+    let scrolls = current != Some(Tab::Records);
     html! {
         <div class="tabs">
             <div class="tab-bar">
                 <div role="tablist" aria-label="Views" {onkeydown}>{for Tab::ALL.map(tab)}</div>
+                {headline(&app)}
                 {app.searching.filter(|done| *done > 0.0).map(meter)}
                 <span id="count" class="number" role="status" aria-busy={partial.to_string()}>{count}{partial.then_some(" so far")}</span>
             </div>
-            <div key={current.name()} role="tabpanel" aria-labelledby={format!("tab-{}", current.name())} class={(current != Tab::Records).then_some("scrolls")} tabindex={(current != Tab::Records).then_some("0")}>{content}</div>
+            <div key={current.map_or("", Tab::name)} role="tabpanel" aria-labelledby={current.map(|tab| format!("tab-{}", tab.name()))} class={scrolls.then_some("scrolls")} tabindex={scrolls.then_some("0")}>{content}</div>
         </div>
     }
 }

@@ -6,17 +6,18 @@ use yew::prelude::*;
 
 use crate::engine::analysis::patterns::{Pattern, WILDCARD};
 use crate::engine::arrange::Arrange;
-use crate::engine::query::edit;
+use crate::engine::query::{Search, edit};
 use crate::engine::units::{format_count, plural};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::hooks::{use_app, use_work};
-use crate::ui::state::Action;
+use crate::ui::state::{Action, PatternOrder};
 use crate::ui::widgets::{
-    Icon, button, count, group, level, level_class, outcome, set_to, span, table, tag, toggle, when,
+    Icon, button, count, group, level, level_class, outcome, percent, span, table, tag, toggle, when,
 };
 
 const SHOWN: usize = 200;
-const ORDERS: [&str; 3] = ["Most frequent", "Rarest", "Newest"];
+const ORDERS: [(PatternOrder, &str); 3] =
+    [(PatternOrder::Commonest, "Most frequent"), (PatternOrder::Rarest, "Rarest"), (PatternOrder::Newest, "Newest")];
 
 pub fn text(pattern: &str) -> Html {
     let parts = pattern.split(WILDCARD).flat_map(|part| [span("wildcard", WILDCARD), part.to_owned().into()]);
@@ -38,50 +39,62 @@ fn sparkline(pattern: &Pattern) -> Html {
         "Its records over time",
         96.0,
         17.0,
-        Html::from_iter([svg::line("grid", (0.0, 16.0), (96.0, 16.0)), svg::path(level_class(pattern.level), shape)]),
+        Html::from_iter([svg::line("grid", (0.0, 16.0), (96.0, 16.0)), svg::path(level_class(pattern.level()), shape)]),
     )
+}
+
+fn levels(pattern: &Pattern) -> Html {
+    let worse = pattern.worse_part().map(|(worst, share)| {
+        html! { <span class={classes!("level", worst.name())}>{format!(" {} {}", percent(share), worst.name())}</span> }
+    });
+    group("span", "together", [level(pattern.level()), worse.unwrap_or_default()])
 }
 
 #[function_component]
 pub fn Patterns() -> Html {
-    let (app, order) = (use_app(), use_state(|| 0));
+    let app = use_app();
+    let order = app.state.place.pattern_order;
     let session = app.session();
     let tallied = use_work((app.scope.clone(), app.query.clone()), |(scope, query)| async move {
-        if scope.snapshot.complete {
-            session.patterns(&scope, &query.0).await
-        } else {
-            futures::future::pending().await
-        }
+        if scope.snapshot.complete { session.patterns(&scope, &query).await } else { futures::future::pending().await }
     });
     outcome(&tallied, "Finding patterns…", |tallied| {
         let mut patterns: Vec<(&String, &Pattern)> = tallied.patterns.iter().collect();
-        patterns.arrange_by_key(|(_, pattern)| {
-            Reverse([pattern.count as i64, -(pattern.count as i64), pattern.first.time][*order])
-        });
+        match order {
+            PatternOrder::Commonest => patterns.arrange_by_key(|(_, pattern)| Reverse(pattern.count)),
+            PatternOrder::Rarest => patterns.arrange_by_key(|(_, pattern)| pattern.count),
+            PatternOrder::Newest => patterns.arrange_by_key(|(_, pattern)| Reverse(pattern.first.time)),
+        }
         let unlisted = tallied.records - patterns.iter().take(SHOWN).map(|(_, pattern)| pattern.count).sum::<u64>();
         let rest = if unlisted > 0 {
             format!(" The first {SHOWN} are listed; the others hold {}.", format_count(unlisted))
         } else {
             String::new()
         };
-        let about =
-            format!("{} in {}.{rest}", plural(patterns.len() as u64, "pattern"), plural(tallied.records, "record"));
-        let orders = ORDERS.iter().enumerate().map(|(at, name)| toggle(*name, at == *order, set_to(&order, at)));
+        let over = if tallied.is_cut() { "Over " } else { "" };
+        let about = format!(
+            "{over}{} in {}.{rest}",
+            plural(patterns.len() as u64, "pattern"),
+            plural(tallied.records, "record")
+        );
+        let orders =
+            ORDERS.iter().map(|(own, name)| toggle(*name, *own == order, app.act(Action::OrderPatterns(*own))));
         let row = |(name, pattern): &(&String, &Pattern)| {
             let actions = [
                 when(name.contains(WILDCARD), || {
-                    Icon::Column.button(
-                        "Extract its variables as fields",
-                        app.act(Action::Show(edit::extract_variables(&app.query.1, name), app.scope.range)),
-                    )
+                    Icon::Column.button("Extract its variables as fields", {
+                        let (query, range, pattern) = (app.query.clone(), app.scope.range, (*name).clone());
+                        app.act_on(Action::Show)
+                            .reform(move |_| Search { query: query.extract_variables(&pattern), range })
+                    })
                 }),
                 button("link", "example", app.act(Action::Select(Some(pattern.first)))),
-                Icon::Plus.button("Show only these", app.act(Action::Drill(term(name), None))),
+                Icon::Plus.button("Show only these", app.act(Action::Drill(term(name)))),
                 Icon::Minus.button("Hide these", app.act(Action::Narrow(format!("-{}", term(name))))),
             ];
             vec![
                 count(pattern.count),
-                level(pattern.level),
+                levels(pattern),
                 sparkline(pattern),
                 text(name),
                 group("span", "together", actions),

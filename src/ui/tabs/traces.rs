@@ -7,13 +7,14 @@ use crate::engine::analysis::operation::{Aspect, Layer};
 use crate::engine::analysis::phases::{Phase, Phases};
 use crate::engine::arrange::Arrange;
 use crate::engine::jobs::{Row, Rows};
-use crate::engine::query::{Query, edit};
+use crate::engine::query::{Query, Reach, edit};
+use crate::engine::session::Scope;
 use crate::engine::time::Span;
 use crate::engine::units::{Unit, format_duration, plural};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
-use crate::ui::state::Action;
-use crate::ui::widgets::{button, count, group, message, outcome, percent, set_to, span, table, tag, toggle};
+use crate::ui::state::{Action, TraceGrouping};
+use crate::ui::widgets::{button, count, group, message, outcome, percent, rest_of_list, span, table, tag, toggle};
 
 const SHOWN_GROUPS: usize = 50;
 const GANTT_ROWS: u64 = 200;
@@ -22,15 +23,21 @@ const ASPECTS: [(Aspect, &str); 4] =
 
 #[function_component]
 pub fn Traces() -> Html {
-    let (app, by, chosen) = (use_app(), use_state(|| Aspect::Verb), use_state(|| None::<Layer>));
+    let app = use_app();
+    let grouping = app.state.place.trace_grouping;
+    let by = grouping.by;
     let session = app.session();
-    let groups = use_work((app.scope.clone(), app.query.clone(), *by), |(scope, query, by)| async move {
-        let job = Breakdown { selection: session.select(&scope, &query.0).await?.selection, by };
+    let groups = use_work((app.scope.clone(), app.query.clone(), by), |(scope, query, by)| async move {
+        let job = Breakdown { selection: session.select(&scope, &query).await?.selection, by };
         session.run(job, scope.blocks().filter(|block| block.traces > 0), scope.priority).await
     });
     outcome(&groups, "Reading traces…", |groups| {
         let present = || Layer::ALL.into_iter().filter(|layer| groups.of(*layer).1 > 0);
-        let Some(layer) = present().find(|layer| Some(*layer) == *chosen).or(present().next()) else {
+        let Some(layer) = present().find(|layer| Some(*layer) == grouping.layer).or(present().next()) else {
+            if app.scope.range.is_some() && app.scope.snapshot.has_traces() {
+                let about = tag("p", "dim padded", "No traced operation ended in this time range.");
+                return Html::from_iter([about, html! { <Gantt filter={app.query.ungrouped().narrow("trace=*")}/> }]);
+            }
             return message(
                 "No traces here",
                 "kube-apiserver and etcd write a trace for each slow operation. From Kubernetes 1.31, the API server does so only with -v=2 or more.",
@@ -44,10 +51,12 @@ pub fn Traces() -> Html {
                     ["API request", "internal step", "etcd operation", "background task"][other as usize],
                 ),
                 other == layer,
-                set_to(&chosen, Some(other)),
+                app.act(Action::GroupTraces(TraceGrouping { layer: Some(other), ..grouping })),
             )
         });
-        let aspects = ASPECTS.map(|(aspect, name)| toggle(name, aspect == *by, set_to(&by, aspect)));
+        let aspects = ASPECTS.map(|(aspect, name)| {
+            toggle(name, aspect == by, app.act(Action::GroupTraces(TraceGrouping { by: aspect, ..grouping })))
+        });
         let mut sorted: Vec<(&String, &Group)> = groups.of(layer).0.iter().collect();
         sorted.arrange_by_key(|(_, group)| std::cmp::Reverse(group.count));
         let in_layer = format!("trace.layer={}", layer.name());
@@ -62,7 +71,7 @@ pub fn Traces() -> Html {
                 button(
                     "link code",
                     label,
-                    app.act(Action::Drill(format!("{in_layer} {}", edit::equals(by.name(), &value)), None)),
+                    app.act(Action::Drill(format!("{in_layer} {}", edit::equals(by.name(), &value)))),
                 ),
                 count(own.count),
                 at(50.0),
@@ -72,6 +81,9 @@ pub fn Traces() -> Html {
                 phases(own),
             ]
         };
+        let unlisted = groups.of(layer).1 - sorted.iter().take(SHOWN_GROUPS).map(|(_, own)| own.count).sum::<u64>();
+        let rest =
+            rest_of_list(sorted.len(), SHOWN_GROUPS, "group", &format!(", with {}", plural(unlisted, "operation")));
         Html::from_iter([
             group(
                 "div",
@@ -87,7 +99,8 @@ pub fn Traces() -> Html {
                 &["group", ">count", ">p50", ">p90", ">p99", ">max", "where the time went"],
                 sorted.iter().take(SHOWN_GROUPS).map(row),
             ),
-            html! { <Gantt filter={edit::narrow(edit::split_records(&app.query.1).0, &in_layer)}/> },
+            rest,
+            html! { <Gantt filter={app.query.ungrouped().narrow(&in_layer)}/> },
         ])
     })
 }
@@ -114,6 +127,7 @@ fn Gantt(Props { filter }: &Props) -> Html {
     let app = use_app();
     let session = app.session();
     let rows = use_work((app.scope.clone(), filter.clone()), |(scope, filter)| async move {
+        let scope = Scope { reach: Reach::Overlapping, ..(*scope).clone() };
         let view = session.view(&scope, &Query::parse(&filter)?).await?;
         Ok((view.total, view.rows(&session, 0..GANTT_ROWS, Rows::clipped_to(300)).await?))
     });
@@ -143,7 +157,7 @@ fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
         plural(total, "operation")
     };
     let about = format!(
-        "{which}, from {} over {}. Bars that end together were released at one instant. Drag on the timeline to look closer.",
+        "{which} under way, from {} over {}. Bars that end together were released at one instant. Drag on the timeline to look closer.",
         app.zone().format(whole.start, "%H:%M:%S%.3f"),
         format_duration(whole.length())
     );

@@ -25,10 +25,10 @@ pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
     flags.arrange_by(|a, b| a.0.width.total_cmp(&b.0.width));
     let flags = flags.iter().rev().map(|(rect, finding)| {
         let level = finding.severity.level().name();
-        let show = app.act(Action::Show(finding.query_at_any_time.clone(), Some(around(finding.span))));
+        let show = app.show(finding.query_at_any_time.clone(), Some(around(finding.span)));
         rect.html(classes!("flag", level), format!("{level}: {}", finding.title), Some(show))
     });
-    let notes = app.state.investigation.notes.iter().filter_map(|note| {
+    let notes = app.notes.iter().map(|placed| &placed.note).filter_map(|note| {
         let rect = axis.rect(note.on.span().filter(|span| span.touches(axis.span))?, 6.0, top - 2.0, 6.0);
         Some(rect.html("note", format!("Note: {}", note.text), Some(app.act(Action::Tab(Tab::Notes)))))
     });

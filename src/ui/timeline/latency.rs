@@ -27,7 +27,7 @@ pub struct Latency {
 
 impl Latency {
     pub fn new(axis: Axis, marks: &Marks, top: f64) -> Self {
-        let shown = || marks.iter().filter(|(_, mark)| axis.span.contains(mark.id.time));
+        let shown = || marks.iter().filter(|(_, mark)| axis.span.touches(Span::ending(mark.id.time, mark.duration)));
         let durations = || shown().map(|(_, mark)| mark.duration);
         let Some((fastest, slowest)) = durations().min().zip(durations().max()) else { return Self::default() };
         let most = (slowest as f64).log10() + 0.1;

@@ -4,7 +4,9 @@ use yew::prelude::*;
 
 use crate::engine::analysis::latency::Marks;
 use crate::engine::analysis::phases::Phase;
-use crate::engine::level::{Level, LevelCounts};
+use crate::engine::jobs::Levels;
+use crate::engine::level::Level;
+use crate::engine::notebook::Subject;
 use crate::engine::report::Anchor;
 use crate::engine::time::Span;
 use crate::engine::units::{format_count, format_duration};
@@ -12,11 +14,11 @@ use crate::ui::app::App;
 use crate::ui::state::{Action, Dialog};
 use crate::ui::widgets::{button, group, level_class, span, when};
 
-pub fn draw(app: &App, counts: &[LevelCounts], marks: Option<&Marks>) -> Html {
+pub fn draw(app: &App, counts: &Levels, marks: Option<&Marks>) -> Html {
     let key = |class: &'static str, text: String, term: String| html! { <button class="quiet key" data-tip={format!("Filter: {term}")} onclick={app.act(Action::Narrow(term))}><i {class}/>{text}</button> };
     let levels = (0..7_u8).rev().filter_map(|code| {
-        let (level, total) =
-            (Level::from_code(code), counts.iter().map(|counts| counts[usize::from(code)]).sum::<u64>());
+        let level = Level::from_code(code);
+        let total = counts.total(level);
         let term = level.map_or("-level=*".to_owned(), |level| format!("level={}", level.name()));
         (total > 0).then(|| {
             key(level_class(level), format!("{} {}", level.map_or("no level", Level::name), format_count(total)), term)
@@ -47,6 +49,8 @@ pub fn draw(app: &App, counts: &[LevelCounts], marks: Option<&Marks>) -> Html {
 }
 
 fn range_controls(app: &App, range: Span, shown: Span) -> Html {
+    let existing = app.notes.iter().find(|placed| placed.note.on == Anchor::Range(range));
+    let writing = existing.map_or(Dialog::NewNote(Subject::Range(range)), |placed| Dialog::Note(placed.clone()));
     let text = format!("{} + {}", app.zone().format(shown.start, "%H:%M:%S%.3f"), format_duration(shown.length()));
     group(
         "span",
@@ -54,7 +58,7 @@ fn range_controls(app: &App, range: Span, shown: Span) -> Html {
         [
             span("number", text),
             button("quiet", "What is different here?", app.act(Action::Dialog(Some(Dialog::Difference)))),
-            html! { <button id="note-range" class="quiet" onclick={app.act(Action::Dialog(Some(Dialog::Note(Anchor::Range(range)))))}>{"Note"}</button> },
+            html! { <button id="note-range" class="quiet" onclick={app.act(Action::Dialog(Some(writing)))}>{"Note"}</button> },
             button("quiet", "Zoom out", app.act(Action::Range(None))),
         ],
     )

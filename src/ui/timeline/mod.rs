@@ -22,8 +22,8 @@ use super::hooks::{Outcome, use_app, use_size, use_work};
 use super::state::Action;
 use super::widgets::{set_to, span, when};
 use crate::engine::RecordId;
-use crate::engine::analysis::latency::{Marks, Plot};
-use crate::engine::jobs::{Buckets, Rows};
+use crate::engine::analysis::latency::Marks;
+use crate::engine::jobs::{Buckets, Levels, Rows};
 use crate::engine::scan::clip;
 use crate::engine::session::{Priority, Scope};
 
@@ -69,8 +69,8 @@ fn use_counts(app: &App, width: f64) -> (Outcome<Volume>, Outcome<Marks>) {
     let priority =
         if app.scope.snapshot.has_traces() && app.diagnosis.is_none() { Priority::Idle } else { Priority::Background };
     let marks = use_work((Scope { priority, ..(*app.scope).clone() }, selection), |(scope, selection)| async move {
-        let Some((selection, span)) = selection.zip(scope.span()) else { return futures::future::pending().await };
-        plotting.run(Plot { selection, span }, scope.blocks().filter(|block| block.durations > 0), scope.priority).await
+        let Some(selection) = selection else { return futures::future::pending().await };
+        plotting.operations(&scope, selection).await
     });
     (volume, marks)
 }
@@ -142,7 +142,7 @@ pub fn Timeline() -> Html {
     let outline = spot.map(|spot| spot.rect.style());
     html! {
         <section class="timeline" aria-label="Timeline" aria-busy={volume.pending.to_string()}>
-            {legend::draw(&app, volume.value.as_ref().map_or(&[], |volume| &volume.counts), marks.value.as_deref())}
+            {legend::draw(&app, volume.value.as_ref().map_or(&Levels::default(), |volume| &volume.counts), marks.value.as_deref())}
             <div class={classes!("plot", record.map(|_| "on-record"))} ref={node} data-tip={tip}
                 onpointerdown={&follow} onpointermove={follow} onpointerup={release} onpointerleave={set_to(&pointer, None)}>
                 {content}
@@ -157,7 +157,7 @@ fn picture(app: &App, axis: Axis, lanes: [Html; 2]) -> Html {
     let flags_top = LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
     // Findings come late. Their strip is there from the start, or the rows would move under the pointer.
     let bottom = flags_top + flags::HEIGHT;
-    let selected = app.state.selected.filter(|id| axis.span.contains(id.time)).map(|id| axis.x_of(id.time));
+    let selected = app.state.place.selected.filter(|id| axis.span.contains(id.time)).map(|id| axis.x_of(id.time));
     let layers = [
         axis.draw(bottom),
         Html::from_iter(lanes),

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::Spot;
 use super::axis::{Axis, LEFT};
-use crate::engine::jobs::Buckets;
+use crate::engine::jobs::{Buckets, Levels};
 use crate::engine::level::{Level, LevelCounts};
 use crate::engine::units::{format_count, format_duration};
 use crate::ui::charts::svg::{self, Rect};
@@ -15,7 +15,7 @@ pub const HEIGHT: f64 = 58.0;
 #[derive(Default, PartialEq)]
 pub struct Volume {
     pub buckets: Buckets,
-    pub counts: Vec<LevelCounts>,
+    pub counts: Levels,
 }
 
 /// The codes of the levels that occur and their counts, the worst first.
@@ -29,11 +29,11 @@ impl Volume {
     }
 
     pub fn draw(&self, axis: Axis) -> Html {
-        let tallest = self.counts.iter().map(|levels| levels.iter().sum::<u64>()).max().unwrap_or(0);
+        let tallest = self.counts.by_bucket.iter().map(|levels| levels.iter().sum::<u64>()).max().unwrap_or(0);
         let mut shapes = LevelCounts::default().map(|_| String::new());
-        for bucket in (0..self.counts.len()).filter(|bucket| self.buckets.span(*bucket).touches(axis.span)) {
+        for bucket in (0..self.counts.by_bucket.len()).filter(|bucket| self.buckets.span(*bucket).touches(axis.span)) {
             let (column, mut top) = (self.column(axis, bucket), HEIGHT);
-            for (code, count) in present(&self.counts[bucket]) {
+            for (code, count) in present(&self.counts.by_bucket[bucket]) {
                 // One error among a million records must still be seen.
                 let height = (count as f64 / tallest as f64 * (HEIGHT - 6.0)).max(2.0);
                 top -= height;
@@ -50,7 +50,7 @@ impl Volume {
         let line = |(code, count)| {
             format!("\n{} {}", format_count(count), Level::from_code(code as u8).map_or("without a level", Level::name))
         };
-        let lines: String = present(self.counts.get(bucket)?).map(line).collect();
+        let lines: String = present(self.counts.by_bucket.get(bucket)?).map(line).collect();
         let start = axis.zone.format(self.buckets.span(bucket).start, "%Y-%m-%d %H:%M:%S%.f");
         let tip = format!("{start} + {}{lines}", format_duration(self.buckets.step));
         (!lines.is_empty()).then(|| Spot { rect: self.column(axis, bucket), tip, record: None })

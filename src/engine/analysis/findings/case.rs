@@ -156,14 +156,9 @@ impl Case {
         let span = runs.iter().map(|run| run.span).reduce(Span::union).unwrap_or(Span::new(UNTIMED, UNTIMED));
         let mut finding = self.finding_at(kind, subject, span, ranked.take(MOST_EVIDENCE).collect(), filter);
         if let Some(all) = Run::sum(runs.iter().copied()) {
-            let first = |names: Vec<&str>| names.into_iter().take(8).map(str::to_owned).collect();
             let leases = all.keys.ranked().into_iter().filter_map(|key| key.strip_prefix("/leases/"));
             let leases = leases.filter(|lease| lease.contains('/')).collect();
-            finding.affected = Affected {
-                clients: first(all.clients.ranked()),
-                resources: first(all.resources.ranked()),
-                leases: first(leases),
-            };
+            finding.affected = Affected::new(all.clients.ranked(), all.resources.ranked(), leases);
         }
         finding
     }
@@ -196,8 +191,8 @@ impl Case {
             explanation: String::new(),
             advice: String::new(),
             affected: Affected::default(),
-            query: edit::join(&[&sources, &during, filter]),
-            query_at_any_time: edit::join(&[&sources, filter]),
+            query: edit::join(&[&*sources, &during, filter]),
+            query_at_any_time: edit::join(&[&*sources, filter]),
             evidence: pointers
                 .into_iter()
                 .map(|pointer| Evidence { source: self.name(pointer.id.source).into(), pointer })

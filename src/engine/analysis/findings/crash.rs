@@ -1,6 +1,9 @@
 //! `crash`: a panic or a fatal exit, in any log.
 
+use std::borrow::Cow;
+
 use super::{Case, Finding, Kind, Severity};
+use crate::engine::analysis::patterns::mask;
 use crate::engine::analysis::signals::waits::Note;
 use crate::engine::analysis::signals::{Run, Signal, Watch, any};
 use crate::engine::format::{FormatId, stack};
@@ -17,7 +20,14 @@ fn line_at<'a>(record: &Record<'a>, rest: &str) -> Signal<'a> {
         Some(start) => first_line(&record.text[start + 1..]).into(),
         None => record.field_text("err").map_or_else(|| record.message(), Into::into),
     };
-    Signal { detail, ..Signal::default() }
+    saying(detail)
+}
+
+/// Crashes are the same one again only if their messages differ in nothing but numbers and ids.
+fn saying(detail: Cow<str>) -> Signal {
+    let mut shape = String::new();
+    mask(&detail, &mut shape);
+    Signal { detail, ..Signal::about(shape) }
 }
 
 /// Go writes these at the start of a line, where no sentence has them.
@@ -69,7 +79,7 @@ static UNCAUGHT: Watch = Watch {
     gap: MINUTE,
     read: |record, rest| {
         record.format.header(first_line(record.text))?.level.filter(|level| *level <= Level::Info)?;
-        Some(Signal { detail: stack::exception(rest)?.into(), ..Signal::default() })
+        Some(saying(stack::exception(rest)?.into()))
     },
 };
 static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
@@ -81,8 +91,22 @@ pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
     let lives_on = matches!(format, FormatId::Postgres | FormatId::HttpError | FormatId::Syslog);
     let text = first_line(record.text).to_ascii_lowercase();
     if !lives_on && !["crit", "alert", "election lost"].iter().any(|word| text.contains(word)) {
-        note(&FATAL, Signal { detail: record.message(), ..Signal::default() });
+        note(&FATAL, saying(record.message()));
     }
+}
+
+/// A panic, the fatal message beside it and the exit status after it are one crash. A second message of one of those
+/// kinds starts another.
+fn separate(episode: Vec<&Run>) -> Vec<Vec<&Run>> {
+    let mut crashes: Vec<Vec<&Run>> = Vec::new();
+    for run in episode {
+        let is_another = |earlier: &&Run| earlier.watch == run.watch && earlier.subject != run.subject;
+        match crashes.last_mut() {
+            Some(crash) if run.is(&EXITED) || !crash.iter().any(is_another) => crash.push(run),
+            _ => crashes.push(vec![run]),
+        }
+    }
+    crashes
 }
 
 fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
@@ -117,7 +141,8 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             )
             .map(|cause| cause.id.clone());
         let title = format!("The process in {name} {what}{times}: {}", clip(&telling.detail, 160));
-        Finding { caused_by, weight: count as i64, ..finding }.says(
+        let group = format!("{}:{}", finding.group, telling.subject);
+        Finding { caused_by, group, weight: count as i64, ..finding }.says(
             severity,
             title,
             explanation,
@@ -125,6 +150,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         )
     };
     case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| a.source == b.source)
+        .flat_map(separate)
         .map(describe)
         .collect()
 }

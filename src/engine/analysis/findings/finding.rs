@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::analysis::signals::Pointer;
 use crate::engine::index::UNTIMED;
 use crate::engine::level::Level;
+use crate::engine::query::Reach;
 use crate::engine::session::Scope;
 use crate::engine::time::Span;
 
@@ -36,6 +37,42 @@ pub struct Affected {
     pub resources: Vec<String>,
     /// Leases whose renewals were held up.
     pub leases: Vec<String>,
+    /// The names of those of these lists that hold only the commonest.
+    pub cut: Vec<String>,
+}
+
+impl Affected {
+    const MOST_NAMES: usize = 8;
+
+    /// Each list has the commonest first.
+    pub fn new(clients: Vec<&str>, resources: Vec<&str>, leases: Vec<&str>) -> Self {
+        let mut cut = Vec::new();
+        let mut first = |list: &str, names: Vec<&str>| {
+            if names.len() > Self::MOST_NAMES {
+                cut.push(list.to_owned());
+            }
+            names.into_iter().take(Self::MOST_NAMES).map(str::to_owned).collect()
+        };
+        Self {
+            clients: first("clients", clients),
+            resources: first("resources", resources),
+            leases: first("leases", leases),
+            cut,
+        }
+    }
+
+    /// The label and the text of each list, for a person.
+    pub fn describe(&self) -> [(&'static str, String); 3] {
+        let text = |list: &str, names: &[String]| {
+            let rest = if self.cut.iter().any(|cut| cut == list) { " and others" } else { "" };
+            names.join(", ") + rest
+        };
+        [
+            ("Clients", text("clients", &self.clients)),
+            ("Resources", text("resources", &self.resources)),
+            ("Leases at risk", text("leases", &self.leases)),
+        ]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,7 +111,8 @@ impl Finding {
 
     pub fn is_in(&self, scope: &Scope) -> bool {
         let shown = self.evidence.iter().any(|evidence| !scope.hidden.contains(&evidence.pointer.id.source));
-        shown && scope.range.is_none_or(|range| range.touches(self.span) != scope.outside)
+        let outside = scope.reach == Reach::Outside;
+        shown && scope.range.is_none_or(|range| range.touches(self.span) != outside)
     }
 
     pub fn says(

@@ -5,21 +5,37 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::RecordId;
+use crate::engine::arrange::Arrange;
 use crate::engine::index::{Block, Step};
 use crate::engine::jobs::{Buckets, Job};
-use crate::engine::level::Level;
-use crate::engine::query::{Field, Selection};
+use crate::engine::level::{self, Level, LevelCounts};
+use crate::engine::query::{Field, Heading, Selection, Table};
+use crate::engine::value::Value;
 
 const MOST_PATTERNS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
     pub count: u64,
-    /// The worst of its records.
-    pub level: Option<Level>,
+    pub levels: LevelCounts,
     /// Its earliest record, which serves as its example.
     pub first: RecordId,
     pub counts_over_time: Vec<u32>,
+}
+
+impl Pattern {
+    /// The level of most of its records.
+    pub fn level(&self) -> Option<Level> {
+        level::commonest(&self.levels)
+    }
+
+    /// Its worst level and the share of its records that have it, if that is a warning or worse and not its usual one.
+    pub fn worse_part(&self) -> Option<(Level, f64)> {
+        let count = |level: Level| self.levels[level as usize];
+        let worst = Level::ALL.into_iter().rfind(|level| count(*level) > 0)?;
+        let stands_out = worst >= Level::Warn && Some(worst) != self.level();
+        stands_out.then(|| (worst, count(worst) as f64 / self.count as f64))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,13 +60,13 @@ impl Job for Tally {
         for at in selected.iter() {
             let pattern = found[shapes.code(at)].get_or_insert_with(|| Pattern {
                 count: 0,
-                level: None,
+                levels: LevelCounts::default(),
                 first: block.id(at),
                 counts_over_time: vec![0; self.buckets.count],
             });
             let time = block.sort_time(at);
             pattern.count += 1;
-            pattern.level = pattern.level.max(Level::from_code(block.index.level_code(at)));
+            pattern.levels[usize::from(block.index.level_code(at))] += 1;
             if time < pattern.first.time {
                 pattern.first = block.id(at);
             }
@@ -74,10 +90,29 @@ impl Job for Tally {
 }
 
 impl Tallied {
+    /// Whether there are more patterns than are listed.
+    pub fn is_cut(&self) -> bool {
+        self.patterns.values().map(|pattern| pattern.count).sum::<u64>() < self.records
+    }
+
+    /// For an export, the most frequent first.
+    pub fn to_table(&self) -> Table {
+        let mut patterns: Vec<_> = self.patterns.iter().collect();
+        patterns.arrange_by_key(|(_, pattern)| std::cmp::Reverse(pattern.count));
+        let row = |(text, pattern): (&String, &Pattern)| {
+            let level = pattern.level().map_or(Value::Null, |level| level.name().into());
+            vec![text.as_str().into(), pattern.count.into(), level]
+        };
+        let heading = |name: &str| Heading { name: name.to_owned(), ..Heading::default() };
+        let headings = ["pattern", "count", "level"].map(heading).into();
+        Table { headings, rows: patterns.into_iter().map(row).collect(), ..Table::default() }
+    }
+
     fn add(&mut self, text: String, new: Pattern) {
         if let Some(known) = self.patterns.get_mut(&text) {
-            (known.count, known.level, known.first) =
-                (known.count + new.count, known.level.max(new.level), known.first.min(new.first));
+            known.count += new.count;
+            known.first = known.first.min(new.first);
+            level::add_counts(&mut known.levels, &new.levels);
             known.counts_over_time.iter_mut().zip(new.counts_over_time).for_each(|(sum, count)| *sum += count);
         } else {
             self.patterns.insert(text, new);

@@ -86,7 +86,7 @@ impl Opener<'_> {
     fn admit(&mut self, item: &Item) -> Option<Member> {
         let number = self.members;
         self.members += 1;
-        self.order.only.is_none_or(|only| only == number).then(|| Member { number, ..item.member.clone() })
+        self.order.wants(number).then(|| Member { number, ..item.member.clone() })
     }
 
     fn fail(&mut self, item: &Item, cause: String) {
@@ -172,7 +172,7 @@ impl Opener<'_> {
         let (order, first) = (self.order, self.members);
         let opened = report::open(BufReader::new(input), &item.member, first, &mut |event| {
             self.members += u32::from(matches!(event, Event::Source { .. }));
-            if order.only.is_none_or(|only| only + 1 == self.members) {
+            if self.members == first || order.wants(self.members - 1) {
                 self.send(event);
             }
         });

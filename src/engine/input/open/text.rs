@@ -10,7 +10,7 @@ use crate::engine::input::chunks::{Chunks, Reflow};
 use crate::engine::input::encoding::Utf16Reader;
 use crate::engine::input::sections::{self, Section, Sections};
 use crate::engine::input::stream::{Counted, Peekable};
-use crate::engine::input::{Encoding, Event, Layout};
+use crate::engine::input::{Encoding, Event, Identity, Layout};
 use crate::engine::limits;
 use crate::engine::settings::{Guess, Settings};
 use crate::engine::units::format_bytes;
@@ -48,6 +48,7 @@ impl Opener<'_> {
             limit: if item.is_file { u64::MAX } else { self.limit },
         });
         let sample = input.peek(limits::SAMPLE_BYTES);
+        item.member.identity = Identity::of(sample);
         let detected =
             self.settings().encoding.map_or_else(|| Encoding::detect(sample), |chosen| Ok((chosen, Guess::CHOSEN)));
         let (encoding, reason) = match detected {
@@ -67,9 +68,10 @@ impl Opener<'_> {
             && !self.stopped
         {
             let name = if let Section::Log(name) = &section { name } else { "other text" };
-            let child = Item { lines_before: sections.lines, section: Some(section.clone()), ..item.child(name) };
+            let mut child = Item { lines_before: sections.lines, section: Some(section.clone()), ..item.child(name) };
             let bytes = Cell::new(0);
-            let content = Peekable::new(Counted { inner: &mut sections, count: &bytes, limit: u64::MAX });
+            let mut content = Peekable::new(Counted { inner: &mut sections, count: &bytes, limit: u64::MAX });
+            child.member.identity = Identity::of(content.peek(limits::SAMPLE_BYTES));
             self.source(&child, content, &Reading { bytes: &bytes, ..reading });
         }
     }
@@ -141,7 +143,7 @@ impl Opener<'_> {
                 return self.send(Event::Failed { member, bytes: item.size, cause });
             }
         }
-        let bytes = if item.is_file { item.size } else { reading.bytes.get() };
+        let bytes = if in_file.is_some() { item.size } else { reading.bytes.get() };
         self.send(match chunks.error {
             Some(error) if error.kind() == io::ErrorKind::QuotaExceeded => {
                 Event::Failed { member, bytes, cause: describe(&error) }

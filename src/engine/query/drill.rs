@@ -1,0 +1,83 @@
+//! From a row of a grouped result back to its records: exactly those that it counted.
+
+use super::compare::Literal;
+use super::syntax::Role;
+use super::{Field, Heading, Query, Table, bin_end, edit};
+use crate::engine::time::{Span, rfc3339};
+use crate::engine::value::Value;
+
+/// A query and a time range: what the page's address holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Search {
+    pub query: String,
+    pub range: Option<Span>,
+}
+
+/// The records that a table was made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Counted {
+    pub query: Query,
+    pub range: Option<Span>,
+    /// A record without a time is in no bucket, but a range shows it beside its neighbours.
+    pub has_untimed: bool,
+}
+
+impl Table {
+    /// `None` where a row is not one group of records, as after a second grouping.
+    pub fn records_of(&self, row: &[Value]) -> Option<Search> {
+        let counted = self.counted.as_ref()?;
+        let mut range = counted.range;
+        let mut terms = Vec::new();
+        for (heading, cell) in self.headings.iter().zip(row) {
+            let Some(key) = heading.key.as_ref().filter(|key| !key.is_from_table()) else { continue };
+            match (key, cell) {
+                (Field::Bucket(_, step), Value::Time(start)) => {
+                    let bucket = Span::new(*start, start.saturating_add(*step));
+                    if counted.query.has_head() {
+                        // In another range, `head` would keep other records.
+                        terms.push(format!("time>={} time<{}", rfc3339(bucket.start), rfc3339(bucket.end)));
+                        continue;
+                    }
+                    range = Some(range.map_or(bucket, |range| range.intersection(bucket)));
+                    if counted.has_untimed {
+                        terms.push("time=*".to_owned());
+                    }
+                }
+                (Field::Bin(inner, width), Value::Number(start)) => terms.push(in_bin(inner, *start, *width)?),
+                _ => terms.push(heading.term_for(cell)?),
+            }
+        }
+        Some(Search { query: counted.query.narrow(&edit::join(&terms)), range })
+    }
+}
+
+fn in_bin(field: &Field, start: f64, width: Option<u64>) -> Option<String> {
+    let name = edit::name(field.name()?);
+    let end = bin_end(start, width);
+    // A bare number means milliseconds too, but is harder to read.
+    let is_whole_duration = *field == Field::Duration && start.fract() == 0.0 && end.fract() == 0.0;
+    let unit = if is_whole_duration { "ms" } else { "" };
+    // On a log scale, zero has a bin to itself.
+    let below = if end == start { "<=" } else { "<" };
+    Some(format!("{name}>={start}{unit} {name}{below}{end}{unit}"))
+}
+
+impl Heading {
+    /// A filter for one group's value. Equality is looser than grouping: `1s` equals `1000ms`, and a list equals each of
+    /// its elements.
+    pub fn term_for(&self, cell: &Value) -> Option<String> {
+        let key = self.key.as_ref()?;
+        let name = key.name()?;
+        let mut term = match cell {
+            Value::Text(text) if Literal::has_other_spellings(text, key) => {
+                let whole = format!("^{}$", regex::escape(text));
+                format!("{}~{}", edit::name(name), Role::Regex.write(&whole))
+            }
+            _ => edit::equals(name, cell),
+        };
+        if self.has_lists && !cell.to_text().starts_with('[') {
+            term += &format!(" -{}~\"^\\[\"", edit::name(name));
+        }
+        Some(term)
+    }
+}

@@ -1,0 +1,121 @@
+//! Splitting a table over time into series, and saying what is done with those that there is no colour or room for.
+
+use std::collections::BTreeMap;
+
+use crate::engine::arrange::Arrange;
+use crate::engine::level::Level;
+use crate::engine::query::{Field, Table};
+use crate::engine::time::Zone;
+use crate::engine::units::format_count;
+use crate::engine::value::Value;
+
+const COLOURS: [&str; 7] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6"];
+const GREY: &str = "none";
+/// Each point is an element, and more take too long to draw.
+pub const MOST_POINTS: usize = 6000;
+
+pub struct Point {
+    pub time: i64,
+    pub value: f64,
+    /// `None` for a sum of several rows.
+    pub row: Option<usize>,
+}
+
+pub struct Series {
+    pub name: String,
+    pub class: &'static str,
+    pub points: Vec<Point>,
+}
+
+pub struct Drawn {
+    /// In the order in which they are drawn.
+    pub all: Vec<Series>,
+    pub legend: Vec<(&'static str, String)>,
+    /// What is not drawn.
+    pub remarks: Vec<String>,
+}
+
+pub fn time_of(row: &[Value]) -> Option<i64> {
+    if let Value::Time(time) = row[0] { Some(time) } else { None }
+}
+
+/// One series for each group and each of `columns`. The keys are the columns before `first`.
+fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Series> {
+    let mut by_name = BTreeMap::<String, Vec<Point>>::new();
+    for (at, row) in table.rows.iter().enumerate() {
+        for column in columns {
+            let mut name: Vec<String> = (1..first).map(|key| table.headings[key].format(&row[key], zone)).collect();
+            if first == 1 || columns.len() > 1 {
+                name.push(table.headings[*column].name.clone());
+            }
+            if let Some((time, value)) = time_of(row).zip(row[*column].to_number()) {
+                by_name.entry(name.join(" · ")).or_default().push(Point { time, value, row: Some(at) });
+            }
+        }
+    }
+    let mut all = Vec::new();
+    for (name, mut points) in by_name {
+        points.arrange_by_key(|point| point.time);
+        all.push(Series { name, class: GREY, points });
+    }
+    all
+}
+
+fn sum_of(others: &[Series]) -> Series {
+    let mut sums = BTreeMap::<i64, f64>::new();
+    for point in others.iter().flat_map(|series| &series.points) {
+        *sums.entry(point.time).or_default() += point.value;
+    }
+    let points = sums.into_iter().map(|(time, value)| Point { time, value, row: None }).collect();
+    Series { name: format!("{} more, added up", format_count(others.len() as u64)), class: GREY, points }
+}
+
+pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
+    let headings = &table.headings;
+    let first = headings.iter().take_while(|heading| heading.key.is_some()).count();
+    let (columns, other_units): (Vec<usize>, Vec<usize>) =
+        (first..headings.len()).partition(|column| headings[*column].unit == headings[first].unit);
+    let mut remarks: Vec<String> = other_units
+        .into_iter()
+        .map(|column| format!("{} has another unit, and is not drawn.", headings[column].name))
+        .collect();
+
+    // Among lines the highest peak matters, however short it is: one route at 100% errors for a minute.
+    let size = |series: &Series| {
+        let values = series.points.iter().map(|point| point.value.abs());
+        if stacked { values.sum() } else { values.fold(0.0, f64::max) }
+    };
+    let mut all = split(table, zone, first, &columns);
+    all.arrange_by(|a, b| size(b).total_cmp(&size(a)));
+    let mut others = all.split_off(all.len().min(COLOURS.len()));
+    let by_level = headings[1].key == Some(Field::Level);
+    for (series, colour) in all.iter_mut().zip(COLOURS) {
+        series.class = Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
+    }
+    let mut legend: Vec<_> = all.iter().map(|series| (series.class, series.name.clone())).collect();
+    // The smallest go at the bottom of a stack, where their changes can be seen, and the highest lines on top.
+    all.reverse();
+
+    if stacked && !others.is_empty() {
+        let sum = sum_of(&others);
+        legend.push((GREY, sum.name.clone()));
+        all.push(sum);
+        return Drawn { all, legend, remarks };
+    }
+    let points = |series: &[Series]| series.iter().map(|series| series.points.len()).sum::<usize>();
+    let mut room = MOST_POINTS.saturating_sub(points(&all));
+    let mut fitting = 0;
+    while let Some(left) = others.get(fitting).and_then(|series| room.checked_sub(series.points.len())) {
+        room = left;
+        fitting += 1;
+    }
+    if fitting > 0 {
+        legend.push((GREY, format!("{} more", format_count(fitting as u64))));
+    }
+    if others.len() > fitting {
+        remarks.push(format!("{} with lower peaks are not drawn.", format_count((others.len() - fitting) as u64)));
+    }
+    others.truncate(fitting);
+    others.extend(all);
+    Drawn { all: others, legend, remarks }
+}
