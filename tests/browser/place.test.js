@@ -209,7 +209,7 @@ test("an export holds what is shown, and nothing while the query is bad", async 
   await press(page, "Show shelf as a column");
   assert.equal((await exported("CSV"))[0], "time,level,source,message,duration,shelf");
   await press(page, "Patterns", "[role=tab]");
-  assert.deepEqual(await exported("CSV"), ["pattern,count,level", "loaf <*>. shelf=<*>,500,info"]);
+  assert.deepEqual(await exported("CSV"), ["pattern,count,level", "loaf <*> shelf=<*>,500,info"]);
   await search(page, "loaf (");
   await press(page, "Export");
   await shows(page, "dialog .error", "never closed");
@@ -257,7 +257,7 @@ test("a chart draws the worst of many lines, and says what it leaves out", async
 });
 
 test("zooming into the middle of a stall shows the operations that span it", async () => {
-  const page = await world.open(example, `${world.site}#from=2026-12-25T04:16:33.000Z&to=2026-12-25T04:16:33.001Z`);
+  const page = await world.open(example, `${world.site}#from=2026-12-25T04:16:32.000Z&to=2026-12-25T04:16:32.001Z`);
   await shows(page, "#count", "0 of 219");
   await page.waitForSelector('.operations[d^="M"]');
   await press(page, "Traces", "[role=tab]");

@@ -249,7 +249,7 @@ fn notes_on_what_a_report_leaves_out_stay_out() {
     assert!(tab.notes().contains(&"burnt: removed".to_owned()));
 }
 
-/// The fixtures are what the release's page stored for `example/etcd.log`, and this version's after it had read that.
+/// Each fixture is what the page stored for `example/etcd.log`, in one version of the format.
 #[test]
 fn every_stored_format_opens_whole() {
     let fixtures =
