@@ -69,7 +69,6 @@ fn awkward_files_read_as_expected() {
 }
 
 #[test]
-#[expect(clippy::disallowed_methods, reason = "this is no part of the page")]
 fn every_injected_fault_is_found_with_its_cause_and_nothing_else() {
     let causes = json!({ "disk": "etcd-disk", "freeze": "etcd-unresponsive", "slow-webhook": "webhook", "big-list": "large-read", "dead-webhook": null });
     for (folder, consequence) in [("example", "leader-lost"), ("tests/fixtures/incident-three-members", "election")] {

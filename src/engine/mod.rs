@@ -4,7 +4,6 @@
 //! runs [`jobs`] on them. A host (the page or the CLI) carries messages between the two and reads the bytes.
 
 pub mod analysis;
-pub mod arrange;
 mod error;
 pub mod expression;
 pub mod format;

@@ -9,7 +9,6 @@ use super::state::Action;
 use super::widgets::{
     Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span, tag, when,
 };
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::FieldCensus;
 use crate::engine::query::{Table, edit};
 use crate::engine::units::plural;
@@ -27,7 +26,7 @@ pub fn Fields() -> Html {
     let wanted = filter.to_lowercase();
     let mut fields: Vec<(&String, &FieldCensus)> =
         census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.arrange_by_key(|(_, field)| std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32));
+    fields.sort_by_key(|(_, field)| std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32));
     let rest = rest_of_list(fields.len(), SHOWN_FIELDS, "field", "; use the filter");
     let item = |(name, field): (&String, &FieldCensus)| {
         let is_open = open.as_ref() == Some(name);

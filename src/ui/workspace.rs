@@ -9,7 +9,6 @@ use web_sys::{Blob, DataTransfer};
 use super::browser::boot;
 use super::browser::files::{self, Chosen};
 use super::browser::storage::LocalStorage;
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Rows;
 use crate::engine::notebook::Notebook;
 use crate::engine::query::Query;
@@ -61,7 +60,7 @@ impl Workspace {
     pub fn add(&self, mut chosen: Vec<Chosen>) {
         let folder_of = |file: &Chosen| file.path.split_once('/').map(|(folder, _)| folder.to_owned());
         // A folder is listed in no fixed order, and the order of sources breaks ties.
-        chosen.arrange_by_key(|file| folder_of(file).map(|_| file.path.clone()));
+        chosen.sort_by_cached_key(|file| folder_of(file).map(|_| file.path.clone()));
         let mut current: Option<(String, u32)> = None;
         let input = |file: Chosen| {
             let (number, folder) = (self.pool.register(file.blob.clone()), folder_of(&file));

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::findings::Finding;
 use super::patterns::Tallied;
 use super::significance::surprise;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::UNTIMED;
 use crate::engine::level::{self, Level, LevelCounts};
 use crate::engine::query::{Query, Reach, Search, edit};
@@ -167,7 +166,7 @@ fn patterns(base: &Tallied, with: &Tallied, seconds: [Option<f64>; 2]) -> Vec<Pa
             .map(|(change, score)| (score * weight, PatternChange { change, pattern: text.clone(), level, base, with }))
     };
     let mut changes: Vec<_> = texts.into_iter().filter_map(compare).collect();
-    changes.arrange_by(|a, b| b.0.total_cmp(&a.0));
+    changes.sort_by(|a, b| b.0.total_cmp(&a.0));
     changes.into_iter().map(|(_, change)| change).collect()
 }
 
@@ -195,7 +194,7 @@ fn findings(all: &[Finding], sides: [&Scope; 2]) -> Vec<FindingChange> {
         })
     };
     let mut changes: Vec<_> = groups.into_values().filter_map(compare).collect();
-    changes.arrange_by_key(|change| (std::cmp::Reverse(change.finding.severity), change.change != Change::New));
+    changes.sort_by_key(|change| (std::cmp::Reverse(change.finding.severity), change.change != Change::New));
     changes
 }
 
@@ -221,7 +220,7 @@ impl Session {
         let mut latency: Vec<LatencyShift> =
             after.into_iter().filter_map(shift).filter(|shift| size(shift) > 1.2_f64.ln()).collect();
         let score = |shift: &LatencyShift| size(shift) * (shift.base.count.min(shift.with.count) as f64).sqrt();
-        latency.arrange_by(|a, b| score(b).total_cmp(&score(a)));
+        latency.sort_by(|a, b| score(b).total_cmp(&score(a)));
         let findings = findings(&self.diagnosis(&base.snapshot, base.priority).await?.findings, [base, with]);
         let mut patterns = patterns(&tallies[0], &tallies[1], [seconds(base), seconds(with)]);
         let patterns_left_out = patterns.len().saturating_sub(MOST_PATTERNS);

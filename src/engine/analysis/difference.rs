@@ -2,7 +2,6 @@
 
 use super::significance::{Fisher, surprise};
 use crate::engine::Result;
-use crate::engine::arrange::Arrange;
 use crate::engine::format::is_header_key;
 use crate::engine::jobs::Census;
 use crate::engine::query::{Query, Reach};
@@ -67,7 +66,7 @@ fn significant(values: &[Counts], inside: u64, outside: u64) -> Vec<Standout> {
     }
     // What was never seen outside counts as seen half a time, or it would be infinitely surprising.
     let score = |item: &Standout| surprise(item.inside, item.outside.max(0.5 / outside as f64), inside as f64);
-    found.arrange_by(|a, b| score(b).total_cmp(&score(a)));
+    found.sort_by(|a, b| score(b).total_cmp(&score(a)));
     found
 }
 

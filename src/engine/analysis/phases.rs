@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::arrange::Arrange;
 use crate::engine::format::trace::{Step, Trace, Writer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -163,7 +162,7 @@ pub fn unaccounted(trace: &Trace) -> Vec<(i64, i64)> {
     let leaves = trace.steps.iter().enumerate().filter(|(at, _)| trace.within(*at).is_empty());
     let mut covered: Vec<(i64, i64)> =
         leaves.map(|(_, step)| (step.offset, step.end())).chain([(trace.total, trace.total)]).collect();
-    covered.arrange();
+    covered.sort();
     let (mut reached, mut gaps) = (0, Vec::new());
     for (start, end) in covered {
         gaps.extend(

@@ -10,7 +10,6 @@ use super::build::Scratch;
 use super::split::trim_record;
 use super::{BlockId, Cache, Index, Record, Weigh};
 use crate::engine::analysis::patterns::Patterns;
-use crate::engine::arrange::Arrange;
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Frames, Layout, Text};
 use crate::engine::report::Known;
@@ -134,20 +133,10 @@ impl<'a> Block<'a> {
         job(&Block { index: &index, place: &place, layout, cache: &Cache::default(), text: Some((&text, 0)), ..*self })
     }
 
-    /// Sorts rising `positions` by time.
+    /// Sorts rising `positions` by time. The sort is stable, and quick on what is nearly in order.
     pub fn put_in_time_order(&self, positions: &mut [usize]) {
-        // Logs are nearly in order, which insertion handles in one pass. Give it up if this one is not.
-        let (mut allowance, mut latest) = (4 * positions.len(), i64::MIN);
-        for next in 0..positions.len() {
-            let (mut at, time) = (next, self.sort_time(positions[next]));
-            while time < latest && at > 0 && time < self.sort_time(positions[at - 1]) {
-                let Some(left) = allowance.checked_sub(1) else {
-                    return positions.arrange_by_key(|at| (self.sort_time(*at), *at));
-                };
-                positions.swap(at, at - 1);
-                (at, allowance) = (at - 1, left);
-            }
-            latest = latest.max(time);
+        if !self.index.is_in_time_order || self.index.leading > 0 {
+            positions.sort_by_key(|at| self.sort_time(*at));
         }
     }
 }

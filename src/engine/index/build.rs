@@ -31,6 +31,7 @@ pub struct Index {
     times: Packed,
     /// How many records come before the block's first time. They take theirs from the block before.
     pub leading: usize,
+    pub is_in_time_order: bool,
     durations: Packed,
     /// Each record's line and number less its position, which is often the same for all.
     lines: Packed,
@@ -136,6 +137,7 @@ impl<'a> Builder<'a> {
             formats: Packed::new(&columns.formats),
             times: Packed::new(&columns.times),
             leading,
+            is_in_time_order: columns.times.is_sorted(),
             durations: Packed::new(&columns.durations),
             lines: Packed::new(&columns.lines),
             numbers: Packed::new(&[1]),

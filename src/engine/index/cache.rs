@@ -8,7 +8,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::BlockId;
-use crate::engine::arrange::Arrange;
 
 pub trait Weigh {
     fn bytes(&self) -> usize;
@@ -78,7 +77,7 @@ impl Cache {
         if self.bytes.get() > budget {
             let entries = self.blocks.get_mut().values().flat_map(|entries| entries.values());
             let mut ages: Vec<(u64, usize)> = entries.map(|entry| (entry.used, entry.bytes)).collect();
-            ages.arrange();
+            ages.sort();
             let mut kept = 0;
             let too_old = ages.iter().rev().find(|(_, bytes)| {
                 kept += bytes;

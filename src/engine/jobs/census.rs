@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use crate::engine::arrange::Arrange;
 use crate::engine::format::{ENOUGH, MORE};
 use crate::engine::index::{Block, BlockId, Step};
 use crate::engine::query::{Field, Named, Selection};
@@ -62,7 +61,7 @@ impl FieldCensus {
     /// Commonest first.
     pub fn ranked(&self) -> Vec<(&str, u64)> {
         let mut values: Vec<_> = self.values.iter().map(|(value, count)| (value.as_str(), *count)).collect();
-        values.arrange_by_key(|(_, count)| std::cmp::Reverse(*count));
+        values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         values
     }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::{Block, BlockId, Packed, Step, Weigh};
 use crate::engine::query::{Key, Selection, Sort};
 
@@ -72,7 +71,7 @@ impl Select {
         let sorted = block.cached(self, false, || {
             let keys = self.sort.keys(block)?;
             let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
-            positions.arrange_by_key(|at| keys.of(*at as usize));
+            positions.sort_by_cached_key(|at| keys.of(*at as usize));
             Ok(SortedMatches(Packed::new(&positions), positions.len()))
         })?;
         Ok((0..sorted.1).map(|at| sorted.0.get(at) as usize).collect())

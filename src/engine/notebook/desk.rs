@@ -9,7 +9,6 @@ use serde::de::DeserializeOwned;
 
 use super::{Kind, Logs, Notebook};
 use crate::engine::SourceId;
-use crate::engine::arrange::Arrange;
 use crate::engine::report::Investigation;
 use crate::engine::session::Snapshot;
 
@@ -83,9 +82,9 @@ impl Notebook {
                 first_source: report.sources.first().map(|(_, id)| *id),
             });
         }
-        candidates.arrange_by_key(|candidate| candidate.first_source);
-        candidates.arrange_by(|a, b| b.likeness.total_cmp(&a.likeness));
-        candidates.arrange_by_key(|candidate| Reverse((candidate.revision, candidate.is_users)));
+        candidates.sort_by_key(|candidate| candidate.first_source);
+        candidates.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
+        candidates.sort_by_key(|candidate| Reverse((candidate.revision, candidate.is_users)));
         candidates.into_iter().map(|candidate| candidate.value).collect()
     }
 

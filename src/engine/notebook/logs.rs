@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::SourceId;
-use crate::engine::arrange::Arrange;
 use crate::engine::input::LogId;
 use crate::engine::session::{Snapshot, SourceInfo};
 
@@ -35,7 +34,7 @@ impl<'s> Logs<'s> {
 
     pub fn ids(&self) -> Vec<LogId> {
         let mut ids: Vec<LogId> = self.sources.iter().filter_map(|source| source.identity.current()).collect();
-        ids.arrange();
+        ids.sort();
         ids.dedup();
         ids
     }

@@ -22,7 +22,6 @@ use self::logs::Logs;
 pub use self::notes::{Note, Subject};
 pub use self::placing::{Placed, PlacedNote};
 use super::SourceId;
-use super::arrange::Arrange;
 use super::output::json;
 use super::session::Snapshot;
 use super::settings::Settings;
@@ -70,7 +69,7 @@ impl Notebook {
                 entries.push((key, entry));
             }
         }
-        entries.arrange_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries
     }
 

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::entry::hash_of;
 use super::{Entry, Kind, Logs, Notebook, PlacedNote};
 use crate::engine::SourceId;
-use crate::engine::arrange::Arrange;
 use crate::engine::input::LogId;
 use crate::engine::jobs::Row;
 use crate::engine::report::{self, Anchor};
@@ -131,7 +130,7 @@ impl Notebook {
         if edited.logs.is_empty() {
             edited.logs = Logs::open(snapshot).ids();
         }
-        edited.logs.arrange();
+        edited.logs.sort();
         edited.logs.dedup();
         let stored = self.entries::<Note>(Kind::Note, &Logs::open(snapshot));
         let outdated = stored.into_iter().filter(|(_, old)| old.value.id == *id).map(|(key, _)| key);

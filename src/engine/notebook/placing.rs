@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::notes::{Gathered, latest};
 use super::{Note, Notebook};
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::query::{Query, edit};
 use crate::engine::report::{self, Anchor};
@@ -105,7 +104,7 @@ impl Notebook {
         for gathered in latest(all) {
             notes.push(place(session, snapshot, gathered).await);
         }
-        notes.arrange_by_key(|placed| placed.note.on.span().map(|span| span.start));
+        notes.sort_by_key(|placed| placed.note.on.span().map(|span| span.start));
         notes
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::parse_stage::STAGES;
 use super::parser::in_name;
 use super::{Field, Query, Token, TokenKind, edit};
-use crate::engine::arrange::Arrange;
 use crate::engine::level::Level;
 
 /// A field that the loaded records have, with its commonest values.
@@ -86,7 +85,7 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
     options.retain(|option| {
         option != typed && place(option).is_some_and(|at| at == 0 || lower.len() > 2) && seen.insert(option.clone())
     });
-    options.arrange_by_key(|option| place(option) != Some(0));
+    options.sort_by_cached_key(|option| place(option) != Some(0));
     options.into_iter().take(10).map(|text| Completion { span: head.len()..before.len(), text, kind }).collect()
 }
 

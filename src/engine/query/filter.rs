@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::compare::Test;
 use super::needle::Needle;
 use super::{Field, Key, Sort};
-use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
 use crate::engine::index::{Bits, Block, Step};
 use crate::engine::time::Span;
@@ -35,7 +34,7 @@ impl Filter {
     /// Cheap parts go first, so that a block with no candidates left is never read.
     pub fn all(mut parts: Vec<Self>) -> Self {
         parts.retain(|part| *part != Self::default());
-        parts.arrange_by_key(Self::cost);
+        parts.sort_by_key(Self::cost);
         if parts.len() == 1 { parts.remove(0) } else { Self::And(parts) }
     }
 

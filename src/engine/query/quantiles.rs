@@ -3,8 +3,6 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::arrange::Arrange;
-
 const EXACT_VALUES: usize = 2048;
 /// A bucket is a float's sign, its exponent and the first seven bits of its fraction.
 const DROPPED_BITS: u32 = 45;
@@ -52,7 +50,7 @@ impl Quantiles {
     pub fn at(&self, percent: f64) -> Option<f64> {
         let mut counts: Vec<(u64, f64)> =
             self.exact.iter().map(|value| (1, *value)).chain(self.buckets.values().copied()).collect();
-        counts.arrange_by(|a, b| a.1.total_cmp(&b.1));
+        counts.sort_by(|a, b| a.1.total_cmp(&b.1));
         let total: u64 = counts.iter().map(|(count, _)| count).sum();
         let rank = (percent * total as f64 / 100.0 - 1e-9).ceil() as u64;
         let mut seen = 0;

@@ -2,7 +2,6 @@
 
 use super::{Counted, Field, Function, Grouping, Groups, Named, Sort, Stage, bin_end};
 use crate::engine::Result;
-use crate::engine::arrange::Arrange;
 use crate::engine::time::Zone;
 use crate::engine::units::{Unit, plural};
 use crate::engine::value::Value;
@@ -87,7 +86,7 @@ impl Table {
         });
         let headings = keys.chain(aggregates).collect();
         let mut table = Self { headings, rows, notes, counted: None };
-        table.rows.arrange();
+        table.rows.sort();
         if !matches!(grouping.keys.first(), Some(Named { field: Field::Bucket(..) | Field::Bin(..), .. })) {
             table.sort(&Sort(vec![(Field::Column(grouping.keys.len(), Box::new(Field::Raw)), true)]));
         }
@@ -95,7 +94,7 @@ impl Table {
     }
 
     fn sort(&mut self, sort: &Sort) {
-        self.rows.arrange_by_key(|row| sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row))));
+        self.rows.sort_by_cached_key(|row| sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row))));
     }
 
     pub fn apply(mut self, stage: &Stage) -> Result<Self> {

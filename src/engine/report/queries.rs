@@ -12,7 +12,6 @@ use super::excerpt::Tag;
 use super::readings::Rewrite;
 use super::redact::{Known, Redactor, Text};
 use crate::engine::Result;
-use crate::engine::arrange::Arrange;
 use crate::engine::query::syntax::{Clause, ClauseKind, Replacement, Role, Term};
 use crate::engine::query::{Field, Filter, Heading, Query, edit};
 use crate::engine::session::{Scope, Session};
@@ -177,7 +176,7 @@ impl SavedQuery {
     fn replace(&mut self, span: Range<usize>, text: String) {
         self.replacements.retain(|(inner, _)| !span.contains(&inner.start));
         self.replacements.push((span, text));
-        self.replacements.arrange_by_key(|(span, _)| span.start);
+        self.replacements.sort_by_key(|(span, _)| span.start);
     }
 
     /// What is to be tried on the redacted records.

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Chunk;
 use crate::engine::query::Key;
 
@@ -30,10 +29,10 @@ impl Candidates {
 
 impl Outline {
     pub fn new(mut chunks: Vec<Chunk>) -> Self {
-        chunks.arrange_by(|a, b| a.first.cmp(&b.first));
+        chunks.sort_by(|a, b| a.first.cmp(&b.first));
         let begun = chunks.iter().scan(0, |sum, chunk| Some(std::mem::replace(sum, *sum + chunk.rows()))).collect();
         let mut ended: Vec<(usize, u64)> = (0..chunks.len()).map(|at| (at, 0)).collect();
-        ended.arrange_by(|a, b| chunks[a.0].last.cmp(&chunks[b.0].last));
+        ended.sort_by(|a, b| chunks[a.0].last.cmp(&chunks[b.0].last));
         let mut sum = 0;
         for (at, rows) in &mut ended {
             sum += chunks[*at].rows();

@@ -7,7 +7,6 @@ use futures::{StreamExt, stream};
 use super::catalog::Catalog;
 use super::{Session, Status};
 use crate::engine::SourceId;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::{BlockId, Summary};
 use crate::engine::shard::Request;
 use crate::engine::time::settle::{self, Context};
@@ -87,7 +86,7 @@ impl Session {
                 certain.extend(source.ready().filter_map(|(_, summary)| summary.span).reduce(Span::union));
             }
         }
-        certain.arrange_by_key(|span| (span.start / DAY, span.end / DAY, std::cmp::Reverse(span.end)));
+        certain.sort_by_key(|span| (span.start / DAY, span.end / DAY, std::cmp::Reverse(span.end)));
         certain.dedup_by_key(|span| (span.start / DAY, span.end / DAY));
         borrowing.into_iter().for_each(|id| _ = self.settle_source(catalog, id, &certain));
         for (id, source) in &catalog.sources {

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::catalog::{Catalog, Source};
 use super::{SavedReport, Session, Status, names};
-use crate::engine::arrange::Arrange;
 use crate::engine::index::{BlockId, Placement, UNTIMED};
 use crate::engine::input::{Identity, Layout};
 use crate::engine::level::LevelCounts;
@@ -142,7 +141,7 @@ impl Snapshot {
                 snapshot.reports.push(report.clone());
             }
         }
-        snapshot.blocks.arrange_by_key(|block| block.span.start);
+        snapshot.blocks.sort_by_key(|block| block.span.start);
         snapshot.positions = snapshot.blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
         snapshot
     }

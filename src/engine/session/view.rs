@@ -13,7 +13,6 @@ use rustc_hash::FxHashMap;
 use super::outline::{Candidates, Outline};
 use super::run::Work;
 use super::{BlockInfo, Priority, Session, Snapshot};
-use crate::engine::arrange::Arrange;
 use crate::engine::index::BlockId;
 use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, KeyOf, Locate, Row, Rows, Select};
 use crate::engine::query::Key;
@@ -58,7 +57,7 @@ impl View {
     pub fn blocks(&self) -> Vec<(&BlockInfo, u64)> {
         let rows = self.rows_by_block().into_iter();
         let mut blocks: Vec<_> = rows.filter_map(|(block, rows)| Some((self.snapshot.block(block)?, rows))).collect();
-        blocks.arrange_by_key(|(block, _)| (block.place.source, block.place.block));
+        blocks.sort_by_key(|(block, _)| (block.place.source, block.place.block));
         blocks
     }
 
@@ -89,7 +88,7 @@ impl View {
             before += candidates.before;
         }
         let mut hits = self.run_on(session, ChunkKeys(self.select.clone()), &candidates.chunks).await?;
-        hits.arrange_by(|a, b| a.key.cmp(&b.key));
+        hits.sort_by(|a, b| a.key.cmp(&b.key));
         Ok((before, hits))
     }
 
@@ -145,7 +144,7 @@ impl View {
         id: fn(&T) -> RecordId,
     ) -> Result<Vec<T>> {
         let mut places: Vec<(BlockId, u32)> = hits.iter().map(|hit| (hit.block, hit.position)).collect();
-        places.arrange();
+        places.sort();
         let runs = places.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= NEARBY_RECORDS);
         let work: Vec<Work> = runs
             .filter_map(|run| Some((self.snapshot.block(run[0].0)?, run.iter().map(|(_, at)| *at).collect())))

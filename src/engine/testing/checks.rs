@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::Engine;
-use crate::engine::arrange::Arrange;
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete};
 use crate::engine::report::{self, Investigation};
@@ -33,7 +32,7 @@ pub fn records(bytes: &[u8]) {
     let options = Options { block_bytes: 128, copied_bytes: 0, ..Options::default() };
     let texts = |rows: &[Value]| {
         let mut texts: Vec<_> = rows.iter().map(|row| (row["record"].as_u64(), row["raw"].to_string())).collect();
-        texts.arrange();
+        texts.sort();
         texts
     };
     assert_eq!(texts(&Engine::with(&[("a.log", bytes)], options, 3, 0).rows("")), texts(&rows));

@@ -7,7 +7,6 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Engine, incident, logs};
-use crate::engine::arrange::Arrange;
 use crate::engine::output::Shape;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
@@ -77,13 +76,13 @@ fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
         passing.iter().for_each(|row| groups.entry(row["level"].as_str().unwrap()).or_default().push(row));
         let summarise = |(level, rows): (&str, Vec<&Value>)| {
             let mut millis: Vec<u64> = rows.iter().filter_map(|row| row["duration"].as_u64()).collect();
-            millis.arrange();
+            millis.sort();
             let loaves: std::collections::BTreeSet<_> = rows.iter().filter_map(|row| row["fields"]["loaf"].as_str()).collect();
             let (sum, median) = (millis.iter().copied().reduce(|a, b| a + b), millis.get(millis.len().saturating_sub(1) / 2));
             json!({ "level": level, "count": rows.len(), "sum": sum, "min": millis.first(), "p50": median, "loaves": loaves.len() })
         };
         let mut rows = engine.rows(&format!("{} | stats count(), sum(duration) as sum, min(duration) as min, p50(duration) as p50, distinct(loaf) as loaves by level", filter.0));
-        rows.arrange_by_key(|row| row["level"].to_string());
+        rows.sort_by_key(|row| row["level"].to_string());
         prop_assert_eq!(rows, groups.into_iter().map(summarise).collect::<Vec<_>>());
         let share = engine.rows(&format!("| stats share({}) as share", filter.0))[0]["share"].as_f64().unwrap();
         prop_assert!((share - passing.len() as f64 / all.len() as f64).abs() < 1e-12);

@@ -2,7 +2,6 @@
 
 use super::reports::unpacked;
 use super::{Engine, klog};
-use crate::engine::arrange::Arrange;
 use crate::engine::report::{Investigation, Order, Redaction};
 
 fn save(engine: &Engine, investigation: Investigation, excerpt: bool) -> String {
@@ -89,7 +88,7 @@ fn a_redacted_report_opens_on_the_records_that_its_author_saw() {
     let summarise = |engine: &Engine, query: &str| {
         let rows = engine.rows(query).into_iter();
         let mut rows: Vec<_> = rows.map(|row| format!("{} {} {}", row["record"], row["count"], row["part"])).collect();
-        rows.arrange();
+        rows.sort();
         rows
     };
     for (query, excerpt) in queries.into_iter().flat_map(|query| [(query, false), (query, true)]) {

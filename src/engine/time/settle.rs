@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::clock::{Cycle, Period, Readings};
 use super::stamp::days_since_1970;
 use super::{Clock, DateOrder, Notes, Span, Zone};
-use crate::engine::arrange::Arrange;
 use crate::engine::settings::{Guess, Settings};
 use crate::engine::units::{DAY, HOUR};
 
@@ -102,7 +101,7 @@ fn choose_order(blocks: &[&Notes], chosen: Option<DateOrder>, settled: &mut Sett
     let mut possible: Vec<_> =
         DateOrder::ALL.into_iter().zip(readings).filter_map(|(order, days)| Some((order, days?))).collect();
     // A log more likely covers days than months, and this decade than the last.
-    possible.arrange_by_key(|&(order, (first, last))| (last - first, -(last / 730), order != usual));
+    possible.sort_by_key(|&(order, (first, last))| (last - first, -(last / 730), order != usual));
     let order = chosen.or(possible.first().map(|best| best.0)).unwrap_or(usual);
     let other = possible.iter().skip(1).find(|other| other.1 != possible[0].1);
     let reason = match (chosen, other, possible.is_empty()) {

@@ -6,7 +6,6 @@ use yew::prelude::*;
 
 use super::frame::{Frame, axis_label};
 use super::{drill, svg};
-use crate::engine::arrange::Arrange;
 use crate::engine::query::{Field, Table, bin_end};
 use crate::ui::app::App;
 use crate::ui::widgets::{group, meter, rest_of_list, span, tag};
@@ -46,7 +45,7 @@ pub fn histogram(app: &App, table: &Rc<Table>, size: (f64, f64)) -> Html {
         .filter_map(|(at, row)| Some((row[0].to_number()?, row[1].to_number()?, at)))
         .take(MOST_BINS)
         .collect();
-    rows.arrange_by(|a, b| a.0.total_cmp(&b.0));
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut starts, mut slots) = (Vec::<f64>::new(), Vec::new());
     for (start, ..) in &rows {
         while let Some(next) = starts

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::arrange::Arrange;
 use crate::engine::level::Level;
 use crate::engine::query::{Field, Table};
 use crate::engine::time::Zone;
@@ -55,7 +54,7 @@ fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Seri
     }
     let mut all = Vec::new();
     for (name, mut points) in by_name {
-        points.arrange_by_key(|point| point.time);
+        points.sort_by_key(|point| point.time);
         all.push(Series { name, class: GREY, points });
     }
     all
@@ -86,7 +85,7 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
         if stacked { values.sum() } else { values.fold(0.0, f64::max) }
     };
     let mut all = split(table, zone, first, &columns);
-    all.arrange_by(|a, b| size(b).total_cmp(&size(a)));
+    all.sort_by(|a, b| size(b).total_cmp(&size(a)));
     let mut others = all.split_off(all.len().min(COLOURS.len()));
     let by_level = headings[1].key == Some(Field::Level);
     for (series, colour) in all.iter_mut().zip(COLOURS) {

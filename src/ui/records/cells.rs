@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use yew::prelude::*;
 
-use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
 use crate::engine::format::stack;
 use crate::engine::input::colour::Paint;
@@ -56,7 +55,7 @@ impl Marker {
             .chain([0, text.len()])
             .filter(|at| text.is_char_boundary(*at))
             .collect();
-        edges.arrange();
+        edges.sort();
         edges.dedup();
         let piece = |edge: &[usize]| {
             let part = Html::from(text[edge[0]..edge[1]].to_owned());

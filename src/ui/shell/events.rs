@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::ClipboardEvent;
 use yew::prelude::*;
 
-use crate::ui::browser::{self, listen, within};
+use crate::ui::browser::{listen, within};
 use crate::ui::workspace::Workspace;
 
 pub fn is_editing(event: &Event) -> bool {

@@ -7,7 +7,6 @@ use yew::prelude::*;
 use super::around;
 use crate::engine::analysis::findings::{Evidence, Finding, fold};
 use crate::engine::analysis::patterns::mask;
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::units::{format_duration, plural};
 use crate::ui::app::App;
@@ -89,7 +88,7 @@ fn Group(Props { occurrences, cause, open_at_first }: &Props) -> Html {
         ("Check next", worst.advice.replace('`', "")),
     ]);
     let mut in_order: Vec<&Finding> = occurrences.iter().collect();
-    in_order.arrange_by_key(|finding| (finding.id != worst.id, finding.span.start));
+    in_order.sort_by_key(|finding| (finding.id != worst.id, finding.span.start));
     let each = in_order.iter().map(|finding| occurrence(&app, finding, occurrences.len() > 1));
     let body = [tag("p", "", worst.explanation.clone()), about, quoted, each.collect()];
     let toggle = app.act(Action::OpenFinding(worst.group.clone(), !open));
@@ -111,7 +110,7 @@ fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
             rows.extend(shapes.insert(shape).then_some(row));
         }
         // A warning says more than the traces around it.
-        rows.arrange_by_key(|row| std::cmp::Reverse(row.level));
+        rows.sort_by_key(|row| std::cmp::Reverse(row.level));
         rows.truncate(QUOTED_RECORDS);
         Ok(rows)
     });
@@ -135,7 +134,7 @@ fn time(app: &App, finding: &Finding) -> String {
 
 fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
     let mut by_source: Vec<&Evidence> = finding.evidence.iter().collect();
-    by_source.arrange_by_key(|evidence| (evidence.pointer.id.source, evidence.pointer.line));
+    by_source.sort_by_key(|evidence| (evidence.pointer.id.source, evidence.pointer.line));
     let evidence = by_source.chunk_by(|a, b| a.source == b.source).flat_map(|together| {
         let lines = together.iter().map(|Evidence { pointer, .. }| {
             button("link code", pointer.line.to_string(), app.act(Action::Select(Some(pointer.id))))

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use yew::prelude::*;
 
 use crate::engine::analysis::patterns::{Pattern, WILDCARD};
-use crate::engine::arrange::Arrange;
 use crate::engine::query::{Search, edit};
 use crate::engine::units::{format_count, plural};
 use crate::ui::charts::svg::{self, Rect};
@@ -61,9 +60,9 @@ pub fn Patterns() -> Html {
     outcome(&tallied, "Finding patterns…", |tallied| {
         let mut patterns: Vec<(&String, &Pattern)> = tallied.patterns.iter().collect();
         match order {
-            PatternOrder::Commonest => patterns.arrange_by_key(|(_, pattern)| Reverse(pattern.count)),
-            PatternOrder::Rarest => patterns.arrange_by_key(|(_, pattern)| pattern.count),
-            PatternOrder::Newest => patterns.arrange_by_key(|(_, pattern)| Reverse(pattern.first.time)),
+            PatternOrder::Commonest => patterns.sort_by_key(|(_, pattern)| Reverse(pattern.count)),
+            PatternOrder::Rarest => patterns.sort_by_key(|(_, pattern)| pattern.count),
+            PatternOrder::Newest => patterns.sort_by_key(|(_, pattern)| Reverse(pattern.first.time)),
         }
         let unlisted = tallied.records - patterns.iter().take(SHOWN).map(|(_, pattern)| pattern.count).sum::<u64>();
         let rest = if unlisted > 0 {

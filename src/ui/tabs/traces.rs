@@ -5,7 +5,6 @@ use yew::prelude::*;
 use crate::engine::analysis::breakdown::{Breakdown, Group};
 use crate::engine::analysis::operation::{Aspect, Layer};
 use crate::engine::analysis::phases::{Phase, Phases};
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::{Row, Rows};
 use crate::engine::query::{Query, Reach, edit};
 use crate::engine::session::Scope;
@@ -58,7 +57,7 @@ pub fn Traces() -> Html {
             toggle(name, aspect == by, app.act(Action::GroupTraces(TraceGrouping { by: aspect, ..grouping })))
         });
         let mut sorted: Vec<(&String, &Group)> = groups.of(layer).0.iter().collect();
-        sorted.arrange_by_key(|(_, group)| std::cmp::Reverse(group.count));
+        sorted.sort_by_key(|(_, group)| std::cmp::Reverse(group.count));
         let in_layer = format!("trace.layer={}", layer.name());
         let row = |(name, own): &(&String, &Group)| {
             let (label, value) = if name.is_empty() {
@@ -136,7 +135,7 @@ fn Gantt(Props { filter }: &Props) -> Html {
 
 fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
     let mut timed: Vec<(Span, &Row)> = rows.iter().filter_map(|row| Some((row.interval()?, row))).collect();
-    timed.arrange_by_key(|(span, _)| span.start);
+    timed.sort_by_key(|(span, _)| span.start);
     let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else { return Html::default() };
     let line = |(own, row): &(Span, &Row)| {
         let (left, right, phase) = (

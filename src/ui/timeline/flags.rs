@@ -4,7 +4,6 @@ use yew::prelude::*;
 
 use super::axis::{Axis, LEFT};
 use crate::engine::analysis::findings::Finding;
-use crate::engine::arrange::Arrange;
 use crate::ui::app::App;
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::state::{Action, Tab};
@@ -22,7 +21,7 @@ pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
         .collect();
     let labels = labels(axis, &flags);
     // Short ones go on top, where they can be seen, and of equals the worst.
-    flags.arrange_by(|a, b| a.0.width.total_cmp(&b.0.width));
+    flags.sort_by(|a, b| a.0.width.total_cmp(&b.0.width));
     let flags = flags.iter().rev().map(|(rect, finding)| {
         let level = finding.severity.level().name();
         let show = app.show(finding.query_at_any_time.clone(), Some(around(finding.span)));

@@ -10,7 +10,6 @@ use super::{Finding, Severity, restart};
 use crate::engine::SourceId;
 use crate::engine::analysis::signals::{self, Pointer, Pulse, Run, Signals, Watch, waits};
 use crate::engine::analysis::summary::CLUSTER;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::UNTIMED;
 use crate::engine::query::edit;
 use crate::engine::time::Span;
@@ -171,7 +170,7 @@ impl Case {
         mut pointers: Vec<Pointer>,
         filter: &str,
     ) -> Finding {
-        pointers.arrange();
+        pointers.sort();
         pointers.dedup();
         let names: BTreeSet<&str> = pointers.iter().map(|pointer| self.name(pointer.id.source)).collect();
         let sources = edit::one_of("source", names.into_iter());
@@ -209,7 +208,7 @@ impl Case {
         joins: impl Fn(&Run, &Run) -> bool,
     ) -> std::vec::IntoIter<Vec<&'r Run>> {
         let mut runs: Vec<&Run> = runs.collect();
-        runs.arrange_by_key(|run| run.span.start);
+        runs.sort_by_key(|run| run.span.start);
         let mut open: Vec<(i64, Vec<&Run>)> = Vec::new();
         let mut closed = Vec::new();
         for run in runs {

@@ -3,7 +3,6 @@
 use super::{Case, Finding, Kind, Severity, Witness};
 use crate::engine::SourceId;
 use crate::engine::analysis::signals::Pulse;
-use crate::engine::arrange::Arrange;
 use crate::engine::time::Span;
 use crate::engine::units::{SECOND, format_duration, plural};
 
@@ -17,7 +16,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
 
 fn bursts(case: &Case, earlier: &[Finding], source: SourceId, witness: &Witness) -> Vec<Finding> {
     let mut counts: Vec<u64> = case.pulses(source).map(|(_, pulse)| pulse.errors).collect();
-    counts.arrange();
+    counts.sort();
     // The usual rate is that of the quieter three quarters, so that a long burst does not become the rule.
     let quiet = &counts[..counts.len() * 3 / 4];
     let usual = quiet.iter().sum::<u64>() as f64 / quiet.len().max(1) as f64;

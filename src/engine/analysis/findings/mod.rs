@@ -29,7 +29,6 @@ pub use self::finding::{Evidence, Finding, Severity, fold};
 use super::signals::{Signals, Watch};
 use super::summary::{self, Summary};
 use crate::engine::SourceId;
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Task;
 
 const MOST_FINDINGS: usize = 200;
@@ -84,7 +83,7 @@ impl Task for Diagnose {
         };
         for kind in KINDS {
             let mut found = (kind.find)(&case, &findings);
-            found.arrange_by_key(order);
+            found.sort_by_key(order);
             let (all, mut counts) = (found.len(), BTreeMap::<String, usize>::new());
             found.retain(|finding| {
                 *counts.entry(finding.group.clone()).and_modify(|count| *count += 1).or_insert(1) <= MOST_IN_GROUP
@@ -93,7 +92,7 @@ impl Task for Diagnose {
             left_out += all - found.len();
             findings.extend(found);
         }
-        findings.arrange_by_key(order);
+        findings.sort_by_key(order);
         left_out += findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
         let ids: Vec<String> = findings.iter().map(|finding| finding.id.clone()).collect();

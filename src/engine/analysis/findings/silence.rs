@@ -3,7 +3,6 @@
 use super::{Case, Finding, Kind, Severity, Witness};
 use crate::engine::SourceId;
 use crate::engine::analysis::signals::Pointer;
-use crate::engine::arrange::Arrange;
 use crate::engine::time::Span;
 use crate::engine::units::{SECOND, format_duration};
 
@@ -23,7 +22,7 @@ fn silences(case: &Case, source: SourceId, witness: &Witness) -> Vec<Finding> {
         ends.clone().zip(ends.skip(1)).map(|(before, after)| (before.1, after.0)).collect();
     let span = |(last, next): &(Pointer, Pointer)| Span::new(last.id.time, next.id.time);
     let mut lengths: Vec<i64> = gaps.iter().map(|gap| span(gap).length()).collect();
-    lengths.arrange();
+    lengths.sort();
     let Some(&usual) = lengths.get(lengths.len() * 9 / 10).filter(|_| gaps.len() >= LEAST_GAPS) else {
         return Vec::new();
     };
@@ -45,7 +44,7 @@ fn silences(case: &Case, source: SourceId, witness: &Witness) -> Vec<Finding> {
             "Read the records on both sides, and what other sources logged in between.",
         )
     };
-    silent.arrange_by_key(|gap| std::cmp::Reverse(span(gap).length()));
+    silent.sort_by_key(|gap| std::cmp::Reverse(span(gap).length()));
     silent.into_iter().take(3).map(describe).collect()
 }
 

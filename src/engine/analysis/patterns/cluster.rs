@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Patterns, Template, WILDCARD, covers};
-use crate::engine::arrange::Arrange;
 use crate::engine::jobs::Task;
 
 /// How many different words make a place a variable.
@@ -98,7 +97,7 @@ impl Task for Cluster {
                 general.extend(merged);
             }
             let mut kept: Vec<String> = general.intersection(&templates).cloned().collect();
-            kept.arrange_by_key(|template| template.matches(WILDCARD).count());
+            kept.sort_by_key(|template| template.matches(WILDCARD).count());
             (length, kept.into_iter().map(|words| Template { pattern: collapse(&words), words }).collect())
         };
         Patterns(by_length.into_iter().filter(|(length, _)| *length <= MOST_WORDS).map(cluster).collect())

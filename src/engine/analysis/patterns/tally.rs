@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::RecordId;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::{Block, Step};
 use crate::engine::jobs::{Buckets, Job};
 use crate::engine::level::{self, Level, LevelCounts};
@@ -98,7 +97,7 @@ impl Tallied {
     /// For an export, the most frequent first.
     pub fn to_table(&self) -> Table {
         let mut patterns: Vec<_> = self.patterns.iter().collect();
-        patterns.arrange_by_key(|(_, pattern)| std::cmp::Reverse(pattern.count));
+        patterns.sort_by_key(|(_, pattern)| std::cmp::Reverse(pattern.count));
         let row = |(text, pattern): (&String, &Pattern)| {
             let level = pattern.level().map_or(Value::Null, |level| level.name().into());
             vec![text.as_str().into(), pattern.count.into(), level]

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Watch;
-use crate::engine::arrange::Arrange;
 use crate::engine::index::Block;
 use crate::engine::scan::clip;
 use crate::engine::time::Span;
@@ -79,7 +78,7 @@ impl Names {
     /// Commonest first.
     pub fn ranked(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.0.iter().collect();
-        names.arrange_by_key(|(_, count)| Reverse(**count));
+        names.sort_by_key(|(_, count)| Reverse(**count));
         names.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 }
@@ -150,14 +149,14 @@ impl Runs {
         if self.0.len() > 2 * MOST_RUNS {
             self.0 = std::mem::take(self).joined();
             // What is rare (a crash, an election) has no duration, and is kept before the slow operations.
-            self.0.arrange_by_key(|run| (run.total_duration > 0, Reverse(run.total_duration), Reverse(run.count)));
+            self.0.sort_by_key(|run| (run.total_duration > 0, Reverse(run.total_duration), Reverse(run.count)));
             self.0.truncate(MOST_RUNS);
         }
     }
 
     /// The runs in order of time, with those that block edges had cut joined again.
     pub fn joined(mut self) -> Vec<Run> {
-        self.0.arrange_by(|a, b| {
+        self.0.sort_by(|a, b| {
             (&a.watch, a.source, &a.subject, a.span.start).cmp(&(&b.watch, b.source, &b.subject, b.span.start))
         });
         let gaps: BTreeMap<&str, i64> = super::watches().map(|watch| (watch.name, watch.gap)).collect();
@@ -169,7 +168,7 @@ impl Runs {
             }
             joins
         });
-        self.0.arrange_by_key(|run| run.span.start);
+        self.0.sort_by_key(|run| run.span.start);
         self.0
     }
 }

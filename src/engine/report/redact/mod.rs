@@ -25,7 +25,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::known::Known;
 use self::names::{Secret, is_no_secret};
-use crate::engine::arrange::Arrange;
 use crate::engine::expression::Expression;
 use crate::engine::format::MORE;
 use crate::engine::index::Record;
@@ -297,7 +296,7 @@ impl Redactor<'_> {
 /// In order, and as one where they overlap. What has been replaced in an earlier report is left alone.
 fn merged(text: &str, mut found: Vec<Found>) -> Vec<Found> {
     found.retain(|found| text.get(found.range.clone()).is_some_and(|value| !is_pseudonym(value)));
-    found.arrange_by_key(|found| (found.range.start, Reverse(found.range.end), found.kind));
+    found.sort_by_key(|found| (found.range.start, Reverse(found.range.end), found.kind));
     let mut merged: Vec<Found> = Vec::new();
     for next in found {
         match merged.last_mut() {

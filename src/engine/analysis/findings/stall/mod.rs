@@ -12,7 +12,6 @@ use crate::engine::analysis::signals::waits::{
     BIG_READ, ETCD_WARNING, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, SLOW, UNEXPLAINED,
 };
 use crate::engine::analysis::signals::{Run, Signal, Watch, any, word};
-use crate::engine::arrange::Arrange;
 use crate::engine::time::Span;
 use crate::engine::units::{MILLISECOND, SECOND, parse_elapsed};
 
@@ -148,7 +147,7 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
 fn join_relapses<'c>(case: &'c Case, stalls: Vec<Stall<'c>>) -> Vec<Stall<'c>> {
     let mut judged: Vec<(String, Stall)> =
         stalls.into_iter().map(|stall| (group_subject(cause::of(case, &stall).0, &stall, case), stall)).collect();
-    judged.arrange_by(|a, b| (&a.0, a.1.span.start).cmp(&(&b.0, b.1.span.start)));
+    judged.sort_by(|a, b| (&a.0, a.1.span.start).cmp(&(&b.0, b.1.span.start)));
     judged.dedup_by(|(subject, later), (earlier_subject, earlier)| {
         let joins = subject == earlier_subject
             && earlier.span.widened(RELAPSE).touches(later.span)
@@ -188,7 +187,7 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
         _ => Severity::Info,
     };
     let mut evidence = [&stall.runs[..], &support, &timeouts].concat();
-    evidence.arrange_by_key(|run| {
+    evidence.sort_by_key(|run| {
         (
             !run.is(&SLOW_SYNC) && !support.iter().any(|other| std::ptr::eq(*other, *run)),
             std::cmp::Reverse(run.longest()),
