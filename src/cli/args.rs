@@ -6,12 +6,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::engine::analysis::findings::Severity;
+use crate::engine::base::time::{DateOrder, Zone};
+use crate::engine::base::{Error, Result};
 use crate::engine::format::{self, CustomFormat};
 use crate::engine::input::Encoding;
+use crate::engine::input::settings::{Settings, parse_shift, parse_year};
 use crate::engine::session::Options;
-use crate::engine::settings::{Settings, parse_shift, parse_year};
-use crate::engine::time::{DateOrder, Zone};
-use crate::engine::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:

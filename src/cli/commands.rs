@@ -12,13 +12,15 @@ use super::host::Threads;
 use super::inputs::{Inputs, cause};
 use super::out::{Meter, Out, warn};
 use super::tables;
-use crate::engine::analysis::compare::Side;
+use crate::engine::base::{Error, Result};
+use crate::engine::index::Status;
 use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::output::{Shape, json, markdown};
 use crate::engine::query::Query;
-use crate::engine::report::{Investigation, Order, Redaction, Viewer};
-use crate::engine::session::{Options, Priority, Scope, Session, Status};
-use crate::engine::{Error, Result};
+use crate::engine::report::{Investigation, Redaction, Viewer};
+use crate::engine::session::compare::{self, Side};
+use crate::engine::session::report::{self, Order};
+use crate::engine::session::{Options, Priority, Scope, Session, analysis, census, export};
 
 #[cfg(feature = "viewer")]
 const VIEWER: Option<&str> = Some(include_str!("../../dist/logfall.html"));
@@ -31,7 +33,8 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
         Command::Sources { files, summary } => {
             let (session, scopes) = open(&[&files], options).await?;
             let snapshot = &scopes[0].snapshot;
-            let diagnosis = if summary { Some(session.diagnosis(snapshot, Priority::Urgent).await?) } else { None };
+            let diagnosis =
+                if summary { Some(analysis::diagnosis(&session, snapshot, Priority::Urgent).await?) } else { None };
             let write = if json { json::sources } else { tables::sources };
             out.write_data(&write(&snapshot.sources, diagnosis.as_deref()))?;
         }
@@ -46,7 +49,7 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
             });
             let warnings = match shape.or(json.then_some(Shape::Json)) {
                 Some(shape) => {
-                    session.write(&scopes[0], &query, shape, limit, &mut |text| out.write_data(text)).await?
+                    export::write(&session, &scopes[0], &query, shape, limit, &mut |text| out.write_data(text)).await?
                 }
                 None => show(&session, &scopes[0], &query, limit, out).await?,
             };
@@ -55,7 +58,7 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
         }
         Command::Findings { files, fail_on, markdown } => {
             let (session, scopes) = open(&[&files], options).await?;
-            let diagnosis = session.diagnosis(&scopes[0].snapshot, Priority::Urgent).await?;
+            let diagnosis = analysis::diagnosis(&session, &scopes[0].snapshot, Priority::Urgent).await?;
             let written = match (json, markdown) {
                 (true, _) => out.write_data(&json::findings(&diagnosis.findings)),
                 (_, true) => out.write_data(&markdown::findings(&diagnosis.findings)),
@@ -69,7 +72,7 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
         Command::Compare { base, with } => {
             let (session, scopes) = open(&[&base, &with], options).await?;
             let [base, with] = [0, 1].map(|side| Side::whole(scopes[side].clone()));
-            let comparison = session.compare(&base, &with).await?;
+            let comparison = compare::compare(&session, &base, &with).await?;
             out.write_data(&if json { json::comparison(&comparison) } else { tables::comparison(&comparison) })?;
         }
         Command::Report(args) => report(args, options).await?,
@@ -101,10 +104,10 @@ async fn open(groups: &[&[PathBuf]], options: Options) -> Result<(Rc<Session>, V
     let session = Session::new(Rc::new(Threads::new(inputs.paths)), options);
     if let Some(meter) = Meter::new().map(RefCell::new) {
         let watched = Rc::downgrade(&session);
-        session.on_change(move || meter.borrow_mut().show(|| watched.upgrade()?.progress()));
+        session.loader.on_change(move || meter.borrow_mut().show(|| watched.upgrade()?.loader.progress()));
     }
-    session.add(inputs.inputs).await;
-    session.on_change(|| ());
+    session.loader.add(inputs.inputs).await;
+    session.loader.on_change(|| ());
 
     let snapshot = session.snapshot();
     let failures = snapshot.sources.iter().filter_map(|source| {
@@ -147,8 +150,7 @@ async fn show(
     if query.is_grouped() {
         let table = session.table(scope, query).await?;
         out.write(&tables::result(&table, limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX)))?;
-        return Ok(session
-            .warnings(&scope.snapshot, query)
+        return Ok(census::unknown_fields(session, &scope.snapshot, query)
             .await?
             .into_iter()
             .map(|warning| warning.message)
@@ -157,9 +159,10 @@ async fn show(
     }
     let names = scope.snapshot.open_sources().map(|source| source.name.chars().count());
     let source_width = if names.clone().count() > 1 { names.max().unwrap_or(0).min(40) } else { 0 };
-    session
-        .write(scope, query, Shape::Terminal { colour: out.colour(), source_width }, limit, &mut |text| out.write(text))
-        .await
+    export::write(session, scope, query, Shape::Terminal { colour: out.colour(), source_width }, limit, &mut |text| {
+        out.write(text)
+    })
+    .await
 }
 
 fn viewer(path: Option<&Path>) -> Result<Viewer> {
@@ -207,6 +210,6 @@ async fn report(args: Report, options: Options) -> Result<()> {
         .prefix(".logfall")
         .make_in(folder, |path| std::fs::File::create_new(path))
         .map_err(unwritable)?;
-    session.write_report(&order, &viewer, &mut |text| file.write_all(text.as_bytes()).map_err(unwritable)).await?;
+    report::write(&session, &order, &viewer, &mut |text| file.write_all(text.as_bytes()).map_err(unwritable)).await?;
     file.persist(&args.output).map(drop).map_err(|error| unwritable(error.error))
 }

@@ -13,11 +13,11 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 
 use super::inputs::{STANDARD_INPUT, cause};
+use crate::engine::base::{Error, Result, limits};
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::session::Host;
 use crate::engine::shard::Shard;
-use crate::engine::{Error, Result, limits};
 
 type Call = (Vec<u8>, oneshot::Sender<Vec<u8>>);
 

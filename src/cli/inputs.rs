@@ -4,8 +4,8 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use crate::engine::base::{Error, Result};
 use crate::engine::session::Input;
-use crate::engine::{Error, Result};
 
 pub const STANDARD_INPUT: &str = "-";
 

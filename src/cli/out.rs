@@ -3,10 +3,10 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::time::{Duration, Instant};
 
+use crate::engine::base::units::format_bytes;
+use crate::engine::base::{Error, Result};
 use crate::engine::output::terminal::escape_lines;
 use crate::engine::session::Progress;
-use crate::engine::units::format_bytes;
-use crate::engine::{Error, Result};
 
 pub struct Out {
     writer: BufWriter<Stdout>,

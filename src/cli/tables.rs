@@ -4,12 +4,12 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::engine::analysis::compare::Comparison;
 use crate::engine::analysis::findings::{Diagnosis, Finding, fold};
+use crate::engine::base::time::Zone;
+use crate::engine::base::units::{Unit, format_bytes, format_count, plural};
+use crate::engine::base::value::Value;
+use crate::engine::index::{SourceInfo, Status};
 use crate::engine::output::terminal::{escape, paint};
 use crate::engine::query::Table;
-use crate::engine::session::{SourceInfo, Status};
-use crate::engine::time::Zone;
-use crate::engine::units::{Unit, format_bytes, format_count, plural};
-use crate::engine::value::Value;
 
 /// A name that starts with `>` is that of a column of numbers, which is aligned to the right.
 fn align(names: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {

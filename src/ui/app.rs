@@ -13,14 +13,14 @@ use super::shell::Shell;
 use super::state::{Action, Removal, Scrolled, State, Tab};
 use super::workspace::Workspace;
 use crate::engine::analysis::findings::{Diagnosis, Severity};
-use crate::engine::jobs::{Census, Matches};
-use crate::engine::limits::MIB;
+use crate::engine::base::limits::MIB;
+use crate::engine::base::time::{Span, Zone};
+use crate::engine::base::units::{MILLISECOND, format_duration};
+use crate::engine::base::{Error, SourceId};
 use crate::engine::notebook::{Notebook, PlacedNote};
+use crate::engine::query::jobs::{Census, Matches};
 use crate::engine::query::{Query, Search};
-use crate::engine::session::{Priority, Scope, Session, Snapshot, View};
-use crate::engine::time::{Span, Zone};
-use crate::engine::units::{MILLISECOND, format_duration};
-use crate::engine::{Error, SourceId};
+use crate::engine::session::{Priority, Scope, Session, Snapshot, View, analysis, census};
 
 /// Up to this much input, findings come soon enough to be waited for. With more, the records are shown first.
 const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
@@ -89,7 +89,7 @@ impl App {
                 return;
             }
             dispatcher.dispatch(Action::Removed(Removal { label: label.clone(), sources: sources.clone() }));
-            wasm_bindgen_futures::spawn_local(session.remove(&sources));
+            wasm_bindgen_futures::spawn_local(session.loader.remove(&sources));
         })
     }
 
@@ -127,7 +127,7 @@ pub fn Root(Props { workspace }: &Props) -> Html {
     let settled = view.clone().filter(|view| searching.is_none() && view.snapshot.complete);
     let census = use_work((settled, query.extracted.clone()), |(view, extracted)| async move {
         let Some(view) = view else { return futures::future::pending().await };
-        session.census(&view, &extracted, Priority::Background).await
+        census::quick(&session, &view, &extracted, Priority::Background).await
     });
     let (diagnosis, diagnosis_error) = use_diagnosis(&workspace.session, &snapshot);
     if state.place.tab.is_none() {
@@ -158,7 +158,7 @@ pub fn Root(Props { workspace }: &Props) -> Html {
 
 /// The tab to begin with, once that can be told. It is chosen once, so the page never turns away from what it shows.
 fn first_tab(session: &Session, snapshot: &Snapshot, is_done: bool, diagnosis: Option<&Diagnosis>) -> Option<Tab> {
-    if session.progress().is_some_and(|progress| progress.total > QUICK_INPUT_BYTES) {
+    if session.loader.progress().is_some_and(|progress| progress.total > QUICK_INPUT_BYTES) {
         return Some(Tab::Records);
     }
     if !is_done || snapshot.sources.is_empty() {
@@ -191,7 +191,7 @@ fn use_view(
                 )));
             }
         };
-        session.view_of(&scope, select.clone(), &show).await
+        session.watch_view(&scope, select.clone(), &show).await
     });
     match early.as_ref().filter(|(for_scope, for_query, ..)| {
         outcome.pending && Rc::ptr_eq(for_scope, scope) && Rc::ptr_eq(for_query, query)
@@ -209,8 +209,8 @@ fn use_diagnosis(session: &Rc<Session>, snapshot: &Rc<Snapshot>) -> (Option<Rc<D
         if !snapshot.complete {
             return futures::future::pending().await;
         }
-        diagnosing.diagnosis(&snapshot, Priority::Background).await
+        analysis::diagnosis(&diagnosing, &snapshot, Priority::Background).await
     });
-    use_work(snapshot.clone(), |snapshot| async move { preparing.prepare_search(&snapshot).await });
+    use_work(snapshot.clone(), |snapshot| async move { analysis::prepare_search(&preparing, &snapshot).await });
     (outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone()), outcome.error)
 }

@@ -9,10 +9,10 @@ use super::state::Action;
 use super::widgets::{
     Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span, tag, when,
 };
-use crate::engine::jobs::FieldCensus;
+use crate::engine::base::units::plural;
+use crate::engine::base::value::Value;
+use crate::engine::query::jobs::FieldCensus;
 use crate::engine::query::{Table, edit};
-use crate::engine::units::plural;
-use crate::engine::value::Value;
 
 const SHOWN_FIELDS: usize = 120;
 const SHOWN_VALUES: usize = 10;

@@ -10,7 +10,7 @@ use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
 use super::app::App;
-use crate::engine::{Error, Result};
+use crate::engine::base::{Error, Result};
 
 #[hook]
 pub fn use_app() -> App {

@@ -36,7 +36,7 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>) {
     // A full channel refuses more, so any number of changes count as one.
     let (changed, mut changes) = mpsc::channel(0);
     let changed = RefCell::new(changed);
-    session.on_change(move || _ = changed.borrow_mut().try_send(()));
+    session.loader.on_change(move || _ = changed.borrow_mut().try_send(()));
     let (mut pause, mut way) = (PAUSES_MS.0, None);
     loop {
         let snapshot = session.snapshot();
@@ -48,12 +48,12 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>) {
         }
         // Only for the first pause, since a first block may hold no record.
         if snapshot.blocks.is_empty() && pause == PAUSES_MS.0 {
-            way = Some(session.make_way());
+            way = Some(session.scheduler.make_way());
         } else if let Some(_way) = way.take() {
             TimeoutFuture::new(FIRST_ROWS_MS).await;
         }
         let news = async {
-            while session.is_loading() && !(snapshot.blocks.is_empty() && session.has_records()) {
+            while session.loader.is_loading() && !(snapshot.blocks.is_empty() && session.loader.has_records()) {
                 changes.next().await;
             }
         };
@@ -103,7 +103,7 @@ pub fn use_recovery(workspace: &Workspace, dispatcher: UseReducerDispatcher<Stat
                 "That keeps happening: remove the last source, or reload the page."
             };
             dispatcher.dispatch(Action::Notice(format!("A worker crashed ({cause}). {outcome}")));
-            recovers.then(|| spawn_local(session.recover(worker)));
+            recovers.then(|| spawn_local(session.loader.recover(worker)));
         });
     });
 }

@@ -27,7 +27,7 @@ pub fn run() {
     let workspace = Workspace::new();
     browser::scripting::install(workspace.session.clone());
     workspace.open_own_report();
-    if !workspace.session.is_loading() {
+    if !workspace.session.loader.is_loading() {
         wasm_bindgen_futures::spawn_local(workspace.clone().rehearse().map(drop));
     }
     let root = gloo::utils::document().get_element_by_id("app").unwrap_or_else(|| gloo::utils::body().into());

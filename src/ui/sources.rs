@@ -9,8 +9,8 @@ use super::browser;
 use super::hooks::use_app;
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when};
-use crate::engine::session::{SourceInfo, Status};
-use crate::engine::units::{MILLISECOND, plural};
+use crate::engine::base::units::{MILLISECOND, plural};
+use crate::engine::index::{SourceInfo, Status};
 
 /// With more sources than this, folders start closed and the list gets a filter.
 const FEW: usize = 12;

@@ -5,8 +5,8 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::hooks::{Outcome, use_app, use_polling};
-use crate::engine::level::Level;
-use crate::engine::units::{format_count, plural};
+use crate::engine::base::level::Level;
+use crate::engine::base::units::{format_count, plural};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -144,7 +144,7 @@ pub fn working(doing: &'static str) -> Html {
 #[function_component]
 fn Progress() -> Html {
     use_polling();
-    tag("div", "progress", meter(use_app().session().share_done().unwrap_or(0.0)))
+    tag("div", "progress", meter(use_app().session().scheduler.share_done().unwrap_or(0.0)))
 }
 
 /// A table. The name of a column of numbers starts with `>`.

@@ -9,12 +9,12 @@ use web_sys::{Blob, DataTransfer};
 use super::browser::boot;
 use super::browser::files::{self, Chosen};
 use super::browser::storage::LocalStorage;
-use crate::engine::jobs::Rows;
+use crate::engine::base::units::MILLISECOND;
+use crate::engine::base::{Result, limits};
 use crate::engine::notebook::Notebook;
 use crate::engine::query::Query;
+use crate::engine::query::jobs::Rows;
 use crate::engine::session::{Input, Options, Scope, Session};
-use crate::engine::units::MILLISECOND;
-use crate::engine::{Result, limits};
 use crate::worker::Pool;
 
 /// A browser reads fastest straight on, but the rows after a run of blocks show only once all of it has been read.
@@ -53,7 +53,7 @@ impl Workspace {
         let storage = Rc::new(LocalStorage::default());
         let notebook = Notebook::new(storage.clone());
         let recalling = notebook.clone();
-        session.recall_settings_with(move |snapshot| recalling.settings(snapshot));
+        session.loader.recall_settings_with(move |snapshot| recalling.settings(snapshot));
         Self { session, pool, storage, notebook }
     }
 
@@ -77,7 +77,7 @@ impl Workspace {
                 folder: current.as_ref().map(|(_, first)| *first),
             }
         };
-        let (adding, pool) = (self.session.add(chosen.into_iter().map(input).collect()), self.pool.clone());
+        let (adding, pool) = (self.session.loader.add(chosen.into_iter().map(input).collect()), self.pool.clone());
         spawn_local(async move {
             adding.await;
             pool.rest();
@@ -93,7 +93,7 @@ impl Workspace {
                 .filter(|text| !text.trim().is_empty())
                 .for_each(|text| self.add_text("pasted text", text));
         }
-        let (this, busy, listing) = (self.clone(), self.session.expect_files(), files::of_transfer(transfer));
+        let (this, busy, listing) = (self.clone(), self.session.loader.expect_files(), files::of_transfer(transfer));
         spawn_local(async move {
             this.add(listing.await);
             drop(busy);
@@ -116,7 +116,7 @@ impl Workspace {
         let scope = Scope::all(session.loaded().await);
         query.highlights();
         session.view(&scope, &query).await?.rows(session, 0..1, Rows::default()).await?;
-        session.remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>()).await;
+        session.loader.remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>()).await;
         Ok(())
     }
 

@@ -9,9 +9,9 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
 use super::REFUSED;
+use crate::engine::base::limits::{COPIED_FILE_BYTES, MIB};
+use crate::engine::base::{Error, Result};
 use crate::engine::index::Files;
-use crate::engine::limits::{COPIED_FILE_BYTES, MIB};
-use crate::engine::{Error, Result};
 
 /// Below this, setting up a stream costs more than it saves.
 const LEAST_STREAMED: usize = MIB / 4;

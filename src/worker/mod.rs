@@ -12,7 +12,7 @@ mod thread;
 pub use self::pool::Pool;
 pub use self::serve::run;
 
-/// The bytes are a [`crate::engine::shard::Request`]. A file's number and its blob follow, the first time it is needed.
+/// The bytes are a [`crate::engine::protocol::Request`]. A file's number and its blob follow, the first time it is needed.
 const CALL: u8 = 0;
 /// The bytes are [`crate::engine::input::Order`]s, and a blob follows: the file of the only one, or else their files
 /// end to end and then [`END_MARK`]. Opening blocks, so it has workers of its own.

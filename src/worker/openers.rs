@@ -13,9 +13,10 @@ use web_sys::Blob;
 
 use super::thread::Thread;
 use super::{END_MARK, OPEN, OPEN_BYTES, PROBE, REFUSED};
+use crate::engine::base::limits;
+use crate::engine::base::units::format_bytes;
 use crate::engine::input::{Event, Order};
-use crate::engine::units::format_bytes;
-use crate::engine::{limits, shard};
+use crate::engine::protocol;
 
 struct Opener {
     thread: Thread,
@@ -93,7 +94,7 @@ impl Openers {
             self.can_read_blobs.set(Some(opener.receive().await? == END_MARK.as_bytes()));
         }
         if self.can_read_blobs.get() == Some(true) {
-            opener.thread.post(OPEN, &shard::encode(&orders), &[joined(blobs)]);
+            opener.thread.post(OPEN, &protocol::encode(&orders), &[joined(blobs)]);
             return Ok(opener);
         }
         let mut contents = Vec::new();
@@ -103,7 +104,7 @@ impl Openers {
         // No worker could read a file again later, so all of its text is kept.
         let copying: Vec<Order> =
             orders.iter().map(|order| Order { copied_bytes: u64::MAX, ..order.clone() }).collect();
-        opener.thread.post(OPEN_BYTES, &shard::encode(&copying), &contents);
+        opener.thread.post(OPEN_BYTES, &protocol::encode(&copying), &contents);
         Ok(opener)
     }
 
@@ -122,7 +123,7 @@ impl Openers {
     fn events(self: Rc<Self>, opener: Opener, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
         let next = |state: Option<(Rc<Self>, Opener, Vec<Order>)>| async move {
             let (this, mut opener, mut left) = state?;
-            let decode = |bytes: Vec<u8>| shard::decode::<Vec<Event>>(&bytes).map_err(|error| error.message);
+            let decode = |bytes: Vec<u8>| protocol::decode::<Vec<Event>>(&bytes).map_err(|error| error.message);
             let events = match opener.receive().await.and_then(decode) {
                 Ok(events) => events,
                 Err(cause) => return Some((crashed(&left, &cause), None)),

@@ -14,9 +14,9 @@ use web_sys::Blob;
 use super::CALL;
 use super::openers::Openers;
 use super::thread::Thread;
+use crate::engine::base::{Error, Result};
 use crate::engine::input::{Event, Order};
 use crate::engine::session::{Busy, Host};
-use crate::engine::{Error, Result};
 
 const LINGER_MS: u32 = 200;
 

@@ -12,9 +12,10 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob::{BlobReader, Blobs, read_all, slice};
 use super::{END_MARK, OPEN, OPEN_BYTES, PROBE, Pool};
+use crate::engine::base::limits;
 use crate::engine::input::{self, Event, Order, ReadSeek};
-use crate::engine::limits;
-use crate::engine::shard::{self, Shard};
+use crate::engine::protocol;
+use crate::engine::shard::Shard;
 
 const IDLE_MS: u32 = 1000;
 const BATCH_BYTES: usize = 512 << 10;
@@ -51,7 +52,7 @@ impl Outbox {
 
     fn flush(&mut self) -> bool {
         self.bytes = 0;
-        self.events.is_empty() || post(&shard::encode(&std::mem::take(&mut self.events)))
+        self.events.is_empty() || post(&protocol::encode(&std::mem::take(&mut self.events)))
     }
 }
 
@@ -115,7 +116,7 @@ pub fn run() {
         let mut shard = Shard::new(Blobs::default(), limits::CACHE_BYTES / workers);
         while let Some(message) = next(&mut messages, &mut shard.files).await {
             let bytes = message.get(1).unchecked_into::<Uint8Array>().to_vec();
-            let orders = || shard::decode::<Vec<Order>>(&bytes).unwrap_or_default();
+            let orders = || protocol::decode::<Vec<Order>>(&bytes).unwrap_or_default();
             match message.get(0).as_f64().map(|kind| kind as u8) {
                 Some(OPEN) => open(&orders(), message.get(2).unchecked_ref()).await,
                 Some(OPEN_BYTES) => open_bytes(&orders(), message.iter().skip(2)),

@@ -1,11 +1,8 @@
 //! "What is different here?": the values and patterns that are commoner in a time range than outside it.
 
 use super::significance::{Fisher, surprise};
-use crate::engine::Result;
 use crate::engine::format::is_header_key;
-use crate::engine::jobs::Census;
-use crate::engine::query::{Query, Reach};
-use crate::engine::session::{Scope, Session};
+use crate::engine::query::jobs::Census;
 
 /// The chance that a range with nothing special about it shows any pattern, and again that it shows any value.
 const RISK: f64 = 0.01;
@@ -70,20 +67,14 @@ fn significant(values: &[Counts], inside: u64, outside: u64) -> Vec<Standout> {
     found
 }
 
-impl Session {
-    pub async fn standouts(&self, scope: &Scope, query: &Query) -> Result<Standouts> {
-        self.prepare_patterns(scope).await?;
-        let census = async |reach| {
-            let view = self.view(&Scope { reach, ..scope.clone() }, query).await?;
-            self.thorough_census(&view, &query.extracted, scope.priority).await
-        };
-        let inside = census(Reach::Inside).await?;
-        let outside = census(Reach::Outside).await?;
+impl Standouts {
+    /// Both censuses must be thorough.
+    pub fn between(inside: &Census, outside: &Census) -> Self {
         let (patterns, values): (Vec<_>, Vec<_>) =
-            counts(&inside, &outside).into_iter().partition(|counts| counts.field == "pattern");
+            counts(inside, outside).into_iter().partition(|counts| counts.field == "pattern");
         let [patterns, values] = [patterns, values].map(|counts| significant(&counts, inside.records, outside.records));
         let found = patterns.len() + values.len();
         let listed: Vec<_> = patterns.into_iter().take(MOST_PATTERNS).chain(values).take(MOST_LISTED).collect();
-        Ok(Standouts { left_out: found - listed.len(), listed, sampled: inside.sampled || outside.sampled })
+        Self { left_out: found - listed.len(), listed, sampled: inside.sampled || outside.sampled }
     }
 }

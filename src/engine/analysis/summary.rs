@@ -2,9 +2,9 @@
 
 use super::findings::{Case, election, restart};
 use super::signals::{Run, Signal, Watch, word};
-use crate::engine::SourceId;
-use crate::engine::time::Zone;
-use crate::engine::units::{DAY, format_count};
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Zone;
+use crate::engine::base::units::{DAY, format_count};
 
 const ALWAYS: i64 = 10_000 * DAY;
 

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
-use crate::engine::units::{MILLISECOND, SECOND, scaled};
-use crate::engine::value::{Raw, unescape};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::{MILLISECOND, SECOND, scaled};
+use crate::engine::base::value::{Raw, unescape};
 
 pub struct Access;
 

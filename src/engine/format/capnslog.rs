@@ -1,10 +1,10 @@
 //! etcd up to 3.4: `2020-03-07 09:15:07.250113 W | etcdserver: …`, and the lines of its raft library.
 
 use super::headed::{Headed, Parts, UNUSED};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
-use crate::engine::units::parse_duration;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::parse_duration;
 
 pub struct Capnslog;
 

@@ -6,11 +6,11 @@ use super::durations::DurationKey;
 use super::json::{self, Members};
 use super::trace::{Trace, etcd};
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
-use crate::engine::level::Level;
-use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::Stamp;
-use crate::engine::units::SECOND;
-use crate::engine::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::SECOND;
+use crate::engine::base::value::Raw;
 
 pub struct Console;
 

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::durations::DurationKey;
 use super::{Flow, Format, Header, MORE, Visit, keys};
-use crate::engine::expression::Expression;
-use crate::engine::scan::first_line;
-use crate::engine::time::{Date, Stamp};
-use crate::engine::units::{MILLISECOND, SECOND};
-use crate::engine::value::Raw;
-use crate::engine::{Error, Result};
+use crate::engine::base::expression::Expression;
+use crate::engine::base::scan::first_line;
+use crate::engine::base::time::{Date, Stamp};
+use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::value::Raw;
+use crate::engine::base::{Error, Result};
 
 /// The groups `time`, `level`, `message` and `duration` fill those fields; any other becomes a field of its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,13 +4,20 @@ use super::general::General;
 use super::json::{self, Json};
 use super::logfmt::Logfmt;
 use super::table::Table;
-use super::{Dialect, FormatId, names, stack};
-use crate::engine::settings::{Guess, Settings};
-use crate::engine::units::format_count;
-use crate::engine::{Error, Result};
+use super::{CustomFormat, Dialect, FormatId, names, stack};
+use crate::engine::base::units::format_count;
+use crate::engine::base::{Error, Guess, Result};
 
 /// Enough lines to tell formats apart, and few enough to do so for thousands of files.
 const LINES: usize = 400;
+
+/// What the user has said about a source's format.
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    Detect,
+    Named(&'a str),
+    Custom(&'a CustomFormat),
+}
 
 pub struct Detection {
     pub dialect: Dialect,
@@ -49,26 +56,28 @@ impl Tally {
 }
 
 /// `lines` are free of wrappers; `syslog` says that some kept their syslog header.
-pub fn detect(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Detection> {
+pub fn detect(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection> {
     let all: Vec<&str> = lines.iter().copied().filter(|line| !line.trim().is_empty()).collect();
-    let mut detection = detect_from(&all[..all.len().min(LINES)], settings, syslog)?;
+    let mut detection = detect_from(&all[..all.len().min(LINES)], choice, syslog)?;
     if !detection.dialect.headed && all.len() > LINES {
         // A long banner or stack dump can hide a log that starts further down.
-        detection = detect_from(&all, settings, syslog)?;
+        detection = detect_from(&all, choice, syslog)?;
     }
     Ok(detection)
 }
 
-fn detect_from(lines: &[&str], settings: &Settings, syslog: bool) -> Result<Detection> {
+fn detect_from(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection> {
     let mut dialect = Dialect { syslog, ..Dialect::default() };
-    let chosen = match (&settings.custom, &settings.format) {
-        (Some(_), _) => Some(FormatId::Custom),
-        (None, Some(name)) => Some(FormatId::from_name(name).ok_or_else(|| {
+    let chosen = match choice {
+        Choice::Custom(custom) => {
+            dialect.custom = Some(custom.clone());
+            Some(FormatId::Custom)
+        }
+        Choice::Named(name) => Some(FormatId::from_name(name).ok_or_else(|| {
             Error::new(format!("`{name}` is not a format. Choose one of: {}.", names().collect::<Vec<_>>().join(", ")))
         })?),
-        (None, None) => None,
+        Choice::Detect => None,
     };
-    dialect.custom.clone_from(&settings.custom);
     dialect.table =
         Table::detect(lines, chosen == Some(FormatId::Table)).filter(|_| chosen.is_none_or(|id| id == FormatId::Table));
     dialect.json = Json::detect(lines);

@@ -6,13 +6,12 @@ use super::general::General;
 use super::json::Json;
 use super::logfmt::Logfmt;
 use super::table::Table;
-use super::{CustomFormat, Format, FormatId, Header};
 use super::{
-    access, capnslog, console, dotnet, envoy, haproxy, http_error, java_util, klog, mysql, mysql_slow, plain, postgres,
-    syslog,
+    CustomFormat, Format, FormatId, Header, access, capnslog, console, dotnet, envoy, haproxy, http_error, java_util,
+    klog, mysql, mysql_slow, plain, postgres, syslog,
 };
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
 
 /// Reports store this, so its JSON is a format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

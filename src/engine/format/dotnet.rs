@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::{Flow, Format, Header, MORE, Visit, pairs, sentence};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
-use crate::engine::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::Raw;
 
 pub struct Dotnet;
 

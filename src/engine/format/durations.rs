@@ -1,6 +1,6 @@
 //! Which fields say how long an operation took. Thresholds, timeouts and intervals never do.
 
-use crate::engine::units::{self, MICROSECOND, MILLISECOND, SECOND};
+use crate::engine::base::units::{self, MICROSECOND, MILLISECOND, SECOND};
 
 /// A field that holds a duration, and the unit of a bare number in it, if its name gives one.
 #[derive(Clone, Copy, Debug, PartialEq)]

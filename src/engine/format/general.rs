@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::headed::{Headed, Parts, UNUSED};
 use super::request::{quoted_request, visit_quoted_request};
 use super::{Flow, Visit, keys, pairs, sentence};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::{Date, Stamp};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::{Date, Stamp};
 
 /// How many parts of a header may come before its level.
 const HEADER_PARTS: usize = 6;

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
-use crate::engine::level::Level;
-use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::Stamp;
-use crate::engine::units::{MILLISECOND, scaled};
-use crate::engine::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::{MILLISECOND, scaled};
+use crate::engine::base::value::Raw;
 
 pub struct Haproxy;
 

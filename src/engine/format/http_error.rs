@@ -2,10 +2,10 @@
 
 use super::headed::{Headed, Parts, UNUSED};
 use super::{Flow, MORE, Visit};
-use crate::engine::level::Level;
-use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::Stamp;
-use crate::engine::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::Raw;
 
 pub struct HttpError;
 

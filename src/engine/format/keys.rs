@@ -1,7 +1,7 @@
 //! What the well-known keys of structured logs mean. JSON, logfmt and CSV share these.
 
 use super::durations::DurationKey;
-use crate::engine::level::Level;
+use crate::engine::base::level::Level;
 
 /// A key's part in a record. Where several keys could play one part, the lowest rank does.
 #[derive(Clone, Copy, Debug, PartialEq)]

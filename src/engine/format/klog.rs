@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::trace::{Trace, kube};
 use super::{Flow, Format, Header, MORE, Visit, pairs};
-use crate::engine::level::Level;
-use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::{Date, Stamp, precise_time, time_of_day};
-use crate::engine::value::{Raw, unescape};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::{Date, Stamp, precise_time, time_of_day};
+use crate::engine::base::value::{Raw, unescape};
 
 pub struct Klog;
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::keys::{self, Best, Role};
 use super::pairs::{self, Pairs};
 use super::{Flow, Format, Header, Visit};
-use crate::engine::scan::{Cursor, first_line};
-use crate::engine::time::Stamp;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::Stamp;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

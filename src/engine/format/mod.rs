@@ -24,6 +24,7 @@ pub mod json;
 mod keys;
 mod klog;
 mod logfmt;
+mod mask;
 mod mysql;
 mod mysql_slow;
 mod pairs;
@@ -42,12 +43,13 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 pub use self::custom::CustomFormat;
-pub use self::detect::{Detection, detect};
+pub use self::detect::{Choice, Detection, detect};
 pub use self::dialect::Dialect;
+pub use self::mask::{WILDCARD, mask};
 use self::trace::Trace;
-use super::level::Level;
-use super::time::Stamp;
-use super::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::Raw;
 
 /// What the index keeps of a record.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

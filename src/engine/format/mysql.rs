@@ -1,9 +1,9 @@
 //! The error log of MySQL and MariaDB: `2025-03-07T09:15:02.8Z 0 [Warning] [MY-010068] [Server] text`.
 
 use super::headed::{Headed, Parts, UNUSED};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
 
 pub struct Mysql;
 

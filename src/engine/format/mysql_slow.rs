@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
-use crate::engine::time::Stamp;
-use crate::engine::units::{SECOND, scaled};
-use crate::engine::value::Raw;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::{SECOND, scaled};
+use crate::engine::base::value::Raw;
 
 pub struct MysqlSlow;
 

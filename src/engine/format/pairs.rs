@@ -2,8 +2,8 @@
 
 use super::durations::DurationKey;
 use super::{Flow, MORE, Visit, json};
-use crate::engine::scan;
-use crate::engine::value::Raw;
+use crate::engine::base::scan;
+use crate::engine::base::value::Raw;
 
 pub struct Pair<'a> {
     pub key: &'a str,

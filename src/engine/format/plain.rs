@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::request::visit_quoted_request;
 use super::{Flow, Format, Header, Visit, pairs};
-use crate::engine::scan::first_line;
+use crate::engine::base::scan::first_line;
 
 pub struct Plain;
 

@@ -1,10 +1,10 @@
 //! PostgreSQL: a time, the site's `log_line_prefix`, then `LOG:  text`.
 
 use super::headed::{Headed, Parts};
-use crate::engine::level::Level;
-use crate::engine::scan::{Cursor, clip, first_line};
-use crate::engine::time::Stamp;
-use crate::engine::units::{MILLISECOND, scaled};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{Cursor, clip, first_line};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::{MILLISECOND, scaled};
 
 pub struct Postgres;
 

@@ -1,8 +1,8 @@
 //! An HTTP request line, wherever a log writes one.
 
 use super::{Flow, MORE, Visit, visit_present};
-use crate::engine::scan::Cursor;
-use crate::engine::value::Raw;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::value::Raw;
 
 /// The parts of `GET /path?query HTTP/1.1`.
 pub fn visit_request(request: &str, visit: &mut Visit) -> Flow {

@@ -1,7 +1,7 @@
 //! Durations that a message gives in words.
 
-use crate::engine::scan::first_line;
-use crate::engine::units::parse_duration;
+use crate::engine::base::scan::first_line;
+use crate::engine::base::units::parse_duration;
 
 /// How many words may stand between "finished" and "in".
 const CLAUSE_WORDS: usize = 10;
@@ -58,7 +58,7 @@ fn leading(text: &str) -> Option<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::units::MILLISECOND;
+    use crate::engine::base::units::MILLISECOND;
 
     #[test]
     fn what_has_ended_has_a_duration() {

@@ -4,9 +4,9 @@
 
 use super::headed::{Headed, Parts, UNUSED};
 use super::{Flow, Visit, pairs};
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
 
 pub struct Syslog;
 

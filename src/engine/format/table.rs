@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::durations::DurationKey;
 use super::keys::{self, Role};
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
-use crate::engine::level::Level;
-use crate::engine::scan::{self, Cursor, first_line};
-use crate::engine::time::{Date, Stamp, time_of_day};
-use crate::engine::units::MILLISECOND;
-use crate::engine::value::Raw;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{self, Cursor, first_line};
+use crate::engine::base::time::{Date, Stamp, time_of_day};
+use crate::engine::base::units::MILLISECOND;
+use crate::engine::base::value::Raw;
 
 /// How many lines of title may stand above the header.
 const TITLE_LINES: usize = 12;

@@ -1,9 +1,8 @@
 //! Every detector against every format's samples. Detection never sees a file name.
 
 use super::*;
-use crate::engine::settings::Settings;
-use crate::engine::time::{Clock, Resolver, rfc3339};
-use crate::engine::units::millis;
+use crate::engine::base::time::{Clock, Resolver, rfc3339};
+use crate::engine::base::units::millis;
 
 /// What the last record of `text` says.
 pub fn describe(dialect: &Dialect, text: &str) -> (FormatId, String) {
@@ -40,7 +39,7 @@ fn each_sample_is_claimed_and_read_by_its_own_format() {
     for id in FormatId::ALL {
         for sample in samples(id) {
             let lines: Vec<&str> = sample.text.split('\n').collect();
-            let dialect = detect(&lines, &Settings::default(), id == FormatId::Syslog).unwrap().dialect;
+            let dialect = detect(&lines, Choice::Detect, id == FormatId::Syslog).unwrap().dialect;
             let (found, description) = describe(&dialect, sample.text);
             // A sample may leave out its last fields.
             let agrees = sample

@@ -7,14 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::build::Scratch;
-use super::split::trim_record;
-use super::{BlockId, Cache, Index, Record, Weigh};
-use crate::engine::analysis::patterns::Patterns;
+use super::{BlockId, Cache, Context, Index, Record, Weigh};
+use crate::engine::base::time::Clock;
+use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::input::colour::{self, Paint};
+use crate::engine::input::split::trim_record;
 use crate::engine::input::{Frames, Layout, Text};
-use crate::engine::report::Known;
-use crate::engine::time::Clock;
-use crate::engine::{Error, RecordId, SourceId};
 
 /// The job cannot go on without the block's text. It is run again once that has been read.
 ///
@@ -47,8 +45,7 @@ pub struct Block<'a> {
     pub place: &'a Placement,
     pub layout: &'a Layout,
     pub clock: Clock,
-    pub patterns: &'a Patterns,
-    pub secrets: &'a Known,
+    pub context: &'a Context,
     pub(super) cache: &'a Cache,
     /// The text, and where in the block it starts if it is only a part.
     pub(super) text: Option<(&'a Text<'a>, usize)>,

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Backing, Files};
+use crate::engine::base::{Error, Result};
 use crate::engine::input::Layout;
 use crate::engine::input::edges::{self, Edge, Needs};
-use crate::engine::{Error, Result};
 
 /// Read with each block, so that its end is nearly always found without a second read.
 const READ_AHEAD: u64 = 32 << 10;

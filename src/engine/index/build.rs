@@ -5,13 +5,13 @@ use std::ops::{ControlFlow, Range};
 use serde::{Deserialize, Serialize};
 
 use super::Packed;
-use super::split::{Found, split};
+use crate::engine::base::level::{Level, LevelCounts};
+use crate::engine::base::time::{Clock, Notes, Resolver, Span};
+use crate::engine::base::{limits, scan};
 use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
+use crate::engine::input::split::{Found, split};
 use crate::engine::input::{Frames, Labels, Mark, Text};
-use crate::engine::level::{Level, LevelCounts};
-use crate::engine::time::{Clock, Notes, Resolver, Span};
-use crate::engine::{limits, scan};
 
 /// Where records of a source without any times are sorted: after all others.
 pub const UNTIMED: i64 = i64::MAX - 1;

@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::{Packed, Weigh};
-use crate::engine::value::{Raw, Spelling, Value};
+use crate::engine::base::value::{Raw, Spelling, Value};
 
 /// Values as they were written, end to end. Code 0 is no value; the first value has code 1.
 #[derive(Default)]

@@ -9,12 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::buffer::Buffer;
 use super::build::Scratch;
-use super::{Block, Cache, Index, NeedsText, Placement, Step, Summary};
-use crate::engine::analysis::patterns::Patterns;
+use super::{Block, Cache, Context, Index, NeedsText, Placement, Step, Summary, Templates};
+use crate::engine::base::time::Clock;
+use crate::engine::base::{Error, Result};
 use crate::engine::input::{Frames, Layout, Stored, Text};
-use crate::engine::report::Known;
-use crate::engine::time::Clock;
-use crate::engine::{Error, Result};
 
 pub type BlockId = u32;
 
@@ -78,12 +76,10 @@ struct Held {
     place: Option<Placement>,
 }
 
-#[derive(Default)]
 pub struct Store {
     held: FxHashMap<BlockId, Held>,
     pub cache: Cache,
-    pub patterns: Patterns,
-    pub secrets: Known,
+    pub context: Context,
     buffer: Buffer,
     scratch: Scratch,
     kept_texts: VecDeque<(BlockId, Text<'static>)>,
@@ -115,6 +111,23 @@ fn unknown() -> Error {
 }
 
 impl Store {
+    pub fn new(context: Context) -> Self {
+        Self {
+            held: FxHashMap::default(),
+            cache: Cache::default(),
+            context,
+            buffer: Buffer::default(),
+            scratch: Scratch::default(),
+            kept_texts: VecDeque::new(),
+            loaded: 0,
+        }
+    }
+
+    pub fn use_templates(&mut self, templates: Templates) {
+        self.context.templates = templates;
+        self.cache.invalidate(None);
+    }
+
     pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<Summary> {
         let (bytes, forced) = match &mut plan.backing {
             Backing::File { file, text, range } => {
@@ -146,10 +159,12 @@ impl Store {
         Ok(held.index.summary.clone())
     }
 
-    pub fn remove(&mut self, block: BlockId) {
-        self.held.remove(&block);
-        self.cache.forget(block);
-        self.kept_texts.retain(|(kept, _)| *kept != block);
+    pub fn remove(&mut self, blocks: &[BlockId]) {
+        for block in blocks {
+            self.held.remove(block);
+            self.cache.forget(*block);
+        }
+        self.kept_texts.retain(|(kept, _)| !blocks.contains(kept));
     }
 
     /// Runs `job` on a block, reading its text if the job asks. `records` are those whose text it needs, if only some.
@@ -166,9 +181,9 @@ impl Store {
             self.cache.invalidate(Some(place.block));
         }
         let Held { plan, index, verbatim, .. } = &*held;
-        let (cache, patterns, secrets) = (&self.cache, &self.patterns, &self.secrets);
+        let (cache, context) = (&self.cache, &self.context);
         let mut attempt = |text: Option<(&Text, usize)>| {
-            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), patterns, secrets, cache, text })
+            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), context, cache, text })
         };
         let kept = self.kept_texts.iter().find(|(kept, _)| *kept == place.block);
         if attempt(kept.map(|(_, text)| (text, 0))).is_ok() {

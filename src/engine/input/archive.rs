@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::stream::{Exactly, ReadSeek};
-use crate::engine::time::{Date, Stamp};
-use crate::engine::units::SECOND;
+use crate::engine::base::time::{Date, Stamp};
+use crate::engine::base::units::SECOND;
 
 pub struct Entry<'a> {
     pub path: String,

@@ -5,8 +5,8 @@
 //! and the records are the same for any block size.
 
 use super::{Layout, Text, wrapper};
-use crate::engine::limits::{INTERLEAVED_LINES, RECORD_BYTES};
-use crate::engine::scan::is_blank;
+use crate::engine::base::limits::{INTERLEAVED_LINES, RECORD_BYTES};
+use crate::engine::base::scan::is_blank;
 
 const FIRST_WINDOW: usize = 16 << 10;
 

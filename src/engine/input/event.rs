@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::colour::Paint;
+use super::settings::Settings;
 use super::{Identity, Labels, Layout, lz4};
-use crate::engine::level::Level;
-use crate::engine::settings::Settings;
-use crate::engine::time::Clock;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Clock;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Order {
@@ -71,6 +71,12 @@ pub struct Member {
     /// It is in a folder or an archive.
     pub bundled: bool,
     pub identity: Identity,
+}
+
+impl Member {
+    pub fn name(&self) -> &str {
+        self.path.get(self.name_start..).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Read};
 use flate2::bufread::DeflateDecoder;
 use wide::u8x16;
 
-use crate::engine::scan::LANES;
+use crate::engine::base::scan::LANES;
 
 /// Flags that announce the optional parts of a header.
 const HEADER_CRC: u8 = 1 << 1;

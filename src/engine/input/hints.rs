@@ -6,19 +6,19 @@ use std::ops::ControlFlow;
 use chrono::{DateTime, Datelike};
 
 use super::Text;
+use super::split::{self, Found};
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::settle::{self, Hints};
+use crate::engine::base::time::{Clock, Date, Resolver, Stamp, Zone, offset_between};
+use crate::engine::base::units::{MINUTE, SECOND};
 use crate::engine::format::Dialect;
 use crate::engine::format::trace::kube;
-use crate::engine::index::{Found, split};
-use crate::engine::scan::Cursor;
-use crate::engine::time::settle::{self, Hints};
-use crate::engine::time::{Clock, Date, Resolver, Stamp, Zone, offset_between};
-use crate::engine::units::{MINUTE, SECOND};
 
 /// The hints, and whether most records have a time.
 pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
     let mut records = Vec::new();
     let mut open_questions = false;
-    split(text, dialect, |found| {
+    split::split(text, dialect, |found| {
         open_questions |= found.stamp().is_some_and(|stamp| stamp.instant().is_none());
         records.push(*found);
         // A source that writes whole times needs no hints, and there may be thousands of it.

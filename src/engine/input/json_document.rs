@@ -3,10 +3,10 @@
 //! Each record is written out on one line, without the space between its tokens.
 
 use super::chunks::Pending;
+use crate::engine::base::limits::{NESTING, RECORD_BYTES};
+use crate::engine::base::value::Spelling;
 use crate::engine::format::Dialect;
 use crate::engine::format::json::Members;
-use crate::engine::limits::{NESTING, RECORD_BYTES};
-use crate::engine::value::Spelling;
 
 /// Keys under which CloudWatch, CloudTrail, Google Cloud and OpenTelemetry list records.
 const LISTS: [&str; 8] =

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::Settings;
 use super::wrapper::{self, Streams, Wrapper};
 use super::{Encoding, Text, hints};
-use crate::engine::Result;
+use crate::engine::base::time::settle::Hints;
+use crate::engine::base::{Guess, Result};
 use crate::engine::format::Dialect;
-use crate::engine::settings::{Guess, Settings};
-use crate::engine::time::settle::Hints;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {

@@ -1,8 +1,8 @@
 //! A log whose line breaks were lost on the way, as happens in a chat window or an unquoted `echo`.
 
 use super::chunks::Pending;
+use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::format::{Dialect, FormatId};
-use crate::engine::limits::RECORD_BYTES;
 
 /// How much text after a position decides whether a record starts there.
 const LOOKAHEAD: usize = 512;

@@ -3,7 +3,7 @@
 //! Its own packer compares four bytes at a time in WebAssembly, and took longer than inflating a gzip. Logs repeat long
 //! phrases, so this one looks only for those, and follows them a vector at a time.
 
-use crate::engine::scan::{LANES, load};
+use crate::engine::base::scan::{LANES, load};
 
 /// The shortest repeat that is looked for, and the shortest that the format can hold.
 const SOUGHT: usize = 8;

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::engine::limits::RECORD_BYTES;
+use crate::engine::base::limits::RECORD_BYTES;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Section {

@@ -60,7 +60,7 @@ pub struct Counted<'c, R> {
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.count.get() > self.limit {
-            let limit = crate::engine::units::format_bytes(self.limit);
+            let limit = crate::engine::base::units::format_bytes(self.limit);
             let message = format!(
                 "it unpacks to more than {limit}, the limit for an input of this size. If it is real, unpack it first"
             );

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::colour::{self, Paint};
 use super::{Encoding, Layout, encoding, wrapper};
-use crate::engine::level::Level;
-use crate::engine::scan::{self, STRIDE};
-use crate::engine::time::Stamp;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{self, STRIDE};
+use crate::engine::base::time::Stamp;
 
 /// What a line's wrappers knew: pod, container, host, unit, stream.
 pub type Labels = Vec<(String, String)>;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Kind, Logs, Notebook};
-use crate::engine::SourceId;
+use crate::engine::base::SourceId;
 use crate::engine::report::Investigation;
 use crate::engine::session::Snapshot;
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::to_json;
 use crate::engine::input::LogId;
-use crate::engine::output::json;
 
 const PREFIX: &str = "logfall.notes.2";
 
@@ -49,5 +49,5 @@ impl Kind {
 }
 
 pub fn hash_of(value: &impl Serialize) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(json::text(value).as_bytes()))
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(to_json(value).as_bytes()))
 }

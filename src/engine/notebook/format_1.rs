@@ -11,9 +11,10 @@ use super::entry::hash_of;
 use super::notes::quote_of;
 use super::placing::{NO_RECORD, find_record};
 use super::{Kind, Logs, Note, Notebook, Placed, PlacedNote};
+use crate::engine::base::units::MINUTE;
+use crate::engine::index::SourceInfo;
 use crate::engine::report::{self, Anchor, Investigation};
-use crate::engine::session::{Session, Snapshot, SourceInfo};
-use crate::engine::units::MINUTE;
+use crate::engine::session::{Session, Snapshot};
 
 /// A note's time may have been read in another zone or year, and those differ by multiples of this.
 const ZONE_STEP: i64 = 15 * MINUTE;

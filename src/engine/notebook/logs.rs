@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::SourceId;
+use crate::engine::base::SourceId;
+use crate::engine::index::SourceInfo;
 use crate::engine::input::LogId;
-use crate::engine::session::{Snapshot, SourceInfo};
+use crate::engine::session::Snapshot;
 
 pub struct Logs<'s> {
     sources: Vec<&'s SourceInfo>,

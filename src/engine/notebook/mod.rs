@@ -21,10 +21,9 @@ use self::entry::{Entry, Kind};
 use self::logs::Logs;
 pub use self::notes::{Note, Subject};
 pub use self::placing::{Placed, PlacedNote};
-use super::SourceId;
-use super::output::json;
-use super::session::Snapshot;
-use super::settings::Settings;
+use crate::engine::base::{SourceId, to_json};
+use crate::engine::input::settings::Settings;
+use crate::engine::session::Snapshot;
 
 /// Text under keys, such as a browser's local storage. Other tabs may change it at any time.
 pub trait Storage {
@@ -75,7 +74,7 @@ impl Notebook {
 
     /// Writes an entry in place of those under `outdated`. They go last, so that a failure in between loses nothing.
     fn replace<T: Serialize>(&self, outdated: Vec<String>, key: &str, entry: &Entry<T>) {
-        self.0.set(key, Some(&json::text(entry)));
+        self.0.set(key, Some(&to_json(entry)));
         for old in outdated.iter().filter(|old| *old != key) {
             self.0.set(old, None);
         }

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::hash_of;
 use super::{Entry, Kind, Logs, Notebook, PlacedNote};
-use crate::engine::SourceId;
+use crate::engine::base::SourceId;
+use crate::engine::base::scan::{clip, first_line};
+use crate::engine::base::time::Span;
+use crate::engine::index::SourceInfo;
 use crate::engine::input::LogId;
-use crate::engine::jobs::Row;
+use crate::engine::query::jobs::Row;
 use crate::engine::report::{self, Anchor};
-use crate::engine::scan::{clip, first_line};
-use crate::engine::session::{Snapshot, SourceInfo};
-use crate::engine::time::Span;
+use crate::engine::session::Snapshot;
 
 /// Enough of a record's first line to hold its time and what tells it from its neighbours.
 const QUOTED_BYTES: usize = 300;

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::notes::{Gathered, latest};
 use super::{Note, Notebook};
-use crate::engine::jobs::{Row, Rows};
+use crate::engine::base::scan::first_line;
+use crate::engine::base::{RecordId, Result, SourceId};
+use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Query, edit};
 use crate::engine::report::{self, Anchor};
-use crate::engine::scan::first_line;
 use crate::engine::session::{Scope, Session, Snapshot};
-use crate::engine::{RecordId, Result, SourceId};
 
 /// A JSON document can have any number of records on one line. So many of those with the right text are looked at.
 const MOST_ON_ONE_LINE: u64 = 20;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::engine::jobs::Row;
+use crate::engine::query::jobs::Row;
 
 /// The events of one record, joined by commas. Each record gets a track of its own, since requests overlap.
 pub fn events(row: &Row) -> String {

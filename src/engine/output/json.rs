@@ -9,20 +9,15 @@ use serde_json::value::RawValue;
 
 use crate::engine::analysis::compare::Comparison;
 use crate::engine::analysis::findings::{Diagnosis, Finding};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::rfc3339;
+use crate::engine::base::units::millis;
+use crate::engine::base::value::{Raw, Value};
+use crate::engine::base::{Guess, limits, to_json};
 use crate::engine::format::trace::{self, Trace};
-use crate::engine::jobs::Row;
-use crate::engine::level::Level;
-use crate::engine::limits;
-use crate::engine::scan::Cursor;
-use crate::engine::session::{SourceInfo, Status};
-use crate::engine::settings::Guess;
-use crate::engine::time::rfc3339;
-use crate::engine::units::millis;
-use crate::engine::value::{Raw, Value};
-
-pub fn text(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("results hold only what JSON can write")
-}
+use crate::engine::index::{SourceInfo, Status};
+use crate::engine::query::jobs::Row;
 
 /// Whole numbers are written without a fraction.
 #[derive(Clone, Copy)]
@@ -90,7 +85,7 @@ impl<'a, I: Iterator<Item = (&'a str, &'a Value)> + Clone> Serialize for Object<
 }
 
 pub fn object<'a>(members: impl Iterator<Item = (&'a str, &'a Value)> + Clone) -> String {
-    text(&Object(members))
+    to_json(&Object(members))
 }
 
 #[derive(Serialize)]
@@ -148,7 +143,7 @@ impl Serialize for Record<'_> {
 }
 
 pub fn record(row: &Row) -> String {
-    text(&Record(row))
+    to_json(&Record(row))
 }
 
 #[derive(Serialize)]
@@ -179,7 +174,7 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
         let skipped = if let Status::Skipped(reason) = status { Some(&**reason) } else { None };
         let summary = diagnosis.and_then(|diagnosis| diagnosis.summaries.get(&source.id));
         let summary = summary.map(|lines| lines.iter().map(|(label, text)| (&**label, &**text)).collect());
-        text(&Source {
+        to_json(&Source {
             name,
             format: format.as_deref(),
             bytes: *bytes,

@@ -1,7 +1,7 @@
 //! Findings as Markdown, for a ticket.
 
 use crate::engine::analysis::findings::{Finding, fold};
-use crate::engine::time::rfc3339;
+use crate::engine::base::time::rfc3339;
 
 /// Text from a log must not become a link, an image or a tag.
 fn escape(text: &str) -> String {

@@ -7,11 +7,12 @@ pub mod terminal;
 
 use serde::{Deserialize, Serialize};
 
-use super::index::{Block, Step};
-use super::jobs::{Row, Rows};
-use super::level::Level;
-use super::units::millis;
-use super::value::Value;
+use crate::engine::base::level::Level;
+use crate::engine::base::units::millis;
+use crate::engine::base::value::Value;
+use crate::engine::base::{RecordId, to_json};
+use crate::engine::index::{Block, Job, Step};
+use crate::engine::query::jobs::{Row, Rows};
 
 /// How the rows of a result are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +60,7 @@ impl Shape {
 
     pub fn closing(self, warnings: &[String]) -> String {
         match self {
-            Self::Json => format!("\n],\"warnings\":{}}}\n", json::text(&warnings)),
+            Self::Json => format!("\n],\"warnings\":{}}}\n", to_json(&warnings)),
             Self::ChromeTrace => "\n]}\n".to_owned(),
             _ => String::new(),
         }
@@ -123,4 +124,25 @@ fn csv_line(cells: impl IntoIterator<Item = Value>) -> String {
         }
     };
     cells.into_iter().map(cell).collect::<Vec<_>>().join(",")
+}
+
+/// Writes rows in the workers, since that is most of the cost of an export.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Export {
+    pub rows: Rows,
+    pub shape: Shape,
+}
+
+impl Job for Export {
+    type Output = Vec<(RecordId, String)>;
+    const READS_POSITIONS: bool = true;
+
+    fn run(&self, block: &Block, positions: &[u32]) -> Step<Self::Output> {
+        let write = |at: usize| Ok((block.id(at), self.shape.record(&self.rows, block, at)?));
+        positions.iter().map(|at| write(*at as usize)).collect()
+    }
+
+    fn merge(&self, into: &mut Self::Output, part: Self::Output) {
+        into.extend(part);
+    }
 }

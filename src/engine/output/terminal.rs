@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, SecondsFormat};
 
+use crate::engine::base::level::Level;
+use crate::engine::base::units::format_duration;
+use crate::engine::base::value::Value;
 use crate::engine::format::MORE;
 use crate::engine::index::{Block, Step};
-use crate::engine::jobs::extra_to;
-use crate::engine::level::Level;
-use crate::engine::units::format_duration;
-use crate::engine::value::Value;
+use crate::engine::query::jobs::extra_to;
 
 /// Whether a terminal could act on `c`, or it could reorder the text around it.
 fn is_unsafe(c: char) -> bool {
@@ -45,7 +45,7 @@ pub fn paint(text: &str, level: Option<Level>, colour: bool) -> Cow<'_, str> {
     format!("\x1b[{code}m{text}\x1b[0m").into()
 }
 
-/// Written straight from the text: making a [`crate::engine::jobs::Row`] first takes twice as long.
+/// Written straight from the text: making a [`crate::engine::query::jobs::Row`] first takes twice as long.
 pub fn record(
     block: &Block,
     at: usize,

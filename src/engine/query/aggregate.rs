@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::accumulator::Accumulator;
 use super::values::Values;
 use super::{Field, Filter, Function, Named};
+use crate::engine::base::units::{Unit, format_count};
+use crate::engine::base::value::Value;
+use crate::engine::base::{Error, Result, limits};
 use crate::engine::index::{Bits, Block, Step};
-use crate::engine::units::{Unit, format_count};
-use crate::engine::value::Value;
-use crate::engine::{Error, Result, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aggregate {

@@ -6,15 +6,15 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::Field;
-use crate::engine::expression::Expression;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::{Zone, parse_instant, time_of_day};
+use crate::engine::base::units::{self, DAY};
+use crate::engine::base::value::{LARGEST_EXACT, Value};
+use crate::engine::base::{Error, Result};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::json::Elements;
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::{Zone, parse_instant, time_of_day};
-use crate::engine::units::{self, DAY};
-use crate::engine::value::{LARGEST_EXACT, Value};
-use crate::engine::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Test {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::parse_stage::STAGES;
 use super::parser::in_name;
 use super::{Field, Query, Token, TokenKind, edit};
-use crate::engine::level::Level;
+use crate::engine::base::level::Level;
 
 /// A field that the loaded records have, with its commonest values.
 pub struct Known<'a> {

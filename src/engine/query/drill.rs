@@ -3,8 +3,8 @@
 use super::compare::Literal;
 use super::syntax::Role;
 use super::{Field, Heading, Query, Table, bin_end, edit};
-use crate::engine::time::{Span, rfc3339};
-use crate::engine::value::Value;
+use crate::engine::base::time::{Span, rfc3339};
+use crate::engine::base::value::Value;
 
 /// A query and a time range: what the page's address holds.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::parser::is_name;
 use super::syntax::{Clause, ClauseKind, Role, Term, TermKind, Word};
 use super::{Filter, Query};
-use crate::engine::analysis::patterns::WILDCARD;
-use crate::engine::time::{READABLE, Span, rfc3339};
-use crate::engine::value::Value;
+use crate::engine::base::time::{READABLE, Span, rfc3339};
+use crate::engine::base::value::Value;
+use crate::engine::format::WILDCARD;
 
 pub fn name(name: &str) -> String {
     if is_name(name) && !name.ends_with('-') {

@@ -5,14 +5,12 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::bins::{bin, bucket};
-use crate::engine::analysis::operation::{Aspect, Operation};
-use crate::engine::analysis::patterns;
-use crate::engine::analysis::phases::Phases;
-use crate::engine::expression::Expression;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::units::{MILLISECOND, Unit};
+use crate::engine::base::value::{Raw, Value};
 use crate::engine::format::durations::DurationKey;
+use crate::engine::format::mask;
 use crate::engine::index::{Block, Column, ColumnBuilder, Step};
-use crate::engine::units::{MILLISECOND, Unit};
-use crate::engine::value::{Raw, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Field {
@@ -27,8 +25,8 @@ pub enum Field {
     Pattern,
     Raw,
     Own(String),
-    /// Worked out from a trace: `trace.phase` and the like.
-    Aspect(Aspect),
+    /// One of [`Self::DERIVED`], which a layer above this one works out.
+    Derived(String),
     /// The message with numbers and ids masked, from which patterns are made.
     Shape,
     Extracted {
@@ -65,9 +63,15 @@ impl Field {
         ("raw", Self::Raw),
     ];
 
+    const DERIVED: [&str; 6] =
+        ["trace.layer", "trace.phase", "trace.verb", "trace.resource", "trace.client", "trace.key"];
+
     pub fn named(name: &str) -> Self {
-        let built_in = Self::BUILT_IN.into_iter().find(|(known, _)| *known == name).map(|(_, field)| field);
-        built_in.or_else(|| Aspect::from_name(name).map(Self::Aspect)).unwrap_or_else(|| Self::Own(name.to_owned()))
+        match Self::BUILT_IN.into_iter().find(|(known, _)| *known == name) {
+            Some((_, field)) => field,
+            None if Self::DERIVED.contains(&name) => Self::Derived(name.to_owned()),
+            None => Self::Own(name.to_owned()),
+        }
     }
 
     /// The name by which a query reaches a record's own field.
@@ -79,7 +83,7 @@ impl Field {
     pub fn name(&self) -> Option<&str> {
         match self.origin() {
             Self::Own(name) | Self::Extracted { group: name, .. } => Some(name),
-            Self::Aspect(aspect) => Some(aspect.name()),
+            Self::Derived(name) => Some(name),
             other => Self::BUILT_IN.into_iter().find(|(_, field)| field == other).map(|(name, _)| name),
         }
     }
@@ -164,22 +168,19 @@ impl Field {
             Self::Raw => found(Raw::text(block.record(at)?.text)),
             Self::Message => found(Raw::text(&block.record(at)?.message())),
             Self::Shape | Self::Pattern => {
-                patterns::mask(&block.record(at)?.message(), scratch);
-                found(Raw::text(if *self == Self::Pattern { block.patterns.of_shape(scratch) } else { scratch }));
+                mask(&block.record(at)?.message(), scratch);
+                found(Raw::text(if *self == Self::Pattern {
+                    block.context.templates.pattern_of(scratch)
+                } else {
+                    scratch
+                }));
             }
-            Self::Trace | Self::Aspect(_) if !block.index.is_trace(at) => {}
+            Self::Trace | Self::Derived(_) if !block.index.is_trace(at) => {}
             Self::Trace => block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name))),
-            // The timeline needs this of every trace, and it needs none of their fields.
-            Self::Aspect(Aspect::Phase) => {
-                block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(Phases::of(trace).longest().name())))
-            }
-            Self::Aspect(aspect) => {
-                let operation = Operation::of_trace(&block.record(at)?);
-                operation
-                    .iter()
-                    .map(|operation| operation.aspect(*aspect))
-                    .filter(|text| !text.is_empty())
-                    .for_each(|text| found(Raw::text(text)));
+            Self::Derived(name) => {
+                if let Some(text) = (block.context.derive)(name, &block.record(at)?) {
+                    found(Raw::text(&text));
+                }
             }
             Self::Extracted { from, regex, group } if **from == Self::Raw => {
                 extract(regex, group, block.record(at)?.text).into_iter().for_each(found)
@@ -200,7 +201,9 @@ impl Field {
             if *self == Self::Pattern {
                 let shapes = Self::Shape.column(block)?;
                 let pattern = |code| {
-                    shapes.raw(code).map_or(0, |shape| builder.intern(Raw::text(block.patterns.of_shape(shape.text))))
+                    shapes
+                        .raw(code)
+                        .map_or(0, |shape| builder.intern(Raw::text(block.context.templates.pattern_of(shape.text))))
                 };
                 let codes: Vec<u32> = (0..shapes.codes()).map(pattern).collect();
                 (0..block.len()).for_each(|at| builder.set_code(at, codes[shapes.code(at)]));

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::compare::Test;
 use super::needle::Needle;
 use super::{Field, Key, Sort};
-use crate::engine::expression::Expression;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::time::Span;
+use crate::engine::base::units;
+use crate::engine::base::value::Value;
 use crate::engine::index::{Bits, Block, Step};
-use crate::engine::time::Span;
-use crate::engine::units;
-use crate::engine::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Filter {

@@ -9,6 +9,7 @@ mod drill;
 pub mod edit;
 mod field;
 mod filter;
+pub mod jobs;
 mod needle;
 mod parse_filter;
 mod parse_stage;
@@ -32,7 +33,7 @@ pub use self::quantiles::Quantiles;
 pub use self::sort::{Key, Sort};
 use self::syntax::Syntax;
 pub use self::table::{Heading, Table};
-use super::Result;
+use crate::engine::base::Result;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -83,7 +84,7 @@ impl Query {
     }
 
     /// Expressions for the text that it looks for.
-    pub fn highlights(&self) -> Vec<super::expression::Expression> {
+    pub fn highlights(&self) -> Vec<crate::engine::base::expression::Expression> {
         let mut found = Vec::new();
         for stage in self.split().0 {
             if let Stage::Where(filter) = stage {

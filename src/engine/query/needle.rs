@@ -5,10 +5,10 @@
 use serde::{Deserialize, Serialize};
 use wide::u8x16;
 
-use crate::engine::Result;
-use crate::engine::expression::Expression;
+use crate::engine::base::Result;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::scan::{self, STRIDE};
 use crate::engine::index::{Bits, Block, Grams, NeedsText, Step};
-use crate::engine::scan::{self, STRIDE};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Needle {

@@ -5,8 +5,8 @@ use super::needle::Needle;
 use super::parser::{Parser, TokenKind, is_name};
 use super::syntax::{Role, Term, TermKind};
 use super::{Field, Filter};
-use crate::engine::expression::Expression;
-use crate::engine::{Error, Result, limits};
+use crate::engine::base::expression::Expression;
+use crate::engine::base::{Error, Result, limits};
 
 const OPERATORS: [&str; 9] = ["!=", "!~", ">=", "<=", "==", "=", "~", ">", "<"];
 

@@ -4,8 +4,8 @@ use super::aggregate::{Aggregate, Input};
 use super::parser::{Parser, TokenKind};
 use super::syntax::ClauseKind;
 use super::{Field, Function, Grouping, Named, Sort, Stage};
-use crate::engine::units::parse_span;
-use crate::engine::{Error, Result};
+use crate::engine::base::units::parse_span;
+use crate::engine::base::{Error, Result};
 
 pub const STAGES: [&str; 8] = ["stats", "timechart", "top", "extract", "where", "sort", "head", "fields"];
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::syntax::{Clause, ClauseKind, Role, Term, Word};
 use super::{Field, Filter, Named, Query, Stage};
-use crate::engine::{Error, Result};
+use crate::engine::base::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
         self.end_clause(ClauseKind::Filter, 0);
         while self.symbol("|") {
             let start = self.at - "|".len();
-            if self.query.stages.len() + self.query.extracted.len() > crate::engine::limits::QUERY_NESTING {
+            if self.query.stages.len() + self.query.extracted.len() > crate::engine::base::limits::QUERY_NESTING {
                 return Err(self.error("there are too many stages"));
             }
             let kind = self.stage()?;

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Field;
 use super::values::Values;
-use crate::engine::RecordId;
+use crate::engine::base::RecordId;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::clip;
+use crate::engine::base::value::Value;
 use crate::engine::index::{Block, Step};
-use crate::engine::level::Level;
-use crate::engine::scan::clip;
-use crate::engine::value::Value;
 
 /// Text is ordered by this many of its first bytes.
 const TEXT_BYTES: usize = 512;
@@ -38,6 +38,11 @@ pub struct Key {
 impl Sort {
     pub fn is_by_time(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// This order, with ties broken by `other`.
+    pub fn then_by(&self, other: &Self) -> Self {
+        Self([&self.0[..], &other.0].concat())
     }
 
     pub fn keys<'b>(&'b self, block: &'b Block<'b>) -> Step<Keys<'b>> {

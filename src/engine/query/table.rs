@@ -1,10 +1,10 @@
 //! The result of grouping, and the stages that follow it.
 
 use super::{Counted, Field, Function, Grouping, Groups, Named, Sort, Stage, bin_end};
-use crate::engine::Result;
-use crate::engine::time::Zone;
-use crate::engine::units::{Unit, plural};
-use crate::engine::value::Value;
+use crate::engine::base::Result;
+use crate::engine::base::time::Zone;
+use crate::engine::base::units::{Unit, plural};
+use crate::engine::base::value::Value;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heading {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Field;
 use super::bins::{bin, bucket};
+use crate::engine::base::level::Level;
+use crate::engine::base::units;
+use crate::engine::base::value::Value;
 use crate::engine::index::{Block, Column, Step};
-use crate::engine::level::Level;
-use crate::engine::units;
-use crate::engine::value::Value;
 
 impl Field {
     /// The values of a field that needs no text.

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::format::{Chunk, Part, write_part};
 use super::redact::{Redactor, Text};
 use super::{Redaction, Replaced};
-use crate::engine::index::{Bits, Block, BlockId, Found, Step};
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Resolver;
+use crate::engine::index::{Bits, Block, BlockId, Job, Step};
+use crate::engine::input::report::format::{Chunk, Part, write_part};
+use crate::engine::input::split::Found;
 use crate::engine::input::{Labels, Mark, colour};
-use crate::engine::jobs::Job;
-use crate::engine::level::Level;
 use crate::engine::query::{Filter, Selection};
-use crate::engine::time::Resolver;
 
 /// A field that the report adds to the records that pass `filter`, where it could not tell them otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,7 +53,9 @@ impl Job for Excerpt {
 
 impl Excerpt {
     pub(super) fn redactor<'r>(&'r self, block: &Block<'r>) -> Option<Redactor<'r>> {
-        self.redaction.as_ref().map(|redaction| Redactor { redaction, known: block.secrets })
+        let redaction = self.redaction.as_ref()?;
+        let known = block.context.attachment().expect("the secrets are sent before a redacting job");
+        Some(Redactor { redaction, known })
     }
 
     /// What the report says about the chosen records, and their text.

@@ -2,24 +2,15 @@
 //!
 //! `docs/reports.md` describes the format. What a released version wrote must open in every later one.
 
-mod contents;
 mod excerpt;
-mod format;
 mod investigation;
-mod queries;
-mod read;
 mod readings;
-mod redact;
+pub mod redact;
 pub mod summary;
 mod viewer;
-mod write;
 
-pub use self::excerpt::Excerpt;
-#[cfg(any(test, feature = "fuzz"))]
-pub use self::format::pack;
+pub use self::excerpt::{Excerpt, Tag};
 pub use self::investigation::{Anchor, Investigation, Note};
-pub use self::read::{is_report, open};
-pub use self::readings::{LearnSecrets, Proofread};
+pub use self::readings::{LearnSecrets, Proofread, Rewrite};
 pub use self::redact::{Known, Redaction, Replaced};
 pub use self::viewer::Viewer;
-pub use self::write::{Estimate, Order};

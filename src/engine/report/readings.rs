@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::read::frames;
 use super::redact::{Known, Text};
 use super::{Excerpt, Redaction, Replaced};
 use crate::engine::analysis::signals::{Collect, Signals};
-use crate::engine::index::{Bits, Block, Step};
-use crate::engine::jobs::Job;
+use crate::engine::index::{Bits, Block, Job, Step};
+use crate::engine::input::report::frames;
 use crate::engine::query::Filter;
 
 /// It reads every record, also those that are left out: one of them may tell that a value in the others is secret.

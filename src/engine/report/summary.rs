@@ -2,10 +2,10 @@
 
 use super::Investigation;
 use crate::engine::analysis::findings::{Finding, fold};
-use crate::engine::jobs::Buckets;
-use crate::engine::level::{Level, LevelCounts};
-use crate::engine::time::Span;
-use crate::engine::units::{format_count, plural};
+use crate::engine::base::level::{Level, LevelCounts};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{format_count, plural};
+use crate::engine::query::jobs::Buckets;
 
 /// Line breaks are escaped too, so that no text can pass for the start of the report's data.
 pub fn escape(text: &str) -> String {

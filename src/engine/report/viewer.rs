@@ -4,12 +4,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::summary::escape;
-use crate::engine::{Error, Result};
+use crate::engine::base::{Error, Result};
 
 /// The one-file viewer, in two parts with the report's place between them.
 pub struct Viewer {
     head: String,
-    pub(super) tail: String,
+    pub tail: String,
 }
 
 fn split<'h>(html: &'h str, slot: &str) -> Result<(&'h str, &'h str)> {
@@ -31,11 +31,11 @@ impl Viewer {
         Self::new(&format!("{head}<script id=\"engine\" type=\"application/octet-stream\">{packed}</script>{tail}"))
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         (self.head.len() + self.tail.len()) as u64
     }
 
-    pub(super) fn head_with_title(&self, title: &str) -> String {
+    pub fn head_with_title(&self, title: &str) -> String {
         let parts =
             self.head.split_once("<title>").and_then(|(before, rest)| Some((before, rest.split_once("</title>")?.1)));
         parts.map_or_else(

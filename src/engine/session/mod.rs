@@ -1,185 +1,201 @@
-//! The coordinator: it plans blocks, deals work to the workers and merges what they return.
+//! The coordinator. It has the workers read files ([`Loader`]), gives them jobs ([`Scheduler`]) and
+//! merges what they return.
 //!
-//! Every method that does work is a future, and dropping the future cancels it.
+//! [`Session`] answers queries. Each question that takes several jobs has a module of its own, whose
+//! functions take the session. All work is a future, and dropping the future cancels it.
 
 mod activity;
-mod analyse;
-mod catalog;
-mod census;
-mod deal;
-mod load;
-mod names;
+pub mod analysis;
+pub mod census;
+pub mod compare;
+pub mod export;
+pub mod links;
+mod loading;
 mod outline;
-mod query;
-mod read;
-mod run;
-mod settle;
+pub mod report;
+mod scheduler;
+mod scope;
 mod snapshot;
 mod view;
-mod write;
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
-use self::activity::Activity;
 pub use self::activity::Busy;
-use self::catalog::Catalog;
-pub use self::catalog::{SavedReport, Status};
-pub use self::load::{Input, Progress};
-pub use self::query::Scope;
-pub use self::run::Priority;
-pub use self::snapshot::{BlockInfo, Snapshot, SourceInfo};
+pub use self::loading::{Input, Loader, Options, Progress};
+use self::scheduler::{Partial, Work};
+pub use self::scheduler::{Priority, Scheduler};
+pub use self::scope::Scope;
+pub use self::snapshot::{BlockInfo, SavedReport, Snapshot};
 pub use self::view::View;
-pub use self::write::{Sink, write_table};
-use super::index::BlockId;
-use super::input::{Event, Order};
-use super::settings::Settings;
-use super::time::Zone;
-use super::{Result, SourceId, limits};
+use crate::engine::base::time::{Span, round_step};
+use crate::engine::base::{RecordId, Result};
+use crate::engine::index::Job;
+use crate::engine::protocol::{AnyJob, Event, Order};
+use crate::engine::query::jobs::{Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume};
+use crate::engine::query::{Counted, Field, Filter, Query, Selection, Sort, Stage, Table};
+
+/// How many buckets `timechart` makes when it is not told their length.
+const AUTOMATIC_BUCKETS: i64 = 120;
 
 /// What the page and the CLI each provide: workers, and a way to reach them.
 pub trait Host {
     fn workers(&self) -> usize;
 
-    /// Sends an encoded [`super::shard::Request`] at once. `file` is one that the worker is about to need.
+    /// Sends an encoded request at once. `file` is one that the worker is about to need.
     fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>>;
 
-    /// Runs [`super::input::open`] on each order in turn, somewhere that may block. Dropping the stream stops it.
+    /// Opens each file in turn, somewhere that may block. Dropping the stream stops it.
     ///
     /// Where there are several, each has a size, and they fit in memory together.
     fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event>;
 
-    /// Background work waits while `busy` is kept. One question is often followed by another at once, so a host that
-    /// has such work and a clock keeps it for a moment.
+    /// Background work waits while `busy` is kept. One question is often followed by another at
+    /// once, so a host that has such work and a clock keeps it for a moment.
     fn linger(&self, _busy: Busy) {}
 }
 
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// For every source, until it is given its own.
-    pub settings: Settings,
-    /// For sources that state none.
-    pub year: Option<i32>,
-    pub zone: Option<Zone>,
-    pub block_bytes: usize,
-    /// How many blocks in a row go to one worker.
-    pub run_blocks: usize,
-    pub copied_bytes: u64,
-    /// How many records, and how many bytes of stored blocks, the workers may hold.
-    pub most_records: u64,
-    pub most_stored_bytes: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            settings: Settings::default(),
-            year: None,
-            zone: None,
-            block_bytes: limits::BLOCK_BYTES,
-            run_blocks: 1,
-            copied_bytes: limits::COPIED_FILE_BYTES,
-            most_records: u64::MAX,
-            most_stored_bytes: u64::MAX,
-        }
-    }
-}
-
-type RecallSettings = dyn Fn(&Snapshot) -> Vec<(SourceId, Settings)>;
-
 pub struct Session {
-    host: Rc<dyn Host>,
-    options: Options,
-    catalog: RefCell<Catalog>,
-    /// What is under way: loads, and work of the first two kinds of [`Priority`].
-    loads: Activity,
-    urgent: Activity,
-    lingering: Activity,
-    background: Activity,
-    jobs: run::Jobs,
-    /// Bytes that each worker has been given.
-    dealt: Vec<Cell<u64>>,
-    /// One load runs at a time.
-    loading: futures::lock::Mutex<()>,
-    analysed: analyse::Memo,
-    on_change: RefCell<Option<Box<dyn Fn()>>>,
-    recall_settings: RefCell<Option<Box<RecallSettings>>>,
+    pub loader: Rc<Loader>,
+    pub scheduler: Rc<Scheduler>,
+    memo: analysis::Memo,
 }
 
 impl Session {
     pub fn new(host: Rc<dyn Host>, options: Options) -> Rc<Self> {
-        Rc::new(Self {
-            dealt: vec![Cell::new(0); host.workers()],
-            host,
-            options,
-            catalog: RefCell::default(),
-            loads: Activity::default(),
-            urgent: Activity::default(),
-            lingering: Activity::default(),
-            background: Activity::default(),
-            jobs: run::Jobs::default(),
-            loading: futures::lock::Mutex::new(()),
-            analysed: analyse::Memo::default(),
-            on_change: RefCell::default(),
-            recall_settings: RefCell::default(),
-        })
+        Self::with(Loader::new(Scheduler::new(host), options))
     }
 
-    /// A session on the same workers, whose blocks are numbered apart from this one's.
+    /// Another session on the same workers, with no sources.
     pub fn scratch(&self) -> Rc<Self> {
-        let scratch = Self::new(self.host.clone(), self.options.clone());
-        scratch.catalog.borrow_mut().next_block = BlockId::MAX / 2;
-        scratch
+        Self::with(self.loader.scratch())
     }
 
-    /// `listener` is called whenever sources or their progress change, which can be very often.
-    pub fn on_change(&self, listener: impl Fn() + 'static) {
-        self.on_change.replace(Some(Box::new(listener)));
+    fn with(loader: Rc<Loader>) -> Rc<Self> {
+        Rc::new(Self { scheduler: loader.scheduler.clone(), loader, memo: analysis::Memo::default() })
     }
 
-    /// Edits the catalog, and tells the listener.
-    fn change<T>(&self, edit: impl FnOnce(&mut Catalog) -> T) -> T {
-        let result = {
-            let mut catalog = self.catalog.borrow_mut();
-            catalog.snapshot = None;
-            edit(&mut catalog)
-        };
-        self.on_change.borrow().iter().for_each(|listener| listener());
-        result
-    }
-
-    /// Makes [`Self::loaded`] wait, for files that are on their way.
-    pub fn expect_files(&self) -> Busy {
-        self.loads.begin()
-    }
-
-    /// Holds back all but the first block of each source, so that the first rows have the processor to themselves.
-    pub fn make_way(&self) -> Busy {
-        self.urgent.begin()
-    }
-
-    /// For a moment, as the host sees fit.
-    pub fn hold_back_background(&self) {
-        self.host.linger(self.lingering.begin());
-    }
-
-    pub fn is_loading(&self) -> bool {
-        !self.loads.is_idle()
-    }
-
-    /// Whether a snapshot would have any.
-    pub fn has_records(&self) -> bool {
-        let catalog = self.catalog.borrow();
-        catalog.records > 0
-            && catalog.sources.values().any(|source| source.ready().any(|(_, summary)| summary.records > 0))
+    /// What has been read so far.
+    pub fn snapshot(&self) -> Rc<Snapshot> {
+        self.loader.snapshot()
     }
 
     /// Everything, once all files added so far have been read.
     pub async fn loaded(&self) -> Rc<Snapshot> {
-        self.loads.idle().await;
+        self.scheduler.loads.idle().await;
         self.snapshot()
+    }
+
+    pub async fn run<'s, J: Job + Into<AnyJob>>(
+        &self,
+        job: J,
+        blocks: impl IntoIterator<Item = &'s BlockInfo>,
+        priority: Priority,
+    ) -> Result<J::Output> {
+        let work = blocks.into_iter().map(Work::whole).collect();
+        self.run_watched(job, work, priority, &|_, _| ()).await
+    }
+
+    /// Runs a job on chosen positions, for someone who is waiting.
+    async fn run_at<J: Job + Into<AnyJob>>(&self, job: J, work: Vec<Work<'_>>) -> Result<J::Output> {
+        self.run_watched(job, work, Priority::Urgent, &|_, _| ()).await
+    }
+
+    async fn run_watched<J: Job + Into<AnyJob>>(
+        &self,
+        job: J,
+        work: Vec<Work<'_>>,
+        priority: Priority,
+        partial: &Partial<'_, J::Output>,
+    ) -> Result<J::Output> {
+        let output = self.scheduler.run(job, work, priority, partial).await;
+        if let Some(file) = output.as_ref().err().and_then(|error| error.changed_file) {
+            self.loader.mark_changed(file);
+        }
+        output
+    }
+
+    /// Which records the stages before any grouping leave, and in what order.
+    pub async fn select(&self, scope: &Scope, query: &Query) -> Result<Select> {
+        if query.uses_patterns {
+            analysis::prepare_patterns(self, scope).await?;
+        }
+        let selection = Selection { range: scope.range, reach: scope.reach, ..Selection::default() };
+        let mut select = Select { selection, sort: Sort::default() };
+        for stage in query.split().0 {
+            match stage {
+                Stage::Where(filter) => select.narrow(filter.clone()),
+                Stage::Head(count) => select.narrow(self.head(scope, &select, *count).await?),
+                Stage::Sort(sort) => select.sort = sort.then_by(&select.sort),
+                Stage::Group(_) => break,
+            }
+        }
+        Ok(select)
+    }
+
+    /// A filter for the first `count` records of `select`.
+    async fn head(&self, scope: &Scope, select: &Select, count: u64) -> Result<Filter> {
+        if count == 0 {
+            return Ok(Filter::Or(Vec::new()));
+        }
+        let view = self.view_of(scope, select.clone()).await?;
+        let last = view.hits(self, count - 1..count).await?.pop();
+        Ok(last.map_or_else(Filter::default, |last| Filter::Until(select.sort.clone(), last.key)))
+    }
+
+    pub async fn view(&self, scope: &Scope, query: &Query) -> Result<View> {
+        self.view_of(scope, self.select(scope, query).await?).await
+    }
+
+    pub async fn view_of(&self, scope: &Scope, select: Select) -> Result<View> {
+        self.watch_view(scope, select, &|_, _| ()).await
+    }
+
+    /// `partial` sees the matches so far, and the share of the work that is done.
+    pub async fn watch_view(&self, scope: &Scope, select: Select, partial: &Partial<'_, Matches>) -> Result<View> {
+        let work = scope.blocks().map(Work::whole).collect();
+        let chunks = self.run_watched(select.clone(), work, scope.priority, partial).await?;
+        Ok(View::new(scope.snapshot.clone(), select, chunks))
+    }
+
+    /// The result of a query that groups.
+    pub async fn table(&self, scope: &Scope, query: &Query) -> Result<Table> {
+        let [Stage::Group(grouping), later @ ..] = query.split().1 else { return Ok(Table::default()) };
+        let mut grouping = grouping.clone();
+        if let Some(Field::Bucket(_, step @ 0)) = grouping.keys.first_mut().map(|key| &mut key.field) {
+            *step = round_step(scope.span().map_or(0, Span::length), AUTOMATIC_BUCKETS);
+        }
+        let selection = self.select(scope, query).await?.selection;
+        let job = Aggregate { selection, grouping: grouping.clone() };
+        let groups = self.run(job, scope.blocks(), scope.priority).await?;
+
+        let has_untimed = groups.ungrouped > 0 && scope.blocks().any(|block| block.untimed > 0);
+        let mut table = Table::new(&grouping, groups)?;
+        table.counted = Some(Counted { query: query.ungrouped(), range: scope.range, has_untimed });
+        for stage in later {
+            table = table.apply(stage)?;
+        }
+        Ok(table.project(query.columns.as_deref().unwrap_or_default()))
+    }
+
+    pub async fn volume(&self, scope: &Scope, selection: Selection, buckets: Buckets) -> Result<Levels> {
+        let mut levels = self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
+        levels.by_bucket.resize(buckets.count, Default::default());
+        Ok(levels)
+    }
+
+    /// One record, by its number in its source. The time in `id` plays no part.
+    pub async fn record(&self, snapshot: &Snapshot, id: RecordId, job: Rows) -> Result<Option<Row>> {
+        let Some(work) = self.locate(snapshot, id).await? else { return Ok(None) };
+        Ok(self.run_at(job, vec![work]).await?.pop())
+    }
+
+    async fn locate<'s>(&self, snapshot: &'s Snapshot, id: RecordId) -> Result<Option<Work<'s>>> {
+        let blocks = snapshot.blocks.iter().filter(|block| block.may_hold(id));
+        let found = self.run(Locate(id.record), blocks, Priority::Urgent).await?;
+        let Some((block, position)) = found else { return Ok(None) };
+        Ok(snapshot.block(block).map(|block| Work { block, positions: vec![position] }))
     }
 }

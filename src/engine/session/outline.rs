@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::engine::jobs::Chunk;
 use crate::engine::query::Key;
+use crate::engine::query::jobs::Chunk;
 
 pub struct Outline {
     /// By their first keys.

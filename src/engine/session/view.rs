@@ -11,12 +11,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::outline::{Candidates, Outline};
-use super::run::Work;
-use super::{BlockInfo, Priority, Session, Snapshot};
-use crate::engine::index::BlockId;
-use crate::engine::jobs::{Chunk, ChunkKeys, Cut, Hit, Job, KeyOf, Locate, Row, Rows, Select};
+use super::scheduler::Work;
+use super::{BlockInfo, Session, Snapshot};
+use crate::engine::base::{RecordId, Result};
+use crate::engine::index::{BlockId, Job};
+use crate::engine::protocol::AnyJob;
 use crate::engine::query::Key;
-use crate::engine::{RecordId, Result};
+use crate::engine::query::jobs::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Row, Rows, Select};
 
 /// Records further apart than this are read one by one, not with the text between them.
 const NEARBY_RECORDS: u32 = 100;
@@ -49,7 +50,9 @@ impl View {
 
     pub fn rows_by_block(&self) -> FxHashMap<BlockId, u64> {
         let mut rows = FxHashMap::default();
-        self.outline.chunks.iter().for_each(|chunk| *rows.entry(chunk.block).or_default() += chunk.rows());
+        for chunk in &self.outline.chunks {
+            *rows.entry(chunk.block).or_default() += chunk.rows();
+        }
         rows
     }
 
@@ -62,13 +65,17 @@ impl View {
     }
 
     /// Runs a job whose positions are the bounds of `chunks`.
-    async fn run_on<J: Job>(&self, session: &Session, job: J, chunks: &[Chunk]) -> Result<J::Output> {
+    async fn run_on<J: Job + Into<AnyJob>>(&self, session: &Session, job: J, chunks: &[Chunk]) -> Result<J::Output> {
         let mut bounds = BTreeMap::<BlockId, Vec<u32>>::new();
-        chunks
-            .iter()
-            .for_each(|chunk| bounds.entry(chunk.block).or_default().extend([chunk.matches.start, chunk.matches.end]));
-        let work = bounds.into_iter().filter_map(|(block, bounds)| Some((self.snapshot.block(block)?, bounds)));
-        session.run_on(job, work.collect(), Priority::Urgent, &|_, _| ()).await
+        for chunk in chunks {
+            bounds.entry(chunk.block).or_default().extend([chunk.matches.start, chunk.matches.end]);
+        }
+        let work = bounds.into_iter().filter_map(|(block, positions)| self.work(block, positions));
+        session.run_at(job, work.collect()).await
+    }
+
+    fn work(&self, block: BlockId, positions: Vec<u32>) -> Option<Work<'_>> {
+        Some(Work { block: self.snapshot.block(block)?, positions })
     }
 
     /// Lists the chunks that `choose` leaves, in order, and says how many rows it passed over. `choose` is told that too.
@@ -102,8 +109,8 @@ impl View {
             let (start, end) = (rows.start.saturating_sub(MARGIN_ROWS), self.total.min(rows.end + MARGIN_ROWS));
             let around = |outline: &Outline, before: u64| outline.around(start - before..end - before);
             let (before, listed) = self.list(session, end - start, &around).await?;
-            (first, hits) =
-                (start, listed.into_iter().skip((start - before) as usize).take((end - start) as usize).collect());
+            first = start;
+            hits = listed.into_iter().skip((start - before) as usize).take((end - start) as usize).collect();
             self.listed.replace((first, hits.clone()));
         }
         Ok(hits.iter().skip((rows.start - first) as usize).take((rows.end - rows.start) as usize).cloned().collect())
@@ -119,10 +126,10 @@ impl View {
     pub async fn key_of(&self, session: &Session, id: RecordId) -> Result<Option<Key>> {
         let Some(work) = session.locate(&self.snapshot, id).await? else { return Ok(None) };
         // A view has no chunks of a hidden source, though its records may pass the filter.
-        if !self.outline.chunks.iter().any(|chunk| chunk.block == work.0.place.block) {
+        if !self.outline.chunks.iter().any(|chunk| chunk.block == work.block.place.block) {
             return Ok(None);
         }
-        session.run_on(KeyOf(self.select.clone()), vec![work], Priority::Urgent, &|_, _| ()).await
+        session.run_at(KeyOf(self.select.clone()), vec![work]).await
     }
 
     /// A record's row, if the view holds it.
@@ -136,7 +143,7 @@ impl View {
     }
 
     /// Runs `job` on the records of `hits`, and gives its items in their order.
-    pub(super) async fn read<T, J: Job<Output = Vec<T>>>(
+    pub(super) async fn read<T, J: Job<Output = Vec<T>> + Into<AnyJob>>(
         &self,
         session: &Session,
         hits: &[Hit],
@@ -146,34 +153,13 @@ impl View {
         let mut places: Vec<(BlockId, u32)> = hits.iter().map(|hit| (hit.block, hit.position)).collect();
         places.sort();
         let runs = places.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= NEARBY_RECORDS);
-        let work: Vec<Work> = runs
-            .filter_map(|run| Some((self.snapshot.block(run[0].0)?, run.iter().map(|(_, at)| *at).collect())))
-            .collect();
-        let items = session.run_on(job, work, Priority::Urgent, &|_, _| ()).await?;
+        let work = runs.filter_map(|run| self.work(run[0].0, run.iter().map(|(_, at)| *at).collect()));
+        let items = session.run_at(job, work.collect()).await?;
         let mut items: FxHashMap<RecordId, T> = items.into_iter().map(|item| (id(&item), item)).collect();
         Ok(hits.iter().filter_map(|hit| items.remove(&hit.key.id)).collect())
     }
 
     pub async fn rows(&self, session: &Session, rows: Range<u64>, job: Rows) -> Result<Vec<Row>> {
         self.read(session, &self.hits(session, rows).await?, job, |row| row.id).await
-    }
-}
-
-impl Session {
-    /// One record, by its number in its source. The time in `id` plays no part.
-    pub async fn record(&self, snapshot: &Snapshot, id: RecordId, job: Rows) -> Result<Option<Row>> {
-        let work = self.locate(snapshot, id).await?;
-        Ok(self.run_on(job, work.into_iter().collect(), Priority::Urgent, &|_, _| ()).await?.pop())
-    }
-
-    async fn locate<'s>(&self, snapshot: &'s Snapshot, id: RecordId) -> Result<Option<Work<'s>>> {
-        let RecordId { source, record, .. } = id;
-        let holds = |before: u64, records: u64| before == 0 || (before + 1..=before + records).contains(&record);
-        let blocks = snapshot
-            .blocks
-            .iter()
-            .filter(|block| block.place.source == source && holds(block.place.records_before, block.records));
-        let found = self.run(Locate(record), blocks, Priority::Urgent).await?;
-        Ok(found.and_then(|(block, at)| Some((snapshot.block(block)?, vec![at]))))
     }
 }

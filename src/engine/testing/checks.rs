@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::Engine;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::{Stamp, Zone, parse_instant, rfc3339};
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete};
-use crate::engine::report::{self, Investigation};
-use crate::engine::scan::Cursor;
+use crate::engine::report::Investigation;
 use crate::engine::session::Options;
-use crate::engine::time::{Stamp, Zone, parse_instant, rfc3339};
 
 /// Everything that the page or the CLI would ask about a source.
 fn explore(engine: &Engine) -> Vec<Value> {
@@ -96,7 +96,8 @@ pub fn bundles(bytes: &[u8]) {
 
 /// The bytes are a report's parts before they are compressed, with a NUL between two.
 pub fn reports(bytes: &[u8]) {
-    let parts: Vec<String> = bytes.split(|byte| *byte == 0).map(|part| report::pack(&[part])).collect();
+    let parts: Vec<String> =
+        bytes.split(|byte| *byte == 0).map(|part| crate::engine::input::report::format::pack(&[part])).collect();
     let engine = Engine::open(&[("report", format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()))]);
     explore(&engine);
     let saved = engine.0.snapshot().reports.first().map(|report| Investigation::clone(&report.investigation));

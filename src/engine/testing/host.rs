@@ -9,16 +9,17 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 
-use crate::engine::Result;
 use crate::engine::analysis::findings::Finding;
+use crate::engine::base::Result;
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order};
 use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::output::{Shape, json};
+use crate::engine::protocol;
 use crate::engine::query::Query;
-use crate::engine::report::{self, Investigation, Redaction, Viewer};
-use crate::engine::session::{Host, Input, Options, Priority, Scope, Session};
-use crate::engine::shard::{self, Shard};
+use crate::engine::report::{Investigation, Redaction, Viewer};
+use crate::engine::session::{Host, Input, Options, Priority, Scope, Session, analysis, export, report};
+use crate::engine::shard::Shard;
 
 /// 1 June 2025.
 const MODIFIED: i64 = 1_748_736_000_000_000_000;
@@ -58,7 +59,7 @@ impl Host for InMemory {
         let mut events = Vec::new();
         for order in orders {
             input::open(&order, &mut std::io::Cursor::new(&self.files.0[order.file as usize]), &mut |event| {
-                events.push(shard::decode(&shard::encode(&event)).unwrap());
+                events.push(protocol::decode(&protocol::encode(&event)).unwrap());
                 true
             });
         }
@@ -97,7 +98,7 @@ impl Engine {
             modified: MODIFIED,
             folder: None,
         };
-        block_on(session.add(files.iter().zip(0..).map(input).collect()));
+        block_on(session.loader.add(files.iter().zip(0..).map(input).collect()));
         Self(session)
     }
 
@@ -107,7 +108,7 @@ impl Engine {
 
     pub fn text(&self, query: &str, shape: Shape) -> Result<String> {
         let mut text = String::new();
-        block_on(self.0.write(&self.scope(), &Query::parse(query)?, shape, None, &mut |piece| {
+        block_on(export::write(&self.0, &self.scope(), &Query::parse(query)?, shape, None, &mut |piece| {
             text.push_str(piece);
             Ok(())
         }))?;
@@ -124,7 +125,7 @@ impl Engine {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        block_on(self.0.diagnosis(&self.0.snapshot(), Priority::Urgent)).unwrap().findings.clone()
+        block_on(analysis::diagnosis(&self.0, &self.0.snapshot(), Priority::Urgent)).unwrap().findings.clone()
     }
 
     /// A report with an empty viewer. It is an excerpt if the investigation has a query.
@@ -139,7 +140,7 @@ impl Engine {
         const PAGE: &str =
             "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
         let mut html = String::new();
-        block_on(self.0.write_report(order, &Viewer::new(PAGE)?, &mut |text| {
+        block_on(report::write(&self.0, order, &Viewer::new(PAGE)?, &mut |text| {
             html.push_str(text);
             Ok(())
         }))?;

@@ -7,12 +7,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::Engine;
-use crate::engine::SourceId;
-use crate::engine::analysis::compare::Side;
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MILLISECOND, SECOND};
 use crate::engine::query::{Query, Search, edit};
+use crate::engine::session::compare::{self, Side};
 use crate::engine::session::{Options, Scope};
-use crate::engine::time::Span;
-use crate::engine::units::{MILLISECOND, SECOND};
 
 const START: i64 = 1_741_338_900 * SECOND;
 
@@ -128,7 +128,7 @@ fn each_count_of_a_comparison_leads_to_its_own_side() {
             Some(baseline) => Side::by_time(&scope, &query, baseline).unwrap(),
             None => Side::by_source(&scope, &query, &BTreeSet::from([SourceId::default()])).unwrap(),
         };
-        let comparison = block_on(engine.0.compare(&base, &with)).unwrap();
+        let comparison = block_on(compare::compare(&engine.0, &base, &with)).unwrap();
         let patterns = comparison.patterns.iter();
         let patterns = patterns.map(|item| (edit::equals("pattern", &item.pattern.as_str().into()), [item.base, item.with]));
         let latency = comparison.latency.iter().map(|item| (item.query.clone(), [item.base.count, item.with.count]));
@@ -147,7 +147,7 @@ fn a_comparison_obeys_where() {
         let sides =
             Side::by_source(&engine.scope(), &Query::parse(query).unwrap(), &BTreeSet::from([SourceId::default()]));
         let [base, with] = sides.unwrap();
-        block_on(engine.0.compare(&base, &with)).unwrap()
+        block_on(compare::compare(&engine.0, &base, &with)).unwrap()
     };
     assert_eq!(compare("| where level=error").records, [33, 33]);
     assert_eq!(compare("| where level=error"), compare("level=error"));

@@ -5,7 +5,7 @@ use futures::executor::block_on;
 use super::{Engine, incident};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::query::Query;
-use crate::engine::session::Scope;
+use crate::engine::session::{Scope, analysis};
 
 /// Also checks that each finding's query shows all of its evidence.
 pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
@@ -32,7 +32,7 @@ fn what_is_different_in_a_stall_starts_with_its_messages() {
     let engine = incident();
     let stall = engine.findings().into_iter().find(|finding| finding.cause.as_deref() == Some("etcd-disk")).unwrap();
     let scope = Scope { range: Some(stall.span), ..engine.scope() };
-    let standouts = block_on(engine.0.standouts(&scope, &Query::default())).unwrap();
+    let standouts = block_on(analysis::standouts(&engine.0, &scope, &Query::default())).unwrap();
     assert!(standouts.listed.iter().take(4).any(|item| item.value == "slow fdatasync"), "{standouts:?}");
 }
 

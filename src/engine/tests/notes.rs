@@ -8,14 +8,15 @@ use futures::executor::block_on;
 
 use super::reports::unpacked;
 use super::{Engine, klog};
-use crate::engine::SourceId;
-use crate::engine::jobs::Rows;
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Span;
+use crate::engine::input::settings::Settings;
 use crate::engine::notebook::{Desk, Notebook, Placed, PlacedNote, Storage, Subject};
 use crate::engine::query::Query;
-use crate::engine::report::{Investigation, Order};
+use crate::engine::query::jobs::Rows;
+use crate::engine::report::Investigation;
 use crate::engine::session::Options;
-use crate::engine::settings::Settings;
-use crate::engine::time::Span;
+use crate::engine::session::report::Order;
 
 #[derive(Default)]
 struct Browser(RefCell<BTreeMap<String, String>>);
@@ -46,7 +47,7 @@ fn open(browser: &Rc<Browser>, files: &[(&str, &str)]) -> Tab {
     let notebook = Notebook::new(browser.clone());
     let recalling = notebook.clone();
     let engine = Engine::prepared(files, Options::default(), 2, 0, |session| {
-        session.recall_settings_with(move |snapshot| recalling.settings(snapshot));
+        session.loader.recall_settings_with(move |snapshot| recalling.settings(snapshot));
     });
     Tab { engine, notebook }
 }
@@ -150,7 +151,7 @@ fn a_note_and_the_settings_survive_a_change_in_how_records_are_split() {
     let reformat = |tab: &Tab, format: Option<&str>| {
         let settings = Settings { format: format.map(str::to_owned), ..Settings::default() };
         tab.notebook.keep_settings(&tab.engine.0.snapshot(), SourceId::default(), &settings);
-        block_on(tab.engine.0.configure(SourceId::default(), settings));
+        block_on(tab.engine.0.loader.configure(SourceId::default(), settings));
     };
     let tab = open(&browser, &[("a.log", &text)]);
     tab.note("burnt", "last");
@@ -225,7 +226,7 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
             (&*both.desk().title, both.engine.rows("source=a.log").len(), both.engine.rows("").len()),
             ("Answered", 4, 4)
         );
-        block_on(both.engine.0.remove(&[SourceId::default()]));
+        block_on(both.engine.0.loader.remove(&[SourceId::default()]));
         assert_eq!(both.engine.rows("").len(), 4);
     }
 }
@@ -239,13 +240,13 @@ fn notes_on_what_a_report_leaves_out_stay_out() {
     tab.note("source=private.log burnt", "removed");
     let first_second = tab.engine.scope().span().map(|span| Span::new(span.start, span.start + 1)).unwrap();
     tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &Subject::Range(first_second), "early".to_owned());
-    block_on(tab.engine.0.remove(&[SourceId { file: 1, member: 0 }]));
+    block_on(tab.engine.0.loader.remove(&[SourceId { file: 1, member: 0 }]));
     let words = |query| {
         ["kept", "filtered", "removed", "private", "early"].map(|word| unpacked(&tab.save(query)).contains(word))
     };
     assert_eq!(words("burnt"), [true, false, false, false, false]);
     assert_eq!(words(""), [true, true, false, false, true]);
-    block_on(tab.engine.0.reopen(&[SourceId { file: 1, member: 0 }]));
+    block_on(tab.engine.0.loader.reopen(&[SourceId { file: 1, member: 0 }]));
     assert!(tab.notes().contains(&"burnt: removed".to_owned()));
 }
 

@@ -5,14 +5,14 @@ use serde_json::json;
 
 use super::{Engine, klog};
 use crate::engine::analysis::difference::Standouts;
-use crate::engine::jobs::{Buckets, Census};
-use crate::engine::level::Level;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MILLISECOND, SECOND};
 use crate::engine::output::{Shape, markdown};
+use crate::engine::query::jobs::{Buckets, Census};
 use crate::engine::query::{Query, Selection};
 use crate::engine::report::Investigation;
-use crate::engine::session::{Options, Priority, Scope};
-use crate::engine::time::Span;
-use crate::engine::units::{MILLISECOND, SECOND};
+use crate::engine::session::{Options, Priority, Scope, analysis, census};
 
 const START: i64 = 1_741_338_900 * SECOND;
 
@@ -26,13 +26,13 @@ fn during(engine: &Engine, from: i64, to: i64) -> Scope {
 }
 
 fn standouts(engine: &Engine, from: i64, to: i64) -> Standouts {
-    block_on(engine.0.standouts(&during(engine, from, to), &Query::default())).unwrap()
+    block_on(analysis::standouts(&engine.0, &during(engine, from, to), &Query::default())).unwrap()
 }
 
 fn census(engine: &Engine, query: &str) -> Census {
     let query = Query::parse(query).unwrap();
     let view = block_on(engine.0.view(&engine.scope(), &query)).unwrap();
-    block_on(engine.0.census(&view, &query.extracted, Priority::Urgent)).unwrap()
+    block_on(census::quick(&engine.0, &view, &query.extracted, Priority::Urgent)).unwrap()
 }
 
 fn random(at: usize) -> u64 {
@@ -109,7 +109,8 @@ fn a_share_is_compared_with_a_percentage() {
 fn a_pattern_has_the_level_of_most_of_its_records() {
     let members = |at: usize| format!("\"msg\":\"served\",\"level\":\"{}\"", if at < 90 { "info" } else { "error" });
     let engine = Engine::open(&[("a", log(100, members))]);
-    let served = &block_on(engine.0.patterns(&engine.scope(), &Query::default())).unwrap().patterns["served"];
+    let served =
+        &block_on(analysis::patterns(&engine.0, &engine.scope(), &Query::default())).unwrap().patterns["served"];
     assert_eq!((served.level(), served.worse_part()), (Some(Level::Info), Some((Level::Error, 0.1))));
 }
 
@@ -128,7 +129,7 @@ fn the_middle_of_a_stall_shows_the_operations_that_span_it() {
     let operations = |from, to| {
         let scope = during(&engine, from, to);
         let selection = block_on(engine.0.select(&scope, &Query::default())).unwrap().selection;
-        block_on(engine.0.operations(&scope, selection)).unwrap().len()
+        block_on(analysis::operations(&engine.0, &scope, selection)).unwrap().len()
     };
     assert_eq!([operations(0, 500), operations(1000, 1100), operations(4001, 4100)], [0, 1, 0]);
 }

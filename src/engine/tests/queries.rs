@@ -124,7 +124,7 @@ fn a_patterns_variables_can_be_extracted() {
 
 #[test]
 fn too_many_groups_is_an_error_and_never_a_wrong_count() {
-    let log: String = (0..=crate::engine::limits::GROUPS).map(|at| format!("{at}\n")).collect();
+    let log: String = (0..=crate::engine::base::limits::GROUPS).map(|at| format!("{at}\n")).collect();
     assert!(
         Engine::open(&[("a", log)]).text("| top line", Shape::Json).unwrap_err().message.contains("200,000 groups")
     );

@@ -2,7 +2,8 @@
 
 use super::reports::unpacked;
 use super::{Engine, klog};
-use crate::engine::report::{Investigation, Order, Redaction};
+use crate::engine::report::{Investigation, Redaction};
+use crate::engine::session::report::Order;
 
 fn save(engine: &Engine, investigation: Investigation, excerpt: bool) -> String {
     let redaction = Redaction::new(1, []).ok();

@@ -5,9 +5,10 @@ use std::io::Read;
 use base64::Engine as _;
 
 use super::{Engine, logs, packaging};
-use crate::engine::RecordId;
+use crate::engine::base::RecordId;
 use crate::engine::notebook::{Note, Placed, PlacedNote};
-use crate::engine::report::{Anchor, Investigation, Order, Redaction};
+use crate::engine::report::{Anchor, Investigation, Redaction};
+use crate::engine::session::report::Order;
 
 fn save(engine: &Engine, investigation: Investigation, redact: bool) -> String {
     engine.report(investigation, redact).unwrap()

@@ -4,7 +4,7 @@ use futures::executor::block_on;
 use proptest::prelude::*;
 
 use super::{Engine, logs, packaging};
-use crate::engine::limits::RECORD_BYTES;
+use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
 

@@ -3,9 +3,9 @@
 use gloo::utils::window;
 use js_sys::{decode_uri_component, encode_uri_component};
 
+use crate::engine::base::time::{Span, Zone, parse_instant, rfc3339};
 use crate::engine::index::UNTIMED;
 use crate::engine::query::Search;
-use crate::engine::time::{Span, Zone, parse_instant, rfc3339};
 
 pub fn read() -> Search {
     let hash = window().location().hash().unwrap_or_default();

@@ -4,7 +4,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use crate::engine::Result;
+use crate::engine::base::Result;
 use crate::engine::report::Viewer;
 
 #[wasm_bindgen]

@@ -5,7 +5,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, HtmlAnchorElement, Url};
 
-use crate::engine::{Error, Result};
+use crate::engine::base::{Error, Result};
 
 /// Each piece becomes a blob at once, which the browser may move to disk, so the whole is never in the page's memory.
 #[derive(Default)]

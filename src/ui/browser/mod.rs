@@ -15,7 +15,7 @@ use js_sys::{Array, Intl, Object, Reflect};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement};
 
-use crate::engine::time::Zone;
+use crate::engine::base::time::Zone;
 
 /// After a panic Yew cannot draw, so this writes to the document itself.
 pub fn report_fault(cause: &str) {

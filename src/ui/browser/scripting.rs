@@ -7,10 +7,10 @@ use futures::future::LocalBoxFuture;
 use js_sys::{JSON, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 
+use crate::engine::base::{Error, Result};
 use crate::engine::output::{Shape, json};
 use crate::engine::query::Query;
-use crate::engine::session::{Priority, Scope, Session};
-use crate::engine::{Error, Result};
+use crate::engine::session::{Priority, Scope, Session, analysis, export};
 
 const USUAL_LIMIT: f64 = 100.0;
 
@@ -23,7 +23,12 @@ pub fn install(session: Rc<Session>) {
         }),
         ("query", |session, text, options| query(session, text, options).boxed_local()),
         ("findings", |session, _, _| {
-            async move { Ok(json::findings(&session.diagnosis(&session.loaded().await, Priority::Urgent).await?.findings)) }.boxed_local()
+            async move {
+                Ok(json::findings(
+                    &analysis::diagnosis(&session, &session.loaded().await, Priority::Urgent).await?.findings,
+                ))
+            }
+            .boxed_local()
         }),
     ];
     let object = Object::new();
@@ -51,6 +56,7 @@ async fn query(session: Rc<Session>, text: JsValue, options: JsValue) -> Result<
         answer.push_str(text);
         Ok(())
     };
-    session.write(&Scope::all(session.loaded().await), &query, Shape::Json, Some(limit as u64), &mut collect).await?;
+    export::write(&session, &Scope::all(session.loaded().await), &query, Shape::Json, Some(limit as u64), &mut collect)
+        .await?;
     Ok(answer)
 }

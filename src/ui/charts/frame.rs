@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::svg::{self, Rect};
-use crate::engine::time::{Span, Zone, ticks};
-use crate::engine::units::Unit;
+use crate::engine::base::time::{Span, Zone, ticks};
+use crate::engine::base::units::Unit;
 
 const LEFT: f64 = 60.0;
 

@@ -14,9 +14,9 @@ use super::app::App;
 use super::hooks::{Outcome, use_app, use_size, use_work};
 use super::state::Action;
 use super::widgets::{self, Icon, button, group, message, outcome, span, tag, when};
+use crate::engine::base::units::{Unit, format_count, plural};
+use crate::engine::base::value::Value;
 use crate::engine::query::{Field, Heading, Query, Table, edit};
-use crate::engine::units::{Unit, format_count, plural};
-use crate::engine::value::Value;
 
 const MOST_TABLE_ROWS: usize = 300;
 

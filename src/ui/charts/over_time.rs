@@ -10,9 +10,9 @@ use super::drill;
 use super::frame::{Frame, axis_label};
 use super::series::{self, MOST_POINTS, Point, Series, time_of};
 use super::svg::{self, Rect};
+use crate::engine::base::time::Span;
+use crate::engine::base::value::Value;
 use crate::engine::query::Table;
-use crate::engine::time::Span;
-use crate::engine::value::Value;
 use crate::ui::app::App;
 use crate::ui::widgets::{group, percent, set_to, span, tag, toggle, when};
 

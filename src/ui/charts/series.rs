@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::level::Level;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Zone;
+use crate::engine::base::units::format_count;
+use crate::engine::base::value::Value;
 use crate::engine::query::{Field, Table};
-use crate::engine::time::Zone;
-use crate::engine::units::format_count;
-use crate::engine::value::Value;
 
 const COLOURS: [&str; 7] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6"];
 const GREY: &str = "none";

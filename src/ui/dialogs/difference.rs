@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::query::edit;
+use crate::engine::session::analysis;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::Action;
 use crate::ui::widgets::{button, message, outcome, percent, rest_of_list, span, table, tag};
@@ -13,7 +14,7 @@ pub fn Difference() -> Html {
     let app = use_app();
     let session = app.session();
     let standouts = use_work((app.scope.clone(), app.query.clone()), |(scope, query)| async move {
-        session.standouts(&scope, &query).await
+        analysis::standouts(&session, &scope, &query).await
     });
     outcome(&standouts, "Comparing this time range with the rest…", |Standouts { listed, left_out, sampled }| {
         if listed.is_empty() {

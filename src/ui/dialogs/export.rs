@@ -4,10 +4,11 @@ use futures::FutureExt;
 use yew::prelude::*;
 
 use super::saving::{problem, query_problem, use_saving};
-use crate::engine::Result;
+use crate::engine::base::Result;
 use crate::engine::output::{Shape, markdown};
 use crate::engine::query::{Query, edit};
-use crate::engine::session::{Priority, Scope, write_table};
+use crate::engine::session::export::{self, write_table};
+use crate::engine::session::{Priority, Scope, analysis};
 use crate::ui::app::App;
 use crate::ui::browser::download::Download;
 use crate::ui::hooks::use_app;
@@ -93,16 +94,16 @@ async fn export(app: App, choice: Choice) -> Result<()> {
     let sink = &mut |text: &str| download.write(text);
     match (choice.shape, Content::of(&app)) {
         (None, _) => {
-            let diagnosis = session.diagnosis(&scope.snapshot, Priority::Urgent).await?;
-            let findings: Vec<_> = diagnosis.findings.iter().filter(|finding| finding.is_in(&scope)).cloned().collect();
+            let diagnosis = analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
+            let findings: Vec<_> = diagnosis.findings.iter().filter(|finding| scope.holds(finding)).cloned().collect();
             sink(&markdown::findings(&findings))?;
         }
         (Some(shape), Content::Patterns) => {
-            write_table(&session.patterns(&scope, &app.query).await?.to_table(), shape, sink)?
+            write_table(&analysis::patterns(&session, &scope, &app.query).await?.to_table(), shape, sink)?
         }
         (Some(shape), _) => {
             let query = if shape == Shape::Csv { for_spreadsheet(&app)? } else { (*app.query).clone() };
-            session.write(&scope, &query, shape, None, sink).await?;
+            export::write(&session, &scope, &query, shape, None, sink).await?;
         }
     }
     download.save(choice.file)

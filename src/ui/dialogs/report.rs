@@ -6,13 +6,15 @@ use futures::FutureExt;
 use yew::prelude::*;
 
 use super::saving::{problem, query_problem, use_saving};
-use crate::engine::report::{Estimate, Investigation, Order, Redaction, Viewer};
-use crate::engine::scan::clip;
+use crate::engine::base::scan::clip;
+use crate::engine::base::units::{format_bytes, format_count, plural};
+use crate::engine::base::{Result, limits};
+use crate::engine::report::{Investigation, Redaction, Viewer};
 use crate::engine::session::Scope;
-use crate::engine::units::{format_bytes, format_count, plural};
-use crate::engine::{Result, limits};
+use crate::engine::session::report::{self, Estimate, Order};
 use crate::ui::app::App;
-use crate::ui::browser::{self, download::Download};
+use crate::ui::browser;
+use crate::ui::browser::download::Download;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, ReportChoices};
 use crate::ui::tabs::title_and_summary;
@@ -59,7 +61,7 @@ async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<
     order.notes = app.notebook().notes(&session, &snapshot).await;
     order.scope = Scope { snapshot, ..order.scope };
     let download = Download::default();
-    session.write_report(&order, &*viewer?, &mut |text| download.write(text)).await?;
+    report::write(&session, &order, &*viewer?, &mut |text| download.write(text)).await?;
     download.save(&file_name(&order))
 }
 
@@ -80,7 +82,7 @@ pub fn Report() -> Html {
         let (session, viewer) = (app.session(), (*viewer).clone());
         async move {
             let Some(order) = order else { return futures::future::pending().await };
-            session.estimate_report(&order, &*viewer?).await
+            report::estimate(&session, &order, &*viewer?).await
         }
     });
 

@@ -6,7 +6,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use yew::prelude::*;
 
-use crate::engine::{Error, Result};
+use crate::engine::base::{Error, Result};
 use crate::ui::app::App;
 use crate::ui::hooks::Task;
 use crate::ui::state::Action;

@@ -2,17 +2,18 @@
 
 use yew::prelude::*;
 
-use crate::engine::Result;
+use crate::engine::base::Result;
+use crate::engine::base::scan::clip;
+use crate::engine::base::time::{Clock, DateOrder, Resolver, Zone, rfc3339};
+use crate::engine::base::units::{format_bytes, plural};
 use crate::engine::format::{self, CustomFormat, Format, MORE};
+use crate::engine::index::{SourceInfo, Status};
 use crate::engine::input::Encoding;
-use crate::engine::jobs::Rows;
+use crate::engine::input::settings::{Settings, parse_shift, parse_year};
+use crate::engine::query::jobs::Rows;
 use crate::engine::query::{Query, edit};
 use crate::engine::report::Anchor;
-use crate::engine::scan::clip;
-use crate::engine::session::{Scope, SourceInfo, Status};
-use crate::engine::settings::{Settings, parse_shift, parse_year};
-use crate::engine::time::{Clock, DateOrder, Resolver, Zone, rfc3339};
-use crate::engine::units::{format_bytes, plural};
+use crate::engine::session::Scope;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::Action;
 use crate::ui::widgets::{button, facts, group, input, labelled, level, select, span, table, tag, when};
@@ -110,7 +111,7 @@ pub fn Source(Props { source }: &Props) -> Html {
             if app.scope.snapshot.source(id).is_some_and(|old| old.settings.reads_differently_from(&settings)) {
                 app.state.dispatch(Action::Reread(id));
             }
-            wasm_bindgen_futures::spawn_local(app.session().configure(id, settings.clone()));
+            wasm_bindgen_futures::spawn_local(app.session().loader.configure(id, settings.clone()));
             app.state.dispatch(Action::Dialog(None));
         });
         button("primary", if closed { "Open it anyway" } else { "Apply" }, configure)

@@ -9,17 +9,17 @@ use super::hooks::{use_app, use_work};
 use super::records::{Marker, copy, use_marker};
 use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, group, level, message, outcome, rest_of_list, span, tag, when};
-use crate::engine::RecordId;
-use crate::engine::analysis::links::Link;
+use crate::engine::base::RecordId;
+use crate::engine::base::scan::clip;
+use crate::engine::base::units::{format_bytes, format_duration};
+use crate::engine::base::value::{Raw, Spelling, Value};
 use crate::engine::format::json::{Elements, Members};
 use crate::engine::format::stack;
-use crate::engine::jobs::{Row, Rows};
 use crate::engine::notebook::{PlacedNote, Subject};
+use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Field, edit};
-use crate::engine::scan::clip;
-use crate::engine::session::Scope;
-use crate::engine::units::{format_bytes, format_duration};
-use crate::engine::value::{Raw, Spelling, Value};
+use crate::engine::session::{Scope, links};
+use crate::engine::systems::kubernetes::links::Link;
 
 const SHOWN_BYTES: usize = 200_000;
 const SHOWN_FIELDS: usize = 300;
@@ -40,7 +40,7 @@ pub fn RecordPanel(Props { id }: &Props) -> Html {
     });
     let links = use_work((app.scope.snapshot.clone(), row.value.clone()), |(snapshot, row)| async move {
         let Some(Some(row)) = row.as_deref() else { return Ok(Vec::new()) };
-        linking.links(&Scope::all(snapshot), row).await
+        links::of(&linking, &Scope::all(snapshot), row).await
     });
     let links = links.value.as_deref().filter(|_| !links.pending).map_or(&[][..], Vec::as_slice);
     let content = outcome(&row, "Reading…", |row| {

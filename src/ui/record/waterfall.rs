@@ -2,9 +2,9 @@
 
 use yew::prelude::*;
 
-use crate::engine::analysis::phases::{Phase, explain, unaccounted};
+use crate::engine::base::units::format_duration;
 use crate::engine::format::trace::Trace;
-use crate::engine::units::format_duration;
+use crate::engine::systems::kubernetes::phases::{Phase, explain, unaccounted};
 use crate::ui::widgets::{group, rest_of_list, span, tag, when};
 
 const SHOWN_STEPS: usize = 100;

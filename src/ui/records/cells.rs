@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use yew::prelude::*;
 
-use crate::engine::expression::Expression;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::scan::clip;
+use crate::engine::base::units::{MILLISECOND, format_duration};
+use crate::engine::base::value::Value;
 use crate::engine::format::stack;
 use crate::engine::input::colour::Paint;
-use crate::engine::jobs::Row;
+use crate::engine::query::jobs::Row;
 use crate::engine::query::{Field, Named};
-use crate::engine::scan::clip;
-use crate::engine::units::{MILLISECOND, format_duration};
-use crate::engine::value::Value;
 use crate::ui::app::App;
 use crate::ui::widgets::{Icon, level, meter, span, tag, when};
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::engine::jobs::{Row, Rows};
+use crate::engine::base::units::plural;
+use crate::engine::base::{RecordId, Result};
+use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::session::{Session, View};
-use crate::engine::units::plural;
-use crate::engine::{RecordId, Result};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::state::{Action, Cursor};

@@ -1,9 +1,9 @@
 //! Where a motion takes the table's cursor.
 
-use crate::engine::jobs::Select;
+use crate::engine::base::{RecordId, Result};
+use crate::engine::query::jobs::Select;
 use crate::engine::query::{Filter, Key, Query, Sort, Stage};
 use crate::engine::session::{Scope, Session, View};
-use crate::engine::{RecordId, Result};
 use crate::ui::state::Motion;
 
 /// The row that `motion` leads to, from the `cursor` or else from the `top` row of the screen.
@@ -33,7 +33,7 @@ async fn at_time(session: &Session, scope: &Scope, view: &View, time: i64) -> Re
     if view.select.sort.is_by_time() {
         return view.rank(session, &key).await.map(Some);
     }
-    let by_time = session.view_of(scope, Select { sort: Sort::default(), ..view.select.clone() }, &|_, _| ()).await?;
+    let by_time = session.view_of(scope, Select { sort: Sort::default(), ..view.select.clone() }).await?;
     let row = by_time.rank(session, &key).await?.min(by_time.total.saturating_sub(1));
     let Some(hit) = by_time.hits(session, row..row + 1).await?.pop() else { return Ok(None) };
     view.row_of(session, hit.key.id).await
@@ -52,7 +52,7 @@ async fn next_error(
     let Some(Stage::Where(is_error)) = Query::parse("level>=error")?.stages.pop() else { return Ok(None) };
     let mut select = view.select.clone();
     select.selection.filter = Filter::all(vec![select.selection.filter, is_error]);
-    let errors = session.view_of(scope, select, &|_, _| ()).await?;
+    let errors = session.view_of(scope, select).await?;
     let before = errors.rank(session, &here.key).await?;
     let around = errors.hits(session, before.saturating_sub(1)..before + 2).await?;
     let next = if forward {

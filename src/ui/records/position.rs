@@ -7,9 +7,9 @@ use yew::prelude::*;
 
 use super::cursor;
 use super::scroll::Scroll;
+use crate::engine::base::{RecordId, Result};
 use crate::engine::query::Key;
 use crate::engine::session::{Session, View};
-use crate::engine::{RecordId, Result};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::hooks::use_work;

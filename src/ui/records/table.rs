@@ -11,10 +11,10 @@ use super::columns::{shown_columns, usual_width};
 use super::heading::heading;
 use super::scroll::{ROW_HEIGHT, use_scroll};
 use super::{copy, position};
-use crate::engine::jobs::{Row, Rows};
+use crate::engine::base::units::DAY;
+use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Field, Named};
-use crate::engine::session::View;
-use crate::engine::units::DAY;
+use crate::engine::session::{View, analysis};
 use crate::ui::app::App;
 use crate::ui::hooks::{Outcome, use_app, use_size, use_work};
 use crate::ui::state::{Action, Cursor};
@@ -47,7 +47,7 @@ fn use_rows(app: &App, columns: &[Named], shown: Range<u64>) -> Outcome<Fetched>
     use_work((app.view.clone(), wanted, job), |(view, wanted, job)| async move {
         let Some(view) = view else { return futures::future::pending().await };
         if job.columns.iter().any(|column| column.field == Field::Pattern) {
-            session.prepare_patterns(&scope).await?;
+            analysis::prepare_patterns(&session, &scope).await?;
         }
         let columns = job.columns.clone();
         let rows = view.rows(&session, wanted, job).await?;

@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
+use crate::engine::base::time::{Span, parse_instant_near};
 use crate::engine::query::{Field, Grouping, Named, Query, Stage, edit};
-use crate::engine::time::{Span, parse_instant_near};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
 use crate::ui::state::{Action, Motion};

@@ -66,7 +66,7 @@ pub fn use_right_of_way(workspace: &Workspace) {
                 EventListenerOptions::run_in_capture_phase(),
                 move |event| {
                     if name != "pointermove" || event.unchecked_ref::<PointerEvent>().buttons() != 0 {
-                        session.hold_back_background();
+                        session.scheduler.hold_back_background();
                     }
                 },
             )

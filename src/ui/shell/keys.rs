@@ -5,8 +5,8 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::events::is_editing;
-use crate::engine::time::Span;
-use crate::engine::units::MICROSECOND;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::MICROSECOND;
 use crate::ui::app::App;
 use crate::ui::browser::{self, listen, within};
 use crate::ui::records::copy;

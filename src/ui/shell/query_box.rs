@@ -4,10 +4,10 @@ use gloo::timers::callback::Timeout;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::engine::Error;
-use crate::engine::output::json;
+use crate::engine::base::{Error, to_json};
 use crate::engine::query::complete::{self, Completion, Known};
 use crate::engine::query::{Query, TokenKind};
+use crate::engine::session::census;
 use crate::ui::app::App;
 use crate::ui::browser::{self, storage};
 use crate::ui::hooks::{use_app, use_work};
@@ -28,7 +28,7 @@ fn remember(query: &str) {
     let earlier = history().into_iter().filter(|known| known != query);
     let queries: Vec<String> =
         std::iter::once(query.to_owned()).chain(earlier).filter(|query| !query.is_empty()).take(REMEMBERED).collect();
-    storage::set(storage::HISTORY, Some(&json::text(&queries)));
+    storage::set(storage::HISTORY, Some(&to_json(&queries)));
 }
 
 /// The last queries, each to take the place of all that is in the box.
@@ -101,7 +101,11 @@ pub fn QueryBox() -> Html {
     let session = app.session();
     let settled = app.scope.snapshot.complete.then(|| (app.scope.snapshot.clone(), app.query.clone()));
     let warnings = use_work(settled, |inputs| async move {
-        if let Some((snapshot, query)) = inputs { session.warnings(&snapshot, &query).await } else { Ok(Vec::new()) }
+        if let Some((snapshot, query)) = inputs {
+            census::unknown_fields(&session, &snapshot, &query).await
+        } else {
+            Ok(Vec::new())
+        }
     });
 
     let edited = {

@@ -2,10 +2,11 @@
 
 use yew::prelude::*;
 
-use crate::engine::SourceId;
+use crate::engine::base::SourceId;
+use crate::engine::base::units::{format_bytes, plural};
+use crate::engine::index;
 use crate::engine::notebook::Desk;
-use crate::engine::session::{self, Progress};
-use crate::engine::units::{format_bytes, plural};
+use crate::engine::session::Progress;
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::hooks::{use_app, use_polling};
@@ -25,9 +26,7 @@ pub fn Status() -> Html {
     let failed: Vec<_> = snapshot
         .sources
         .iter()
-        .filter_map(
-            |source| if let session::Status::Failed(text) = &source.status { Some((source, text)) } else { None },
-        )
+        .filter_map(|source| if let index::Status::Failed(text) = &source.status { Some((source, text)) } else { None })
         .collect();
     let failures = failed.iter().take(MOST_FAILURES).map(|&(source, text)| {
         let again = when(source.changed, || open_again(&app, source.id));
@@ -82,7 +81,7 @@ fn undo(app: &App, Removal { label, sources }: &Removal) -> Html {
     let (session, sources) = (app.session(), sources.clone());
     let dismiss = app.act(Action::DismissRemoval);
     let reopen = dismiss.reform(move |click| {
-        wasm_bindgen_futures::spawn_local(session.reopen(&sources));
+        wasm_bindgen_futures::spawn_local(session.loader.reopen(&sources));
         click
     });
     let actions = [button("", "Undo", reopen), Icon::Close.button("Dismiss", dismiss)];
@@ -123,7 +122,7 @@ fn Loading() -> Html {
     let session = use_app().session();
     let started = use_memo((), |()| js_sys::Date::now());
     use_polling();
-    let Progress { read, total } = session.progress().unwrap_or_default();
+    let Progress { read, total } = session.loader.progress().unwrap_or_default();
     let rate = read as f64 / (js_sys::Date::now() - *started).max(100.0) * 1000.0;
     let text = format!("Reading {} of {} at {}/s", format_bytes(read), format_bytes(total), format_bytes(rate as u64));
     group(
@@ -132,7 +131,7 @@ fn Loading() -> Html {
         [
             span("number", text),
             meter(read as f64 / total.max(1) as f64),
-            button("", "Cancel", Callback::from(move |_| session.cancel())),
+            button("", "Cancel", Callback::from(move |_| session.loader.cancel())),
         ],
     )
 }

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::time::Zone;
+use crate::engine::base::time::Zone;
 use crate::ui::browser;
 use crate::ui::state::{Action, State};
 use crate::ui::widgets::{select, setter};

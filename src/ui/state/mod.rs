@@ -8,11 +8,11 @@ use std::rc::Rc;
 use yew::Reducible;
 
 pub use self::place::{Cursor, Landmark, Motion, PatternOrder, Place, Scrolled, Tab, TraceGrouping};
+use crate::engine::base::time::{Span, Zone};
+use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::notebook::{Desk, PlacedNote, Subject};
 use crate::engine::query::{Query, Search};
 use crate::engine::report::Investigation;
-use crate::engine::time::{Span, Zone};
-use crate::engine::{Error, RecordId, SourceId};
 
 pub const USUAL_COLUMNS: [&str; 5] = ["time", "level", "source", "message", "duration"];
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::RecordId;
-use crate::engine::analysis::operation::{Aspect, Layer};
-use crate::engine::jobs::Select;
+use crate::engine::base::RecordId;
+use crate::engine::query::jobs::Select;
+use crate::engine::systems::kubernetes::operation::{Aspect, Layer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tab {

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{around, patterns};
-use crate::engine::analysis::compare::{Comparison, Side};
+use crate::engine::analysis::compare::Comparison;
+use crate::engine::base::units::{Unit, format_count};
 use crate::engine::report::Anchor;
-use crate::engine::units::{Unit, format_count};
+use crate::engine::session::compare::{self, Side};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Baseline};
@@ -32,7 +33,7 @@ pub fn Compare() -> Html {
         if !scope.snapshot.complete {
             return futures::future::pending().await;
         }
-        Ok(Some((session.compare(&sides[0], &sides[1]).await?, Rc::new(sides))))
+        Ok(Some((compare::compare(&session, &sides[0], &sides[1]).await?, Rc::new(sides))))
     });
     let content = outcome(&comparison, "Comparing…", |found| match found {
         None if comparison.pending => message("Comparing…", "", Html::default()),

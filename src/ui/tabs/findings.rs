@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::around;
 use crate::engine::analysis::findings::{Evidence, Finding, fold};
-use crate::engine::analysis::patterns::mask;
-use crate::engine::jobs::{Row, Rows};
-use crate::engine::units::{format_duration, plural};
+use crate::engine::base::units::{format_duration, plural};
+use crate::engine::format::mask;
+use crate::engine::query::jobs::{Row, Rows};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Tab};
@@ -30,7 +30,7 @@ pub fn Findings() -> Html {
             button("", "See the patterns", app.act(Action::Tab(Tab::Patterns))),
         );
     }
-    let groups = fold(diagnosis.findings.iter().filter(|finding| finding.is_in(&app.scope)));
+    let groups = fold(diagnosis.findings.iter().filter(|finding| app.scope.holds(finding)));
     let hidden = fold(&diagnosis.findings).len() - groups.len();
     let (place, way_there) = hiding_place(&app);
     if groups.is_empty() {

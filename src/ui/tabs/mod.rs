@@ -7,8 +7,6 @@ mod patterns;
 mod scrolling;
 mod traces;
 
-pub use notes::title_and_summary;
-
 use yew::prelude::*;
 
 use super::app::App;
@@ -18,9 +16,10 @@ use super::records::Records;
 use super::state::{Action, Tab};
 use super::widgets::{self, button, meter, span, when};
 use crate::engine::analysis::findings::{Severity, fold};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{SECOND, format_count, plural};
 use crate::engine::query::Selection;
-use crate::engine::time::Span;
-use crate::engine::units::{SECOND, format_count, plural};
+pub use notes::title_and_summary;
 
 /// A range that shows `span` with some of what came before and after.
 pub fn around(span: Span) -> Span {

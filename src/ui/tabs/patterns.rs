@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 
 use yew::prelude::*;
 
-use crate::engine::analysis::patterns::{Pattern, WILDCARD};
+use crate::engine::analysis::patterns::Pattern;
+use crate::engine::base::units::{format_count, plural};
+use crate::engine::format::WILDCARD;
 use crate::engine::query::{Search, edit};
-use crate::engine::units::{format_count, plural};
+use crate::engine::session::analysis;
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, PatternOrder};
@@ -55,7 +57,11 @@ pub fn Patterns() -> Html {
     let order = app.state.place.pattern_order;
     let session = app.session();
     let tallied = use_work((app.scope.clone(), app.query.clone()), |(scope, query)| async move {
-        if scope.snapshot.complete { session.patterns(&scope, &query).await } else { futures::future::pending().await }
+        if scope.snapshot.complete {
+            analysis::patterns(&session, &scope, &query).await
+        } else {
+            futures::future::pending().await
+        }
     });
     outcome(&tallied, "Finding patterns…", |tallied| {
         let mut patterns: Vec<(&String, &Pattern)> = tallied.patterns.iter().collect();

@@ -2,14 +2,14 @@
 
 use yew::prelude::*;
 
-use crate::engine::analysis::breakdown::{Breakdown, Group};
-use crate::engine::analysis::operation::{Aspect, Layer};
-use crate::engine::analysis::phases::{Phase, Phases};
-use crate::engine::jobs::{Row, Rows};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{Unit, format_duration, plural};
+use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Query, Reach, edit};
 use crate::engine::session::Scope;
-use crate::engine::time::Span;
-use crate::engine::units::{Unit, format_duration, plural};
+use crate::engine::systems::kubernetes::breakdown::{Breakdown, Group};
+use crate::engine::systems::kubernetes::operation::{Aspect, Layer};
+use crate::engine::systems::kubernetes::phases::{Phase, Phases};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, TraceGrouping};

@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::engine::time::{Span, Zone, ticks};
-use crate::engine::units::{DAY, MICROSECOND, MILLISECOND};
+use crate::engine::base::time::{Span, Zone, ticks};
+use crate::engine::base::units::{DAY, MICROSECOND, MILLISECOND};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::widgets::when;
 

@@ -16,7 +16,7 @@ const CHARACTER_WIDTH: f64 = 6.6;
 pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
     let findings = app.diagnosis.iter().flat_map(|diagnosis| &diagnosis.findings);
     let mut flags: Vec<(Rect, &Finding)> = findings
-        .filter(|finding| finding.is_in(&app.scope) && finding.span.touches(axis.span))
+        .filter(|finding| app.scope.holds(finding) && finding.span.touches(axis.span))
         .map(|finding| (axis.rect(finding.span, 6.0, top + 2.0, HEIGHT - 3.0), finding))
         .collect();
     let labels = labels(axis, &flags);

@@ -6,10 +6,10 @@ use yew::prelude::*;
 
 use super::Spot;
 use super::axis::Axis;
-use crate::engine::analysis::latency::{Mark, Marks};
-use crate::engine::analysis::phases::Phase;
-use crate::engine::time::Span;
-use crate::engine::units::{format_duration, plural};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{format_duration, plural};
+use crate::engine::systems::kubernetes::phases::Phase;
+use crate::engine::systems::latency::{Mark, Marks};
 use crate::ui::charts::svg::{self, Rect};
 
 pub const HEIGHT: f64 = 54.0;

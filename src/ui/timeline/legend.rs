@@ -2,14 +2,14 @@
 
 use yew::prelude::*;
 
-use crate::engine::analysis::latency::Marks;
-use crate::engine::analysis::phases::Phase;
-use crate::engine::jobs::Levels;
-use crate::engine::level::Level;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{format_count, format_duration};
 use crate::engine::notebook::Subject;
+use crate::engine::query::jobs::Levels;
 use crate::engine::report::Anchor;
-use crate::engine::time::Span;
-use crate::engine::units::{format_count, format_duration};
+use crate::engine::systems::kubernetes::phases::Phase;
+use crate::engine::systems::latency::Marks;
 use crate::ui::app::App;
 use crate::ui::state::{Action, Dialog};
 use crate::ui::widgets::{button, group, level_class, span, when};

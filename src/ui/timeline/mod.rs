@@ -21,11 +21,11 @@ use super::charts::svg::{self, Rect};
 use super::hooks::{Outcome, use_app, use_size, use_work};
 use super::state::Action;
 use super::widgets::{set_to, span, when};
-use crate::engine::RecordId;
-use crate::engine::analysis::latency::Marks;
-use crate::engine::jobs::{Buckets, Levels, Rows};
-use crate::engine::scan::clip;
-use crate::engine::session::{Priority, Scope};
+use crate::engine::base::RecordId;
+use crate::engine::base::scan::clip;
+use crate::engine::query::jobs::{Buckets, Levels, Rows};
+use crate::engine::session::{Priority, Scope, analysis};
+use crate::engine::systems::latency::Marks;
 
 const PIXELS_PER_BAR: f64 = 6.0;
 /// A shorter drag is a click.
@@ -70,7 +70,7 @@ fn use_counts(app: &App, width: f64) -> (Outcome<Volume>, Outcome<Marks>) {
         if app.scope.snapshot.has_traces() && app.diagnosis.is_none() { Priority::Idle } else { Priority::Background };
     let marks = use_work((Scope { priority, ..(*app.scope).clone() }, selection), |(scope, selection)| async move {
         let Some(selection) = selection else { return futures::future::pending().await };
-        plotting.operations(&scope, selection).await
+        analysis::operations(&plotting, &scope, selection).await
     });
     (volume, marks)
 }

@@ -4,9 +4,9 @@ use yew::prelude::*;
 
 use super::Spot;
 use super::axis::{Axis, LEFT};
-use crate::engine::jobs::{Buckets, Levels};
-use crate::engine::level::{Level, LevelCounts};
-use crate::engine::units::{format_count, format_duration};
+use crate::engine::base::level::{Level, LevelCounts};
+use crate::engine::base::units::{format_count, format_duration};
+use crate::engine::query::jobs::{Buckets, Levels};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::widgets::level_class;
 

@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::units::{MINUTE, SECOND, format_duration, plural};
+use crate::engine::base::units::{MINUTE, SECOND, format_duration, plural};
 
 static DOWN: Watch = Watch {
     name: "api-down",

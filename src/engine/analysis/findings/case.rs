@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Affected, Evidence};
 use super::{Finding, Severity, restart};
-use crate::engine::SourceId;
 use crate::engine::analysis::signals::{self, Pointer, Pulse, Run, Signals, Watch, waits};
 use crate::engine::analysis::summary::CLUSTER;
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MINUTE, SECOND};
 use crate::engine::index::UNTIMED;
 use crate::engine::query::edit;
-use crate::engine::time::Span;
-use crate::engine::units::{MINUTE, SECOND};
 
 const MOST_EVIDENCE: usize = 16;
 

@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::units::{MINUTE, format_duration, parse_elapsed};
+use crate::engine::base::units::{MINUTE, format_duration, parse_elapsed};
 
 static DRIFT: Watch = Watch {
     name: "drift",

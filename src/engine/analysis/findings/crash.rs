@@ -3,15 +3,14 @@
 use std::borrow::Cow;
 
 use super::{Case, Finding, Kind, Severity};
-use crate::engine::analysis::patterns::mask;
 use crate::engine::analysis::signals::waits::Note;
 use crate::engine::analysis::signals::{Run, Signal, Watch, any};
-use crate::engine::format::{FormatId, stack};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{clip, first_line};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::format::{FormatId, mask, stack};
 use crate::engine::index::Record;
-use crate::engine::level::Level;
-use crate::engine::scan::{clip, first_line};
-use crate::engine::time::Span;
-use crate::engine::units::{MINUTE, SECOND};
 
 /// The line of `text` on which `rest` starts, from the message on.
 fn line_at<'a>(record: &Record<'a>, rest: &str) -> Signal<'a> {

@@ -1,10 +1,10 @@
 //! `error-burst`: errors far above the usual rate, in any log.
 
 use super::{Case, Finding, Kind, Severity, Witness};
-use crate::engine::SourceId;
 use crate::engine::analysis::signals::Pulse;
-use crate::engine::time::Span;
-use crate::engine::units::{SECOND, format_duration, plural};
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{SECOND, format_duration, plural};
 
 const LEAST_ERRORS: u64 = 10;
 

@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch};
-use crate::engine::units::MINUTE;
+use crate::engine::base::units::MINUTE;
 
 static ALARM: Watch = Watch {
     name: "alarm",

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::analysis::signals::Pointer;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Span;
 use crate::engine::index::UNTIMED;
-use crate::engine::level::Level;
-use crate::engine::query::Reach;
-use crate::engine::session::Scope;
-use crate::engine::time::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -107,12 +105,6 @@ impl Finding {
 
     pub fn cause_among<'f>(&self, findings: &'f [Self]) -> Option<&'f Self> {
         findings.iter().find(|other| Some(&other.id) == self.caused_by.as_ref())
-    }
-
-    pub fn is_in(&self, scope: &Scope) -> bool {
-        let shown = self.evidence.iter().any(|evidence| !scope.hidden.contains(&evidence.pointer.id.source));
-        let outside = scope.reach == Reach::Outside;
-        shown && scope.range.is_none_or(|range| range.touches(self.span) != outside)
     }
 
     pub fn says(

@@ -2,8 +2,8 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::time::Span;
-use crate::engine::units::SECOND;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::SECOND;
 
 /// A leader gives up after trying to renew for this long.
 const RENEW_DEADLINE: i64 = 10 * SECOND;

@@ -28,8 +28,8 @@ pub use self::case::{Case, Witness};
 pub use self::finding::{Evidence, Finding, Severity, fold};
 use super::signals::{Signals, Watch};
 use super::summary::{self, Summary};
-use crate::engine::SourceId;
-use crate::engine::jobs::Task;
+use crate::engine::base::SourceId;
+use crate::engine::index::Task;
 
 const MOST_FINDINGS: usize = 200;
 const MOST_IN_GROUP: usize = 20;

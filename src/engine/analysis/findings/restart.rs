@@ -1,10 +1,10 @@
 //! `restart`: a process started again, in any log.
 
 use super::{Case, Finding, Kind, Severity};
-use crate::engine::analysis::patterns::mask;
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::time::Span;
-use crate::engine::units::{MINUTE, SECOND};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::format::mask;
 
 /// A start that comes later than this many records, and half a minute, into a source is not its first.
 const OPENING_RECORDS: u64 = 60;

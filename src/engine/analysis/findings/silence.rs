@@ -1,10 +1,10 @@
 //! `silence`: a gap far longer than is usual, in any log.
 
 use super::{Case, Finding, Kind, Severity, Witness};
-use crate::engine::SourceId;
 use crate::engine::analysis::signals::Pointer;
-use crate::engine::time::Span;
-use crate::engine::units::{SECOND, format_duration};
+use crate::engine::base::SourceId;
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{SECOND, format_duration};
 
 /// Fewer gaps than this do not show what is usual.
 const LEAST_GAPS: usize = 12;

@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Watch, any};
-use crate::engine::units::{MINUTE, plural};
+use crate::engine::base::units::{MINUTE, plural};
 
 static DELAYED: Watch = Watch {
     name: "delayed",

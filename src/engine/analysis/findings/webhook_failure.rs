@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Signal, Watch, word};
-use crate::engine::units::{SECOND, plural};
+use crate::engine::base::units::{SECOND, plural};
 
 fn read<'a>(name: &'a str, text: &'a str) -> Option<Signal<'a>> {
     const REASONS: [(&str, &str); 6] = [

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Patterns, Template, WILDCARD, covers};
-use crate::engine::jobs::Task;
+use crate::engine::format::WILDCARD;
+use crate::engine::index::{Task, Template, Templates};
 
 /// How many different words make a place a variable.
 const PLAIN_WORDS: usize = 5;
@@ -76,13 +76,13 @@ fn collapse(template: &str) -> String {
 }
 
 fn subsumes(general: &str, other: &str) -> bool {
-    general != other && general.split(' ').zip(other.split(' ')).all(|(general, word)| covers(general, word))
+    general != other && Template::covers(general, other)
 }
 
 impl Task for Cluster {
-    type Output = Patterns;
+    type Output = Templates;
 
-    fn compute(self) -> Patterns {
+    fn compute(self) -> Templates {
         let mut by_length = BTreeMap::<usize, BTreeSet<String>>::new();
         self.0.into_iter().for_each(|shape| _ = by_length.entry(shape.split(' ').count()).or_default().insert(shape));
         let cluster = |(length, mut templates): (usize, BTreeSet<String>)| {
@@ -100,7 +100,7 @@ impl Task for Cluster {
             kept.sort_by_key(|template| template.matches(WILDCARD).count());
             (length, kept.into_iter().map(|words| Template { pattern: collapse(&words), words }).collect())
         };
-        Patterns(by_length.into_iter().filter(|(length, _)| *length <= MOST_WORDS).map(cluster).collect())
+        Templates(by_length.into_iter().filter(|(length, _)| *length <= MOST_WORDS).map(cluster).collect())
     }
 }
 
@@ -113,7 +113,7 @@ mod tests {
         let logins = ["ann", "bo", "cy", "di", "ed"].map(|name| format!("login failed for {name}"));
         let events = ["started", "paused", "stopped"].map(|verb| format!("the oven has {verb}"));
         let patterns = Cluster([&logins[..], &events].concat()).compute();
-        assert_eq!(patterns.of_shape("login failed for flo"), "login failed for <*>");
-        assert_eq!(patterns.of_shape("the oven has paused"), "the oven has paused");
+        assert_eq!(patterns.pattern_of("login failed for flo"), "login failed for <*>");
+        assert_eq!(patterns.pattern_of("the oven has paused"), "the oven has paused");
     }
 }

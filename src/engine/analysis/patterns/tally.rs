@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::RecordId;
-use crate::engine::index::{Block, Step};
-use crate::engine::jobs::{Buckets, Job};
-use crate::engine::level::{self, Level, LevelCounts};
+use crate::engine::base::RecordId;
+use crate::engine::base::level::{self, Level, LevelCounts};
+use crate::engine::base::value::Value;
+use crate::engine::index::{Block, Job, Step};
+use crate::engine::query::jobs::Buckets;
 use crate::engine::query::{Field, Heading, Selection, Table};
-use crate::engine::value::Value;
 
 const MOST_PATTERNS: usize = 20_000;
 
@@ -73,11 +73,9 @@ impl Job for Tally {
         }
         let mut tallied = Tallied { records: selected.count() as u64, ..Tallied::default() };
         for (code, pattern) in found.into_iter().enumerate() {
-            shapes
-                .raw(code)
-                .zip(pattern)
-                .into_iter()
-                .for_each(|(shape, pattern)| tallied.add(block.patterns.of_shape(shape.text).to_owned(), pattern));
+            shapes.raw(code).zip(pattern).into_iter().for_each(|(shape, pattern)| {
+                tallied.add(block.context.templates.pattern_of(shape.text).to_owned(), pattern)
+            });
         }
         Ok(tallied)
     }

@@ -13,12 +13,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::run::{Pointer, Run, Runs, Signal};
 use super::findings;
-use crate::engine::SourceId;
-use crate::engine::index::{Bits, Block, Record, Step};
-use crate::engine::jobs::Job;
-use crate::engine::level::Level;
+use crate::engine::base::SourceId;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::index::{Bits, Block, Job, Record, Step};
 use crate::engine::query::Selection;
-use crate::engine::scan::Cursor;
 
 /// A kind of signal.
 pub struct Watch {

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Watch;
+use crate::engine::base::scan::clip;
+use crate::engine::base::time::Span;
+use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::Block;
-use crate::engine::scan::clip;
-use crate::engine::time::Span;
-use crate::engine::{RecordId, SourceId};
 
 const EVIDENCE: usize = 6;
 const MOST_NAMES: usize = 64;

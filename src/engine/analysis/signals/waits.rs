@@ -1,13 +1,13 @@
 //! Slow operations as signals, sorted by what they waited for.
 
 use super::{Signal, Watch, any, word};
-use crate::engine::analysis::operation::{Layer, Operation};
-use crate::engine::analysis::phases::Phase;
-use crate::engine::analysis::storage_keys;
+use crate::engine::base::scan::after;
+use crate::engine::base::units::SECOND;
 use crate::engine::format::trace::Trace;
 use crate::engine::index::Record;
-use crate::engine::scan::after;
-use crate::engine::units::SECOND;
+use crate::engine::systems::kubernetes::operation::{Layer, Operation};
+use crate::engine::systems::kubernetes::phases::Phase;
+use crate::engine::systems::kubernetes::storage_keys;
 
 /// A response of this size is slow because of its size.
 const BIG_RESPONSE: u64 = 4 << 20;

@@ -14,8 +14,8 @@ pub use self::scan::{Elements, Members, flatten};
 use self::summary::Summary;
 use super::trace::{Trace, etcd, kube};
 use super::{Flow, Format, Header, MORE, Visit};
-use crate::engine::scan::{after, first_line};
-use crate::engine::value::{Raw, Spelling};
+use crate::engine::base::scan::{after, first_line};
+use crate::engine::base::value::{Raw, Spelling};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

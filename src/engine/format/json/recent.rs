@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+use crate::engine::base::scan::LANES;
 use crate::engine::format::keys::{self, Role};
-use crate::engine::scan::LANES;
 
 const SLOTS: usize = 256;
 

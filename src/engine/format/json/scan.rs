@@ -4,10 +4,10 @@
 //! and stop quietly at damage, so a line that was cut short still gives what it has.
 
 use super::recent::{Key, RecentKeys};
+use crate::engine::base::limits;
+use crate::engine::base::scan::{after_brackets, closing_quote, find_any};
+use crate::engine::base::value::{Raw, unescape};
 use crate::engine::format::{Flow, MORE, Visit};
-use crate::engine::limits;
-use crate::engine::scan::{after_brackets, closing_quote, find_any};
-use crate::engine::value::{Raw, unescape};
 
 #[inline(always)]
 fn skip_space(bytes: &[u8], mut at: usize) -> usize {

@@ -4,13 +4,13 @@ use wide::u8x16;
 
 use super::Members;
 use super::recent::{RECENT_KEYS, RecentKeys};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{LANES, load};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::keys::{self, Best, Role};
-use crate::engine::level::Level;
-use crate::engine::scan::{LANES, load};
-use crate::engine::time::Stamp;
-use crate::engine::units::{MILLISECOND, SECOND};
-use crate::engine::value::{Raw, Spelling};
 
 /// Keys that mark one logger's habits.
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! etcd's traces: a zap record whose message is `trace[N] OPERATION`, with `detail` and `steps`.
 
 use super::{Step, Trace, Writer};
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::units::parse_elapsed;
+use crate::engine::base::value::Raw;
 use crate::engine::format::json::{Elements, Members};
 use crate::engine::format::{Flow, Visit};
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
-use crate::engine::units::parse_elapsed;
-use crate::engine::value::Raw;
 
 /// What follows `trace[N] `.
 #[inline]

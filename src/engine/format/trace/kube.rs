@@ -1,12 +1,12 @@
 //! The traces of `k8s.io/utils`: a header, then one `Trace[N]: ` line for each step.
 
 use super::{Step, Trace, Writer};
+use crate::engine::base::limits;
+use crate::engine::base::scan::{self, Cursor, first_line};
+use crate::engine::base::time::{Stamp, time_of_day};
+use crate::engine::base::units::{DAY, MILLISECOND, MINUTE, SECOND, parse_elapsed};
+use crate::engine::base::value::Raw;
 use crate::engine::format::{Flow, MORE, Visit};
-use crate::engine::limits;
-use crate::engine::scan::{self, Cursor, first_line};
-use crate::engine::time::{Stamp, time_of_day};
-use crate::engine::units::{DAY, MILLISECOND, MINUTE, SECOND, parse_elapsed};
-use crate::engine::value::Raw;
 
 /// Clocks and durations are cut to milliseconds, so they can disagree by this much.
 const ROUNDING: i64 = 3 * MILLISECOND;

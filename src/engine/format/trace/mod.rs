@@ -5,8 +5,8 @@ pub mod kube;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::time::offset_between;
-use crate::engine::units::{DAY, SECOND};
+use crate::engine::base::time::offset_between;
+use crate::engine::base::units::{DAY, SECOND};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {

@@ -9,9 +9,9 @@ use super::archive::{self, Entry};
 use super::compression::Compression;
 use super::sections::Section;
 use super::stream::{Counted, Peekable, ReadSeek};
-use super::{Event, Member, Order};
-use crate::engine::units::{format_bytes, format_count};
-use crate::engine::{limits, report};
+use super::{Event, Member, Order, report};
+use crate::engine::base::limits;
+use crate::engine::base::units::{format_bytes, format_count};
 
 /// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
 #[inline(never)]

@@ -6,14 +6,14 @@ use std::io::{self, BufReader, Read};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Item, Opener, describe};
+use crate::engine::base::units::format_bytes;
+use crate::engine::base::{Guess, limits};
 use crate::engine::input::chunks::{Chunks, Reflow};
 use crate::engine::input::encoding::Utf16Reader;
 use crate::engine::input::sections::{self, Section, Sections};
+use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::{Counted, Peekable};
 use crate::engine::input::{Encoding, Event, Identity, Layout};
-use crate::engine::limits;
-use crate::engine::settings::{Guess, Settings};
-use crate::engine::units::format_bytes;
 
 /// How the bytes of a source are decoded.
 #[derive(Clone, Copy)]

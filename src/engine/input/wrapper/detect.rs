@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::group::{Streams, program};
 use super::layer::Lines;
 use super::{Peeled, Wrapper};
-use crate::engine::Result;
+use crate::engine::base::Result;
+use crate::engine::base::scan::is_blank;
+use crate::engine::base::time::Date;
 use crate::engine::format::{self, Detection, Dialect, FormatId, stack, syslog};
 use crate::engine::input::Text;
-use crate::engine::scan::is_blank;
-use crate::engine::settings::Settings;
-use crate::engine::time::Date;
+use crate::engine::input::settings::Settings;
 
 const MOST_LAYERS: usize = 5;
 /// Wrappers are on every line, so a few lines tell.
@@ -32,7 +32,8 @@ pub fn detect(sample: &Text, settings: &Settings) -> Result<(Vec<Wrapper>, Strea
         Some((whole, _)) if strict.header("", &line.text).is_none() && !stack::surely_continues(&line.text) => &**whole,
         _ => &*line.text,
     });
-    let detection = format::detect(&texts.collect::<Vec<_>>(), settings, wrappers.contains(&Wrapper::Syslog))?;
+    let detection =
+        format::detect(&texts.collect::<Vec<_>>(), settings.format_choice(), wrappers.contains(&Wrapper::Syslog))?;
     let streams = if wrappers.is_empty() { Streams::default() } else { streams(&lines, &detection.dialect, &wrappers) };
     Ok((wrappers, streams, detection))
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Wrapper;
 use super::layer::{Line, Lines};
+use crate::engine::base::limits::INTERLEAVED_LINES;
+use crate::engine::base::scan::is_blank;
 use crate::engine::format::stack;
 use crate::engine::input::{Labels, Layout, Mark, Text, colour};
-use crate::engine::limits::INTERLEAVED_LINES;
-use crate::engine::scan::is_blank;
 
 /// Which of a source's programs write headers. Where one does not, each of its lines is a record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! Wrappers that put each line into a JSON object.
 
 use super::{Peeled, labels};
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::json::{Members, text_of};
-use crate::engine::level::Level;
-use crate::engine::time::Stamp;
-use crate::engine::value::{Raw, Spelling};
 
 /// The values of `keys`, and how many other members there are.
 fn pick<'a, const N: usize>(object: &'a str, keys: [&str; N]) -> ([Option<Raw<'a>>; N], usize) {

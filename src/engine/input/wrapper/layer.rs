@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::{Peeled, Wrapper};
+use crate::engine::base::level::Level;
+use crate::engine::base::limits::INTERLEAVED_LINES;
+use crate::engine::base::scan;
+use crate::engine::base::time::Stamp;
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Labels, Text};
-use crate::engine::level::Level;
-use crate::engine::limits::INTERLEAVED_LINES;
-use crate::engine::scan;
-use crate::engine::time::Stamp;
 
 #[derive(Clone, Default)]
 pub struct Line<'a> {

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::detect::detect;
 pub use self::group::{Streams, unwrap};
-use crate::engine::level::Level;
-use crate::engine::time::Stamp;
+use crate::engine::base::level::Level;
+use crate::engine::base::time::Stamp;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wrapper {

@@ -1,10 +1,10 @@
 //! Wrappers that put something before each line.
 
 use super::{Peeled, labels};
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
 use crate::engine::format::syslog;
-use crate::engine::level::Level;
-use crate::engine::scan::Cursor;
-use crate::engine::time::Stamp;
 
 fn rest(cursor: Cursor<'_>) -> Peeled<'_> {
     Peeled { text: cursor.rest().into(), ..Peeled::default() }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::names::Secret;
 use super::{Found, Kind, plain_form};
-use crate::engine::output::json;
+use crate::engine::base::to_json;
 
 /// A shorter value, such as the `1` of `pass=1`, stands all over a log by chance.
 const SHORTEST: usize = 4;
@@ -37,7 +37,7 @@ impl Known {
         }
         let plain = plain_form(written);
         self.insert(&plain, kind);
-        self.insert(json::text(&plain).trim_matches('"'), kind);
+        self.insert(to_json(&plain).trim_matches('"'), kind);
         self.insert(&utf8_percent_encode(&plain, ESCAPED_IN_URLS).to_string(), kind);
         // Where a value without quotes ends is a guess, and the secret may have been only its first word.
         if let Some((first, _)) = written.split_once([' ', ',', ';', '&']).filter(|_| kind == Kind::Secret) {

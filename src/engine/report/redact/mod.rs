@@ -25,12 +25,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::known::Known;
 use self::names::{Secret, is_no_secret};
-use crate::engine::expression::Expression;
+use crate::engine::base::expression::Expression;
+use crate::engine::base::scan::clip;
+use crate::engine::base::value::unescape;
+use crate::engine::base::{Error, Result};
 use crate::engine::format::MORE;
 use crate::engine::index::Record;
-use crate::engine::scan::clip;
-use crate::engine::value::unescape;
-use crate::engine::{Error, Result};
 
 const PSEUDONYM_DIGITS: usize = 10;
 

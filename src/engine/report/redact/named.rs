@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::names::{HINT, Secret, is_no_secret};
 use super::{Found, Kind, ascii_regex, parts};
-use crate::engine::scan::first_line;
+use crate::engine::base::scan::first_line;
 
 /// A quote, also as JSON in a string, a CSV cell, a URL, HTML and nginx write it.
 const QUOTE: &str = r#"(?:\\*["']|""|%22|%27|&quot;|\\x22|\\u0022)"#;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::ascii_regex;
-use crate::engine::scan::words_of_name;
+use crate::engine::base::scan::words_of_name;
 
 /// A part of every such name, to find the few places in a text that are worth a closer look.
 pub static HINT: LazyLock<Regex> =

@@ -6,7 +6,7 @@ use crate::engine::analysis::signals::waits::{
     self, BIG_READ, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, SLOW, UNEXPLAINED,
 };
 use crate::engine::analysis::signals::{Run, Watch};
-use crate::engine::units::{MINUTE, SECOND};
+use crate::engine::base::units::{MINUTE, SECOND};
 
 /// A running etcd logs a compaction every five minutes, so a log that has been silent for longer has ended.
 const LONGEST_SILENCE: i64 = 11 * MINUTE;

@@ -7,13 +7,13 @@ mod words;
 
 use self::cause::Cause;
 use super::{Case, Finding, Kind, Severity};
-use crate::engine::analysis::operation::Layer;
 use crate::engine::analysis::signals::waits::{
     BIG_READ, ETCD_WARNING, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, SLOW, UNEXPLAINED,
 };
 use crate::engine::analysis::signals::{Run, Signal, Watch, any, word};
-use crate::engine::time::Span;
-use crate::engine::units::{MILLISECOND, SECOND, parse_elapsed};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MILLISECOND, SECOND, parse_elapsed};
+use crate::engine::systems::kubernetes::operation::Layer;
 
 const RELAPSE: i64 = 8 * SECOND;
 

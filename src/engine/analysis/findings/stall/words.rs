@@ -5,7 +5,7 @@ use super::{LEADER_GONE, SLOW_SYNC, Stall};
 use crate::engine::analysis::findings::Case;
 use crate::engine::analysis::signals::Run;
 use crate::engine::analysis::signals::waits::{BIG_READ, LARGE_LIST, SLOW};
-use crate::engine::units::{format_bytes, format_duration, plural};
+use crate::engine::base::units::{format_bytes, format_duration, plural};
 
 fn waited(run: &Run, noun: &str) -> String {
     format!(

@@ -1,0 +1,46 @@
+//! Every limit that input can meet. `docs/formats.md` and `docs/queries.md` state them.
+
+use super::units::DAY;
+
+pub const MIB: usize = 1 << 20;
+
+/// Text is indexed in blocks of about this size. A power of two, and at most half of [`RECORD_BYTES`].
+pub const BLOCK_BYTES: usize = 4 * MIB;
+/// The format of a source is detected from this much of its start.
+pub const SAMPLE_BYTES: usize = 256 << 10;
+/// Files up to this size are copied when opened, so that they outlive a change on disk.
+pub const COPIED_FILE_BYTES: u64 = 8 * MIB as u64;
+/// A stretch this long in which no record starts is cut, and the source says so.
+pub const RECORD_BYTES: usize = 16 * MIB;
+/// How many lines of other streams may come between two pieces of one record.
+pub const INTERLEAVED_LINES: usize = 32;
+/// Objects and traces nested deeper than this are not taken apart further.
+pub const NESTING: usize = 32;
+/// No operation takes longer, so a longer duration is a mistake. Within this, times and durations add up safely.
+pub const DURATION_NANOS: i64 = 90 * DAY;
+/// Fields read from one record.
+pub const RECORD_FIELDS: usize = 10_000;
+
+pub const ARCHIVE_DEPTH: usize = 8;
+pub const ARCHIVE_MEMBERS: usize = 100_000;
+/// A zip inside another archive must be held in memory, because its directory comes last.
+pub const NESTED_ZIP_BYTES: u64 = 512 * MIB as u64;
+/// Compressed text that one input may leave in memory, and all inputs together in the page.
+pub const STORED_BYTES: u64 = 3 << 30;
+/// An input may unpack to this many times its size, or to [`UNPACKED_FLOOR_BYTES`] if that is more.
+pub const UNPACKED_RATIO: u64 = 500;
+pub const UNPACKED_FLOOR_BYTES: u64 = 1 << 30;
+
+/// The page's index takes about 20 bytes for each record, in workers that each have 4 GiB at most.
+pub const PAGE_RECORDS: u64 = 200_000_000;
+/// Where workers cannot read files, the page reads each into one buffer.
+pub const TRANSFERRED_BYTES: u64 = 1 << 30;
+/// A browser holds a report's data as one string while it opens.
+pub const REPORT_BYTES: u64 = 400 * MIB as u64;
+
+/// Columns, selections and search filters cached by all workers together.
+pub const CACHE_BYTES: usize = 1024 * MIB;
+pub const GROUPS: usize = 200_000;
+pub const DISTINCT_VALUES: usize = 5_000_000;
+pub const REGEX_BYTES: usize = 2 * MIB;
+pub const QUERY_NESTING: usize = 64;

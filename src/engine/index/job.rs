@@ -1,0 +1,31 @@
+//! The two kinds of work that a worker can be given.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Block, Step};
+
+/// Work that is done block by block, and whose parts merge into one answer.
+pub trait Job: Clone + 'static {
+    type Output: Default + Serialize + DeserializeOwned;
+
+    /// The job reads only the records at its positions, so only their part of the text need be read.
+    const READS_POSITIONS: bool = false;
+
+    fn run(&self, block: &Block, positions: &[u32]) -> Step<Self::Output>;
+
+    /// Parts arrive in any order.
+    fn merge(&self, into: &mut Self::Output, part: Self::Output);
+
+    /// Whether the blocks that are left can be skipped.
+    fn has_enough(&self, _output: &Self::Output) -> bool {
+        false
+    }
+}
+
+/// A computation that a worker does once, on what jobs have gathered.
+pub trait Task {
+    type Output: Serialize + DeserializeOwned;
+
+    fn compute(self) -> Self::Output;
+}

@@ -1,0 +1,28 @@
+//! `stats`, `timechart` and `top`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::index::{Block, Job, Step};
+use crate::engine::query::{Grouping, Groups, Selection};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Aggregate {
+    pub selection: Selection,
+    pub grouping: Grouping,
+}
+
+impl Job for Aggregate {
+    type Output = Groups;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Groups> {
+        self.grouping.of_block(block, &*self.selection.of(block)?)
+    }
+
+    fn merge(&self, into: &mut Groups, part: Groups) {
+        into.merge(&self.grouping, part);
+    }
+
+    fn has_enough(&self, groups: &Groups) -> bool {
+        groups.stopped.is_some()
+    }
+}

@@ -1,0 +1,30 @@
+//! The jobs that answer queries.
+
+mod aggregate;
+mod census;
+mod rows;
+mod select;
+mod volume;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::aggregate::Aggregate;
+pub use self::census::{Census, FieldCensus, HasField, Sampling, TakeCensus};
+pub use self::rows::{Locate, Row, Rows, extra_to};
+pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
+pub use self::volume::{Buckets, Levels, Volume};
+use crate::engine::index::{Block, Grams, Job, Step};
+
+/// Builds the filter that lets later searches skip the block.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PrepareSearch;
+
+impl Job for PrepareSearch {
+    type Output = ();
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<()> {
+        block.cached(&(), true, || Ok(Grams::of(block.text()?))).map(drop)
+    }
+
+    fn merge(&self, (): &mut (), (): ()) {}
+}

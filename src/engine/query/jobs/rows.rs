@@ -1,0 +1,177 @@
+//! Records as they are shown and exported.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::base::RecordId;
+use crate::engine::base::level::Level;
+use crate::engine::base::scan::{after, clip};
+use crate::engine::base::time::Span;
+use crate::engine::base::value::Value;
+use crate::engine::format::trace::Trace;
+use crate::engine::format::{self, ENOUGH, MORE};
+use crate::engine::index::{Block, BlockId, Job, Step, USUAL_FIELDS};
+use crate::engine::input::colour::{self, Paint};
+use crate::engine::query::Named;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: RecordId,
+    pub source: String,
+    pub line: u64,
+    pub time: Option<i64>,
+    pub level: Option<Level>,
+    pub message: String,
+    pub message_paints: Vec<Paint>,
+    pub duration: Option<i64>,
+    pub trace: Option<Trace>,
+    pub fields: Vec<(String, Value)>,
+    pub raw: String,
+    pub raw_paints: Vec<Paint>,
+    /// The size of the record, before any of it was left out.
+    pub bytes: usize,
+    pub lines: usize,
+    /// The values of the columns that were asked for.
+    pub cells: Vec<Value>,
+}
+
+impl Row {
+    /// From the start of its operation to the end, when it was logged.
+    pub fn interval(&self) -> Option<Span> {
+        Some(Span::ending(self.time?, self.duration?))
+    }
+
+    /// The fields that say something which the time, level and message do not.
+    pub fn extra_fields(&self) -> impl Iterator<Item = &(String, Value)> {
+        let is_extra = extra_to(&self.message, self.trace.is_some());
+        self.fields.iter().filter(move |(name, value)| is_extra(name, &value.to_text()))
+    }
+}
+
+/// Tells from a field's name and text whether it says something which the time, the level and `message` do not.
+pub fn extra_to(message: &str, is_trace: bool) -> impl Fn(&str, &str) -> bool {
+    let has_pairs = message.contains('=');
+    move |name, text| {
+        let shown_elsewhere = text.is_empty()
+            || format::is_header_key(name)
+            || (is_trace && TRACE_DETAILS.contains(&name))
+            || (text.len() > 3 && after(message, text).is_some())
+            || (has_pairs && message.contains(&format!("{name}=")));
+        !shown_elsewhere
+    }
+}
+
+/// Fields of traces that are shown better elsewhere, or are the same on all of them.
+const TRACE_DETAILS: [&str; 14] = [
+    "accept",
+    "protocol",
+    "audit-id",
+    "scope",
+    "api-group",
+    "api-version",
+    "type",
+    "detail",
+    "steps",
+    "step_count",
+    "start",
+    "end",
+    "duration",
+    "UID",
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    pub columns: Vec<Named>,
+    pub extracted: Vec<Named>,
+    /// Cut each text to this many bytes, and leave out fields beyond it.
+    pub most_bytes: Option<usize>,
+}
+
+impl Rows {
+    pub fn clipped_to(bytes: usize) -> Self {
+        Self { most_bytes: Some(bytes), ..Self::default() }
+    }
+
+    fn cut(&self, value: Value) -> Value {
+        match (value, self.most_bytes) {
+            (Value::Text(text) | Value::Json(text), Some(most)) if text.len() > most => Value::from(clip(&text, most)),
+            (value, _) => value,
+        }
+    }
+
+    /// The fields that the query took from the record's text.
+    pub fn extracted(&self, block: &Block, at: usize) -> Step<Vec<(String, Value)>> {
+        let mut fields = Vec::new();
+        for Named { name, field } in &self.extracted {
+            fields.extend(
+                Some((name.clone(), self.cut(field.of_record(block, at)?))).filter(|(_, value)| !value.is_null()),
+            );
+        }
+        Ok(fields)
+    }
+
+    pub fn row(&self, block: &Block, at: usize) -> Step<Row> {
+        let (record, most) = (block.record(at)?, self.most_bytes.unwrap_or(usize::MAX));
+        let cut = |value| self.cut(value);
+        let (extracted, mut bytes) = (self.extracted(block, at)?, 0);
+        let mut fields = extracted.clone();
+        fields.reserve(USUAL_FIELDS);
+        record.distinct_fields(&extracted, &mut |name, value| {
+            fields.push((name.to_owned(), cut(value.to_value())));
+            bytes += name.len() + value.text.len();
+            if bytes < most { MORE } else { ENOUGH }
+        });
+        let (raw_paints, mut message_paints) = (block.paints(at), Vec::new());
+        let message = colour::strip(record.format.message(record.text), &mut message_paints);
+        if !raw_paints.is_empty()
+            && let Some(start) = record.text.find(&*message)
+        {
+            message_paints.extend(colour::within(&raw_paints, start..start + message.len(), 0));
+        }
+        Ok(Row {
+            id: block.id(at),
+            source: block.place.source_name.to_string(),
+            line: block.line(at),
+            time: block.index.time(at),
+            level: Level::from_code(block.index.level_code(at)),
+            message: clip(&message, most).to_owned(),
+            message_paints,
+            duration: block.index.duration(at),
+            trace: record.trace(),
+            fields,
+            raw: clip(record.text, most).to_owned(),
+            raw_paints,
+            bytes: record.text.len(),
+            lines: record.lines(),
+            cells: self.columns.iter().map(|column| column.field.of_record(block, at).map(cut)).collect::<Step<_>>()?,
+        })
+    }
+}
+
+impl Job for Rows {
+    type Output = Vec<Row>;
+    const READS_POSITIONS: bool = true;
+
+    fn run(&self, block: &Block, positions: &[u32]) -> Step<Vec<Row>> {
+        positions.iter().map(|at| self.row(block, *at as usize)).collect()
+    }
+
+    fn merge(&self, into: &mut Vec<Row>, part: Vec<Row>) {
+        into.extend(part);
+    }
+}
+
+/// Finds the position of the record with this number in its source.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Locate(pub u64);
+
+impl Job for Locate {
+    type Output = Option<(BlockId, u32)>;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
+        Ok((0..block.len()).find(|at| block.number(*at) == self.0).map(|at| (block.place.block, at as u32)))
+    }
+
+    fn merge(&self, into: &mut Self::Output, part: Self::Output) {
+        *into = into.or(part);
+    }
+}

@@ -1,0 +1,181 @@
+//! Finding a view's rows. A block's matches stay with it; the coordinator learns only the ends of each chunk of them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::index::{Block, BlockId, Job, Packed, Step, Weigh};
+use crate::engine::query::{Filter, Key, Selection, Sort};
+
+/// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
+const CHUNKS: usize = 16;
+const LEAST_CHUNK: usize = 32;
+
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Select {
+    pub selection: Selection,
+    pub sort: Sort,
+}
+
+/// A run of one block's matches, in the view's order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Chunk {
+    pub first: Key,
+    pub last: Key,
+    pub block: BlockId,
+    /// Which of the block's matches it holds.
+    pub matches: Range<u32>,
+}
+
+impl Chunk {
+    pub fn rows(&self) -> u64 {
+        self.matches.len() as u64
+    }
+
+    pub fn can_be_cut(&self) -> bool {
+        self.matches.len() > LEAST_CHUNK
+    }
+}
+
+pub type Matches = Vec<Chunk>;
+
+impl Weigh for Matches {
+    fn bytes(&self) -> usize {
+        let bytes = |key: &Key| key.values.as_ref().map_or(0, |values| values.len());
+        self.iter().map(|chunk| size_of::<Chunk>() + bytes(&chunk.first) + bytes(&chunk.last)).sum()
+    }
+}
+
+struct SortedMatches(Packed, usize);
+
+impl Weigh for SortedMatches {
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
+
+impl Select {
+    pub fn narrow(&mut self, filter: Filter) {
+        self.selection.filter = Filter::all(vec![std::mem::take(&mut self.selection.filter), filter]);
+    }
+
+    /// The positions of the block's matches, in the view's order.
+    fn matches(&self, block: &Block) -> Step<Vec<usize>> {
+        let selected = self.selection.of(block)?;
+        if selected.is_empty() {
+            return Ok(Vec::new());
+        }
+        if self.sort.is_by_time() {
+            let mut matches = Vec::with_capacity(selected.count());
+            selected.iter().for_each(|at| matches.push(at));
+            block.put_in_time_order(&mut matches);
+            return Ok(matches);
+        }
+        let sorted = block.cached(self, false, || {
+            let keys = self.sort.keys(block)?;
+            let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
+            positions.sort_by_cached_key(|at| keys.of(*at as usize));
+            Ok(SortedMatches(Packed::new(&positions), positions.len()))
+        })?;
+        Ok((0..sorted.1).map(|at| sorted.0.get(at) as usize).collect())
+    }
+
+    /// Cuts each of `parts` of the block's `matches` into chunks.
+    fn cut(&self, block: &Block, matches: &[usize], parts: &[[u32; 2]]) -> Step<Matches> {
+        if matches.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (keys, mut chunks) = (self.sort.keys(block)?, Vec::new());
+        for &[start, end] in parts {
+            let size = ((end - start) as usize).div_ceil(CHUNKS).max(LEAST_CHUNK);
+            let rows = matches.get(start as usize..end as usize).unwrap_or_default().chunks(size);
+            chunks.extend(rows.zip((start..).step_by(size)).map(|(rows, start)| Chunk {
+                first: keys.of(rows[0]),
+                last: keys.of(rows[rows.len() - 1]),
+                block: block.place.block,
+                matches: start..start + rows.len() as u32,
+            }));
+        }
+        Ok(chunks)
+    }
+}
+
+impl Job for Select {
+    type Output = Matches;
+
+    /// A load asks again for every block each time that the page catches up with it.
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Matches> {
+        let chunks = block.cached(self, false, || {
+            let matches = self.matches(block)?;
+            self.cut(block, &matches, &[[0, matches.len() as u32]])
+        });
+        Ok(chunks?.to_vec())
+    }
+
+    fn merge(&self, into: &mut Matches, part: Matches) {
+        into.extend(part);
+    }
+}
+
+/// Cuts finer the chunks whose bounds are the job's positions.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cut(pub Select);
+
+impl Job for Cut {
+    type Output = Matches;
+
+    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Matches> {
+        self.0.cut(block, &self.0.matches(block)?, bounds.as_chunks().0)
+    }
+
+    fn merge(&self, into: &mut Matches, part: Matches) {
+        into.extend(part);
+    }
+}
+
+/// The key of the record at the job's position, if the view holds that record.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeyOf(pub Select);
+
+impl Job for KeyOf {
+    type Output = Option<Key>;
+
+    fn run(&self, block: &Block, positions: &[u32]) -> Step<Option<Key>> {
+        let Some(at) = positions.first().map(|at| *at as usize) else { return Ok(None) };
+        if !self.0.selection.of(block)?.contains(at) {
+            return Ok(None);
+        }
+        Ok(Some(self.0.sort.keys(block)?.of(at)))
+    }
+
+    fn merge(&self, into: &mut Option<Key>, part: Option<Key>) {
+        *into = into.take().or(part);
+    }
+}
+
+/// One row of a view, and where its record is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub key: Key,
+    pub block: BlockId,
+    pub position: u32,
+}
+
+/// Lists the rows of the chunks whose bounds are the job's positions.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ChunkKeys(pub Select);
+
+impl Job for ChunkKeys {
+    type Output = Vec<Hit>;
+
+    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Vec<Hit>> {
+        let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(block)?);
+        let positions =
+            bounds.chunks(2).filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize)).flatten();
+        Ok(positions.map(|at| Hit { key: keys.of(*at), block: block.place.block, position: *at as u32 }).collect())
+    }
+
+    fn merge(&self, into: &mut Vec<Hit>, part: Vec<Hit>) {
+        into.extend(part);
+    }
+}

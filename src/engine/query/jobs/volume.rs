@@ -1,0 +1,101 @@
+//! Records counted by time and level, for the timeline.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::base::level::{Level, LevelCounts, add_counts};
+use crate::engine::base::time::{Span, round_step};
+use crate::engine::index::{Block, Job, Step};
+use crate::engine::query::Selection;
+
+/// Equal stretches of time that start on a round number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Buckets {
+    pub start: i64,
+    pub step: i64,
+    pub count: usize,
+}
+
+impl Buckets {
+    pub fn over(span: Span, at_most: usize) -> Self {
+        let step = round_step(span.length(), at_most as i64);
+        let start = span.start.saturating_sub(span.start.rem_euclid(step));
+        Self { start, step, count: span.end.abs_diff(start).div_ceil(step as u64).max(1) as usize }
+    }
+
+    pub fn span(&self, bucket: usize) -> Span {
+        let start = self.start.saturating_add(self.step.saturating_mul(bucket as i64));
+        Span::new(start, start.saturating_add(self.step))
+    }
+
+    #[inline]
+    pub fn of(&self, time: i64) -> Option<usize> {
+        let bucket = (time >= self.start).then(|| time.abs_diff(self.start) / self.step as u64)?;
+        (bucket < self.count as u64).then_some(bucket as usize)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Volume {
+    pub selection: Selection,
+    pub buckets: Buckets,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Levels {
+    pub by_bucket: Vec<LevelCounts>,
+    /// The records that are in no bucket, because their source has no times.
+    pub elsewhere: LevelCounts,
+}
+
+impl Levels {
+    pub fn total(&self, level: Option<Level>) -> u64 {
+        let code = usize::from(Level::code(level));
+        self.by_bucket.iter().chain([&self.elsewhere]).map(|counts| counts[code]).sum()
+    }
+}
+
+impl Job for Volume {
+    type Output = Levels;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Levels> {
+        let mut counts = vec![LevelCounts::default(); self.buckets.count];
+        let mut elsewhere = LevelCounts::default();
+        let selected = self.selection.of(block)?;
+        let ends = block
+            .index
+            .summary
+            .span
+            .filter(|_| block.index.leading == 0)
+            .map(|span| (self.buckets.of(span.start), self.buckets.of(span.end)));
+        if let Some((Some(first), Some(last))) = ends
+            && first == last
+            && selected.count() == block.len()
+        {
+            counts[first] = block.index.summary.levels;
+            return Ok(Levels { by_bucket: counts, elsewhere });
+        }
+        // Neighbours are nearly always in the same bucket, which saves a division for each.
+        let (mut bucket, mut span) = (0, self.buckets.span(0));
+        for at in selected.iter() {
+            let time = block.sort_time(at);
+            let level = usize::from(block.index.level_code(at));
+            if !span.contains(time) {
+                let Some(other) = self.buckets.of(time) else {
+                    elsewhere[level] += 1;
+                    continue;
+                };
+                (bucket, span) = (other, self.buckets.span(other));
+            }
+            counts[bucket][level] += 1;
+        }
+        Ok(Levels { by_bucket: counts, elsewhere })
+    }
+
+    fn merge(&self, into: &mut Levels, part: Levels) {
+        into.by_bucket.resize(self.buckets.count, LevelCounts::default());
+        for (sums, counts) in into.by_bucket.iter_mut().zip(&part.by_bucket) {
+            add_counts(sums, counts);
+        }
+        add_counts(&mut into.elsewhere, &part.elsewhere);
+    }
+}

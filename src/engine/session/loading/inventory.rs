@@ -1,0 +1,339 @@
+//! What the session knows of its files, their sources and their blocks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Options, names};
+use crate::engine::base::level::{LevelCounts, add_counts};
+use crate::engine::base::time::settle::{Context, Settled};
+use crate::engine::base::time::{Clock, Span};
+use crate::engine::base::units::format_bytes;
+use crate::engine::base::{Error, SourceId, limits};
+use crate::engine::index::{BlockId, Placement, SourceInfo, Status, Summary, UNTIMED};
+use crate::engine::input::settings::Settings;
+use crate::engine::input::{Layout, Member, Order};
+use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
+
+#[derive(Default)]
+pub struct Inventory {
+    pub files: BTreeMap<u32, File>,
+    pub sources: BTreeMap<SourceId, Source>,
+    /// By their first sources.
+    pub reports: BTreeMap<SourceId, SavedReport>,
+    pub next_block: BlockId,
+    /// Rises whenever the records may have changed.
+    pub version: u64,
+    /// What the workers hold in all.
+    pub records: u64,
+    pub stored_bytes: u64,
+    /// The blocks that each worker is still to be told to drop.
+    pub released: BTreeMap<usize, Vec<BlockId>>,
+}
+
+pub struct File {
+    pub order: Order,
+    /// Files of one dropped folder share this; so do the members of one archive.
+    pub bundle: u32,
+    /// Bytes read by the load under way, or `None` if it is not part of one.
+    pub progress: Option<u64>,
+}
+
+pub struct Source {
+    pub member: Member,
+    pub status: Status,
+    /// Its file is no longer what was indexed, so only what is cached can be answered.
+    pub changed: bool,
+    pub layout: Option<Arc<Layout>>,
+    pub bytes: u64,
+    pub lines_before: u64,
+    pub hash: Option<u64>,
+    /// It was left closed because this source is identical.
+    pub copy_of: Option<SourceId>,
+    pub warnings: Vec<String>,
+    pub settled: Settled,
+    pub blocks: Vec<Slot>,
+}
+
+/// A block, from when it is planned.
+pub struct Slot {
+    pub id: BlockId,
+    pub clock: Clock,
+    pub stored_bytes: u64,
+    /// Set when the block is sent to be indexed.
+    pub worker: Option<usize>,
+    pub summary: Option<Summary>,
+}
+
+impl Source {
+    pub fn new(member: Member, status: Status, bytes: u64) -> Self {
+        Self {
+            member,
+            status,
+            changed: false,
+            layout: None,
+            bytes,
+            lines_before: 0,
+            hash: None,
+            copy_of: None,
+            warnings: Vec::new(),
+            settled: Settled::default(),
+            blocks: Vec::new(),
+        }
+    }
+
+    /// The blocks that are indexed, up to the first that is not. Only they know their place.
+    pub fn ready(&self) -> impl Iterator<Item = (&Slot, &Summary)> + Clone {
+        self.blocks.iter().map_while(|slot| Some((slot, slot.summary.as_ref()?)))
+    }
+
+    /// The earliest and latest time, both included.
+    pub fn span(&self) -> Option<Span> {
+        self.ready().filter_map(|(_, summary)| summary.span).reduce(Span::union)
+    }
+
+    fn info(&self, id: SourceId, name: Arc<str>, settings: Settings) -> SourceInfo {
+        let status = match &self.status {
+            Status::Failed(cause) => Status::Failed(format!("{name} cannot be read: {}.", cause.trim_end_matches('.'))),
+            other => other.clone(),
+        };
+        let mut levels = LevelCounts::default();
+        for (_, summary) in self.ready() {
+            add_counts(&mut levels, &summary.levels);
+        }
+        let mut warnings = [&self.warnings[..], &self.settled.warnings].concat();
+        if self.ready().any(|(_, summary)| summary.forced) {
+            let limit = format_bytes(limits::RECORD_BYTES as u64);
+            warnings.push(format!("A record longer than {limit} was cut into several. None of its text is lost."));
+        }
+        let guesses = self.layout.iter().flat_map(|layout| &layout.guesses).chain(&self.settled.guesses);
+        SourceInfo {
+            id,
+            name,
+            identity: self.member.identity.clone(),
+            status,
+            copy_of: self.copy_of,
+            changed: self.changed,
+            format: self.layout.as_ref().map(|layout| layout.format.clone()),
+            layout: self.layout.clone(),
+            bytes: self.bytes,
+            records: self.ready().map(|(_, summary)| summary.records).sum(),
+            levels,
+            span: self.span(),
+            warnings,
+            guesses: guesses.cloned().collect(),
+            settings,
+        }
+    }
+
+    /// The blocks that have records, each with its place among the others.
+    fn placed_blocks(&self, id: SourceId, name: &Arc<str>) -> Vec<BlockInfo> {
+        let mut blocks = Vec::new();
+        let mut records_before = 0;
+        let mut lines_before = self.lines_before;
+        let first_ends = self.ready().find_map(|(_, summary)| summary.ends);
+        let mut leading_time = first_ends.map_or(UNTIMED, |(first, _)| first);
+        for (slot, summary) in self.ready() {
+            let leading = Span::new(leading_time, leading_time);
+            let span = match summary.span {
+                Some(span) if summary.untimed_start => span.union(leading),
+                Some(span) => span,
+                None => leading,
+            };
+            if let Some(worker) = slot.worker
+                && summary.records > 0
+            {
+                let place = Placement {
+                    block: slot.id,
+                    source: id,
+                    source_name: name.clone(),
+                    records_before: if summary.numbered { 0 } else { records_before },
+                    lines_before,
+                    leading_time,
+                };
+                blocks.push(BlockInfo::new(worker, place, summary, span));
+            }
+            records_before += summary.records;
+            lines_before += summary.lines;
+            if let Some((_, last)) = summary.ends {
+                leading_time = last;
+            }
+        }
+        blocks
+    }
+}
+
+impl Inventory {
+    pub fn snapshot(&self, complete: bool) -> Snapshot {
+        // A report's query names its sources, so their closed copies in a reply must not change
+        // those names.
+        let mut paths = Vec::new();
+        for (id, source) in &self.sources {
+            let gives_way = source.copy_of.is_some() && self.is_saved(*id);
+            paths.push((&*source.member.path, if gives_way { 0 } else { source.member.name_start }));
+        }
+        let mut sources = Vec::new();
+        let mut blocks = Vec::new();
+        for ((id, source), name) in self.sources.iter().zip(names::unique(paths)) {
+            let name = Arc::from(name);
+            blocks.extend(source.placed_blocks(*id, &name));
+            sources.push(source.info(*id, name, self.settings(*id).cloned().unwrap_or_default()));
+        }
+        let mut reports = Vec::new();
+        for (first, report) in &self.reports {
+            let is_arriving = report.sources.is_empty() && !complete;
+            let mut ids = report.sources.iter().map(|(_, id)| id).chain([first]);
+            if is_arriving || ids.any(|id| self.sources.contains_key(id)) {
+                reports.push(report.clone());
+            }
+        }
+        Snapshot::new(self.version, complete, sources, blocks, reports)
+    }
+
+    pub fn has_records(&self) -> bool {
+        let mut summaries = self.sources.values().flat_map(Source::ready);
+        self.records > 0 && summaries.any(|(_, summary)| summary.records > 0)
+    }
+
+    pub fn sources_of(&self, file: u32) -> Vec<SourceId> {
+        let members = SourceId { file, member: 0 }..=SourceId { file, member: u32::MAX };
+        self.sources.range(members).map(|(id, _)| *id).collect()
+    }
+
+    /// `None` if the block has been released.
+    pub fn slot(&mut self, source: SourceId, block: BlockId) -> Option<&mut Slot> {
+        let blocks = &mut self.sources.get_mut(&source)?.blocks;
+        // Blocks are numbered in order within their source.
+        let at = blocks.binary_search_by_key(&block, |slot| slot.id).ok()?;
+        blocks.get_mut(at)
+    }
+
+    /// The report that came last before `source` in its file, if any did.
+    pub fn report_before(&mut self, source: SourceId) -> Option<&mut SavedReport> {
+        let mut earlier = self.reports.range_mut(SourceId { member: 0, ..source }..=source);
+        earlier.next_back().map(|(_, report)| report)
+    }
+
+    fn is_saved(&self, source: SourceId) -> bool {
+        self.reports.values().flat_map(|report| &report.sources).any(|(_, id)| *id == source)
+    }
+
+    pub fn settings(&self, source: SourceId) -> Option<&Settings> {
+        let order = &self.files.get(&source.file)?.order;
+        Some(order.member_settings.get(&source.member).unwrap_or(&order.settings))
+    }
+
+    pub fn has_own_settings(&self, source: SourceId) -> bool {
+        self.files.get(&source.file).is_some_and(|file| file.order.member_settings.contains_key(&source.member))
+    }
+
+    /// Returns the sources that must be read again.
+    pub fn apply_settings(&mut self, settings: Vec<(SourceId, Settings)>) -> Vec<SourceId> {
+        let mut to_reread = Vec::new();
+        for (id, settings) in settings {
+            if self.settings(id).is_some_and(|old| old.reads_differently_from(&settings)) {
+                to_reread.push(id);
+            }
+            if let Some(file) = self.files.get_mut(&id.file) {
+                file.order.member_settings.insert(id.member, settings);
+            }
+        }
+        to_reread
+    }
+
+    /// What is known of a source's clock from outside its text. `others` are the spans of the
+    /// sources whose dates are certain.
+    pub fn clock_context<'a>(&self, id: SourceId, options: &Options, others: &'a [Span]) -> Option<Context<'a>> {
+        Some(Context {
+            chosen: self.settings(id)?.clock(),
+            default_year: options.year,
+            default_zone: options.zone,
+            others,
+            modified: self.sources.get(&id)?.member.modified,
+        })
+    }
+
+    /// Drops a source's blocks, but for the first `keep`.
+    pub fn release(&mut self, id: SourceId, keep: usize) {
+        let Some(source) = self.sources.get_mut(&id) else { return };
+        for slot in source.blocks.split_off(keep) {
+            self.records -= slot.summary.map_or(0, |summary| summary.records);
+            self.stored_bytes -= slot.stored_bytes;
+            self.version += 1;
+            if let Some(worker) = slot.worker {
+                self.released.entry(worker).or_default().push(slot.id);
+            }
+        }
+    }
+
+    pub fn fail(&mut self, id: SourceId, cause: Error) {
+        self.release(id, 0);
+        if let Some(source) = self.sources.get_mut(&id) {
+            source.changed = cause.changed_file.is_some();
+            source.status = Status::Failed(cause.message);
+        }
+    }
+
+    pub fn begin_load(&mut self, files: &[u32]) {
+        for number in files {
+            self.files.entry(*number).and_modify(|file| file.progress = Some(0));
+        }
+    }
+
+    /// Marks what the load has left unread, if it was cancelled.
+    pub fn end_load(&mut self, files: &[u32]) {
+        for &number in files {
+            let ids = self.sources_of(number);
+            let Some(file) = self.files.get_mut(&number) else { continue };
+            file.progress = None;
+            if ids.is_empty() {
+                let unread = Source::new(file.order.member(), cancelled(), file.order.size.unwrap_or(0));
+                self.sources.insert(SourceId { file: number, member: 0 }, unread);
+            }
+            for id in ids {
+                self.keep_what_is_ready(id);
+            }
+        }
+    }
+
+    fn keep_what_is_ready(&mut self, id: SourceId) {
+        let Some(source) = self.sources.get_mut(&id) else { return };
+        let ready = source.ready().count();
+        if source.status != Status::Reading && ready == source.blocks.len() {
+            return;
+        }
+        if ready == 0 {
+            source.status = cancelled();
+        } else {
+            let warning = "Only its first part is open, because reading was cancelled. Add it again to read it all.";
+            source.status = Status::Open;
+            source.warnings.push(warning.to_owned());
+        }
+        self.release(id, ready);
+    }
+
+    /// Within a bundle, and among all reports, the first of several identical files is enough.
+    pub fn close_copies(&mut self) {
+        let mut originals = BTreeMap::new();
+        let mut copies = Vec::new();
+        for (id, source) in self.sources.iter().filter(|(_, source)| source.status == Status::Open) {
+            let Some(hash) = source.hash else { continue };
+            let bundle = self.files.get(&id.file).filter(|_| !self.is_saved(*id)).map(|file| file.bundle);
+            let (original, name) = *originals.entry((bundle, hash)).or_insert((*id, source.member.name()));
+            let is_wanted = self.settings(*id).is_some_and(|settings| settings.force_open);
+            if original != *id && !is_wanted {
+                copies.push((*id, original, format!("it is identical to {name}")));
+            }
+        }
+        for (id, original, reason) in copies {
+            self.release(id, 0);
+            if let Some(source) = self.sources.get_mut(&id) {
+                source.status = Status::Skipped(reason);
+                source.copy_of = Some(original);
+            }
+        }
+    }
+}
+
+fn cancelled() -> Status {
+    Status::Skipped("reading it was cancelled. Add it again to read it".to_owned())
+}

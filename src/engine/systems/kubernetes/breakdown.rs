@@ -1,0 +1,72 @@
+//! Traces grouped by one aspect, with their percentiles and where their time went.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::operation::{Aspect, Layer, Operation};
+use crate::engine::base::units::millis;
+use crate::engine::index::{Block, Job, Step};
+use crate::engine::query::{Quantiles, Selection};
+
+const MOST_GROUPS: usize = 5000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Breakdown {
+    pub selection: Selection,
+    pub by: Aspect,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub count: u64,
+    /// Milliseconds.
+    pub durations: Quantiles,
+    pub phases: [f64; 5],
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Groups {
+    /// For each [`Layer`], the groups whose names sort first. Their counts are exact.
+    pub layers: [BTreeMap<String, Group>; 4],
+    pub totals: [u64; 4],
+}
+
+impl Groups {
+    pub fn of(&self, layer: Layer) -> (&BTreeMap<String, Group>, u64) {
+        (&self.layers[layer as usize], self.totals[layer as usize])
+    }
+}
+
+impl Job for Breakdown {
+    type Output = Groups;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Step<Groups> {
+        let mut groups = Groups::default();
+        for at in self.selection.of(block)?.iter().filter(|at| block.index.is_trace(*at)) {
+            let Some(operation) = Operation::of_trace(&block.record(at)?) else { continue };
+            let group =
+                groups.layers[operation.layer as usize].entry(operation.aspect(self.by).to_owned()).or_default();
+            group.count += 1;
+            group.durations.add(millis(block.index.duration(at).unwrap_or(0)));
+            group.phases.iter_mut().zip(operation.phases.0).for_each(|(sum, nanos)| *sum += millis(nanos));
+            groups.totals[operation.layer as usize] += 1;
+        }
+        Ok(groups)
+    }
+
+    fn merge(&self, into: &mut Groups, part: Groups) {
+        into.totals.iter_mut().zip(part.totals).for_each(|(sum, count)| *sum += count);
+        for (groups, more) in into.layers.iter_mut().zip(part.layers) {
+            for (name, more) in more.into_iter().take(MOST_GROUPS) {
+                let group = groups.entry(name).or_default();
+                group.count += more.count;
+                group.durations.merge(more.durations);
+                group.phases.iter_mut().zip(more.phases).for_each(|(sum, time)| *sum += time);
+            }
+            while groups.len() > MOST_GROUPS {
+                groups.pop_last();
+            }
+        }
+    }
+}

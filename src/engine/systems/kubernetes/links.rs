@@ -1,0 +1,122 @@
+//! Records in any file that tell of the same operation.
+
+use super::operation::{Layer, Operation};
+use crate::engine::base::time::Span;
+use crate::engine::base::units::{MILLISECOND, MINUTE};
+use crate::engine::query::jobs::Row;
+
+/// etcd's records of one read end this close together.
+const SAME_CLOCK: i64 = 10 * MILLISECOND;
+/// The clocks of two machines may differ by this much.
+const OTHER_CLOCK: i64 = 100 * MILLISECOND;
+/// A request is logged at each of its stages, and the API server ends it after a minute.
+const STAGES_APART: i64 = 2 * MINUTE;
+/// A request may be logged this long after the part of it that was slow.
+const LOGGED_LATER: i64 = 2000 * MILLISECOND;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub row: Row,
+    pub relation: &'static str,
+    /// It rests on a key and a time, not on an id that both records carry.
+    pub inferred: bool,
+}
+
+/// Where linked records may be: among those in `range` that hold `text`.
+pub struct Search {
+    pub text: String,
+    pub range: Span,
+}
+
+pub fn searches(row: &Row) -> Vec<Search> {
+    let operation = Operation::of_row(row);
+    let span = row.interval().unwrap_or(Span::new(row.id.time, row.id.time));
+    let mut searches = Vec::new();
+    if !operation.audit_id.is_empty() {
+        searches.push(Search { text: operation.audit_id, range: span.widened(STAGES_APART) });
+    }
+    // A URL and a key end alike, even where they start differently.
+    let name = operation.key.rsplit('/').next().unwrap_or_default();
+    if !name.is_empty() && row.duration.is_some() {
+        let range =
+            Span::new(span.start.saturating_sub(OTHER_CLOCK), span.end.saturating_add(span.length() + LOGGED_LATER));
+        searches.push(Search { text: name.to_owned(), range });
+    }
+    searches
+}
+
+impl Link {
+    pub fn between(row: &Row, other: Row) -> Option<Self> {
+        let audit_id = Operation::of_row(row).audit_id;
+        if !audit_id.is_empty() && audit_id == Operation::of_row(&other).audit_id {
+            return Some(Self { row: other, relation: "the same request", inferred: false });
+        }
+        let relation = infer_relation(&Timed::new(row)?, &Timed::new(&other)?)?;
+        Some(Self { row: other, relation, inferred: true })
+    }
+}
+
+/// A record with a duration.
+struct Timed<'r> {
+    row: &'r Row,
+    operation: Operation,
+    span: Span,
+}
+
+impl<'r> Timed<'r> {
+    fn new(row: &'r Row) -> Option<Self> {
+        Some(Self { row, operation: Operation::of_row(row), span: row.interval()? })
+    }
+
+    fn is_in_etcd(&self) -> bool {
+        let quotes_request = self.row.fields.iter().any(|(name, _)| name == "request" || name == "request content");
+        self.operation.layer == Layer::Etcd || quotes_request
+    }
+
+    fn encloses(&self, inner: &Self) -> bool {
+        self.span.widened(OTHER_CLOCK).encloses(inner.span)
+    }
+
+    /// Whether this request waited for an operation in etcd.
+    fn waited_for(&self, etcd: &Self) -> bool {
+        const WRITES: [&str; 8] = ["PUT", "POST", "PATCH", "DELETE", "Update", "Create", "Patch", "Delete"];
+        const SIGNS_OF_A_READ: [&str; 3] = ["range_begin", "read-only", "KV/Range"];
+        let is_read = SIGNS_OF_A_READ.iter().any(|sign| etcd.row.raw.contains(sign));
+        let began_together = self.span.start.abs_diff(etcd.span.start) < OTHER_CLOCK as u64;
+        let fits = if WRITES.contains(&&*self.operation.verb) {
+            // A write reads the object first.
+            !is_read || began_together
+        } else {
+            is_read && began_together
+        };
+        fits && self.encloses(etcd)
+    }
+
+    /// etcd logs one slow operation as a warning and as a trace.
+    fn is_repeated_by(&self, other: &Self) -> bool {
+        let coincide = self.span.start.abs_diff(other.span.start) <= SAME_CLOCK as u64
+            && self.span.end.abs_diff(other.span.end) <= SAME_CLOCK as u64;
+        let are_both_traces = self.row.trace.is_some() && other.row.trace.is_some();
+        let differ_in_kind = !are_both_traces && self.row.message != other.row.message;
+        coincide && differ_in_kind && self.row.id.source == other.row.id.source
+    }
+
+    fn is_same_request(&self, other: &Self) -> bool {
+        let have_other_ids = !self.operation.audit_id.is_empty() && !other.operation.audit_id.is_empty();
+        let are_nested = self.encloses(other) || other.encloses(self);
+        self.operation.layer != other.operation.layer && !have_other_ids && are_nested
+    }
+}
+
+fn infer_relation(own: &Timed, other: &Timed) -> Option<&'static str> {
+    if own.operation.key != other.operation.key {
+        return None;
+    }
+    match (own.is_in_etcd(), other.is_in_etcd()) {
+        (true, true) if own.is_repeated_by(other) => Some("the same operation in etcd"),
+        (false, true) if own.waited_for(other) => Some("the etcd operation that it waited on"),
+        (true, false) if other.waited_for(own) => Some("the request that waited on it"),
+        (false, false) if own.is_same_request(other) => Some("a part of the same request"),
+        _ => None,
+    }
+}

@@ -1,0 +1,206 @@
+//! Where a trace's time went. A step's time was spent before its message, so "About to X" never measures X.
+
+use Phase::{Cache, Etcd, Other, Response, Webhook};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::format::trace::{Step, Trace, Writer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Phase {
+    Etcd,
+    Webhook,
+    Response,
+    Cache,
+    Other,
+}
+
+impl Phase {
+    pub const ALL: [Self; 5] = [Self::Etcd, Self::Webhook, Self::Response, Self::Cache, Self::Other];
+
+    pub fn name(self) -> &'static str {
+        ["etcd", "webhook", "response", "cache", "other"][self as usize]
+    }
+}
+
+/// How the names of known steps start, their phase, and where their time went.
+const STEPS: &[(&[&str], Phase, &str)] = &[
+    (&["Txn call", "Transaction committed"], Etcd, "Waiting for etcd to commit the write."),
+    (&["About to write a response"], Etcd, "Reading the object from storage; the writing comes after this step."),
+    (&["initial value restored", "About to apply patch"], Etcd, "Reading the current object, usually from etcd."),
+    (&["Retry value restored"], Etcd, "Reading the object again after a conflict with another writer."),
+    (&["Transaction prepared"], Etcd, "Getting a lease from etcd and, in old releases, running admission."),
+    (&["Listing from storage done"], Etcd, "Listing the objects from etcd or the watch cache."),
+    (&["Request completed"], Webhook, "The round trip to the webhook."),
+    (
+        &["Writing http response", "Transformed response", "Write call"],
+        Response,
+        "Encoding the response and sending it: it is large, or the client is slow.",
+    ),
+    (&["Ready"], Cache, "Waiting for the watch cache to start."),
+    (&["watchCache locked"], Cache, "Waiting for the watch cache's lock."),
+    (&["watchCache fresh"], Cache, "Waiting for the watch cache to catch up with etcd."),
+    (&["Listed items from cache", "Filtered items"], Cache, "Scanning the watch cache."),
+    (
+        &["Write to database call", "Object stored in database", "Object deleted from database"],
+        Other,
+        "Admission and storage together; this step does not tell them apart.",
+    ),
+    (&["About to Encode"], Other, "Applying the update, admission included."),
+    (&["limitedReadBody"], Other, "Reading the request's body from the client."),
+    (&["Conversion done"], Other, "Decoding the request."),
+    (&["About to check admission control"], Other, "Applying the patch."),
+    (&["TransformToStorage"], Other, "Encrypting the object for storage."),
+    (&["Objects listed"], Other, "Waiting for the API server to answer the first list."),
+    (
+        &["process raft request"],
+        Etcd,
+        "Syncing the write to disk and to other members, or queueing behind earlier writes.",
+    ),
+    (
+        &["agreement among raft nodes"],
+        Etcd,
+        "Waiting for earlier writes to be committed and applied: this read is a victim, not a cause.",
+    ),
+    (&["read index received"], Etcd, "A round trip to the leader, or a raft loop that is blocked on the disk."),
+    (&["applied index is now lower"], Etcd, "Waiting for a backlog of writes to be applied."),
+    (&["compare"], Etcd, "Usually waiting for a lock that a commit to disk holds."),
+    (
+        &["range keys from in-memory", "count revisions from in-memory"],
+        Etcd,
+        "Walking the index: many keys, a contended lock, or too little CPU.",
+    ),
+    (
+        &["range keys from bolt db"],
+        Etcd,
+        "Reading values from the database: a big read, or pages that are not in memory.",
+    ),
+    (&["filter and sort", "assemble the response"], Etcd, "Building a big response."),
+    (
+        &["get authentication metadata", "check requests", "marshal mvccpb"],
+        Etcd,
+        "Trivial work, so the process was probably short of CPU.",
+    ),
+    (&["store kv pair", "physically"], Etcd, "Writing to the database."),
+];
+
+/// The phase of a nested or separate trace, by its name.
+fn of_trace_name(name: &str) -> Option<(Phase, &'static str)> {
+    Some(match name {
+        _ if name.ends_with("etcd3") => (Etcd, "The storage layer's call to etcd."),
+        _ if name.ends_with(" webhook") => (Webhook, "A call to a webhook."),
+        _ if name.starts_with("cacher") => (Cache, "A read from the watch cache."),
+        "SerializeObject" => (Response, "Encoding the response and sending it."),
+        _ => return None,
+    })
+}
+
+/// A step's phase, and one sentence on where its time went.
+pub fn explain(step: &Step) -> Option<(Phase, &'static str)> {
+    let known = || {
+        STEPS
+            .iter()
+            .find(|(starts, ..)| {
+                starts.iter().any(|start| {
+                    start.as_bytes().first() == step.name.as_bytes().first() && step.name.starts_with(start)
+                })
+            })
+            .map(|(_, phase, text)| (*phase, *text))
+    };
+    if step.nested { of_trace_name(&step.name) } else { known() }
+}
+
+/// Nanoseconds in each phase. They add up to the trace's total.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Phases(pub [i64; 5]);
+
+impl Phases {
+    pub fn of(trace: &Trace) -> Self {
+        let mut spent = [0_i64; 5];
+        let has_nested = trace.steps.iter().any(|step| step.nested);
+        for (at, step) in trace.steps.iter().enumerate().take(100) {
+            let Some((phase, _)) = explain(step) else { continue };
+            let slot = &mut spent[phase as usize];
+            if step.nested && trace.within(at).is_empty() {
+                // Only a bound is known. The next step that names its own time limits it further.
+                let limits = |next: &&Step| {
+                    (next.nested && next.offset > step.offset + step.duration / 10)
+                        || explain(next).is_some_and(|(phase, _)| phase == Response)
+                };
+                let end =
+                    trace.steps[at + 1..].iter().find(limits).map_or(step.end(), |next| next.offset.min(step.end()));
+                *slot = (*slot).max(end.saturating_sub(step.offset));
+            } else if !(step.nested || (has_nested && step.depth == 0 && phase == Etcd)) {
+                // A parent's step repeats the time of the traces that are nested in it.
+                *slot = slot.saturating_add(step.duration.max(0));
+            }
+        }
+        let own =
+            if trace.writer == Writer::Etcd { Some(Etcd) } else { of_trace_name(&trace.name).map(|(phase, _)| phase) };
+        let mut left = trace.total.max(0);
+        for phase in [Response, Webhook, Cache, Etcd] {
+            spent[phase as usize] = spent[phase as usize].clamp(0, left);
+            left -= spent[phase as usize];
+        }
+        let rest = own.filter(|_| spent[Other as usize] < left / 2 || trace.writer == Writer::Etcd).unwrap_or(Other);
+        spent[Other as usize] = 0;
+        spent[rest as usize] += left;
+        Self(spent)
+    }
+
+    pub fn get(&self, phase: Phase) -> i64 {
+        self.0[phase as usize]
+    }
+
+    pub fn longest(&self) -> Phase {
+        Phase::ALL.into_iter().max_by_key(|phase| self.get(*phase)).unwrap_or(Other)
+    }
+}
+
+/// The stretches of a trace, as (start, end), that no step accounts for.
+pub fn unaccounted(trace: &Trace) -> Vec<(i64, i64)> {
+    let leaves = trace.steps.iter().enumerate().filter(|(at, _)| trace.within(*at).is_empty());
+    let mut covered: Vec<(i64, i64)> =
+        leaves.map(|(_, step)| (step.offset, step.end())).chain([(trace.total, trace.total)]).collect();
+    covered.sort();
+    let (mut reached, mut gaps) = (0, Vec::new());
+    for (start, end) in covered {
+        gaps.extend(
+            (start.min(trace.total).saturating_sub(reached) > trace.total / 50)
+                .then_some((reached, start.min(trace.total))),
+        );
+        reached = reached.max(end);
+    }
+    gaps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::format::trace::kube;
+
+    fn trace(steps: &str) -> Trace {
+        let lines: String = steps.lines().map(|line| format!("\nTrace[1]: {line}")).collect();
+        kube::parse(&format!("Trace[1]: \"List\" url:/a (07-Mar-2025 09:15:06.000) (total time: 1000ms):{lines}"))
+            .unwrap()
+    }
+
+    fn millis(steps: &str) -> [i64; 5] {
+        Phases::of(&trace(steps)).0.map(|nanos| nanos / 1_000_000)
+    }
+
+    #[test]
+    fn a_nested_bound_ends_where_the_writing_starts() {
+        assert_eq!(
+            millis("[\"List etcd3\" 1000ms (09:15:06.000)]\n---\"Writing http response done\" 600ms (09:15:07.000)"),
+            [400, 0, 600, 0, 0]
+        );
+    }
+
+    #[test]
+    fn storage_is_not_blamed_for_a_webhook_inside_it() {
+        let steps = "[\"GuaranteedUpdate etcd3\" 1000ms (09:15:06.000)\n[\"Call mutating webhook\" 990ms (09:15:06.010)\n\
+            ---\"Request completed\" 900ms (09:15:06.910)]]\n---\"Object stored in database\" 995ms (09:15:06.999)";
+        assert_eq!(millis(steps), [0, 900, 0, 0, 100]);
+        assert_eq!(unaccounted(&trace("---\"Conversion done\" 100ms (09:15:06.100)")), [(100_000_000, 1_000_000_000)]);
+    }
+}
