@@ -8,11 +8,29 @@ use std::io::{BufWriter, Write};
 use chrono::DateTime;
 
 const NEEDLE: &str = "quarantined-7f3a";
-const SPACES: [&str; 8] = ["kube-system", "monitoring", "shop", "billing", "ingress", "storage", "ci", "search"];
-const KINDS: [&str; 10] =
-    ["leases", "leases", "leases", "pods", "pods", "configmaps", "secrets", "events", "endpoints", "jobs"];
-const AGENTS: [&str; 7] =
-    ["kubelet", "kube-scheduler", "kube-controller-manager", "csi-attacher", "argocd", "prometheus", "kubectl"];
+const SPACES: [&str; 8] =
+    ["kube-system", "monitoring", "shop", "billing", "ingress", "storage", "ci", "search"];
+const KINDS: [&str; 10] = [
+    "leases",
+    "leases",
+    "leases",
+    "pods",
+    "pods",
+    "configmaps",
+    "secrets",
+    "events",
+    "endpoints",
+    "jobs",
+];
+const AGENTS: [&str; 7] = [
+    "kubelet",
+    "kube-scheduler",
+    "kube-controller-manager",
+    "csi-attacher",
+    "argocd",
+    "prometheus",
+    "kubectl",
+];
 const VERBS: [(&str, &str); 7] = [
     ("Get", "GET"),
     ("Get", "GET"),
@@ -22,8 +40,15 @@ const VERBS: [(&str, &str); 7] = [
     ("Patch", "PATCH"),
     ("List", "LIST"),
 ];
-const ROUTES: [&str; 7] =
-    ["/api/cart", "/api/items", "/api/search", "/api/checkout", "/login", "/static/app.js", "/healthz"];
+const ROUTES: [&str; 7] = [
+    "/api/cart",
+    "/api/items",
+    "/api/search",
+    "/api/checkout",
+    "/login",
+    "/static/app.js",
+    "/healthz",
+];
 
 /// Its text, its level, its duration in microseconds (zero for none) and its group (empty for none).
 type Record = (String, &'static str, u64, &'static str);
@@ -66,11 +91,16 @@ fn iso(micros: u64) -> String {
 }
 
 fn go(micros: u64) -> String {
-    if micros >= 1_000_000 { format!("{:.6}s", micros as f64 / 1e6) } else { format!("{:.3}ms", micros as f64 / 1e3) }
+    if micros >= 1_000_000 {
+        format!("{:.6}s", micros as f64 / 1e6)
+    } else {
+        format!("{:.3}ms", micros as f64 / 1e3)
+    }
 }
 
 fn etcd(dice: &mut Dice, now: u64, name: &str) -> Record {
-    let (key, took) = (format!("/registry/{}/{}/{name}", dice.pick(&KINDS), dice.pick(&SPACES)), dice.slow(1e5));
+    let (key, took) =
+        (format!("/registry/{}/{}/{name}", dice.pick(&KINDS), dice.pick(&SPACES)), dice.slow(1e5));
     let (id, number, length, end) = (dice.bits(30), dice.bits(22), go(took), iso(now));
     let (level, caller, took, rest) = match dice.fraction() {
         ..0.45 => (
@@ -105,11 +135,17 @@ fn etcd(dice: &mut Dice, now: u64, name: &str) -> Record {
             format!(r#"lost TCP streaming connection","peer":"{name}","error":"EOF""#),
         ),
     };
-    (format!(r#"{{"level":"{level}","ts":"{end}","caller":"{caller}","msg":"{rest}}}"#), level, took, caller)
+    (
+        format!(r#"{{"level":"{level}","ts":"{end}","caller":"{caller}","msg":"{rest}}}"#),
+        level,
+        took,
+        caller,
+    )
 }
 
 fn trace(dice: &mut Dice, now: u64, kind: &str, path: &str) -> Record {
-    let ((operation, verb), took, mark) = (dice.pick(&VERBS), dice.slow(5e5), format!("Trace[{}]:", dice.bits(30)));
+    let ((operation, verb), took, mark) =
+        (dice.pick(&VERBS), dice.slow(5e5), format!("Trace[{}]:", dice.bits(30)));
     let audit = format!(
         "{:08x}-{:04x}-4{:03x}-9{:03x}-{:012x}",
         dice.bits(32),
@@ -118,7 +154,8 @@ fn trace(dice: &mut Dice, now: u64, kind: &str, path: &str) -> Record {
         dice.bits(12),
         dice.bits(48)
     );
-    let (millis, start, end, length) = (took / 1000, stamp(now - took, "%T%.3f"), stamp(now, "%T%.3f"), go(took));
+    let (millis, start, end, length) =
+        (took / 1000, stamp(now - took, "%T%.3f"), stamp(now, "%T%.3f"), go(took));
     let steps = match operation {
         "Get" | "List" => format!("---\"About to write a response\" {millis}ms ({end})"),
         _ => format!(
@@ -162,13 +199,20 @@ fn apiserver(dice: &mut Dice, now: u64, name: &str) -> Record {
             "",
         ),
         _ => (
-            format!("status.go:71] apiserver received an error for {path} that is not a status: context canceled"),
+            format!(
+                "status.go:71] apiserver received an error for {path} that is not a status: context canceled"
+            ),
             "error",
             0,
             "",
         ),
     };
-    (format!("{}{}       1 {text}", level[..1].to_uppercase(), stamp(now, "%m%d %T%.6f")), level, took, verb)
+    (
+        format!("{}{}       1 {text}", level[..1].to_uppercase(), stamp(now, "%m%d %T%.6f")),
+        level,
+        took,
+        verb,
+    )
 }
 
 fn app(dice: &mut Dice, now: u64, name: &str) -> Record {
@@ -210,17 +254,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "access" => (access, "status"),
         _ => return Err("KIND is etcd, apiserver, app or access".into()),
     };
-    let (mut out, wanted) = (BufWriter::new(std::fs::File::create(file)?), mib.parse::<u64>()? << 20);
+    let (mut out, wanted) =
+        (BufWriter::new(std::fs::File::create(file)?), mib.parse::<u64>()? << 20);
     let (mut levels, mut groups) = (BTreeMap::<&str, u64>::new(), BTreeMap::<&str, u64>::new());
-    let (mut dice, mut now, mut size, mut needles, mut slow) = (Dice(0), 1_780_000_000_000_000, 0, 0, 0);
+    let (mut dice, mut now, mut size, mut needles, mut slow) =
+        (Dice(0), 1_780_000_000_000_000, 0, 0, 0);
     while size < wanted {
         now += (-dice.fraction().ln() * 20_000.0) as u64;
         let (rare, jitter) = (dice.fraction() < 0.0001, dice.bits(9));
         let name = if rare { NEEDLE.to_owned() } else { format!("w-{:05x}", dice.bits(20)) };
         let (text, level, took, group) = make(&mut dice, now - jitter, &name);
         writeln!(out, "{text}")?;
-        (size, needles, slow) =
-            (size + text.len() as u64 + 1, needles + u64::from(rare), slow + u64::from(took > 2_000_000));
+        (size, needles, slow) = (
+            size + text.len() as u64 + 1,
+            needles + u64::from(rare),
+            slow + u64::from(took > 2_000_000),
+        );
         *levels.entry(level).or_default() += 1;
         *groups.entry(group).or_default() += 1;
     }

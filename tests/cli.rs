@@ -47,8 +47,16 @@ fn counts(field: &str, file: &str) -> Value {
 #[test]
 fn awkward_files_read_as_expected() {
     for (name, expected) in read_json("tests/fixtures/awkward/expected.json").as_object().unwrap() {
-        let rows =
-            list("rows", &["query", "| sort record", &format!("tests/fixtures/awkward/{name}"), "--year", "2025"]);
+        let rows = list(
+            "rows",
+            &[
+                "query",
+                "| sort record",
+                &format!("tests/fixtures/awkward/{name}"),
+                "--year",
+                "2025",
+            ],
+        );
         let each = |key: &str| expected[key].as_array().into_iter().flatten();
         let row = |item: &Value| &rows[item["record"].as_u64().unwrap() as usize];
         assert_eq!(
@@ -58,11 +66,15 @@ fn awkward_files_read_as_expected() {
         );
         assert!(each("levels").zip(&rows).all(|(level, row)| row["level"] == *level), "{name}");
         assert!(
-            each("contains").all(|item| row(item)["raw"].as_str().unwrap().contains(item["text"].as_str().unwrap())),
+            each("contains").all(|item| row(item)["raw"]
+                .as_str()
+                .unwrap()
+                .contains(item["text"].as_str().unwrap())),
             "{name}"
         );
         assert!(
-            each("fields").all(|item| row(item)["fields"][item["name"].as_str().unwrap()] == item["value"]),
+            each("fields")
+                .all(|item| row(item)["fields"][item["name"].as_str().unwrap()] == item["value"]),
             "{name}"
         );
     }
@@ -71,18 +83,27 @@ fn awkward_files_read_as_expected() {
 #[test]
 fn every_injected_fault_is_found_with_its_cause_and_nothing_else() {
     let causes = json!({ "disk": "etcd-disk", "freeze": "etcd-unresponsive", "slow-webhook": "webhook", "big-list": "large-read", "dead-webhook": null });
-    for (folder, consequence) in [("example", "leader-lost"), ("tests/fixtures/incident-three-members", "election")] {
+    for (folder, consequence) in
+        [("example", "leader-lost"), ("tests/fixtures/incident-three-members", "election")]
+    {
         let (consequences, mut found): (Vec<_>, Vec<_>) = list("findings", &["findings", folder])
             .into_iter()
             .filter(|finding| finding["severity"] != "info")
             .partition(|finding| finding["caused_by"].is_string());
-        assert_eq!(consequences.iter().map(|finding| &finding["kind"]).collect::<Vec<_>>(), [consequence]);
+        assert_eq!(
+            consequences.iter().map(|finding| &finding["kind"]).collect::<Vec<_>>(),
+            [consequence]
+        );
         found.sort_by_key(|finding| millis(&finding["start"]));
         let faults = read_json(&format!("{folder}/faults.json"));
         assert_eq!(found.len(), faults.as_array().unwrap().len());
         for (finding, fault) in found.iter().zip(faults.as_array().unwrap()) {
             assert_eq!(finding["cause"], causes[fault["fault"].as_str().unwrap()]);
-            assert!((millis(&fault["start"])..millis(&fault["end"])).contains(&millis(&finding["start"])), "{finding}");
+            assert!(
+                (millis(&fault["start"])..millis(&fault["end"]))
+                    .contains(&millis(&finding["start"])),
+                "{finding}"
+            );
         }
     }
 }
@@ -93,7 +114,10 @@ fn control_plane_logs_read_as_expected() {
     for (name, expected) in read_json(&format!("{folder}/expected.json")).as_object().unwrap() {
         let file = &format!("{folder}/{name}");
         let source = &list("sources", &["sources", file])[0];
-        assert!(["records", "first", "last"].iter().all(|key| source[key] == expected[key]), "{source}");
+        assert!(
+            ["records", "first", "last"].iter().all(|key| source[key] == expected[key]),
+            "{source}"
+        );
         assert_eq!(counts("level", file), expected["levels"]);
         assert_eq!(
             rows("trace=* | stats count(), max(duration) as most", file),
@@ -103,9 +127,12 @@ fn control_plane_logs_read_as_expected() {
         for (phrase, count) in expected["records_containing"].as_object().unwrap() {
             assert_eq!(rows(&format!("\"{phrase}\""), file).len(), *count);
         }
-        let middle = millis(&expected["longest_run_of_overlapping_traces"]["start"]).map(|start| start + 200);
-        assert!(list("findings", &["findings", file]).iter().any(|finding| finding["kind"] == "stall"
-            && (millis(&finding["start"])..millis(&finding["end"])).contains(&middle)));
+        let middle = millis(&expected["longest_run_of_overlapping_traces"]["start"])
+            .map(|start| start + 200);
+        assert!(
+            list("findings", &["findings", file]).iter().any(|finding| finding["kind"] == "stall"
+                && (millis(&finding["start"])..millis(&finding["end"])).contains(&middle))
+        );
     }
 }
 
@@ -116,28 +143,32 @@ fn patterns_and_levels_agree_with_loghub() {
         let truth = std::fs::read_to_string(format!("{folder}/{name}_2k.truth.tsv")).unwrap();
         let (mut ours, mut theirs) =
             (BTreeMap::<String, BTreeSet<usize>>::new(), BTreeMap::<&str, BTreeSet<usize>>::new());
-        for (at, (row, line)) in rows("| sort line | fields level, pattern", &format!("{folder}/{name}_2k.log"))
-            .iter()
-            .zip(truth.lines().skip(1))
-            .enumerate()
+        for (at, (row, line)) in
+            rows("| sort line | fields level, pattern", &format!("{folder}/{name}_2k.log"))
+                .iter()
+                .zip(truth.lines().skip(1))
+                .enumerate()
         {
             let cells: Vec<&str> = line.split('\t').collect();
             assert_eq!(
                 row["level"],
-                json!(
-                    cells.get(2).map(|level| level.to_lowercase().replace("notice", "info").replace("warning", "warn"))
-                ),
+                json!(cells.get(2).map(|level| {
+                    level.to_lowercase().replace("notice", "info").replace("warning", "warn")
+                })),
                 "{name}: {line}"
             );
             ours.entry(row["pattern"].to_string()).or_default().insert(at);
             theirs.entry(cells[1]).or_default().insert(at);
         }
-        ours.values().filter(|group| theirs.values().any(|other| other == *group)).map(BTreeSet::len).sum::<usize>()
-            as f64
+        ours.values()
+            .filter(|group| theirs.values().any(|other| other == *group))
+            .map(BTreeSet::len)
+            .sum::<usize>() as f64
             / 2000.0
     };
     let accuracies =
-        ["Apache", "HDFS", "Linux", "OpenSSH", "OpenStack", "Proxifier", "Spark", "Zookeeper"].map(accuracy);
+        ["Apache", "HDFS", "Linux", "OpenSSH", "OpenStack", "Proxifier", "Spark", "Zookeeper"]
+            .map(accuracy);
     assert!(accuracies.iter().sum::<f64>() / 8.0 > 0.95, "{accuracies:?}");
 }
 
@@ -157,5 +188,8 @@ fn a_format_of_ones_own_is_read_and_controls_never_reach_the_terminal() {
         "--shift",
         "1s",
     ]);
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), "2025-03-07T09:15:01.000Z warn  too\\u{7} hot unit=oven\n");
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        "2025-03-07T09:15:01.000Z warn  too\\u{7} hot unit=oven\n"
+    );
 }

@@ -17,7 +17,8 @@ fn printed(args: &str) -> String {
 
 #[test]
 fn every_command_keeps_its_flags() {
-    const EVERYWHERE: &str = "--json --year --zone --date-order --shift --encoding --format --regex --time-layout";
+    const EVERYWHERE: &str =
+        "--json --year --zone --date-order --shift --encoding --format --regex --time-layout";
     let commands = [
         ("sources", "--summary"),
         ("query", "--limit --export"),
@@ -84,8 +85,14 @@ fn exit_statuses_are_as_promised() {
 #[test]
 fn a_pipe_gets_no_colour_and_may_close_early() {
     let pipe = Stdio::piped;
-    let mut child = logfall("query level=error -").stdin(pipe()).stdout(pipe()).stderr(pipe()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(&b"2025-03-07 09:15:02 ERROR \x1b[31mburnt\x1b[0m\n".repeat(20_000)).unwrap();
+    let mut child =
+        logfall("query level=error -").stdin(pipe()).stdout(pipe()).stderr(pipe()).spawn().unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&b"2025-03-07 09:15:02 ERROR \x1b[31mburnt\x1b[0m\n".repeat(20_000))
+        .unwrap();
     let mut start = [0; 37];
     child.stdout.take().unwrap().read_exact(&mut start).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -99,7 +106,11 @@ fn a_failed_write_leaves_the_report_that_was_there() {
     let folder = tempfile::tempdir().unwrap();
     let (report, viewer) = (folder.path().join("report.html"), folder.path().join("viewer.html"));
     std::fs::write(&report, "good").unwrap();
-    std::fs::write(&viewer, "<title></title><!--report--><!--/report--><script id=\"engine\"></script>").unwrap();
+    std::fs::write(
+        &viewer,
+        "<title></title><!--report--><!--/report--><script id=\"engine\"></script>",
+    )
+    .unwrap();
     // Files may grow to a few hundred bytes, as on a full disk.
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" report example -o \"$1\" --viewer \"$2\"";
     let output = Command::new("sh")
@@ -109,5 +120,8 @@ fn a_failed_write_leaves_the_report_that_was_there() {
         .unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("report.html cannot be written"));
     assert_eq!(output.status.code(), Some(2));
-    assert_eq!((std::fs::read(&report).unwrap(), folder.path().read_dir().unwrap().count()), (b"good".to_vec(), 2));
+    assert_eq!(
+        (std::fs::read(&report).unwrap(), folder.path().read_dir().unwrap().count()),
+        (b"good".to_vec(), 2)
+    );
 }

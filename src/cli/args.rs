@@ -156,12 +156,16 @@ fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
     names: [&'static str; N],
     values: [T; N],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).map(move |name| values[names.iter().position(|known| *known == name).unwrap_or(0)])
+    PossibleValuesParser::new(names)
+        .map(move |name| values[names.iter().position(|known| *known == name).unwrap_or(0)])
 }
 
 impl Reading {
     pub fn options(self) -> Result<Options> {
-        let custom = self.regex.map(|regex| CustomFormat::new(&regex, self.time_layout.as_deref())).transpose();
+        let custom = self
+            .regex
+            .map(|regex| CustomFormat::new(&regex, self.time_layout.as_deref()))
+            .transpose();
         let custom = custom.map_err(|error| Error::new(format!("--regex: {error}.")))?;
         let settings = Settings {
             format: self.format,

@@ -31,10 +31,13 @@ impl Threads {
         let (paths, count): (Arc<[PathBuf]>, _) =
             (paths.into(), thread::available_parallelism().map_or(1, usize::from));
         let spawn = |_| {
-            let ((sender, calls), disk) = (mpsc::channel::<Call>(), Disk { paths: paths.clone(), open: Vec::new() });
+            let ((sender, calls), disk) =
+                (mpsc::channel::<Call>(), Disk { paths: paths.clone(), open: Vec::new() });
             thread::spawn(move || {
                 let mut shard = Shard::new(disk, limits::CACHE_BYTES / count);
-                calls.into_iter().for_each(|(request, reply)| _ = reply.send(block_on(shard.answer(&request))));
+                calls
+                    .into_iter()
+                    .for_each(|(request, reply)| _ = reply.send(block_on(shard.answer(&request))));
             });
             sender
         };
@@ -47,12 +50,21 @@ impl Host for Threads {
         self.workers.len()
     }
 
-    fn call(&self, worker: usize, request: Vec<u8>, _: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
+    fn call(
+        &self,
+        worker: usize,
+        request: Vec<u8>,
+        _: Option<u32>,
+    ) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
         let (reply, answer) = oneshot::channel();
         // If the thread is gone, `reply` is dropped with the error, and the answer says so.
         let _ = self.workers[worker].send((request, reply));
         answer
-            .map(|answer| answer.map_err(|_| Error::new("a worker stopped unexpectedly, which is a fault in logfall")))
+            .map(|answer| {
+                answer.map_err(|_| {
+                    Error::new("a worker stopped unexpectedly, which is a fault in logfall")
+                })
+            })
             .boxed_local()
     }
 
@@ -72,7 +84,11 @@ impl Host for Threads {
 }
 
 fn reader(path: &Path) -> io::Result<Box<dyn ReadSeek>> {
-    Ok(if path == Path::new(STANDARD_INPUT) { Box::new(Pipe(io::stdin())) } else { Box::new(File::open(path)?) })
+    Ok(if path == Path::new(STANDARD_INPUT) {
+        Box::new(Pipe(io::stdin()))
+    } else {
+        Box::new(File::open(path)?)
+    })
 }
 
 /// The engine seeks only in files whose size it knows.

@@ -23,7 +23,11 @@ impl Inputs {
             return Ok(());
         }
         let metadata = path.metadata().map_err(|error| {
-            Error::new(format!("{} cannot be opened: {}. Check the path.", path.display(), cause(&error)))
+            Error::new(format!(
+                "{} cannot be opened: {}. Check the path.",
+                path.display(),
+                cause(&error)
+            ))
         })?;
         let shown = shown(path);
         if !metadata.is_dir() {
@@ -41,17 +45,39 @@ impl Inputs {
                 Err(error) => (error.path().unwrap_or(path), None),
             };
             let within = self::shown(file.strip_prefix(path).unwrap_or(file));
-            self.push(file, format!("{folder}/{within}"), folder.len() + 1, metadata.as_ref(), Some(first));
+            self.push(
+                file,
+                format!("{folder}/{within}"),
+                folder.len() + 1,
+                metadata.as_ref(),
+                Some(first),
+            );
         }
         Ok(())
     }
 
-    fn push(&mut self, file: &Path, path: String, name_start: usize, metadata: Option<&Metadata>, folder: Option<u32>) {
-        let modified = metadata.and_then(|metadata| metadata.modified().ok()).unwrap_or_else(SystemTime::now);
+    fn push(
+        &mut self,
+        file: &Path,
+        path: String,
+        name_start: usize,
+        metadata: Option<&Metadata>,
+        folder: Option<u32>,
+    ) {
         let modified =
-            modified.duration_since(UNIX_EPOCH).map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(0));
+            metadata.and_then(|metadata| metadata.modified().ok()).unwrap_or_else(SystemTime::now);
+        let modified = modified
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(0));
         let size = metadata.filter(|metadata| metadata.is_file()).map(Metadata::len);
-        self.inputs.push(Input { file: self.paths.len() as u32, path, name_start, size, modified, folder });
+        self.inputs.push(Input {
+            file: self.paths.len() as u32,
+            path,
+            name_start,
+            size,
+            modified,
+            folder,
+        });
         self.paths.push(file.to_owned());
     }
 }

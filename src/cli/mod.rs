@@ -20,7 +20,9 @@ const FAILURE: u8 = 2;
 pub fn run() -> ExitCode {
     let args = args::Args::parse();
     let mut out = Out::new();
-    match futures::executor::block_on(commands::run(args, &mut out)).and_then(|status| out.flush().map(|()| status)) {
+    match futures::executor::block_on(commands::run(args, &mut out))
+        .and_then(|status| out.flush().map(|()| status))
+    {
         Ok(status) => status,
         Err(_) if out.is_closed() => ExitCode::SUCCESS,
         Err(error) => {

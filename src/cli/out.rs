@@ -40,7 +40,11 @@ impl Out {
 
     /// For an export, which is exact in a file or a pipe, and harmless on a terminal.
     pub fn write_data(&mut self, text: &str) -> Result<()> {
-        if self.is_terminal { self.write(&escape_lines(&text.replace("\r\n", "\n"))) } else { self.write(text) }
+        if self.is_terminal {
+            self.write(&escape_lines(&text.replace("\r\n", "\n")))
+        } else {
+            self.write(text)
+        }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -49,8 +53,11 @@ impl Out {
     }
 
     fn check(&mut self, result: io::Result<()>) -> Result<()> {
-        self.closed |= result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
-        result.map_err(|error| Error::new(format!("The output cannot be written: {}.", super::inputs::cause(&error))))
+        self.closed |=
+            result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        result.map_err(|error| {
+            Error::new(format!("The output cannot be written: {}.", super::inputs::cause(&error)))
+        })
     }
 }
 
@@ -71,12 +78,21 @@ pub struct Meter {
 
 impl Meter {
     pub fn new() -> Option<Self> {
-        io::stderr().is_terminal().then(|| Self { next: Instant::now() + Duration::from_millis(400), shown: false })
+        io::stderr()
+            .is_terminal()
+            .then(|| Self { next: Instant::now() + Duration::from_millis(400), shown: false })
     }
 
     pub fn show(&mut self, progress: impl FnOnce() -> Option<Progress>) {
-        if let Some(Progress { read, total }) = (Instant::now() >= self.next).then(progress).flatten() {
-            let _ = write!(io::stderr(), "\rreading {} of {}\x1b[K", format_bytes(read), format_bytes(total));
+        if let Some(Progress { read, total }) =
+            (Instant::now() >= self.next).then(progress).flatten()
+        {
+            let _ = write!(
+                io::stderr(),
+                "\rreading {} of {}\x1b[K",
+                format_bytes(read),
+                format_bytes(total)
+            );
             (self.next, self.shown) = (Instant::now() + Duration::from_millis(100), true);
         }
     }

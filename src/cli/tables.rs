@@ -18,8 +18,9 @@ fn align(names: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
         .chain(rows)
         .map(|row: Vec<String>| row.iter().map(|cell| escape(cell).into_owned()).collect())
         .collect();
-    let widths: Vec<usize> =
-        (0..names.len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(100)).collect();
+    let widths: Vec<usize> = (0..names.len())
+        .map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(100))
+        .collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(names).zip(&widths).map(|((cell, name), width)| {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
@@ -58,8 +59,13 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
             note,
         ]
     };
-    let mut text = align(&["source", "format", ">size", ">records", "first", "last", "notes"], sources.iter().map(row));
-    for (source, summary) in sources.iter().filter_map(|source| Some((source, diagnosis?.summaries.get(&source.id)?))) {
+    let mut text = align(
+        &["source", "format", ">size", ">records", "first", "last", "notes"],
+        sources.iter().map(row),
+    );
+    for (source, summary) in
+        sources.iter().filter_map(|source| Some((source, diagnosis?.summaries.get(&source.id)?)))
+    {
         text += &format!("\n{}\n", escape(&source.name));
         text.extend(summary.iter().map(|(label, line)| format!("  {label}: {}\n", escape(line))));
     }
@@ -67,18 +73,23 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
 }
 
 pub fn result(table: &Table, limit: usize) -> String {
-    let numeric = |column: usize| table.rows.iter().all(|row| matches!(row[column], Value::Number(_) | Value::Null));
+    let numeric = |column: usize| {
+        table.rows.iter().all(|row| matches!(row[column], Value::Number(_) | Value::Null))
+    };
     let names: Vec<String> = table
         .headings
         .iter()
         .enumerate()
         .map(|(at, heading)| format!("{}{}", if numeric(at) { ">" } else { "" }, heading.name))
         .collect();
-    let rows = table
-        .rows
-        .iter()
-        .take(limit)
-        .map(|row| table.headings.iter().zip(row).map(|(heading, cell)| heading.format(cell, Zone::UTC)).collect());
+    let rows = table.rows.iter().take(limit).map(|row| {
+        table
+            .headings
+            .iter()
+            .zip(row)
+            .map(|(heading, cell)| heading.format(cell, Zone::UTC))
+            .collect()
+    });
     align(&names.iter().map(String::as_str).collect::<Vec<_>>(), rows)
 }
 
@@ -90,7 +101,13 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
         let [(_, clients), ..] = finding.affected.describe();
         let lines = [
             ("when", group.iter().map(|finding| when(finding)).collect::<Vec<_>>().join(", ")),
-            ("kind", finding.cause.as_ref().map_or(finding.kind.clone(), |cause| format!("{}, {cause}", finding.kind))),
+            (
+                "kind",
+                finding
+                    .cause
+                    .as_ref()
+                    .map_or(finding.kind.clone(), |cause| format!("{}, {cause}", finding.kind)),
+            ),
             ("caused by", cause.map(|cause| cause.title.clone()).unwrap_or_default()),
             ("why", finding.explanation.clone()),
             ("clients", clients),
@@ -100,9 +117,15 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
         let details: String = lines
             .iter()
             .filter(|(_, text)| !text.is_empty())
-            .map(|(label, text)| format!("      {} {}\n", paint(&format!("{label:9}"), None, colour), escape(text)))
+            .map(|(label, text)| {
+                format!("      {} {}\n", paint(&format!("{label:9}"), None, colour), escape(text))
+            })
             .collect();
-        let times = if group.len() > 1 { format!(" (the worst of {})", group.len()) } else { String::new() };
+        let times = if group.len() > 1 {
+            format!(" (the worst of {})", group.len())
+        } else {
+            String::new()
+        };
         format!(
             "{} {}{times}\n{details}",
             paint(&format!("{:5}", level.name()), Some(level), colour),
@@ -111,8 +134,9 @@ pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
     };
     let mut blocks: Vec<String> = fold(&diagnosis.findings).into_iter().map(describe).collect();
     blocks.extend(
-        (diagnosis.left_out > 0)
-            .then(|| format!("{} left out.\n", plural(diagnosis.left_out as u64, "lesser finding"))),
+        (diagnosis.left_out > 0).then(|| {
+            format!("{} left out.\n", plural(diagnosis.left_out as u64, "lesser finding"))
+        }),
     );
     if blocks.is_empty() { "No findings.\n".to_owned() } else { blocks.join("\n") }
 }
@@ -121,7 +145,12 @@ pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -
     const MOST_ROWS: usize = 40;
     let duration = |millis: f64| Unit::Milliseconds.format(millis);
     let finding_rows = findings.iter().map(|item| {
-        vec![item.change.name().to_owned(), item.base.to_string(), item.with.to_string(), item.finding.title.clone()]
+        vec![
+            item.change.name().to_owned(),
+            item.base.to_string(),
+            item.with.to_string(),
+            item.finding.title.clone(),
+        ]
     });
     let pattern_rows = patterns.iter().map(|item| {
         vec![
@@ -142,17 +171,33 @@ pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -
         ]
     });
     let sections = [
-        (findings.len(), align(&["change", ">base", ">with", "finding"], finding_rows.take(MOST_ROWS))),
+        (
+            findings.len(),
+            align(&["change", ">base", ">with", "finding"], finding_rows.take(MOST_ROWS)),
+        ),
         (
             latency.len(),
-            align(&[">base p50", ">with p50", ">base p99", ">with p99", "operation"], latency_rows.take(MOST_ROWS)),
+            align(
+                &[">base p50", ">with p50", ">base p99", ">with p99", "operation"],
+                latency_rows.take(MOST_ROWS),
+            ),
         ),
-        (patterns.len(), align(&["change", ">base", ">with", "level", "pattern"], pattern_rows.take(MOST_ROWS))),
+        (
+            patterns.len(),
+            align(&["change", ">base", ">with", "level", "pattern"], pattern_rows.take(MOST_ROWS)),
+        ),
     ];
     let more = |count: usize| {
-        if count > MOST_ROWS { format!("and {} more, which --json lists\n", count - MOST_ROWS) } else { String::new() }
+        if count > MOST_ROWS {
+            format!("and {} more, which --json lists\n", count - MOST_ROWS)
+        } else {
+            String::new()
+        }
     };
-    let shown: Vec<String> =
-        sections.into_iter().filter(|(count, _)| *count > 0).map(|(count, table)| table + &more(count)).collect();
+    let shown: Vec<String> = sections
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, table)| table + &more(count))
+        .collect();
     if shown.is_empty() { "No differences.\n".to_owned() } else { shown.join("\n") }
 }

@@ -138,7 +138,8 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 
 #[inline(never)]
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|error| Error::new(format!("A worker's message was damaged: {error}.")))
+    postcard::from_bytes(bytes)
+        .map_err(|error| Error::new(format!("A worker's message was damaged: {error}.")))
 }
 
 /// An answer ends in one of these. They come last, so that adding them moves no bytes.

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::engine::base::Result;
 use crate::engine::index::{Block, Context, Files, Job, Step, Store};
-use crate::engine::protocol::{JobVisitor, Reached, Request, Target, decode, encode, encode_answer};
+use crate::engine::protocol::{
+    JobVisitor, Reached, Request, Target, decode, encode, encode_answer,
+};
 use crate::engine::systems;
 
 /// After reading this much for one request, a worker answers with what it has.

@@ -88,7 +88,10 @@ impl App {
             if click.detail() > 1 {
                 return;
             }
-            dispatcher.dispatch(Action::Removed(Removal { label: label.clone(), sources: sources.clone() }));
+            dispatcher.dispatch(Action::Removed(Removal {
+                label: label.clone(),
+                sources: sources.clone(),
+            }));
             wasm_bindgen_futures::spawn_local(session.loader.remove(&sources));
         })
     }
@@ -114,11 +117,14 @@ pub fn Root(Props { workspace }: &Props) -> Html {
     history::use_history(&state, &scrolled);
     let (notes, reread_notes) = use_notebook(workspace, &state, &snapshot);
 
-    let scope = use_memo((snapshot.clone(), state.hidden.clone(), state.range), |(snapshot, hidden, range)| Scope {
-        hidden: hidden.clone(),
-        range: *range,
-        ..Scope::all(snapshot.clone())
-    });
+    let scope = use_memo(
+        (snapshot.clone(), state.hidden.clone(), state.range),
+        |(snapshot, hidden, range)| Scope {
+            hidden: hidden.clone(),
+            range: *range,
+            ..Scope::all(snapshot.clone())
+        },
+    );
     // A query that is parsed again from the same text is the same query.
     let query = Rc::clone(&*use_memo(state.query.clone(), Rc::clone));
     let (view, searching, failure) = use_view(&workspace.session, &scope, &query);
@@ -157,7 +163,12 @@ pub fn Root(Props { workspace }: &Props) -> Html {
 }
 
 /// The tab to begin with, once that can be told. It is chosen once, so the page never turns away from what it shows.
-fn first_tab(session: &Session, snapshot: &Snapshot, is_done: bool, diagnosis: Option<&Diagnosis>) -> Option<Tab> {
+fn first_tab(
+    session: &Session,
+    snapshot: &Snapshot,
+    is_done: bool,
+    diagnosis: Option<&Diagnosis>,
+) -> Option<Tab> {
     if session.loader.progress().is_some_and(|progress| progress.total > QUICK_INPUT_BYTES) {
         return Some(Tab::Records);
     }
@@ -165,7 +176,11 @@ fn first_tab(session: &Session, snapshot: &Snapshot, is_done: bool, diagnosis: O
         return None;
     }
     let mut findings = diagnosis.iter().flat_map(|diagnosis| &diagnosis.findings);
-    Some(if findings.any(|finding| finding.severity > Severity::Info) { Tab::Findings } else { Tab::Records })
+    Some(if findings.any(|finding| finding.severity > Severity::Info) {
+        Tab::Findings
+    } else {
+        Tab::Records
+    })
 }
 
 /// The view, which holds the first matches while a long search runs; the share of that which is done; and its error.
@@ -203,7 +218,10 @@ fn use_view(
 
 /// Findings are worked out once all is read. What time is left after that prepares for searches.
 #[hook]
-fn use_diagnosis(session: &Rc<Session>, snapshot: &Rc<Snapshot>) -> (Option<Rc<Diagnosis>>, Option<Error>) {
+fn use_diagnosis(
+    session: &Rc<Session>,
+    snapshot: &Rc<Snapshot>,
+) -> (Option<Rc<Diagnosis>>, Option<Error>) {
     let (diagnosing, preparing) = (session.clone(), session.clone());
     let outcome = use_work(snapshot.clone(), |snapshot| async move {
         if !snapshot.complete {
@@ -211,6 +229,11 @@ fn use_diagnosis(session: &Rc<Session>, snapshot: &Rc<Snapshot>) -> (Option<Rc<D
         }
         analysis::diagnosis(&diagnosing, &snapshot, Priority::Background).await
     });
-    use_work(snapshot.clone(), |snapshot| async move { analysis::prepare_search(&preparing, &snapshot).await });
-    (outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone()), outcome.error)
+    use_work(snapshot.clone(), |snapshot| async move {
+        analysis::prepare_search(&preparing, &snapshot).await
+    });
+    (
+        outcome.value.filter(|_| !outcome.pending).map(|diagnosis| (*diagnosis).clone()),
+        outcome.error,
+    )
 }

@@ -7,7 +7,8 @@ use super::charts::{Chart, use_table};
 use super::hooks::use_app;
 use super::state::Action;
 use super::widgets::{
-    Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span, tag, when,
+    Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span,
+    tag, when,
 };
 use crate::engine::base::units::plural;
 use crate::engine::base::value::Value;
@@ -22,11 +23,15 @@ const FEW_FIELDS: usize = 15;
 #[function_component]
 pub fn Fields() -> Html {
     let (app, filter, open) = (use_app(), use_state(String::new), use_state(|| None::<String>));
-    let Some(census) = app.census.as_ref().filter(|census| census.records > 0) else { return Html::default() };
+    let Some(census) = app.census.as_ref().filter(|census| census.records > 0) else {
+        return Html::default();
+    };
     let wanted = filter.to_lowercase();
     let mut fields: Vec<(&String, &FieldCensus)> =
         census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.sort_by_key(|(_, field)| std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32));
+    fields.sort_by_key(|(_, field)| {
+        std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32)
+    });
     let rest = rest_of_list(fields.len(), SHOWN_FIELDS, "field", "; use the filter");
     let item = |(name, field): (&String, &FieldCensus)| {
         let is_open = open.as_ref() == Some(name);
@@ -38,8 +43,11 @@ pub fn Fields() -> Html {
             </li>
         }
     };
-    let basis =
-        if census.sampled { format!("in a sample of {}", plural(census.records, "record")) } else { String::new() };
+    let basis = if census.sampled {
+        format!("in a sample of {}", plural(census.records, "record"))
+    } else {
+        String::new()
+    };
     group(
         "section",
         "fields",
@@ -51,7 +59,9 @@ pub fn Fields() -> Html {
             when(fields.is_empty(), || tag("p", "dim", "No field has that in its name.")),
             tag("ul", "", fields.into_iter().take(SHOWN_FIELDS).map(item).collect::<Html>()),
             rest,
-            when(census.is_full(), || tag("p", "dim", "The records have more fields than can be listed.")),
+            when(census.is_full(), || {
+                tag("p", "dim", "The records have more fields than can be listed.")
+            }),
         ],
     )
 }
@@ -66,15 +76,27 @@ struct Props {
 fn Values(Props { name, numeric }: &Props) -> Html {
     let (app, written) = (use_app(), edit::name(name));
     let key = if *numeric { format!("bin({written})") } else { written.clone() };
-    let chart = if *numeric { format!("| stats count() by {key}") } else { format!("| top 20 {key}") };
+    let chart =
+        if *numeric { format!("| stats count() by {key}") } else { format!("| top 20 {key}") };
     let table = use_table(&app, app.query.reshape(&format!("| stats count() by {key}")));
     let actions = [
         Icon::Bars.button(format!("Chart {name}"), app.act(Action::Chart(chart))),
-        Icon::Clock
-            .button(format!("Chart {name} over time"), app.act(Action::Chart(format!("| timechart count() by {key}")))),
-        Icon::Column.button(format!("Show {name} as a column"), app.act(Action::ToggleColumn(name.clone()))),
-        Icon::Plus.button(format!("Only records with {name}"), app.act(Action::Narrow(format!("{written}=*")))),
-        Icon::Minus.button(format!("Only records without {name}"), app.act(Action::Narrow(format!("-{written}=*")))),
+        Icon::Clock.button(
+            format!("Chart {name} over time"),
+            app.act(Action::Chart(format!("| timechart count() by {key}"))),
+        ),
+        Icon::Column.button(
+            format!("Show {name} as a column"),
+            app.act(Action::ToggleColumn(name.clone())),
+        ),
+        Icon::Plus.button(
+            format!("Only records with {name}"),
+            app.act(Action::Narrow(format!("{written}=*"))),
+        ),
+        Icon::Minus.button(
+            format!("Only records without {name}"),
+            app.act(Action::Narrow(format!("-{written}=*"))),
+        ),
     ];
     let values = outcome(&table, "Counting…", |table| {
         if *numeric {
@@ -90,15 +112,22 @@ fn top(app: &App, table: &Table) -> Html {
     let counted = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
     let largest = table.rows.first().map_or(1.0, counted);
     let value = |row: &Vec<_>| {
-        let (term, text) = (table.headings[0].term_for(&row[0]).unwrap_or_default(), row[0].to_text());
-        let opposite = if table.headings[0].has_lists { format!("-({term})") } else { format!("-{term}") };
+        let (term, text) =
+            (table.headings[0].term_for(&row[0]).unwrap_or_default(), row[0].to_text());
+        let opposite =
+            if table.headings[0].has_lists { format!("-({term})") } else { format!("-{term}") };
         let include = button(
             "link name",
             if text.is_empty() { "(empty)" } else { &text }.to_owned(),
             app.act(Action::Narrow(term.clone())),
         );
-        let exclude = Icon::Minus.button(format!("Exclude {text}"), app.act(Action::Narrow(opposite)));
-        group("div", "value", [meter(counted(row) / largest), include, count(counted(row) as u64), exclude])
+        let exclude =
+            Icon::Minus.button(format!("Exclude {text}"), app.act(Action::Narrow(opposite)));
+        group(
+            "div",
+            "value",
+            [meter(counted(row) / largest), include, count(counted(row) as u64), exclude],
+        )
     };
     let rest = rest_of_list(table.rows.len(), SHOWN_VALUES, "value", "");
     table.rows.iter().take(SHOWN_VALUES).map(value).chain([rest]).collect()

@@ -52,7 +52,12 @@ where
     let done = use_state(|| None::<(Rc<()>, Result<Rc<T>>)>);
     let running = use_memo(inputs, |inputs| {
         let (work, done, run) = (work(inputs.clone()), done.setter(), Rc::new(()));
-        (run.clone(), Task::spawn(async move { done.set(Some((run, work.await.map(Rc::new)))) }.boxed_local()))
+        (
+            run.clone(),
+            Task::spawn(
+                async move { done.set(Some((run, work.await.map(Rc::new)))) }.boxed_local(),
+            ),
+        )
     });
     let pending = !done.as_ref().is_some_and(|(run, _)| Rc::ptr_eq(run, &running.0));
     let result = done.as_ref().map(|(_, result)| result.clone());
@@ -79,7 +84,8 @@ pub fn use_size(node: &NodeRef) -> (f64, f64) {
         let watching = node.cast::<Element>().and_then(|element| {
             let measured = element.clone();
             let measure = Closure::<dyn Fn()>::new(move || {
-                setter.set((f64::from(measured.client_width()), f64::from(measured.client_height())))
+                setter
+                    .set((f64::from(measured.client_width()), f64::from(measured.client_height())))
             });
             let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok()?;
             observer.observe(&element);

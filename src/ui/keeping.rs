@@ -11,8 +11,7 @@ use super::workspace::Workspace;
 use crate::engine::notebook::PlacedNote;
 use crate::engine::session::Snapshot;
 
-const REFUSED: &str =
-    "This browser refuses to store your notes, so a reload would lose them. Save a report to keep them.";
+const REFUSED: &str = "This browser refuses to store your notes, so a reload would lose them. Save a report to keep them.";
 
 /// Counts the changes to the storage.
 #[derive(Default, PartialEq)]
@@ -50,7 +49,8 @@ pub fn use_notebook(
     });
 
     // Reading the notes takes over what the first release stored, so the desk is read again after it.
-    let inputs = (snapshot.clone(), changes.0, notes.pending, state.desk.clone(), state.kept_desk.clone());
+    let inputs =
+        (snapshot.clone(), changes.0, notes.pending, state.desk.clone(), state.kept_desk.clone());
     let (notebook, dispatcher) = (workspace.notebook.clone(), state.dispatcher());
     use_effect_with(inputs, move |(snapshot, .., desk, kept)| {
         notebook.keep_desk(snapshot, kept, desk);

@@ -53,7 +53,9 @@ async fn follow(session: Rc<Session>, show: UseStateSetter<Rc<Snapshot>>) {
             TimeoutFuture::new(FIRST_ROWS_MS).await;
         }
         let news = async {
-            while session.loader.is_loading() && !(snapshot.blocks.is_empty() && session.loader.has_records()) {
+            while session.loader.is_loading()
+                && !(snapshot.blocks.is_empty() && session.loader.has_records())
+            {
                 changes.next().await;
             }
         };
@@ -72,7 +74,8 @@ pub fn use_saved_views(snapshot: &Rc<Snapshot>, dispatcher: UseReducerDispatcher
     use_effect_with(snapshot.clone(), move |snapshot| {
         for SavedReport { investigation, sources } in &snapshot.reports {
             let is_new = |seen: &RefCell<Vec<Rc<Investigation>>>| {
-                let is_new = !seen.borrow().iter().any(|earlier| Rc::ptr_eq(earlier, investigation));
+                let is_new =
+                    !seen.borrow().iter().any(|earlier| Rc::ptr_eq(earlier, investigation));
                 if is_new {
                     seen.borrow_mut().push(investigation.clone());
                 }

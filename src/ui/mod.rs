@@ -30,6 +30,8 @@ pub fn run() {
     if !workspace.session.loader.is_loading() {
         wasm_bindgen_futures::spawn_local(workspace.clone().rehearse().map(drop));
     }
-    let root = gloo::utils::document().get_element_by_id("app").unwrap_or_else(|| gloo::utils::body().into());
+    let root = gloo::utils::document()
+        .get_element_by_id("app")
+        .unwrap_or_else(|| gloo::utils::body().into());
     yew::Renderer::<app::Root>::with_root_and_props(root, app::Props { workspace }).render();
 }

@@ -8,7 +8,9 @@ use super::app::App;
 use super::browser;
 use super::hooks::use_app;
 use super::state::{Action, Dialog};
-use super::widgets::{Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when};
+use super::widgets::{
+    Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when,
+};
 use crate::engine::base::units::{MILLISECOND, plural};
 use crate::engine::index::{SourceInfo, Status};
 
@@ -27,7 +29,8 @@ struct Tree<'a> {
 pub fn Sources() -> Html {
     let (app, filter, toggled) = (use_app(), use_state(String::new), use_state(BTreeSet::new));
     let (all, wanted) = (&app.scope.snapshot.sources, filter.to_lowercase());
-    let shown: Vec<&SourceInfo> = all.iter().filter(|source| source.name.to_lowercase().contains(&wanted)).collect();
+    let shown: Vec<&SourceInfo> =
+        all.iter().filter(|source| source.name.to_lowercase().contains(&wanted)).collect();
     group(
         "section",
         "sources",
@@ -39,7 +42,11 @@ pub fn Sources() -> Html {
                     tag("h2", "", "Sources"),
                     span("dim", plural(all.len() as u64, "file")),
                     span("spacer", ""),
-                    button("quiet", "Add files", Callback::from(|_| browser::click("#choose-files"))),
+                    button(
+                        "quiet",
+                        "Add files",
+                        Callback::from(|_| browser::click("#choose-files")),
+                    ),
                 ],
             ),
             when(all.len() > FEW || !filter.is_empty(), || {
@@ -56,13 +63,19 @@ impl Tree<'_> {
         let (mut folders, mut files) = (BTreeMap::<&str, Vec<&SourceInfo>>::new(), Vec::new());
         for source in sources {
             match source.name[start..].find('/') {
-                Some(slash) => folders.entry(&source.name[..start + slash + 1]).or_default().push(source),
+                Some(slash) => {
+                    folders.entry(&source.name[..start + slash + 1]).or_default().push(source)
+                }
                 None => files.push(*source),
             }
         }
         let entries = folders.len() + files.len();
         let folders = folders.iter().map(|(path, inside)| {
-            if let [only] = inside[..] { self.file(only, start) } else { self.branch(path, inside, start) }
+            if let [only] = inside[..] {
+                self.file(only, start)
+            } else {
+                self.branch(path, inside, start)
+            }
         });
         let more = when(entries > SHOWN_IN_FOLDER, || {
             tag("li", "dim", format!("and {} more; use the filter", entries - SHOWN_IN_FOLDER))
@@ -91,7 +104,11 @@ impl Tree<'_> {
 
     fn branch(&self, path: &str, inside: &[&SourceInfo], start: usize) -> Html {
         let (open, label) = (self.open_at_first != self.toggled.contains(path), &path[start..]);
-        let toggled = self.toggled.symmetric_difference(&BTreeSet::from([path.to_owned()])).cloned().collect();
+        let toggled = self
+            .toggled
+            .symmetric_difference(&BTreeSet::from([path.to_owned()]))
+            .cloned()
+            .collect();
         let chevron = if open { Icon::Down } else { Icon::Right };
         let head = [
             chevron.button(format!("Open or close {label}"), set_to(&self.toggled, toggled)),
@@ -99,11 +116,16 @@ impl Tree<'_> {
             count(inside.iter().map(|source| source.records).sum()),
             group("span", "actions", [self.remove(label, inside)]),
         ];
-        group("li", "", [group("div", "line", head), when(open, || self.folder(inside, path.len()))])
+        group(
+            "li",
+            "",
+            [group("div", "line", head), when(open, || self.folder(inside, path.len()))],
+        )
     }
 
     fn file(&self, source: &SourceInfo, start: usize) -> Html {
-        let (label, settings) = (&source.name[start..], self.app.act(Action::Dialog(Some(Dialog::Source(source.id)))));
+        let (label, settings) =
+            (&source.name[start..], self.app.act(Action::Dialog(Some(Dialog::Source(source.id)))));
         let about = match &source.status {
             Status::Failed(message) => tag("p", "about error", message.clone()),
             Status::Skipped(reason) => tag("p", "about dim", format!("Left closed: {reason}.")),
@@ -117,11 +139,24 @@ impl Tree<'_> {
         let actions = group(
             "span",
             "actions",
-            [Icon::Settings.button(format!("Settings of {label}"), settings.clone()), self.remove(label, &[source])],
+            [
+                Icon::Settings.button(format!("Settings of {label}"), settings.clone()),
+                self.remove(label, &[source]),
+            ],
         );
-        let warnings =
-            source.warnings.iter().map(|warning| button("link about warn", warning.clone(), settings.clone()));
-        group("li", "", [group("div", "line", [name, count(source.records), actions]), about, warnings.collect()])
+        let warnings = source
+            .warnings
+            .iter()
+            .map(|warning| button("link about warn", warning.clone(), settings.clone()));
+        group(
+            "li",
+            "",
+            [
+                group("div", "line", [name, count(source.records), actions]),
+                about,
+                warnings.collect(),
+            ],
+        )
     }
 
     /// Sources from different days are slivers on the timeline, so the times lead to each.

@@ -57,7 +57,11 @@ impl Icon {
     }
 }
 
-pub fn button(class: &'static str, label: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Html {
+pub fn button(
+    class: &'static str,
+    label: impl Into<AttrValue>,
+    onclick: Callback<MouseEvent>,
+) -> Html {
     html! { <button {class} {onclick}>{label.into()}</button> }
 }
 
@@ -115,7 +119,11 @@ pub fn percent(share: f64) -> String {
 /// What a list that is cut ends with.
 pub fn rest_of_list(all: usize, shown: usize, noun: &str, advice: &str) -> Html {
     when(all > shown, || {
-        tag("p", "dim rest", format!("and {}{advice}", plural((all - shown) as u64, &format!("more {noun}"))))
+        tag(
+            "p",
+            "dim rest",
+            format!("and {}{advice}", plural((all - shown) as u64, &format!("more {noun}"))),
+        )
     })
 }
 
@@ -125,7 +133,11 @@ pub fn message(title: impl Into<AttrValue>, detail: impl Into<AttrValue>, action
 }
 
 /// Shows work's result, its error, or that it is under way.
-pub fn outcome<T>(outcome: &Outcome<T>, doing: &'static str, show: impl FnOnce(&T) -> Html) -> Html {
+pub fn outcome<T>(
+    outcome: &Outcome<T>,
+    doing: &'static str,
+    show: impl FnOnce(&T) -> Html,
+) -> Html {
     match (&outcome.error, &outcome.value) {
         (Some(error), _) => message("That did not work", error.message.clone(), Html::default()),
         (None, Some(value)) => {
@@ -158,26 +170,45 @@ pub fn table(names: &[&str], rows: impl Iterator<Item = Vec<Html>>) -> Html {
         tag(
             "tr",
             "",
-            row.into_iter().enumerate().map(|(column, cell)| tag("td", class(column), cell)).collect::<Html>(),
+            row.into_iter()
+                .enumerate()
+                .map(|(column, cell)| tag("td", class(column), cell))
+                .collect::<Html>(),
         )
     });
     group(
         "table",
         "list",
-        [tag("thead", "", tag("tr", "", head.collect::<Html>())), tag("tbody", "", rows.collect::<Html>())],
+        [
+            tag("thead", "", tag("tr", "", head.collect::<Html>())),
+            tag("tbody", "", rows.collect::<Html>()),
+        ],
     )
 }
 
 /// The value of the input, text area or list that an event came from.
 pub fn value_of(event: &Event) -> String {
-    event.target().map(|target| target.unchecked_into::<HtmlInputElement>().value()).unwrap_or_default()
+    event
+        .target()
+        .map(|target| target.unchecked_into::<HtmlInputElement>().value())
+        .unwrap_or_default()
 }
 
-pub fn input(label: &'static str, placeholder: impl Into<AttrValue>, value: &str, on_input: Callback<String>) -> Html {
+pub fn input(
+    label: &'static str,
+    placeholder: impl Into<AttrValue>,
+    value: &str,
+    on_input: Callback<String>,
+) -> Html {
     html! { <input aria-label={label} placeholder={placeholder.into()} value={value.to_owned()} spellcheck="false" oninput={on_input.reform(|event: InputEvent| value_of(&event))}/> }
 }
 
-pub fn text_area(label: &'static str, placeholder: &'static str, value: &str, on_input: Callback<String>) -> Html {
+pub fn text_area(
+    label: &'static str,
+    placeholder: &'static str,
+    value: &str,
+    on_input: Callback<String>,
+) -> Html {
     html! { <textarea aria-label={label} {placeholder} value={value.to_owned()} rows="4" oninput={on_input.reform(|event: InputEvent| value_of(&event))}/> }
 }
 
@@ -220,8 +251,11 @@ fn Select(SelectProps { label, options, chosen, on_change }: &SelectProps) -> Ht
     let node = use_node_ref();
     // A list that has been used ignores `selected` on its options.
     let (list, chosen) = (node.clone(), chosen.clone());
-    use_effect(move || list.cast::<HtmlSelectElement>().iter().for_each(|list| list.set_value(&chosen)));
-    let options = options.iter().map(|(value, text)| html! { <option value={value.clone()}>{text}</option> });
+    use_effect(move || {
+        list.cast::<HtmlSelectElement>().iter().for_each(|list| list.set_value(&chosen))
+    });
+    let options =
+        options.iter().map(|(value, text)| html! { <option value={value.clone()}>{text}</option> });
     html! { <select ref={node} aria-label={*label} onchange={on_change.reform(|event: Event| value_of(&event))}>{for options}</select> }
 }
 
@@ -235,7 +269,9 @@ pub fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Html {
     tag(
         "dl",
         "facts",
-        facts.flat_map(|(label, text)| [tag("dt", "", label.to_owned()), tag("dd", "", text)]).collect::<Html>(),
+        facts
+            .flat_map(|(label, text)| [tag("dt", "", label.to_owned()), tag("dd", "", text)])
+            .collect::<Html>(),
     )
 }
 

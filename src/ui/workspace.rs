@@ -58,14 +58,16 @@ impl Workspace {
     }
 
     pub fn add(&self, mut chosen: Vec<Chosen>) {
-        let folder_of = |file: &Chosen| file.path.split_once('/').map(|(folder, _)| folder.to_owned());
+        let folder_of =
+            |file: &Chosen| file.path.split_once('/').map(|(folder, _)| folder.to_owned());
         // A folder is listed in no fixed order, and the order of sources breaks ties.
         chosen.sort_by_cached_key(|file| folder_of(file).map(|_| file.path.clone()));
         let mut current: Option<(String, u32)> = None;
         let input = |file: Chosen| {
             let (number, folder) = (self.pool.register(file.blob.clone()), folder_of(&file));
-            current =
-                folder.map(|folder| current.take().filter(|(known, _)| *known == folder).unwrap_or((folder, number)));
+            current = folder.map(|folder| {
+                current.take().filter(|(known, _)| *known == folder).unwrap_or((folder, number))
+            });
             let name_start = current.as_ref().map_or(0, |(folder, _)| folder.len() + 1);
             let modified = (file.modified as i64).saturating_mul(MILLISECOND);
             Input {
@@ -77,7 +79,8 @@ impl Workspace {
                 folder: current.as_ref().map(|(_, first)| *first),
             }
         };
-        let (adding, pool) = (self.session.loader.add(chosen.into_iter().map(input).collect()), self.pool.clone());
+        let (adding, pool) =
+            (self.session.loader.add(chosen.into_iter().map(input).collect()), self.pool.clone());
         spawn_local(async move {
             adding.await;
             pool.rest();
@@ -93,7 +96,8 @@ impl Workspace {
                 .filter(|text| !text.trim().is_empty())
                 .for_each(|text| self.add_text("pasted text", text));
         }
-        let (this, busy, listing) = (self.clone(), self.session.loader.expect_files(), files::of_transfer(transfer));
+        let (this, busy, listing) =
+            (self.clone(), self.session.loader.expect_files(), files::of_transfer(transfer));
         spawn_local(async move {
             this.add(listing.await);
             drop(busy);
@@ -116,12 +120,17 @@ impl Workspace {
         let scope = Scope::all(session.loaded().await);
         query.highlights();
         session.view(&scope, &query).await?.rows(session, 0..1, Rows::default()).await?;
-        session.loader.remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>()).await;
+        session
+            .loader
+            .remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>())
+            .await;
         Ok(())
     }
 
     pub fn open_own_report(&self) {
-        boot::report().into_iter().for_each(|blob| self.add(vec![Chosen::made_now("this report", blob)]));
+        boot::report()
+            .into_iter()
+            .for_each(|blob| self.add(vec![Chosen::made_now("this report", blob)]));
     }
 }
 

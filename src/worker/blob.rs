@@ -30,7 +30,8 @@ pub fn slice(blob: &Blob, offset: u64, length: usize) -> Blob {
     if offset == 0 && length as f64 >= blob.size() {
         return blob.clone();
     }
-    blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64).expect_throw("any range can be sliced")
+    blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64)
+        .expect_throw("any range can be sliced")
 }
 
 pub async fn read_all(blob: &Blob) -> Option<Vec<u8>> {
@@ -57,15 +58,26 @@ impl Stream {
     }
 
     /// Each read borrows `window` and gives it back, which is nearly twice as fast as any other way to read a file.
-    async fn fill(&mut self, mut buffer: &mut [u8], window: &mut Option<ArrayBuffer>) -> Option<()> {
+    async fn fill(
+        &mut self,
+        mut buffer: &mut [u8],
+        window: &mut Option<ArrayBuffer>,
+    ) -> Option<()> {
         while !buffer.is_empty() {
             let lent = window.take().unwrap_or_else(|| ArrayBuffer::new(MIB as u32));
-            let view = Uint8Array::new_with_byte_offset_and_length(&lent, 0, buffer.len().min(MIB) as u32);
+            let view =
+                Uint8Array::new_with_byte_offset_and_length(&lent, 0, buffer.len().min(MIB) as u32);
             let options = Object::new();
             Reflect::set(&options, &"min".into(), &view.length().into()).ok()?;
-            let result = JsFuture::from(self.reader.unchecked_ref::<Reader>().read(&view, &options)).await.ok()?;
-            let bytes: Uint8Array = result.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into().ok()?;
-            let filled = buffer.split_off_mut(..bytes.length() as usize).filter(|filled| !filled.is_empty())?;
+            let result =
+                JsFuture::from(self.reader.unchecked_ref::<Reader>().read(&view, &options))
+                    .await
+                    .ok()?;
+            let bytes: Uint8Array =
+                result.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into().ok()?;
+            let filled = buffer
+                .split_off_mut(..bytes.length() as usize)
+                .filter(|filled| !filled.is_empty())?;
             bytes.copy_to(filled);
             self.next.1 += filled.len() as u64;
             *window = Some(bytes.buffer());
@@ -105,7 +117,9 @@ impl Blobs {
         let (blob, start, length) = (self.by_number.get(&file)?, (file, offset), buffer.len());
         let stream = match self.stream.take_if(|stream| stream.next == start) {
             None if length < LEAST_STREAMED => None,
-            None if start == self.last_end => Stream::open(&blob.slice_with_f64(offset as f64).ok()?, start),
+            None if start == self.last_end => {
+                Stream::open(&blob.slice_with_f64(offset as f64).ok()?, start)
+            }
             None => Stream::open(&slice(blob, offset, length), start),
             open => open,
         };
@@ -139,7 +153,12 @@ pub struct BlobReader {
 
 impl BlobReader {
     pub fn new(blob: Blob) -> Self {
-        Self { size: blob.size() as u64, blob: Some(blob), position: 0, fetched: (0, Uint8Array::new_with_length(0)) }
+        Self {
+            size: blob.size() as u64,
+            blob: Some(blob),
+            position: 0,
+            fetched: (0, Uint8Array::new_with_length(0)),
+        }
     }
 
     pub fn of_bytes(bytes: Uint8Array) -> Self {
@@ -149,7 +168,9 @@ impl BlobReader {
     /// Fetches from the present position, unless that has been done.
     fn fetch(&mut self) -> io::Result<()> {
         let (start, length) = (self.fetched.0, u64::from(self.fetched.1.length()));
-        let Some(blob) = self.blob.as_ref().filter(|_| !(start..start + length).contains(&self.position)) else {
+        let Some(blob) =
+            self.blob.as_ref().filter(|_| !(start..start + length).contains(&self.position))
+        else {
             return Ok(());
         };
         let wanted = if self.size <= COPIED_FILE_BYTES {
@@ -161,7 +182,10 @@ impl BlobReader {
             MIB
         };
         let bytes = read_at_once(&slice(blob, self.position, wanted));
-        self.fetched = (self.position, bytes.map_err(|_| io::Error::new(io::ErrorKind::PermissionDenied, REFUSED))?);
+        self.fetched = (
+            self.position,
+            bytes.map_err(|_| io::Error::new(io::ErrorKind::PermissionDenied, REFUSED))?,
+        );
         Ok(())
     }
 }

@@ -25,5 +25,4 @@ const PROBE: u8 = 3;
 /// Firefox reads on through a file that has grown, which moves all that follows it. Then this is not where it was put.
 const END_MARK: &str = "\0end of files";
 
-const REFUSED: &str =
-    "the browser refused to read it. It may have changed or moved since it was chosen, or be a folder. Add it again";
+const REFUSED: &str = "the browser refused to read it. It may have changed or moved since it was chosen, or be a folder. Add it again";

@@ -60,7 +60,8 @@ async fn read_for_worker(blob: &Blob) -> JsValue {
     if blob.size() > limits::TRANSFERRED_BYTES as f64 {
         let limit = format_bytes(limits::TRANSFERRED_BYTES);
         let advice = "Use logfall's site, another browser or the command line";
-        return format!("from a page on disk, this browser reads files of up to {limit}. {advice}").into();
+        return format!("from a page on disk, this browser reads files of up to {limit}. {advice}")
+            .into();
     }
     JsFuture::from(blob.array_buffer()).await.unwrap_or_else(|_| REFUSED.into())
 }
@@ -83,7 +84,8 @@ impl Openers {
     fn take(&self) -> Opener {
         let mut idle = self.idle.borrow_mut().pop();
         // An idle opener that has something to say has died.
-        idle.take_if(|opener| opener.messages.next().now_or_never().is_none()).unwrap_or_else(Opener::spawn)
+        idle.take_if(|opener| opener.messages.next().now_or_never().is_none())
+            .unwrap_or_else(Opener::spawn)
     }
 
     /// An opener that is at work on `orders`.
@@ -109,7 +111,11 @@ impl Openers {
     }
 
     /// Dropping the stream early drops the opener, which is the only way to stop it.
-    pub fn open(self: &Rc<Self>, orders: Vec<Order>, blobs: Vec<Blob>) -> LocalBoxStream<'static, Event> {
+    pub fn open(
+        self: &Rc<Self>,
+        orders: Vec<Order>,
+        blobs: Vec<Blob>,
+    ) -> LocalBoxStream<'static, Event> {
         let this = self.clone();
         let starting = async move {
             match this.start(&orders, &blobs).await {
@@ -120,10 +126,16 @@ impl Openers {
         starting.flatten_stream().boxed_local()
     }
 
-    fn events(self: Rc<Self>, opener: Opener, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
+    fn events(
+        self: Rc<Self>,
+        opener: Opener,
+        orders: Vec<Order>,
+    ) -> LocalBoxStream<'static, Event> {
         let next = |state: Option<(Rc<Self>, Opener, Vec<Order>)>| async move {
             let (this, mut opener, mut left) = state?;
-            let decode = |bytes: Vec<u8>| protocol::decode::<Vec<Event>>(&bytes).map_err(|error| error.message);
+            let decode = |bytes: Vec<u8>| {
+                protocol::decode::<Vec<Event>>(&bytes).map_err(|error| error.message)
+            };
             let events = match opener.receive().await.and_then(decode) {
                 Ok(events) => events,
                 Err(cause) => return Some((crashed(&left, &cause), None)),

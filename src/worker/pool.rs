@@ -48,7 +48,9 @@ impl Pool {
         let size = Self::size(gloo::utils::window().navigator().hardware_concurrency());
         Rc::new_cyclic(|this: &Weak<Self>| Self {
             this: this.clone(),
-            holders: RefCell::new((0..size).map(|worker| Some(Self::holder(this.clone(), worker))).collect()),
+            holders: RefCell::new(
+                (0..size).map(|worker| Some(Self::holder(this.clone(), worker))).collect(),
+            ),
             openers: Openers::new(),
             files: RefCell::default(),
             on_death: RefCell::default(),
@@ -76,8 +78,9 @@ impl Pool {
             let Some(pool) = pool.upgrade() else { return };
             match message {
                 Ok(answer) => {
-                    let reply =
-                        pool.holders.borrow_mut()[worker].as_mut().and_then(|holder| holder.waiting.pop_front());
+                    let reply = pool.holders.borrow_mut()[worker]
+                        .as_mut()
+                        .and_then(|holder| holder.waiting.pop_front());
                     _ = reply.map(|reply| reply.send(answer));
                 }
                 Err(cause) => pool.bury(worker, cause),
@@ -99,16 +102,27 @@ impl Host for Pool {
         self.holders.borrow().len()
     }
 
-    fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
+    fn call(
+        &self,
+        worker: usize,
+        request: Vec<u8>,
+        file: Option<u32>,
+    ) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
         let ((reply, answer), files) = (oneshot::channel(), self.files.borrow());
         let mut holders = self.holders.borrow_mut();
         let holder = holders[worker].get_or_insert_with(|| Self::holder(self.this.clone(), worker));
         match file.filter(|file| holder.files.insert(*file)) {
-            Some(new) => holder.thread.post(CALL, &request, &[new.into(), files[new as usize].clone().into()]),
+            Some(new) => holder.thread.post(
+                CALL,
+                &request,
+                &[new.into(), files[new as usize].clone().into()],
+            ),
             None => holder.thread.post(CALL, &request, &[]),
         }
         holder.waiting.push_back(reply);
-        answer.map(|answer| answer.map_err(|_| Error::new("a worker crashed while it was reading"))).boxed_local()
+        answer
+            .map(|answer| answer.map_err(|_| Error::new("a worker crashed while it was reading")))
+            .boxed_local()
     }
 
     fn linger(&self, busy: Busy) {

@@ -59,11 +59,13 @@ impl Outbox {
 /// See [`OPEN`].
 async fn open(orders: &[Order], blob: &Blob) {
     let mut outbox = Outbox::new();
-    let mut open = |order, file: &mut dyn ReadSeek| input::open(order, file, &mut |event| outbox.push(event));
+    let mut open =
+        |order, file: &mut dyn ReadSeek| input::open(order, file, &mut |event| outbox.push(event));
     if let [only] = orders {
         open(only, &mut BlobReader::new(blob.clone()));
     } else {
-        let (all, mut start) = (read_all(blob).await.filter(|all| all.ends_with(END_MARK.as_bytes())), 0);
+        let (all, mut start) =
+            (read_all(blob).await.filter(|all| all.ends_with(END_MARK.as_bytes())), 0);
         for order in orders {
             let length = order.size.unwrap_or(0) as usize;
             match all.as_ref().and_then(|all| all.get(start..start + length)) {
@@ -86,7 +88,11 @@ fn open_bytes(orders: &[Order], contents: impl Iterator<Item = JsValue>) {
                 outbox.push(event);
             }
         } else {
-            input::open(order, &mut BlobReader::of_bytes(Uint8Array::new(&content)), &mut |event| outbox.push(event));
+            input::open(
+                order,
+                &mut BlobReader::of_bytes(Uint8Array::new(&content)),
+                &mut |event| outbox.push(event),
+            );
         }
     }
     outbox.flush();
@@ -125,7 +131,10 @@ pub fn run() {
                 }
                 _ => {
                     if let Some(number) = message.get(2).as_f64() {
-                        shard.files.by_number.insert(number as u32, message.get(3).unchecked_into());
+                        shard
+                            .files
+                            .by_number
+                            .insert(number as u32, message.get(3).unchecked_into());
                     }
                     post(&shard.answer(&bytes).await);
                 }

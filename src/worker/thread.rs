@@ -23,7 +23,10 @@ impl Thread {
         let (worker, died) = (spawn(), receive.clone());
         let message = EventListener::new(&worker, "message", move |event| {
             let data = event.unchecked_ref::<MessageEvent>().data();
-            receive(data.as_string().map_or_else(|| Ok(data.unchecked_into::<Uint8Array>().to_vec()), Err));
+            receive(
+                data.as_string()
+                    .map_or_else(|| Ok(data.unchecked_into::<Uint8Array>().to_vec()), Err),
+            );
         });
         let error = EventListener::new(&worker, "error", move |event| {
             died(Err(event
@@ -44,7 +47,9 @@ impl Thread {
                 moved.push(item);
             }
         }
-        self.worker.post_message_with_transfer(&message, &moved).expect_throw("bytes and blobs can be posted");
+        self.worker
+            .post_message_with_transfer(&message, &moved)
+            .expect_throw("bytes and blobs can be posted");
     }
 }
 

@@ -88,7 +88,9 @@ pub struct LatencyShift {
 impl LatencyShift {
     /// The logarithm of the factor by which the median or the tail has moved, whichever is larger.
     fn size(&self) -> f64 {
-        let moved = |base: f64, with: f64| ((with + LATENCY_FLOOR_MS) / (base + LATENCY_FLOOR_MS)).ln().abs();
+        let moved = |base: f64, with: f64| {
+            ((with + LATENCY_FLOOR_MS) / (base + LATENCY_FLOOR_MS)).ln().abs()
+        };
         moved(self.base.p50, self.with.p50).max(moved(self.base.p99, self.with.p99))
     }
 
@@ -137,8 +139,11 @@ impl Comparison {
 /// The run's share of both sides: in records, and in time.
 fn exposures(base: &Sample, with: &Sample) -> [f64; 2] {
     let share = |base: f64, with: f64| (with / (base + with)).clamp(1e-6, 1.0 - 1e-6);
-    let seconds = |side: &Sample| side.length.filter(|length| *length >= SECOND).map(|length| length as f64 / 1e9);
-    let of_records = share(base.patterns.records.max(1) as f64, with.patterns.records.max(1) as f64);
+    let seconds = |side: &Sample| {
+        side.length.filter(|length| *length >= SECOND).map(|length| length as f64 / 1e9)
+    };
+    let of_records =
+        share(base.patterns.records.max(1) as f64, with.patterns.records.max(1) as f64);
     match (seconds(base), seconds(with)) {
         (Some(base), Some(with)) => [of_records, share(base, with)],
         _ => [of_records; 2],
@@ -191,7 +196,10 @@ fn pattern_changes(base: &Sample, with: &Sample) -> Vec<PatternChange> {
             level::add_counts(&mut levels, &pattern.levels);
         }
         let level = level::commonest(&levels);
-        scored.push((score * importance(level), PatternChange { change, pattern: text.clone(), level, base, with }));
+        scored.push((
+            score * importance(level),
+            PatternChange { change, pattern: text.clone(), level, base, with },
+        ));
     }
     scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     scored.into_iter().map(|(_, change)| change).collect()

@@ -39,10 +39,17 @@ struct Counts<'c> {
 
 fn counts<'c>(inside: &'c Census, outside: &'c Census) -> Vec<Counts<'c>> {
     let mut all = Vec::new();
-    for (field, own) in inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level") {
+    for (field, own) in
+        inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level")
+    {
         for (value, count) in own.values.iter().filter(|(value, _)| !value.is_empty()) {
             let elsewhere = outside.fields.get(field).and_then(|other| other.values.get(value));
-            all.push(Counts { field, value, inside: *count, outside: elsewhere.copied().unwrap_or(0) });
+            all.push(Counts {
+                field,
+                value,
+                inside: *count,
+                outside: elsewhere.copied().unwrap_or(0),
+            });
         }
     }
     all
@@ -51,18 +58,23 @@ fn counts<'c>(inside: &'c Census, outside: &'c Census) -> Vec<Counts<'c>> {
 /// Those of `values` that are significantly commoner inside, the most surprising first.
 fn significant(values: &[Counts], inside: u64, outside: u64) -> Vec<Standout> {
     let fisher = Fisher::new(inside, outside);
-    let threshold = fisher.threshold(values.iter().map(|counts| counts.inside + counts.outside), RISK);
+    let threshold =
+        fisher.threshold(values.iter().map(|counts| counts.inside + counts.outside), RISK);
     let mut found = Vec::new();
     for counts in values {
         let here = counts.inside as f64 / inside as f64;
         let there = counts.outside as f64 / outside.max(1) as f64;
-        if here >= there * LEAST_RATIO && fisher.p_value(counts.inside, counts.inside + counts.outside) <= threshold {
+        if here >= there * LEAST_RATIO
+            && fisher.p_value(counts.inside, counts.inside + counts.outside) <= threshold
+        {
             let (field, value) = (counts.field.to_owned(), counts.value.to_owned());
             found.push(Standout { field, value, inside: here, outside: there });
         }
     }
     // What was never seen outside counts as seen half a time, or it would be infinitely surprising.
-    let score = |item: &Standout| surprise(item.inside, item.outside.max(0.5 / outside as f64), inside as f64);
+    let score = |item: &Standout| {
+        surprise(item.inside, item.outside.max(0.5 / outside as f64), inside as f64)
+    };
     found.sort_by(|a, b| score(b).total_cmp(&score(a)));
     found
 }
@@ -72,9 +84,11 @@ impl Standouts {
     pub fn between(inside: &Census, outside: &Census) -> Self {
         let (patterns, values): (Vec<_>, Vec<_>) =
             counts(inside, outside).into_iter().partition(|counts| counts.field == "pattern");
-        let [patterns, values] = [patterns, values].map(|counts| significant(&counts, inside.records, outside.records));
+        let [patterns, values] =
+            [patterns, values].map(|counts| significant(&counts, inside.records, outside.records));
         let found = patterns.len() + values.len();
-        let listed: Vec<_> = patterns.into_iter().take(MOST_PATTERNS).chain(values).take(MOST_LISTED).collect();
+        let listed: Vec<_> =
+            patterns.into_iter().take(MOST_PATTERNS).chain(values).take(MOST_LISTED).collect();
         Self { left_out: found - listed.len(), listed, sampled: inside.sampled || outside.sampled }
     }
 }

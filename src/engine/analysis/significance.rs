@@ -33,7 +33,8 @@ impl Fisher {
         let total = (total as usize).min(self.all);
         let least = (seen as usize).max(total.saturating_sub(self.all - self.here));
         let chance = |here: usize| {
-            let ways = self.ln_choose(self.here, here) + self.ln_choose(self.all - self.here, total - here);
+            let ways = self.ln_choose(self.here, here)
+                + self.ln_choose(self.all - self.here, total - here);
             (ways - self.ln_choose(self.all, total)).exp()
         };
         (least..=total.min(self.here)).map(chance).sum()
@@ -43,8 +44,10 @@ impl Fisher {
     ///
     /// This is Tarone's form of Bonferroni's correction: values too rare ever to reach it, such as ids, do not count.
     pub fn threshold(&self, totals: impl Iterator<Item = u64>, risk: f64) -> f64 {
-        let best: Vec<f64> = totals.map(|total| self.p_value(total.min(self.here as u64), total)).collect();
-        let testable = |tests: usize| best.iter().filter(|p_value| **p_value <= risk / tests as f64).count();
+        let best: Vec<f64> =
+            totals.map(|total| self.p_value(total.min(self.here as u64), total)).collect();
+        let testable =
+            |tests: usize| best.iter().filter(|p_value| **p_value <= risk / tests as f64).count();
         let counts: Vec<usize> = (1..=best.len()).collect();
         let tests = counts.partition_point(|tests| testable(*tests) > *tests) + 1;
         risk / tests as f64

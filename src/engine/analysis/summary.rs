@@ -62,7 +62,10 @@ pub fn of(case: &Case, source: SourceId) -> Summary {
         })
     };
     let lines = [
-        ("component", distinct(&restart::KNOWN_START, &|run| format!("{} {}", run.subject, run.detail))),
+        (
+            "component",
+            distinct(&restart::KNOWN_START, &|run| format!("{} {}", run.subject, run.detail)),
+        ),
         ("etcd member", distinct(&MEMBER, &|run| run.subject.clone())),
         ("etcd cluster", distinct(&CLUSTER, &|run| run.subject.clone())),
         (
@@ -79,5 +82,9 @@ pub fn of(case: &Case, source: SourceId) -> Summary {
         ("API groups added", listed(&API_GROUP)),
         ("service IPs allocated", listed(&SERVICE_IP)),
     ];
-    lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| (label.to_owned(), text)).collect()
+    lines
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(label, text)| (label.to_owned(), text))
+        .collect()
 }

@@ -27,7 +27,10 @@ impl Error {
     }
 
     pub fn file_changed(file: u32) -> Self {
-        Self { changed_file: Some(file), ..Self::new("it changed or disappeared after it was opened. Open it again") }
+        Self {
+            changed_file: Some(file),
+            ..Self::new("it changed or disappeared after it was opened. Open it again")
+        }
     }
 }
 

@@ -3,14 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 /// Sources are ordered as they were added, which breaks ties between equal times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct SourceId {
     pub file: u32,
     pub member: u32,
 }
 
 /// Identifies a record, and orders records: by time, then source, then position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct RecordId {
     /// The record's time or, if it has none, its neighbour's.
     pub time: i64,

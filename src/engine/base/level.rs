@@ -29,7 +29,8 @@ pub fn commonest(counts: &LevelCounts) -> Option<Level> {
 }
 
 impl Level {
-    pub const ALL: [Self; 6] = [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
+    pub const ALL: [Self; 6] =
+        [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
 
     pub fn name(self) -> &'static str {
         ["trace", "debug", "info", "warn", "error", "fatal"][self as usize - 1]
@@ -63,14 +64,16 @@ impl Level {
         lower.copy_from_slice(stem.as_bytes());
         lower.make_ascii_lowercase();
         Some(match &*lower {
-            b"trace" | b"trc" | b"trce" | b"verbose" | b"vrb" | b"silly" | b"finest" | b"finer" => Self::Trace,
+            b"trace" | b"trc" | b"trce" | b"verbose" | b"vrb" | b"silly" | b"finest" | b"finer" => {
+                Self::Trace
+            }
             b"debug" | b"dbg" | b"dbug" | b"debu" | b"fine" => Self::Debug,
-            b"info" | b"inf" | b"information" | b"informational" | b"notice" | b"note" | b"success" => Self::Info,
+            b"info" | b"inf" | b"information" | b"informational" | b"notice" | b"note"
+            | b"success" => Self::Info,
             b"warn" | b"warning" | b"wrn" => Self::Warn,
             b"error" | b"err" | b"erro" | b"eror" | b"severe" | b"fail" | b"dpanic" => Self::Error,
-            b"fatal" | b"ftl" | b"fata" | b"crit" | b"critical" | b"panic" | b"alert" | b"emerg" | b"emergency" => {
-                Self::Fatal
-            }
+            b"fatal" | b"ftl" | b"fata" | b"crit" | b"critical" | b"panic" | b"alert"
+            | b"emerg" | b"emergency" => Self::Fatal,
             _ => return None,
         })
     }

@@ -28,7 +28,9 @@ impl Unit {
             Self::Milliseconds => format_duration(nanos_from_millis(number)),
             Self::Bytes if number >= 0.0 => format_bytes(number as u64),
             Self::Share => format!("{}%", three_digits(number * 100.0)),
-            _ if number.fract() == 0.0 && (0.0..1e15).contains(&number) => format_count(number as u64),
+            _ if number.fract() == 0.0 && (0.0..1e15).contains(&number) => {
+                format_count(number as u64)
+            }
             _ if number.abs() < 0.01 => number.to_string(),
             _ => trim_zeros(format!("{number:.3}")),
         }
@@ -79,7 +81,12 @@ fn times_unit(digits: i64, scale: i64, unit: i64) -> Option<i64> {
 pub fn scaled(text: &str, unit: i64) -> Option<i64> {
     match decimal(text.as_bytes())? {
         (digits, scale, length) if length == text.len() => times_unit(digits, scale, unit),
-        _ => text.parse::<f64>().ok().map(|number| number * unit as f64).filter(|n| *n < 9e18).map(|n| n as i64),
+        _ => text
+            .parse::<f64>()
+            .ok()
+            .map(|number| number * unit as f64)
+            .filter(|n| *n < 9e18)
+            .map(|n| n as i64),
     }
 }
 
@@ -91,7 +98,8 @@ pub fn parse_elapsed(text: &str) -> Option<i64> {
 
 /// A duration as Go writes it (`49.6µs`, `1m3.5s`), in nanoseconds. One space may precede a unit.
 pub fn parse_duration(text: &str) -> Option<i64> {
-    let (sign, mut rest) = text.strip_prefix('-').map_or((1, text.as_bytes()), |rest| (-1, rest.as_bytes()));
+    let (sign, mut rest) =
+        text.strip_prefix('-').map_or((1, text.as_bytes()), |rest| (-1, rest.as_bytes()));
     let mut total = 0_i64;
     loop {
         let (digits, scale, length) = decimal(rest)?;
@@ -123,8 +131,11 @@ pub fn parse_span(text: &str) -> Option<i64> {
 pub fn parse_size(text: &str) -> Option<f64> {
     let (digits, scale, length) = decimal(text.as_bytes())?;
     let unit = text[length..].trim_start().to_ascii_lowercase();
-    let power = |letter: &str| ["k", "m", "g", "t"].iter().position(|known| *known == letter).map(|at| at as i32 + 1);
-    let factor = match (unit.strip_suffix("ib").or(unit.strip_suffix('i')), unit.strip_suffix('b')) {
+    let power = |letter: &str| {
+        ["k", "m", "g", "t"].iter().position(|known| *known == letter).map(|at| at as i32 + 1)
+    };
+    let factor = match (unit.strip_suffix("ib").or(unit.strip_suffix('i')), unit.strip_suffix('b'))
+    {
         (Some(letter), _) => 1024_f64.powi(power(letter)?),
         (None, Some("")) => 1.0,
         (None, letter) => 1000_f64.powi(power(letter?)?),
@@ -147,11 +158,14 @@ fn three_digits(number: f64) -> String {
 pub fn format_duration(nanos: i64) -> String {
     let sign = if nanos < 0 { "-" } else { "" };
     let nanos = nanos.saturating_abs();
-    let pair = |large: i64, large_name: &str, small: i64, small_name: &str| match nanos % large / small {
-        0 => format!("{sign}{} {large_name}", nanos / large),
-        rest => format!("{sign}{} {large_name} {rest} {small_name}", nanos / large),
+    let pair =
+        |large: i64, large_name: &str, small: i64, small_name: &str| match nanos % large / small {
+            0 => format!("{sign}{} {large_name}", nanos / large),
+            rest => format!("{sign}{} {large_name} {rest} {small_name}", nanos / large),
+        };
+    let single = |unit: i64, name: &str| {
+        format!("{sign}{} {name}", three_digits(nanos as f64 / unit as f64))
     };
-    let single = |unit: i64, name: &str| format!("{sign}{} {name}", three_digits(nanos as f64 / unit as f64));
     match nanos {
         0 => "0".to_owned(),
         DAY.. => pair(DAY, "d", HOUR, "h"),
@@ -188,8 +202,13 @@ mod tests {
 
     #[test]
     fn go_durations_are_exact() {
-        let cases =
-            [("0s", 0), ("870ns", 870), ("49.6µs", 49_600), ("1m3.5s", 63_500_000_000), ("-1.07s", -1_070_000_000)];
+        let cases = [
+            ("0s", 0),
+            ("870ns", 870),
+            ("49.6µs", 49_600),
+            ("1m3.5s", 63_500_000_000),
+            ("-1.07s", -1_070_000_000),
+        ];
         for (text, nanos) in cases {
             assert_eq!(parse_duration(text), Some(nanos), "{text}");
         }
@@ -209,7 +228,10 @@ mod tests {
 
     #[test]
     fn amounts_read_well() {
-        assert_eq!([1_301_165_198, 749_631_597, 61 * SECOND].map(format_duration), ["1.3 s", "750 ms", "1 min 1 s"]);
+        assert_eq!(
+            [1_301_165_198, 749_631_597, 61 * SECOND].map(format_duration),
+            ["1.3 s", "750 ms", "1 min 1 s"]
+        );
         assert_eq!(format_bytes(108_031_347), "103 MiB");
         assert_eq!(format_count(1_000_068), "1,000,068");
     }

@@ -70,7 +70,11 @@ impl<'a> Raw<'a> {
     }
 
     pub fn to_text(self) -> Cow<'a, str> {
-        if self.spelling == Spelling::Escaped { unescape(self.text) } else { Cow::Borrowed(self.text) }
+        if self.spelling == Spelling::Escaped {
+            unescape(self.text)
+        } else {
+            Cow::Borrowed(self.text)
+        }
     }
 
     /// The text of its value, without making one where that would be written the same.
@@ -94,9 +98,8 @@ impl<'a> Raw<'a> {
             (_, "false") => Value::Bool(false),
             (Spelling::Json, "null") => Value::Null,
             (Spelling::Json, text) if text.starts_with(['[', '{']) => Value::Json(text.to_owned()),
-            (spelling, text) => {
-                number(text, spelling == Spelling::Json).map_or_else(|| Value::Text(text.to_owned()), Value::Number)
-            }
+            (spelling, text) => number(text, spelling == Spelling::Json)
+                .map_or_else(|| Value::Text(text.to_owned()), Value::Number),
         }
     }
 }
@@ -108,7 +111,8 @@ fn number(text: &str, exponent: bool) -> Option<f64> {
     let plain = digits.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.');
     let padded = matches!(digits, [b'0', b'0'..=b'9', ..]);
     let ends_well = digits.first()?.is_ascii_digit() && digits.last()?.is_ascii_digit();
-    let number: f64 = (ends_well && !padded && (plain || exponent)).then(|| text.parse().ok())??;
+    let number: f64 =
+        (ends_well && !padded && (plain || exponent)).then(|| text.parse().ok())??;
     let exact = !whole || number.abs() < LARGEST_EXACT || digits == b"9007199254740992";
     (number.is_finite() && exact).then_some(number)
 }
@@ -129,12 +133,16 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
         rest = &after[length..];
     }
     out.extend_from_slice(rest.as_bytes());
-    Cow::Owned(String::from_utf8(out).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Cow::Owned(
+        String::from_utf8(out)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    )
 }
 
 /// Appends what the escape at the start of `text` stands for, and returns its length.
 fn push_escape(text: &str, out: &mut Vec<u8>) -> Option<usize> {
-    let hex = |from: usize, length: usize| u32::from_str_radix(text.get(from..from + length)?, 16).ok();
+    let hex =
+        |from: usize, length: usize| u32::from_str_radix(text.get(from..from + length)?, 16).ok();
     let (code, length) = match *text.as_bytes().first()? {
         b'x' => {
             out.push(hex(1, 2)? as u8);
@@ -167,7 +175,9 @@ impl Value {
             Self::Null => Cow::Borrowed(""),
             Self::Bool(value) => Cow::Owned(value.to_string()),
             // The same text, in a third of the time.
-            Self::Number(number) if (1.0..LARGEST_EXACT).contains(number) && number.fract() == 0.0 => {
+            Self::Number(number)
+                if (1.0..LARGEST_EXACT).contains(number) && number.fract() == 0.0 =>
+            {
                 Cow::Owned((*number as u64).to_string())
             }
             Self::Number(number) => Cow::Owned(number.to_string()),
@@ -182,7 +192,9 @@ impl Value {
             Self::Number(number) => Some(*number),
             Self::Text(text) if text.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
                 let plain = text.parse().ok().filter(|number: &f64| number.is_finite());
-                plain.or_else(|| units::parse_duration(text).map(units::millis)).or_else(|| units::parse_size(text))
+                plain
+                    .or_else(|| units::parse_duration(text).map(units::millis))
+                    .or_else(|| units::parse_size(text))
             }
             _ => None,
         }
@@ -270,13 +282,17 @@ mod tests {
     fn only_exact_numbers_become_numbers() {
         assert_eq!(Raw::bare("-1.5").to_value(), Value::Number(-1.5));
         assert_eq!(Raw::json("1e3").to_value(), Value::Number(1000.0));
-        for text in ["007", "12e45", "1.2.3", "9007199254740993", "18446744073709551557", "5.", ""] {
+        for text in ["007", "12e45", "1.2.3", "9007199254740993", "18446744073709551557", "5.", ""]
+        {
             assert_eq!(Raw::bare(text).to_value(), Value::from(text));
         }
     }
 
     #[test]
     fn go_and_json_escapes_are_read() {
-        assert_eq!(unescape(r#"a\"b\n\xc3\xbc\u00fc\ud83d\udce6\U0001F4E6\q\"#), "a\"b\nüü📦📦\\q\\");
+        assert_eq!(
+            unescape(r#"a\"b\n\xc3\xbc\u00fc\ud83d\udce6\U0001F4E6\q\"#),
+            "a\"b\nüü📦📦\\q\\"
+        );
     }
 }

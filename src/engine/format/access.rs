@@ -43,7 +43,8 @@ fn split_tail(tail: &str) -> ([&str; 4], &str) {
     let mut cursor = Cursor::new(tail);
     let mut parts = [""; 4];
     for (at, part) in parts.iter_mut().enumerate() {
-        *part = if at < 2 { cursor.until([b' ', b'\n']) } else { cursor.quoted().unwrap_or_default() };
+        *part =
+            if at < 2 { cursor.until([b' ', b'\n']) } else { cursor.quoted().unwrap_or_default() };
         cursor.eat(b' ');
     }
     (parts, cursor.rest())
@@ -53,7 +54,8 @@ fn split_tail(tail: &str) -> ([&str; 4], &str) {
 fn request_time(added: &str) -> Option<&str> {
     let mut words = added.split([' ', '\n']).map(|word| word.trim_matches('"'));
     words.find(|word| {
-        word.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) && word.parse::<f64>().is_ok()
+        word.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3)
+            && word.parse::<f64>().is_ok()
     })
 }
 
@@ -68,8 +70,9 @@ impl Format for Access {
         let mut header = Header::new(stamp, Some(Level::from_http_status(status)));
         let (_, added) = split_tail(tail);
         if !added.is_empty() {
-            header.duration =
-                pairs::duration(added).or_else(|| scaled(request_time(added)?, SECOND)).or_else(|| last_millis(added));
+            header.duration = pairs::duration(added)
+                .or_else(|| scaled(request_time(added)?, SECOND))
+                .or_else(|| last_millis(added));
         }
         Some(header)
     }
@@ -89,10 +92,9 @@ impl Format for Access {
         } else {
             &["client", "ident", "user"]
         };
-        names
-            .iter()
-            .zip(who.split(' '))
-            .try_for_each(|(name, word)| visit_present(name, Raw::text(word.trim_end_matches(',')), visit))?;
+        names.iter().zip(who.split(' ')).try_for_each(|(name, word)| {
+            visit_present(name, Raw::text(word.trim_end_matches(',')), visit)
+        })?;
         visit_present("referer", Raw::escaped(referer), visit)?;
         visit_present("user-agent", Raw::escaped(agent), visit)?;
         pairs::visit(added, visit)?;

@@ -20,8 +20,9 @@ impl Headed for Capnslog {
         } else {
             let level = Level::from_letter(cursor.one_of(b"CEWNIDT")?)?;
             cursor.eat_str(" | ").then_some(())?;
-            let package =
-                cursor.attempt(|cursor| Some(cursor.until([b':', b' ', b'\n'])).filter(|_| cursor.eat_str(": ")));
+            let package = cursor.attempt(|cursor| {
+                Some(cursor.until([b':', b' ', b'\n'])).filter(|_| cursor.eat_str(": "))
+            });
             (level, package.unwrap_or_default())
         };
         Some(Parts {
@@ -33,7 +34,10 @@ impl Headed for Capnslog {
     }
 
     fn duration(&self, text: &str) -> Option<i64> {
-        let after = ["took too long (", "sync duration of ", "(took "].iter().find_map(|lead| text.split_once(lead))?.1;
+        let after = ["took too long (", "sync duration of ", "(took "]
+            .iter()
+            .find_map(|lead| text.split_once(lead))?
+            .1;
         parse_duration(Cursor::new(after).until([b')', b',']))
     }
 

@@ -24,14 +24,16 @@ struct Line<'a> {
 
 fn parse(record: &str) -> Option<Line<'_>> {
     let mut cursor = Cursor::new(record);
-    let stamp = Stamp::read_iso(&mut cursor)
-        .or_else(|| Stamp::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || b".e+".contains(&byte))))?;
+    let stamp = Stamp::read_iso(&mut cursor).or_else(|| {
+        Stamp::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || b".e+".contains(&byte)))
+    })?;
     cursor.expect(b'\t')?;
     let level = Level::from_word(cursor.until([b'\t', b'\n']))?;
     cursor.expect(b'\t')?;
     let rest = first_line(cursor.rest());
-    let (mut message, object) =
-        rest.rsplit_once("\t{").map_or((rest, ""), |(before, _)| (before, &rest[before.len() + 1..]));
+    let (mut message, object) = rest
+        .rsplit_once("\t{")
+        .map_or((rest, ""), |(before, _)| (before, &rest[before.len() + 1..]));
     let (mut logger, mut caller) = ("", "");
     while let Some((word, after)) =
         message.split_once('\t').filter(|(word, _)| caller.is_empty() && !word.contains(' '))
@@ -45,8 +47,8 @@ fn parse(record: &str) -> Option<Line<'_>> {
 impl Format for Console {
     fn header(&self, line: &str) -> Option<Header> {
         let Line { header, message, object, .. } = parse(line)?;
-        let duration =
-            Members::new(object).find_map(|(key, value)| DurationKey::of(key)?.read(value.text, Some(SECOND)));
+        let duration = Members::new(object)
+            .find_map(|(key, value)| DurationKey::of(key)?.read(value.text, Some(SECOND)));
         Some(Header { duration, is_trace: etcd::operation(message).is_some(), ..header })
     }
 

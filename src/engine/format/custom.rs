@@ -31,8 +31,12 @@ impl CustomFormat {
                 "the expression has no named group; write one as (?<time>…), (?<level>…) or (?<message>…)",
             ));
         }
-        if let Some(layout) = time_layout.filter(|layout| StrftimeItems::new(layout).any(|item| item == Item::Error)) {
-            return Err(Error::new(format!("`{layout}` is not a time layout; write one such as %d.%m.%Y %H:%M:%S%.f")));
+        if let Some(layout) =
+            time_layout.filter(|layout| StrftimeItems::new(layout).any(|item| item == Item::Error))
+        {
+            return Err(Error::new(format!(
+                "`{layout}` is not a time layout; write one such as %d.%m.%Y %H:%M:%S%.f"
+            )));
         }
         Ok(Self { regex, time_layout: time_layout.map(str::to_owned) })
     }
@@ -43,7 +47,9 @@ impl CustomFormat {
         chrono::format::parse(&mut parsed, text, StrftimeItems::new(layout)).ok()?;
         if let Some(seconds) = parsed.timestamp() {
             return Some(Stamp::from_instant(
-                seconds.checked_mul(SECOND)?.checked_add(i64::from(parsed.nanosecond().unwrap_or(0)))?,
+                seconds
+                    .checked_mul(SECOND)?
+                    .checked_add(i64::from(parsed.nanosecond().unwrap_or(0)))?,
             ));
         }
         let date = match (parsed.to_naive_date(), parsed.month().zip(parsed.day())) {
@@ -52,7 +58,8 @@ impl CustomFormat {
             _ => Date::Absent,
         };
         let time = parsed.to_naive_time().unwrap_or_default();
-        let time = i64::from(time.num_seconds_from_midnight()) * SECOND + i64::from(time.nanosecond());
+        let time =
+            i64::from(time.num_seconds_from_midnight()) * SECOND + i64::from(time.nanosecond());
         Some(Stamp { date, time, offset: parsed.offset().filter(|seconds| seconds.abs() < 86_400) })
     }
 }
@@ -82,9 +89,14 @@ impl Format for CustomFormat {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let Some(groups) = self.regex.regex().and_then(|regex| regex.captures(first_line(record))) else { return MORE };
+        let Some(groups) = self.regex.regex().and_then(|regex| regex.captures(first_line(record)))
+        else {
+            return MORE;
+        };
         let mut names = self.regex.group_names().filter(|name| *name != "message");
-        names.try_for_each(|name| groups.name(name).map_or(MORE, |found| visit(name, Raw::bare(found.as_str()))))
+        names.try_for_each(|name| {
+            groups.name(name).map_or(MORE, |found| visit(name, Raw::bare(found.as_str())))
+        })
     }
 
     #[cfg(test)]

@@ -74,19 +74,25 @@ fn detect_from(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection
             Some(FormatId::Custom)
         }
         Choice::Named(name) => Some(FormatId::from_name(name).ok_or_else(|| {
-            Error::new(format!("`{name}` is not a format. Choose one of: {}.", names().collect::<Vec<_>>().join(", ")))
+            Error::new(format!(
+                "`{name}` is not a format. Choose one of: {}.",
+                names().collect::<Vec<_>>().join(", ")
+            ))
         })?),
         Choice::Detect => None,
     };
-    dialect.table =
-        Table::detect(lines, chosen == Some(FormatId::Table)).filter(|_| chosen.is_none_or(|id| id == FormatId::Table));
+    dialect.table = Table::detect(lines, chosen == Some(FormatId::Table))
+        .filter(|_| chosen.is_none_or(|id| id == FormatId::Table));
     dialect.json = Json::detect(lines);
     dialect.logfmt = Logfmt::detect(lines);
     // Only the lines that no particular format claims are left for the general reader to learn from.
     let (mut tally, mut remaining) = (Tally::default(), Vec::new());
     let exclusive = chosen.or(dialect.table.as_ref().map(|_| FormatId::Table));
     for line in lines {
-        match dialect.header("", line).filter(|(id, _)| chosen.is_none() && *id != FormatId::General) {
+        match dialect
+            .header("", line)
+            .filter(|(id, _)| chosen.is_none() && *id != FormatId::General)
+        {
             Some((id, _)) => tally.claimed[id as usize] += 1,
             None => remaining.push(*line),
         }
@@ -115,7 +121,10 @@ fn detect_from(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection
     let claimed = format_count(tally.claimed[dialect.primary as usize] as u64);
     let reason = match (chosen, dialect.headed) {
         (Some(_), _) => Guess::CHOSEN.to_owned(),
-        (None, true) => format!("{claimed} of the first {} lines start this way", format_count(lines.len() as u64)),
+        (None, true) => format!(
+            "{claimed} of the first {} lines start this way",
+            format_count(lines.len() as u64)
+        ),
         (None, false) => "few or none of its first lines start with a time or a level".to_owned(),
     };
     dialect.headed &= dialect.primary.runs_on();

@@ -7,8 +7,8 @@ use super::json::Json;
 use super::logfmt::Logfmt;
 use super::table::Table;
 use super::{
-    CustomFormat, Format, FormatId, Header, access, capnslog, console, dotnet, envoy, haproxy, http_error, java_util,
-    klog, mysql, mysql_slow, plain, postgres, syslog,
+    CustomFormat, Format, FormatId, Header, access, capnslog, console, dotnet, envoy, haproxy,
+    http_error, java_util, klog, mysql, mysql_slow, plain, postgres, syslog,
 };
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
@@ -78,8 +78,9 @@ impl Dialect {
         if self.primary != FormatId::General
             && let Some(header) = self.format(self.primary).header(line)
         {
-            return (self.primary != FormatId::MysqlSlow || !mysql_slow::follows_time(previous, line))
-                .then_some((self.primary, header));
+            return (self.primary != FormatId::MysqlSlow
+                || !mysql_slow::follows_time(previous, line))
+            .then_some((self.primary, header));
         }
         if line.starts_with("Trace[") { None } else { self.other_header(line) }
     }
@@ -100,7 +101,8 @@ impl Dialect {
     /// The format and header of the record that starts on `line`, if one does. `line` is not blank.
     #[inline(always)]
     pub fn start(&self, previous: &str, line: &str) -> Option<(FormatId, Header)> {
-        let plain = || (!self.headed && !line.starts_with([' ', '\t'])).then(|| Self::headless(line));
+        let plain =
+            || (!self.headed && !line.starts_with([' ', '\t'])).then(|| Self::headless(line));
         self.header(previous, line).or_else(plain)
     }
 
@@ -113,7 +115,8 @@ impl Dialect {
 
     /// What a record without a header says: at most a level, in capitals at its very start.
     pub fn headless(line: &str) -> (FormatId, Header) {
-        let word = Cursor::new(line.strip_prefix('[').unwrap_or(line)).until([b' ', b':', b']', b'\t', b'[']);
+        let word = Cursor::new(line.strip_prefix('[').unwrap_or(line))
+            .until([b' ', b':', b']', b'\t', b'[']);
         let level = Level::from_word(word).filter(|_| !word.contains(char::is_lowercase));
         (FormatId::Plain, Header { level, ..Header::default() })
     }

@@ -25,8 +25,11 @@ impl<'a> Entry<'a> {
         let word = cursor.take_while(|byte| byte.is_ascii_lowercase());
         (word.len() == 4 && cursor.eat_str(": ")).then_some(())?;
         // A program's name and process id look the same, but for the capital and the colon after them.
-        let logger = Some(cursor.until([b'[', b' ', b'\n'])).filter(|name| name.starts_with(char::is_uppercase))?;
-        let event = cursor.bracketed().filter(|event| event.parse::<i32>().is_ok() && cursor.peek() != Some(b':'))?;
+        let logger = Some(cursor.until([b'[', b' ', b'\n']))
+            .filter(|name| name.starts_with(char::is_uppercase))?;
+        let event = cursor
+            .bracketed()
+            .filter(|event| event.parse::<i32>().is_ok() && cursor.peek() != Some(b':'))?;
         Some(Self { stamp, level: Level::from_word(word)?, logger, event, rest: cursor.rest() })
     }
 
@@ -44,7 +47,8 @@ impl Format for Dotnet {
     }
 
     fn finish(&self, record: &str, header: &mut Header) {
-        header.duration = Entry::parse(record).and_then(|entry| sentence::duration(entry.message()));
+        header.duration =
+            Entry::parse(record).and_then(|entry| sentence::duration(entry.message()));
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {

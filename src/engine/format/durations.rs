@@ -21,7 +21,8 @@ impl DurationKey {
             b"request_time" | b"rt" | b"Query_time" => Some(SECOND),
             // Every key of every record comes here, so most are turned away by their start and length.
             _ => match (&name.first_chunk::<4>()?.map(|letter| letter | 0x20), name.len()) {
-                (b"dura" | b"late" | b"elap" | b"took" | b"time" | b"exec", 6..) | (b"resp" | b"requ", 11..) => {
+                (b"dura" | b"late" | b"elap" | b"took" | b"time" | b"exec", 6..)
+                | (b"resp" | b"requ", 11..) => {
                     return Self::spelled_out(name);
                 }
                 _ => return None,
@@ -48,8 +49,10 @@ impl DurationKey {
             *letters.get_mut(length)? = letter.to_ascii_lowercase();
             length += 1;
         }
-        let unit =
-            STEMS.iter().filter(|stem| stem[3] == letters[3]).find_map(|stem| letters[..length].strip_prefix(*stem))?;
+        let unit = STEMS
+            .iter()
+            .filter(|stem| stem[3] == letters[3])
+            .find_map(|stem| letters[..length].strip_prefix(*stem))?;
         let unit = match unit.strip_prefix(b"time").unwrap_or(unit) {
             b"" => None,
             b"ms" | b"millis" | b"milliseconds" | b"msec" => Some(MILLISECOND),
@@ -70,8 +73,11 @@ impl DurationKey {
     /// Nanoseconds. `usual` is the unit that this logger gives bare numbers; with none, a bare number is not guessed at.
     #[inline]
     pub fn read(self, value: &str, usual: Option<i64>) -> Option<i64> {
-        let nanos =
-            if is_bare(value) { units::scaled(value, self.unit.or(usual)?) } else { units::parse_duration(value) };
+        let nanos = if is_bare(value) {
+            units::scaled(value, self.unit.or(usual)?)
+        } else {
+            units::parse_duration(value)
+        };
         nanos.filter(|nanos| *nanos >= 0)
     }
 }
@@ -92,7 +98,13 @@ mod tests {
         assert_eq!(read("elapsed-time-us", "7"), Some(7000));
         assert_eq!(read("latency", "1.5s"), Some(1500 * MILLISECOND));
         assert_eq!(read("duration", "12"), None);
-        for name in ["expected-duration", "exceeded-duration", "timeout", "duration_limit", "response_revision"] {
+        for name in [
+            "expected-duration",
+            "exceeded-duration",
+            "timeout",
+            "duration_limit",
+            "response_revision",
+        ] {
             assert_eq!(read(name, "1s"), None, "{name}");
         }
     }

@@ -48,8 +48,10 @@ fn parse(record: &str) -> Option<Line<'_>> {
     let (status, flags) = (words.next()?, words.next()?);
     // Istio gives up to three reasons before the sizes, and how many depends on its version.
     let reasons = { words }.take(4).position(|word| word.parse::<u64>().is_ok())?;
-    let (details, failure) =
-        words.by_ref().take(reasons).fold((None, ""), |(first, _), last| (first.or(Some(last)), last));
+    let (details, failure) = words
+        .by_ref()
+        .take(reasons)
+        .fold((None, ""), |(first, _), last| (first.or(Some(last)), last));
     let fields = [
         ("status", status),
         ("details", details.filter(|_| reasons == 3).unwrap_or_default()),
@@ -59,25 +61,41 @@ fn parse(record: &str) -> Option<Line<'_>> {
     ];
     let duration = scaled(words.next()?, MILLISECOND)?;
     // Other servers' lines start alike, and their third number is no duration.
-    (flags.bytes().all(|byte| byte.is_ascii_uppercase() || b",-".contains(&byte)) && { words }.nth(5).is_some())
-        .then_some(())?;
-    Some(Line { stamp, request, status: status.parse().ok()?, flags, fields, duration, rest: words })
+    (flags.bytes().all(|byte| byte.is_ascii_uppercase() || b",-".contains(&byte)) && { words }
+        .nth(5)
+        .is_some())
+    .then_some(())?;
+    Some(Line {
+        stamp,
+        request,
+        status: status.parse().ok()?,
+        flags,
+        fields,
+        duration,
+        rest: words,
+    })
 }
 
 impl Format for Envoy {
     fn header(&self, line: &str) -> Option<Header> {
         let Line { stamp, status, flags, duration, .. } = parse(line)?;
-        let level = if status == 0 && flags != "-" { Level::Warn } else { Level::from_http_status(status) };
+        let level =
+            if status == 0 && flags != "-" { Level::Warn } else { Level::from_http_status(status) };
         Some(Header { duration: Some(duration), ..Header::new(stamp, Some(level)) })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        parse(record).map_or(record, |line| if line.request == NO_REQUEST { "TCP" } else { line.request }).into()
+        parse(record)
+            .map_or(record, |line| if line.request == NO_REQUEST { "TCP" } else { line.request })
+            .into()
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         let Some(Line { request, flags, fields, rest, .. }) = parse(record) else { return MORE };
-        let mut named = [("flags", flags)].into_iter().chain(fields).chain(AFTER_DURATION.into_iter().zip(rest));
+        let mut named = [("flags", flags)]
+            .into_iter()
+            .chain(fields)
+            .chain(AFTER_DURATION.into_iter().zip(rest));
         named.try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
         if request == NO_REQUEST { MORE } else { visit_request(request, visit) }
     }

@@ -47,22 +47,25 @@ impl General {
             }
         }
         let with_level = |words| Self { words_before_level: Some(words), ..style };
-        let trusted = (0..3)
-            .map(with_level)
-            .find(|style| found >= 2 && count(*style, |parts| parts.level.is_some()) * 10 >= found * 8);
+        let trusted = (0..3).map(with_level).find(|style| {
+            found >= 2 && count(*style, |parts| parts.level.is_some()) * 10 >= found * 8
+        });
         trusted.unwrap_or(style)
     }
 
     fn stamp(&self, cursor: &mut Cursor) -> Option<Stamp> {
         let bracket = cursor.one_of(b"[(<");
-        let stamp = Stamp::read(cursor).or_else(|| self.doubtful_times.then(|| Stamp::read_doubtful(cursor))?)?;
+        let stamp = Stamp::read(cursor)
+            .or_else(|| self.doubtful_times.then(|| Stamp::read_doubtful(cursor))?)?;
         // Two bare numbers and a time could be anything; logcat and the like give seconds.
-        let brief =
-            matches!(stamp.date, Date::Numbers { third: None, .. }) && cursor.position() < "03-07 09:15:02".len();
+        let brief = matches!(stamp.date, Date::Numbers { third: None, .. })
+            && cursor.position() < "03-07 09:15:02".len();
         (!brief && !cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric())).then_some(())?;
         if let Some(open) = bracket {
             // Ruby puts the process id inside the brackets.
-            cursor.attempt(|cursor| cursor.eat_str(" #").then(|| cursor.take_while(|byte| byte.is_ascii_digit())));
+            cursor.attempt(|cursor| {
+                cursor.eat_str(" #").then(|| cursor.take_while(|byte| byte.is_ascii_digit()))
+            });
             cursor.eat(if open == b'(' { b')' } else { open + 2 });
         }
         Some(stamp)
@@ -75,8 +78,11 @@ impl General {
         }
         let level_first = cursor.attempt(|cursor| {
             let padding = cursor.take_while(|byte| byte == b' ').len();
-            let ruby = |cursor: &mut Cursor| Level::from_letter(cursor.one_of(b"DIWEF")?).filter(|_| cursor.eat(b','));
-            let level = cursor.attempt(ruby).or_else(|| level(cursor, false)).filter(|_| padding <= 4)?;
+            let ruby = |cursor: &mut Cursor| {
+                Level::from_letter(cursor.one_of(b"DIWEF")?).filter(|_| cursor.eat(b','))
+            };
+            let level =
+                cursor.attempt(ruby).or_else(|| level(cursor, false)).filter(|_| padding <= 4)?;
             separators(cursor);
             // Cassandra and others name the thread in between.
             let stamp = cursor.attempt(|cursor| self.stamp(cursor)).or_else(|| {
@@ -99,14 +105,18 @@ impl General {
         let (mut words, mut passed) = (0, *names);
         for part in 0..HEADER_PARTS {
             let delimited = separators(cursor);
-            let trusted = self.words_before_level == Some(words) || (delimited && part > 0 && words == 0);
+            let trusted =
+                self.words_before_level == Some(words) || (delimited && part > 0 && words == 0);
             // logcat writes `E/` or `E `, and Telegraf `E!`.
             let letter = |cursor: &mut Cursor| {
                 let letter = Level::from_letter(cursor.one_of(b"VDIWEF")?)?;
-                (cursor.one_of(b"/!").is_some() || (part == 2 && !passed.pid.is_empty() && cursor.eat(b' ')))
-                    .then_some(letter)
+                (cursor.one_of(b"/!").is_some()
+                    || (part == 2 && !passed.pid.is_empty() && cursor.eat(b' ')))
+                .then_some(letter)
             };
-            if let Some(level) = cursor.attempt(|cursor| level(cursor, trusted)).or_else(|| cursor.attempt(letter)) {
+            if let Some(level) =
+                cursor.attempt(|cursor| level(cursor, trusted)).or_else(|| cursor.attempt(letter))
+            {
                 *names = passed;
                 return Some(level);
             }
@@ -118,11 +128,14 @@ impl General {
                 *names = Names { logger, ..passed };
                 return Some(level);
             }
-            let word = Some(cursor.until([b' ', b'\t', b'\n', b'|'])).filter(|word| !word.is_empty())?;
+            let word =
+                Some(cursor.until([b' ', b'\t', b'\n', b'|'])).filter(|word| !word.is_empty())?;
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
                 passed.pid = if passed.pid.is_empty() { word } else { passed.pid };
             } else {
-                let set_apart = [" - ", " | ", "|", "\t"].iter().any(|separator| cursor.rest().starts_with(separator));
+                let set_apart = [" - ", " | ", "|", "\t"]
+                    .iter()
+                    .any(|separator| cursor.rest().starts_with(separator));
                 words += u8::from(!(set_apart || (is_logger(word) && !word.ends_with(':'))));
                 (words <= self.words_before_level.unwrap_or(0)).then_some(())?;
                 passed.logger = word.trim_end_matches(':');
@@ -142,7 +155,8 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn note_bracket(&mut self, inside: &'a str) {
         let numeric = inside.bytes().all(|byte| byte.is_ascii_digit());
-        *(if numeric && self.pid.is_empty() { &mut self.pid } else { &mut self.thread }) = inside.trim();
+        *(if numeric && self.pid.is_empty() { &mut self.pid } else { &mut self.thread }) =
+            inside.trim();
     }
 
     /// Reads the process id, thread and logger that come between the level and the message.
@@ -151,23 +165,28 @@ impl<'a> Names<'a> {
             separators(cursor);
             let next = *self;
             let pid = |cursor: &mut Cursor<'a>| {
-                Some(cursor.take_while(|byte| byte.is_ascii_digit())).filter(|_| cursor.eat_str(" ---"))
+                Some(cursor.take_while(|byte| byte.is_ascii_digit()))
+                    .filter(|_| cursor.eat_str(" ---"))
             };
             let logger = |cursor: &mut Cursor<'a>| {
                 let word = cursor.until([b' ', b'\t', b'\n']);
                 let after = cursor.rest().trim_start_matches(' ');
-                let set_apart = after.starts_with("- ") || after.starts_with(": ") || after.starts_with("| ");
+                let set_apart =
+                    after.starts_with("- ") || after.starts_with(": ") || after.starts_with("| ");
                 let closed = word.ends_with([':', ']']) || after.starts_with('[');
-                (word.starts_with(char::is_alphabetic) && (set_apart || (closed && is_logger(word))))
-                    .then(|| word.trim_end_matches([':', ']']))
+                (word.starts_with(char::is_alphabetic)
+                    && (set_apart || (closed && is_logger(word))))
+                .then(|| word.trim_end_matches([':', ']']))
             };
             if let Some(pid) = cursor.attempt(pid) {
                 self.pid = pid;
-            } else if let Some(inside) = cursor
-                .attempt(|cursor| cursor.bracketed().filter(|_| next.thread.is_empty() && cursor.peek().is_some()))
-            {
+            } else if let Some(inside) = cursor.attempt(|cursor| {
+                cursor.bracketed().filter(|_| next.thread.is_empty() && cursor.peek().is_some())
+            }) {
                 self.note_bracket(inside);
-            } else if let Some(logger) = cursor.attempt(|cursor| logger(cursor).filter(|_| next.logger.is_empty())) {
+            } else if let Some(logger) =
+                cursor.attempt(|cursor| logger(cursor).filter(|_| next.logger.is_empty()))
+            {
                 self.logger = logger;
             } else {
                 return;
@@ -179,8 +198,12 @@ impl<'a> Names<'a> {
 /// `app.db`, `app::db` or `main.go:12`, but not an address, a path or the end of a sentence.
 fn is_logger(word: &str) -> bool {
     let name = word.trim_end_matches([':', ']']);
-    let qualified = name.contains('.') || name.contains("::") || (word.ends_with(']') && !word.contains('['));
-    qualified && name.starts_with(char::is_alphabetic) && !name.ends_with('.') && !name.contains(['/', '=', '(', '"'])
+    let qualified =
+        name.contains('.') || name.contains("::") || (word.ends_with(']') && !word.contains('['));
+    qualified
+        && name.starts_with(char::is_alphabetic)
+        && !name.ends_with('.')
+        && !name.contains(['/', '=', '(', '"'])
 }
 
 /// cloud-init's `util.py[WARNING]`.
@@ -198,7 +221,8 @@ fn separators(cursor: &mut Cursor) -> bool {
         let mark = cursor.attempt(|cursor| {
             let mark = cursor.take_while(|byte| b"-|:".contains(&byte));
             // A line that went through a chat or a document may have lost its hyphen for a dash.
-            (mark == "|" || ((!mark.is_empty() || cursor.eat_str("–")) && cursor.spaces())).then_some(())
+            (mark == "|" || ((!mark.is_empty() || cursor.eat_str("–")) && cursor.spaces()))
+                .then_some(())
         });
         if mark.is_none() {
             return delimited;
@@ -213,17 +237,23 @@ fn level(cursor: &mut Cursor, trusted: bool) -> Option<Level> {
     let bracket = cursor.one_of(b"[<(");
     cursor.take_while(|byte| bracket.is_some() && byte == b' ');
     // Monolog writes `channel.LEVEL:`.
-    let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_');
-    let name = word.rsplit('.').next().filter(|name| name.len() == word.len() || cursor.peek() == Some(b':'))?;
+    let word =
+        cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_');
+    let name = word
+        .rsplit('.')
+        .next()
+        .filter(|name| name.len() == word.len() || cursor.peek() == Some(b':'))?;
     let capitals = !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let level = Level::from_word(name).filter(|_| capitals || name.len() == word.len())?;
     if bracket.is_some() {
         cursor.spaces();
         return cursor.one_of(b"]>)").map(|_| level);
     }
-    let labelled = matches!(cursor.peek(), Some(b':' | b'\t' | b'|' | b']')) || cursor.rest().starts_with("  ");
-    let ends =
-        labelled || { *cursor }.spaces() || matches!(cursor.peek(), None | Some(b' ' | b'\n' | b',' | b';' | b'['));
+    let labelled = matches!(cursor.peek(), Some(b':' | b'\t' | b'|' | b']'))
+        || cursor.rest().starts_with("  ");
+    let ends = labelled
+        || { *cursor }.spaces()
+        || matches!(cursor.peek(), None | Some(b' ' | b'\n' | b',' | b';' | b'['));
     // Celery writes `INFO/MainProcess`.
     let ends = ends || (capitals && cursor.eat(b'/'));
     (ends && (capitals || labelled || trusted)).then_some(level)
@@ -244,7 +274,8 @@ impl Headed for General {
             (cursor.peek()? == b'"').then_some(())?;
             keys::status_level(quoted_request(cursor.rest())?.1?)
         });
-        let fields = [("logger", names.logger), ("thread", names.thread), ("pid", names.pid), UNUSED];
+        let fields =
+            [("logger", names.logger), ("thread", names.thread), ("pid", names.pid), UNUSED];
         Some(Parts { stamp, level, fields, text: cursor.rest() })
     }
 

@@ -49,18 +49,30 @@ pub const SAMPLES: &[Sample] = &[
         reads_as: "2025-03-07T09:15:02.004Z error - <Oven: no gas> pid=1702",
     },
     // Monolog
-    Sample { text: "[2025-03-07 09:15:02] shop.WARNING: late", reads_as: "2025-03-07T09:15:02Z warn - <late>" },
+    Sample {
+        text: "[2025-03-07 09:15:02] shop.WARNING: late",
+        reads_as: "2025-03-07T09:15:02Z warn - <late>",
+    },
     // The level first
-    Sample { text: "INFO  [main] 2025-03-07 09:15:02,004 lit", reads_as: "2025-03-07T09:15:02.004Z info - <lit>" },
+    Sample {
+        text: "INFO  [main] 2025-03-07 09:15:02,004 lit",
+        reads_as: "2025-03-07T09:15:02.004Z info - <lit>",
+    },
     // HAProxy
     Sample {
         text: "10.0.0.9:5 [07/Mar/2025:09:15:02.004] web app/a 0/0/1/5/6 200",
         reads_as: "2025-03-07T09:15:02.004Z - - <web app/a 0/0/1/5/6 200>",
     },
     // A twelve-hour clock
-    Sample { text: "Mar 7, 2025 12:15:02 AM SEVERE: no gas", reads_as: "2025-03-07T00:15:02Z error - <no gas>" },
+    Sample {
+        text: "Mar 7, 2025 12:15:02 AM SEVERE: no gas",
+        reads_as: "2025-03-07T00:15:02Z error - <no gas>",
+    },
     // Copied from a web page
-    Sample { text: "2025-03-07\u{a0}09:15:02\u{a0}WARN\u{a0}late", reads_as: "2025-03-07T09:15:02Z warn - <late>" },
+    Sample {
+        text: "2025-03-07\u{a0}09:15:02\u{a0}WARN\u{a0}late",
+        reads_as: "2025-03-07T09:15:02Z warn - <late>",
+    },
     // Celery
     Sample {
         text: "[2025-03-07 09:15:02,004: ERROR/Worker-1] lost",
@@ -77,9 +89,15 @@ pub const SAMPLES: &[Sample] = &[
         reads_as: "2025-03-07T09:15:02.004Z warn - <cold> logger=oven.py",
     },
     // Pasted from a document
-    Sample { text: "2025-03-07 09:15:02 –\u{a0}WARN -\u{a0}cold", reads_as: "2025-03-07T09:15:02Z warn - <cold>" },
+    Sample {
+        text: "2025-03-07 09:15:02 –\u{a0}WARN -\u{a0}cold",
+        reads_as: "2025-03-07T09:15:02Z warn - <cold>",
+    },
     // Telegraf
-    Sample { text: "2025-03-07T09:15:02Z E! cold", reads_as: "2025-03-07T09:15:02Z error - <cold>" },
+    Sample {
+        text: "2025-03-07T09:15:02Z E! cold",
+        reads_as: "2025-03-07T09:15:02Z error - <cold>",
+    },
     // An epoch
     Sample { text: "1741338902004 lit", reads_as: "2025-03-07T09:15:02.004Z - - <lit>" },
     // A name before the level

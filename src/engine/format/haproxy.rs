@@ -30,14 +30,19 @@ fn parse(record: &str) -> Option<Line<'_>> {
     let stamp = Stamp::read(&mut cursor).filter(|_| cursor.eat_str("] "))?;
     let rest = first_line(cursor.rest()).trim_end();
     let mut words = rest.split(' ');
-    let (frontend, (backend, server), timers) = (words.next()?, words.next()?.split_once('/')?, words.next()?);
-    let is_http =
-        match timers.split('/').map(|timer| timer.parse::<i64>().is_ok().then_some(1)).sum::<Option<usize>>()? {
-            3 => false,
-            5 => true,
-            _ => return None,
-        };
-    let (status, bytes) = (if is_http { words.next()? } else { "" }, words.next()?.trim_start_matches('+'));
+    let (frontend, (backend, server), timers) =
+        (words.next()?, words.next()?.split_once('/')?, words.next()?);
+    let is_http = match timers
+        .split('/')
+        .map(|timer| timer.parse::<i64>().is_ok().then_some(1))
+        .sum::<Option<usize>>()?
+    {
+        3 => false,
+        5 => true,
+        _ => return None,
+    };
+    let (status, bytes) =
+        (if is_http { words.next()? } else { "" }, words.next()?.trim_start_matches('+'));
     // HTTP has two cookies before the state in which the session ended.
     let termination = words.nth(if is_http { 2 } else { 0 })?;
     let fields = [
@@ -55,8 +60,10 @@ fn parse(record: &str) -> Option<Line<'_>> {
 impl Format for Haproxy {
     fn header(&self, line: &str) -> Option<Header> {
         let Line { stamp, timers, status, .. } = parse(line)?;
-        let level =
-            status.parse().map_or(if status.is_empty() { Level::Info } else { Level::Warn }, Level::from_http_status);
+        let level = status.parse().map_or(
+            if status.is_empty() { Level::Info } else { Level::Warn },
+            Level::from_http_status,
+        );
         let duration = scaled(timers.rsplit(['/', '+']).next()?, MILLISECOND);
         Some(Header { duration, ..Header::new(stamp, Some(level)) })
     }

@@ -39,7 +39,10 @@ pub trait Headed {
 impl<T: Headed> Format for T {
     fn header(&self, line: &str) -> Option<Header> {
         let parts = self.parts(line)?;
-        Some(Header { duration: self.duration(parts.text), ..Header::new(parts.stamp, parts.level) })
+        Some(Header {
+            duration: self.duration(parts.text),
+            ..Header::new(parts.stamp, parts.level)
+        })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
@@ -49,7 +52,10 @@ impl<T: Headed> Format for T {
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         let Some(parts) = self.parts(record) else { return MORE };
-        parts.fields.iter().try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
+        parts
+            .fields
+            .iter()
+            .try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
         self.more_fields(record, parts.text, visit)
     }
 

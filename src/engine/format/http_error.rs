@@ -17,8 +17,11 @@ fn apache(mut cursor: Cursor<'_>) -> Option<Parts<'_>> {
     cursor.eat_str("] ").then_some(())?;
     let label = cursor.bracketed().filter(|label| !label.contains(char::is_uppercase))?;
     let (module, level) = label.split_once(':').unwrap_or(("", label));
-    let mut labelled =
-        |name: &str| cursor.attempt(|cursor| cursor.expect(b' ').and_then(|()| cursor.bracketed()?.strip_prefix(name)));
+    let mut labelled = |name: &str| {
+        cursor.attempt(|cursor| {
+            cursor.expect(b' ').and_then(|()| cursor.bracketed()?.strip_prefix(name))
+        })
+    };
     let pid = labelled("pid ").and_then(|pid| pid.split(':').next()).unwrap_or_default();
     let client = labelled("client ").unwrap_or_default();
     let fields = [("module", module), ("pid", pid), ("client", client), UNUSED];

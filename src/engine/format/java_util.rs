@@ -14,7 +14,8 @@ pub struct JavaUtil;
 fn heading(record: &str) -> Option<(Stamp, &str, &str)> {
     let mut cursor = Cursor::new(record);
     (cursor.peek_at(6)? == b',').then_some(())?;
-    let stamp = Stamp::read(&mut cursor).filter(|_| record[..cursor.position()].ends_with('M') && cursor.spaces())?;
+    let stamp = Stamp::read(&mut cursor)
+        .filter(|_| record[..cursor.position()].ends_with('M') && cursor.spaces())?;
     let origin = first_line(cursor.rest()).trim_end();
     let (class, method) = origin.split_once(char::is_whitespace).unwrap_or((origin, ""));
     let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "._$<>".contains(c));

@@ -20,25 +20,38 @@ pub fn role(key: &str) -> Option<Role> {
 
 pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
     Some(match key {
-        b"ts" | b"time" | b"@timestamp" | b"@t" | b"stageTimestamp" | b"__REALTIME_TIMESTAMP" | b"timeUnixNano" => {
-            Role::Time(0)
+        b"ts"
+        | b"time"
+        | b"@timestamp"
+        | b"@t"
+        | b"stageTimestamp"
+        | b"__REALTIME_TIMESTAMP"
+        | b"timeUnixNano" => Role::Time(0),
+        b"timestamp" | b"asctime" | b"timeMillis" | b"Timestamp" | b"Time" | b"time_iso8601"
+        | b"time_local" => Role::Time(1),
+        b"t" | b"T" | b"datetime" | b"date" | b"eventTime" | b"observedTimeUnixNano" | b"_time" => {
+            Role::Time(2)
         }
-        b"timestamp" | b"asctime" | b"timeMillis" | b"Timestamp" | b"Time" | b"time_iso8601" | b"time_local" => {
-            Role::Time(1)
+        b"level" | b"log.level" | b"@l" | b"levelname" | b"severityText" | b"Level" | b"@level" => {
+            Role::Level(0)
         }
-        b"t" | b"T" | b"datetime" | b"date" | b"eventTime" | b"observedTimeUnixNano" | b"_time" => Role::Time(2),
-        b"level" | b"log.level" | b"@l" | b"levelname" | b"severityText" | b"Level" | b"@level" => Role::Level(0),
-        b"lvl" | b"severity" | b"loglevel" | b"log_level" | b"logLevel" | b"LogLevel" | b"level_name" | b"Severity" => {
-            Role::Level(1)
-        }
+        b"lvl" | b"severity" | b"loglevel" | b"log_level" | b"logLevel" | b"LogLevel"
+        | b"level_name" | b"Severity" => Role::Level(1),
         b"PRIORITY" | b"severityNumber" | b"levelno" => Role::Level(2),
         b"s" | b"L" | b"priority" | b"sev" => Role::Level(3),
-        b"msg" | b"message" | b"@m" | b"MESSAGE" | b"textPayload" | b"Message" | b"@message" => Role::Message(0),
-        b"@mt" | b"event" | b"short_message" | b"RenderedMessage" | b"log" | b"M" => Role::Message(1),
-        b"text" | b"body" | b"description" | b"summary" | b"MessageTemplate" => Role::Message(2),
-        b"status" | b"status_code" | b"statusCode" | b"EdgeResponseStatus" | b"sc-status" | b"response_code" => {
-            Role::Status
+        b"msg" | b"message" | b"@m" | b"MESSAGE" | b"textPayload" | b"Message" | b"@message" => {
+            Role::Message(0)
         }
+        b"@mt" | b"event" | b"short_message" | b"RenderedMessage" | b"log" | b"M" => {
+            Role::Message(1)
+        }
+        b"text" | b"body" | b"description" | b"summary" | b"MessageTemplate" => Role::Message(2),
+        b"status"
+        | b"status_code"
+        | b"statusCode"
+        | b"EdgeResponseStatus"
+        | b"sc-status"
+        | b"response_code" => Role::Status,
         _ => Role::Duration(DurationKey::of_bytes(key)?),
     })
 }
@@ -46,13 +59,19 @@ pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
 /// The role of a key that no known logger uses, judged by the words in it.
 pub fn likely_role(key: &str) -> Option<Role> {
     let has = |words: &[&str]| {
-        words
-            .iter()
-            .any(|word| key.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes())))
+        words.iter().any(|word| {
+            key.as_bytes()
+                .windows(word.len())
+                .any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+        })
     };
     let ends = |endings: &[&str]| endings.iter().any(|ending| key.ends_with(ending));
     if has(&["time", "date", "epoch", "when"]) || ends(&["_at", "At", "_ts"]) || key == "at" {
-        Some(Role::Time(if has(&["expir", "deadline", "birth", "until"]) { return None } else { 9 }))
+        Some(Role::Time(if has(&["expir", "deadline", "birth", "until"]) {
+            return None;
+        } else {
+            9
+        }))
     } else if has(&["level", "severity"]) {
         Some(Role::Level(9))
     } else {
@@ -69,7 +88,9 @@ pub fn level(key: &[u8], value: &str) -> Option<Level> {
 fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
     let Ok(number) = value.parse::<u32>() else {
         return match value.as_bytes() {
-            [letter] | [letter @ b'D', b'1'..=b'5'] if key != b"priority" => Level::from_letter(*letter),
+            [letter] | [letter @ b'D', b'1'..=b'5'] if key != b"priority" => {
+                Level::from_letter(*letter)
+            }
             b"http" => Some(Level::Info),
             _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
         };

@@ -25,9 +25,14 @@ fn parse(text: &str) -> Option<Line<'_>> {
     // Newer glog writes the year too.
     let year = if !cursor.peek_at(4)?.is_ascii_digit() { None } else { Some(cursor.digits(4, 4)?) };
     let (month, day) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?);
-    let date = year.map_or(Date::month_day(month, day), |year| Date::ymd(year as i32, month, day))?;
+    let date =
+        year.map_or(Date::month_day(month, day), |year| Date::ymd(year as i32, month, day))?;
     cursor.spaces().then_some(())?;
-    let stamp = Stamp { date, time: cursor.attempt(precise_time).or_else(|| time_of_day(&mut cursor))?, offset: None };
+    let stamp = Stamp {
+        date,
+        time: cursor.attempt(precise_time).or_else(|| time_of_day(&mut cursor))?,
+        offset: None,
+    };
     cursor.spaces();
     let pid = cursor.take_while(|byte| byte.is_ascii_hexdigit() || byte == b'x');
     cursor.spaces().then_some(())?;
@@ -56,13 +61,15 @@ impl Format for Klog {
             header.duration = pairs::duration(body);
         }
         // A watch's latency is the life of its connection.
-        header.duration =
-            header.duration.filter(|_| !body.contains("verb=\"WATCH\"") && !body.contains("hijacked=true"));
+        header.duration = header
+            .duration
+            .filter(|_| !body.contains("verb=\"WATCH\"") && !body.contains("hijacked=true"));
         Some(header)
     }
 
     fn finish(&self, record: &str, header: &mut Header) {
-        header.duration = if header.is_trace { kube::total(record) } else { pairs::duration(record) };
+        header.duration =
+            if header.is_trace { kube::total(record) } else { pairs::duration(record) };
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {

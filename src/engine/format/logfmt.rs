@@ -19,7 +19,8 @@ pub struct Logfmt {
 
 fn starts_with_pair(line: &str) -> bool {
     let mut cursor = Cursor::new(line);
-    !cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.@".contains(&byte)).is_empty() && cursor.eat(b'=')
+    !cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.@".contains(&byte)).is_empty()
+        && cursor.eat(b'=')
 }
 
 /// Linux's audit daemon writes its time where others write a message: `msg=audit(1741338902.123:7):`.
@@ -30,12 +31,17 @@ fn audit_time(message: &str) -> Option<Stamp> {
 impl Logfmt {
     pub fn detect(lines: &[&str]) -> Self {
         let only_pairs = |line: &str| {
-            let adjoining = Pairs::new(line)
-                .try_fold((0, 0), |(count, end), pair| (pair.start <= end + 1).then_some((count + 1, pair.end)));
+            let adjoining = Pairs::new(line).try_fold((0, 0), |(count, end), pair| {
+                (pair.start <= end + 1).then_some((count + 1, pair.end))
+            });
             adjoining.is_some_and(|(count, end)| count >= 2 && end >= line.trim_end().len())
         };
         Self {
-            any_pairs: lines.iter().filter(|line| starts_with_pair(line) && only_pairs(line)).count() * 3
+            any_pairs: lines
+                .iter()
+                .filter(|line| starts_with_pair(line) && only_pairs(line))
+                .count()
+                * 3
                 > lines.len() * 2,
         }
     }
@@ -50,7 +56,9 @@ impl Format for Logfmt {
             let value = pair.value.text;
             match keys::role(pair.key).or((pair.key == "at").then_some(Role::Level(4))) {
                 Some(Role::Time(rank)) => stamp.offer(rank, || Stamp::from_value(value)),
-                Some(Role::Level(rank)) => level.offer(rank, || keys::level(pair.key.as_bytes(), value)),
+                Some(Role::Level(rank)) => {
+                    level.offer(rank, || keys::level(pair.key.as_bytes(), value))
+                }
                 Some(Role::Message(_)) => {
                     has_message = true;
                     stamp.offer(9, || audit_time(value));
@@ -61,7 +69,8 @@ impl Format for Logfmt {
             }
         }
         let (stamp, level) = (stamp.value, level.value);
-        let signs = usize::from(stamp.is_some()) + usize::from(level.is_some()) + usize::from(has_message);
+        let signs =
+            usize::from(stamp.is_some()) + usize::from(level.is_some()) + usize::from(has_message);
         (signs >= 2 || self.any_pairs).then_some(Header {
             stamp,
             level: level.or(status),
@@ -100,7 +109,10 @@ impl Format for Logfmt {
                 text: "type=LOGIN msg=audit(1741338902.5:7): pid=9",
                 reads_as: "2025-03-07T09:15:02.500Z - - <type=LOGIN msg=audit(1741338902.5:7): pid=9> type=LOGIN…",
             },
-            Sample { text: "method=GET path=/ status=503", reads_as: "- error - <method=GET path=/ status=503>…" },
+            Sample {
+                text: "method=GET path=/ status=503",
+                reads_as: "- error - <method=GET path=/ status=503>…",
+            },
         ]
     }
 }

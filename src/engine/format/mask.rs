@@ -43,7 +43,8 @@ const CLASSES: [u8; 256] = {
 };
 
 fn is_calendar_word(word: &str) -> bool {
-    const NAMES: &str = "Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec";
+    const NAMES: &str =
+        "Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec";
     word.len() == 3
         && word.as_bytes()[0].is_ascii_uppercase()
         && word.as_bytes()[1].is_ascii_lowercase()
@@ -81,7 +82,10 @@ fn is_variable(word: &str, classes: u8) -> bool {
             && !word.contains(char::is_uppercase)
             && !word.contains("..")
     };
-    classes & DIGIT != 0 || (classes & NOT_HEX == 0 && word.len() >= 8) || host() || is_calendar_word(word)
+    classes & DIGIT != 0
+        || (classes & NOT_HEX == 0 && word.len() >= 8)
+        || host()
+        || is_calendar_word(word)
 }
 
 /// Writes the shape of `message` into `shape`. Words are separated by single spaces.
@@ -121,7 +125,9 @@ pub fn mask(message: &str, shape: &mut String) {
 /// bytes of the message that took.
 fn push_variable(word: &str, shape: &mut String, open: Option<usize>, next: Option<u8>) -> usize {
     // `size:12` keeps its name.
-    let is_name = |name: &str| name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let is_name = |name: &str| {
+        name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+    };
     let name = word.split_once(':').filter(|(name, rest)| is_name(name) && !rest.starts_with("//"));
     match open.filter(|_| name.is_none()).map(|end| (end, &shape[end..])) {
         Some((end, " " | ", " | "," | " (" | "(")) => {

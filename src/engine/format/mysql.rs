@@ -12,9 +12,11 @@ impl Headed for Mysql {
         let mut cursor = Cursor::new(record);
         let stamp = Stamp::read_iso(&mut cursor)?;
         cursor.spaces();
-        let thread = Some(cursor.take_while(|byte| byte.is_ascii_digit())).filter(|thread| !thread.is_empty())?;
-        let label =
-            |cursor: &mut Cursor<'a>| cursor.attempt(|cursor| cursor.expect(b' ').and_then(|()| cursor.bracketed()));
+        let thread = Some(cursor.take_while(|byte| byte.is_ascii_digit()))
+            .filter(|thread| !thread.is_empty())?;
+        let label = |cursor: &mut Cursor<'a>| {
+            cursor.attempt(|cursor| cursor.expect(b' ').and_then(|()| cursor.bracketed()))
+        };
         let level = match label(&mut cursor)? {
             "System" | "Note" => Level::Info,
             "Warning" => Level::Warn,

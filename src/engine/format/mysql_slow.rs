@@ -25,39 +25,46 @@ fn figures(record: &str) -> impl Iterator<Item = (&str, &str)> {
         .filter(|line| !line.starts_with(TIME) && !line.starts_with(USER));
     lines.flat_map(|line| {
         let words = line.split_whitespace();
-        words
-            .clone()
-            .zip(words.skip(1))
-            .filter_map(|(name, value)| Some((name.strip_suffix(':').filter(|_| !value.ends_with(':'))?, value)))
+        words.clone().zip(words.skip(1)).filter_map(|(name, value)| {
+            Some((name.strip_suffix(':').filter(|_| !value.ends_with(':'))?, value))
+        })
     })
 }
 
 impl Format for MysqlSlow {
     fn header(&self, line: &str) -> Option<Header> {
-        let stamp =
-            if line.starts_with(USER) { None } else { Some(Stamp::from_value(line.strip_prefix(TIME)?.trim())?) };
+        let stamp = if line.starts_with(USER) {
+            None
+        } else {
+            Some(Stamp::from_value(line.strip_prefix(TIME)?.trim())?)
+        };
         Some(Header { stamp, unfinished: true, ..Header::default() })
     }
 
     fn finish(&self, record: &str, header: &mut Header) {
-        header.duration =
-            figures(record).find(|(name, _)| *name == "Query_time").and_then(|(_, seconds)| scaled(seconds, SECOND));
+        header.duration = figures(record)
+            .find(|(name, _)| *name == "Query_time")
+            .and_then(|(_, seconds)| scaled(seconds, SECOND));
         let set = || {
-            record
-                .lines()
-                .find_map(|line| Stamp::from_epoch(line.strip_prefix("SET timestamp=")?.trim_end_matches(';')))
+            record.lines().find_map(|line| {
+                Stamp::from_epoch(line.strip_prefix("SET timestamp=")?.trim_end_matches(';'))
+            })
         };
-        header.stamp = header.stamp.filter(|stamp| stamp.offset.is_some()).or_else(set).or(header.stamp);
+        header.stamp =
+            header.stamp.filter(|stamp| stamp.offset.is_some()).or_else(set).or(header.stamp);
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        let statement =
-            record.lines().filter(|line| !["#", "SET timestamp=", "use "].iter().any(|start| line.starts_with(start)));
+        let statement = record.lines().filter(|line| {
+            !["#", "SET timestamp=", "use "].iter().any(|start| line.starts_with(start))
+        });
         statement.map(str::trim).collect::<Vec<_>>().join(" ").into()
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        if let Some((user, host)) = record.lines().find_map(|line| line.strip_prefix(USER)?.split_once(" @ ")) {
+        if let Some((user, host)) =
+            record.lines().find_map(|line| line.strip_prefix(USER)?.split_once(" @ "))
+        {
             visit_present("user", Raw::text(user.split('[').next().unwrap_or(user)), visit)?;
             let host = host.split([' ', '[', ']']).find(|word| !word.is_empty());
             host.map_or(MORE, |host| visit("host", Raw::text(host)))?;

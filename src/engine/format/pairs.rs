@@ -32,12 +32,13 @@ impl<'a> Pairs<'a> {
         let (text, bytes) = (self.text, self.text.as_bytes());
         let word_end = || scan::find_any(bytes, start, [b' ', b'\n', b'\t']);
         let enclosed = match bytes.get(start) {
-            Some(b'"') => {
-                scan::closing_quote(bytes, start + 1).map(|end| (Raw::escaped(&text[start + 1..end]), end + 1, false))
+            Some(b'"') => scan::closing_quote(bytes, start + 1)
+                .map(|end| (Raw::escaped(&text[start + 1..end]), end + 1, false)),
+            Some(b'<') if bytes.get(start + 1) == Some(&b'\n') => {
+                text[start + 1..].find("\n >").map(|length| {
+                    (Raw::text(&text[start + 1..start + 1 + length]), start + length + 4, true)
+                })
             }
-            Some(b'<') if bytes.get(start + 1) == Some(&b'\n') => text[start + 1..]
-                .find("\n >")
-                .map(|length| (Raw::text(&text[start + 1..start + 1 + length]), start + length + 4, true)),
             Some(b'\'') => Some(scan::find_any(bytes, start + 1, [b'\'', b'\n']))
                 .filter(|end| bytes.get(*end) == Some(&b'\''))
                 .map(|end| (Raw::text(&text[start + 1..end]), end + 1, false)),
@@ -45,7 +46,8 @@ impl<'a> Pairs<'a> {
         };
         enclosed.unwrap_or_else(|| {
             let word = text[start..word_end()].trim_end_matches([',', ';']);
-            let word = if word.contains(['(', '[']) { word } else { word.trim_end_matches([')', ']']) };
+            let word =
+                if word.contains(['(', '[']) { word } else { word.trim_end_matches([')', ']']) };
             (Raw::bare(word), word_end(), false)
         })
     }
@@ -59,7 +61,8 @@ impl<'a> Pairs<'a> {
         // Bounding the search keeps a line of unclosed brackets from taking quadratic time.
         let end = scan::after_brackets(&bytes[..bytes.len().min(open + (64 << 10))], open)?;
         let value = &self.text[start..end];
-        let is_json = value.starts_with("{\"") || value.starts_with("[\"") || value.starts_with("[{\"");
+        let is_json =
+            value.starts_with("{\"") || value.starts_with("[\"") || value.starts_with("[{\"");
         matches!(bytes.get(end), None | Some(b' ' | b'\n' | b','))
             .then(|| (if is_json { Raw::json(value) } else { Raw::text(value) }, end))
     }
@@ -88,16 +91,22 @@ impl<'a> Iterator for Pairs<'a> {
 /// Where the key before `equals` starts, if it is a name that stands on its own and is not part of a URL.
 #[inline]
 fn key_start(bytes: &[u8], from: usize, equals: usize) -> Option<usize> {
-    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'@');
+    let in_name = |byte: &&u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'@')
+    };
     let start = equals - bytes[from..equals].iter().rev().take_while(in_name).count();
     let apart = start == 0 || matches!(bytes[start - 1], b' ' | b'\t' | b'(' | b'[' | b'{' | b',');
-    (apart && (bytes[start].is_ascii_alphabetic() || matches!(bytes[start], b'_' | b'@'))).then_some(start)
+    (apart && (bytes[start].is_ascii_alphabetic() || matches!(bytes[start], b'_' | b'@')))
+        .then_some(start)
 }
 
 pub fn visit(text: &str, visit: &mut Visit) -> Flow {
     for pair in Pairs::new(text) {
         if pair.block {
-            visit(pair.key, Raw::text(pair.value.text.replace("\n\t", "\n").trim_start_matches('\n')))?;
+            visit(
+                pair.key,
+                Raw::text(pair.value.text.replace("\n\t", "\n").trim_start_matches('\n')),
+            )?;
         } else if pair.value.is_object() {
             json::flatten(pair.key, pair.value, visit)?;
         } else {
@@ -116,9 +125,11 @@ pub fn duration(text: &str) -> Option<i64> {
     while equals < bytes.len() {
         let before_number = bytes[equals + 1..].iter().take(2).any(u8::is_ascii_digit);
         if before_number
-            && key_start(bytes, 0, equals).is_some_and(|start| DurationKey::of(&text[start..equals]).is_some())
+            && key_start(bytes, 0, equals)
+                .is_some_and(|start| DurationKey::of(&text[start..equals]).is_some())
         {
-            return Pairs::new(text).find_map(|pair| DurationKey::of(pair.key)?.read(pair.value.text, None));
+            return Pairs::new(text)
+                .find_map(|pair| DurationKey::of(pair.key)?.read(pair.value.text, None));
         }
         equals = scan::find_any(bytes, equals + 1, [b'=']);
     }

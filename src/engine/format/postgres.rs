@@ -17,13 +17,19 @@ impl Headed for Postgres {
         let (before, _) = clip(first_line(rest), 200).split_once(":  ")?;
         let (prefix, severity) = before.rsplit_once([' ', ':'])?;
         let level = match severity {
-            "LOG" | "STATEMENT" | "DETAIL" | "HINT" | "CONTEXT" | "QUERY" | "LOCATION" => Level::Info,
-            "INFO" | "NOTICE" | "WARNING" | "ERROR" | "FATAL" | "PANIC" | "DEBUG" => Level::from_word(severity)?,
+            "LOG" | "STATEMENT" | "DETAIL" | "HINT" | "CONTEXT" | "QUERY" | "LOCATION" => {
+                Level::Info
+            }
+            "INFO" | "NOTICE" | "WARNING" | "ERROR" | "FATAL" | "PANIC" | "DEBUG" => {
+                Level::from_word(severity)?
+            }
             _ => return None,
         };
-        let pid =
-            prefix.split_once('[').map_or("", |(_, pid)| Cursor::new(pid).take_while(|byte| byte.is_ascii_digit()));
-        let (user, database) = prefix.split([' ', ':']).find_map(|word| word.split_once('@')).unwrap_or_default();
+        let pid = prefix
+            .split_once('[')
+            .map_or("", |(_, pid)| Cursor::new(pid).take_while(|byte| byte.is_ascii_digit()));
+        let (user, database) =
+            prefix.split([' ', ':']).find_map(|word| word.split_once('@')).unwrap_or_default();
         let fields = [("severity", severity), ("pid", pid), ("user", user), ("database", database)];
         Some(Parts { stamp, level: Some(level), fields, text: &rest[before.len() + 3..] })
     }

@@ -23,10 +23,14 @@ pub fn visit_request(request: &str, visit: &mut Visit) -> Flow {
 pub fn quoted_request(text: &str) -> Option<(&str, Option<&str>)> {
     let mut cursor = Cursor::new(text);
     cursor.until([b'"', b'\n']);
-    let request =
-        cursor.quoted().filter(|request| request.split(' ').nth(2).is_some_and(|last| last.starts_with("HTTP/")))?;
+    let request = cursor.quoted().filter(|request| {
+        request.split(' ').nth(2).is_some_and(|last| last.starts_with("HTTP/"))
+    })?;
     cursor.spaces();
-    Some((request, Some(cursor.take_while(|byte| byte.is_ascii_digit())).filter(|status| status.len() == 3)))
+    Some((
+        request,
+        Some(cursor.take_while(|byte| byte.is_ascii_digit())).filter(|status| status.len() == 3),
+    ))
 }
 
 pub fn visit_quoted_request(text: &str, visit: &mut Visit) -> Flow {

@@ -9,7 +9,8 @@ const CLAUSE_WORDS: usize = 10;
 /// `took 1.2s` or `Completed 200 OK in 23 ms`, in nanoseconds; but not `retrying in 5s`.
 pub fn duration(text: &str) -> Option<i64> {
     let line = first_line(text);
-    let before_number = |space: &usize| line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
+    let before_number =
+        |space: &usize| line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
     memchr::memchr_iter(b' ', line.as_bytes()).filter(before_number).find_map(|space| {
         let mut earlier = line[..space].rsplit(' ');
         let is_elapsed = match earlier.next()? {
@@ -44,15 +45,19 @@ fn says_finished<'a>(words: impl Iterator<Item = &'a str>) -> bool {
         "succeeded",
     ];
     const LATER: [&str; 4] = ["retry", "retrying", "again", "next"];
-    let mut clause =
-        words.take(CLAUSE_WORDS).take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &LATER));
-    clause.any(|word| is_among(word, &ENDED)) && !clause.next().is_some_and(|word| is_among(word, &["not", "be"]))
+    let mut clause = words
+        .take(CLAUSE_WORDS)
+        .take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &LATER));
+    clause.any(|word| is_among(word, &ENDED))
+        && !clause.next().is_some_and(|word| is_among(word, &["not", "be"]))
 }
 
 /// The duration at the start of `text`, whose unit may be a word of its own.
 fn leading(text: &str) -> Option<i64> {
     let ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
-    ends.take(2).find_map(|end| parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']'])))
+    ends.take(2).find_map(|end| {
+        parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']']))
+    })
 }
 
 #[cfg(test)]

@@ -12,9 +12,12 @@ pub fn surely_continues(line: &str) -> bool {
 
 /// Whether `line` looks like part of a longer record.
 pub fn continues(line: &str) -> bool {
-    const STARTS: [&str; 6] = ["goroutine ", "created by ", "Traceback (", "stack backtrace:", "}", "]"];
-    let go_frame =
-        || line.ends_with(')') && line.split('(').next().is_some_and(|name| name.contains('.') && !name.contains(' '));
+    const STARTS: [&str; 6] =
+        ["goroutine ", "created by ", "Traceback (", "stack backtrace:", "}", "]"];
+    let go_frame = || {
+        line.ends_with(')')
+            && line.split('(').next().is_some_and(|name| name.contains('.') && !name.contains(' '))
+    };
     line.starts_with([' ', '\t'])
         || surely_continues(line)
         || STARTS.iter().any(|start| line.starts_with(start))

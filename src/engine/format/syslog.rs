@@ -30,8 +30,15 @@ pub fn parse(line: &str) -> Option<Line<'_>> {
     let versioned = priority.is_some() && cursor.eat_str("1 ");
     let stamp = Stamp::read(&mut cursor)?;
     cursor.expect(b' ')?;
-    let mut line =
-        Line { stamp, level: priority.map(Level::from_syslog), host: "", unit: "", pid: "", data: "", text: "" };
+    let mut line = Line {
+        stamp,
+        level: priority.map(Level::from_syslog),
+        host: "",
+        unit: "",
+        pid: "",
+        data: "",
+        text: "",
+    };
     if versioned {
         rfc5424(&mut cursor, &mut line)?
     } else {
@@ -67,12 +74,14 @@ fn rfc3164<'a>(cursor: &mut Cursor<'a>, line: &mut Line<'a>) -> Option<()> {
         return Some(());
     }
     line.host = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
-    let named = line.host.starts_with(|c: char| c.is_ascii_alphanumeric()) && !line.host.ends_with(':');
+    let named =
+        line.host.starts_with(|c: char| c.is_ascii_alphanumeric()) && !line.host.ends_with(':');
     (named && Level::from_word(line.host).is_none()).then_some(())?;
     cursor.expect(b' ')?;
     // BusyBox and some rsyslog templates write `daemon.warn` here.
-    let facility =
-        |cursor: &mut Cursor| Level::from_word(cursor.until([b' ']).split_once('.')?.1).filter(|_| cursor.eat(b' '));
+    let facility = |cursor: &mut Cursor| {
+        Level::from_word(cursor.until([b' ']).split_once('.')?.1).filter(|_| cursor.eat(b' '))
+    };
     line.level = cursor.attempt(facility).or(line.level);
     (line.unit, line.pid) = cursor.attempt(tag).unwrap_or_default();
     Some(())
@@ -81,7 +90,12 @@ fn rfc3164<'a>(cursor: &mut Cursor<'a>, line: &mut Line<'a>) -> Option<()> {
 impl Headed for Syslog {
     fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>> {
         let Line { stamp, level, host, unit, pid, text, .. } = parse(record)?;
-        Some(Parts { stamp, level, fields: [("host", host), ("unit", unit), ("pid", pid), UNUSED], text })
+        Some(Parts {
+            stamp,
+            level,
+            fields: [("host", host), ("unit", unit), ("pid", pid), UNUSED],
+            text,
+        })
     }
 
     fn more_fields(&self, record: &str, text: &str, visit: &mut Visit) -> Flow {

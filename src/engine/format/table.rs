@@ -45,7 +45,8 @@ impl<'a> Iterator for Cells<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {
-        let text = if self.delimiter == b' ' { self.rest? } else { self.rest?.trim_start_matches(' ') };
+        let text =
+            if self.delimiter == b' ' { self.rest? } else { self.rest?.trim_start_matches(' ') };
         let bytes = text.as_bytes();
         let mut closed = 0;
         while bytes.get(closed) == Some(&b'"') {
@@ -70,20 +71,28 @@ impl Table {
     /// Looks for a row of names with rows of the same width below it. Unless `insist`, one column must hold times.
     pub fn detect(lines: &[&str], insist: bool) -> Option<Self> {
         let candidates = lines.iter().enumerate().take(TITLE_LINES).flat_map(|(at, line)| {
-            let (names, delimiters) =
-                line.strip_prefix(W3C_FIELDS).map_or((*line, &b",;\t|"[..]), |names| (names.trim(), b" "));
-            delimiters.iter().filter_map(move |delimiter| Self::under(names, *delimiter, &lines[at + 1..]))
+            let (names, delimiters) = line
+                .strip_prefix(W3C_FIELDS)
+                .map_or((*line, &b",;\t|"[..]), |names| (names.trim(), b" "));
+            delimiters
+                .iter()
+                .filter_map(move |delimiter| Self::under(names, *delimiter, &lines[at + 1..]))
         });
-        let candidates = candidates
-            .filter(|table| insist || table.time.is_some() || (table.level.is_some() && table.message.is_some()));
+        let candidates = candidates.filter(|table| {
+            insist || table.time.is_some() || (table.level.is_some() && table.message.is_some())
+        });
         // Of a header in two rows, the one that names the columns says more.
         candidates.min_by_key(|table| {
-            [table.time, table.level, table.message, table.duration].iter().filter(|column| column.is_none()).count()
+            [table.time, table.level, table.message, table.duration]
+                .iter()
+                .filter(|column| column.is_none())
+                .count()
         })
     }
 
     fn under(names: &str, delimiter: u8, lines: &[&str]) -> Option<Self> {
-        let columns: Vec<String> = cells(names, delimiter).map(|name| unquoted(name).trim().to_owned()).collect();
+        let columns: Vec<String> =
+            cells(names, delimiter).map(|name| unquoted(name).trim().to_owned()).collect();
         let is_name = |name: &&String| {
             name.len() < 64
                 && name.starts_with(|c: char| c.is_alphabetic() || "@_#".contains(c))
@@ -91,15 +100,19 @@ impl Table {
         };
         let named = columns.iter().filter(is_name).count();
         let blank = columns.iter().filter(|name| name.is_empty()).count();
-        (named >= 2 && named + blank == columns.len() && columns.iter().all(|name| Stamp::from_value(name).is_none()))
-            .then_some(())?;
+        (named >= 2
+            && named + blank == columns.len()
+            && columns.iter().all(|name| Stamp::from_value(name).is_none()))
+        .then_some(())?;
 
         let text = lines[..lines.len().min(200)].join("\n");
         let rows = rows_of(&text, delimiter);
-        let full: Vec<&Vec<&str>> = rows.iter().filter(|row| (named..=columns.len()).contains(&row.len())).collect();
+        let full: Vec<&Vec<&str>> =
+            rows.iter().filter(|row| (named..=columns.len()).contains(&row.len())).collect();
         (!full.is_empty() && full.len() * 2 >= rows.len()).then_some(())?;
         let mostly = |column: usize, test: &dyn Fn(&str) -> bool| {
-            full.iter().filter(|row| row.get(column).is_some_and(|cell| test(cell))).count() * 2 > full.len()
+            full.iter().filter(|row| row.get(column).is_some_and(|cell| test(cell))).count() * 2
+                > full.len()
         };
         let role = |column: usize| {
             keys::role(&columns[column].to_lowercase())
@@ -118,11 +131,18 @@ impl Table {
                 Some(Role::Time(rank)) => rank,
                 _ => mostly(column, &|cell| cell.contains(':')).then_some(20)?,
             };
-            let of_day = mostly(column, &|cell| cell.contains(':') || Stamp::from_epoch(cell).is_some());
-            mostly(column, &|cell| Stamp::from_value(cell).is_some()).then_some(if of_day { rank } else { 30 })
+            let of_day =
+                mostly(column, &|cell| cell.contains(':') || Stamp::from_epoch(cell).is_some());
+            mostly(column, &|cell| Stamp::from_value(cell).is_some()).then_some(if of_day {
+                rank
+            } else {
+                30
+            })
         });
         let dateless = time.is_some_and(|time| {
-            mostly(time, &|cell| Stamp::from_value(cell).is_some_and(|stamp| stamp.date == Date::Absent))
+            mostly(time, &|cell| {
+                Stamp::from_value(cell).is_some_and(|stamp| stamp.date == Date::Absent)
+            })
         });
         let date = best(&|column, _| {
             (dateless
@@ -135,19 +155,32 @@ impl Table {
         let level = best(&|column, role| match role {
             Some(Role::Level(rank)) => Some(rank),
             _ => mostly(column, &|cell| {
-                Level::from_word(cell).is_some_and(|level| cell.to_ascii_lowercase().starts_with(level.name()))
+                Level::from_word(cell)
+                    .is_some_and(|level| cell.to_ascii_lowercase().starts_with(level.name()))
             })
             .then_some(20),
         });
-        let message = best(&|_, role| if let Some(Role::Message(rank)) = role { Some(rank) } else { None });
+        let message =
+            best(&|_, role| if let Some(Role::Message(rank)) = role { Some(rank) } else { None });
         let status = best(&|_, role| (role == Some(Role::Status)).then_some(0));
         let duration = best(&|_, role| matches!(role, Some(Role::Duration(_))).then_some(0));
         // Three digits after a comma could be thousands; any other count cannot.
         let has_decimal_comma = |cell: &&str| {
-            cell.rsplit_once(',').is_some_and(|(_, decimals)| decimals.len() != 3 && !decimals.contains('.'))
+            cell.rsplit_once(',')
+                .is_some_and(|(_, decimals)| decimals.len() != 3 && !decimals.contains('.'))
         };
         let decimal_comma = full.iter().filter_map(|row| row.get(duration?)).any(has_decimal_comma);
-        Some(Self { delimiter, columns, time, date, level, status, message, duration, decimal_comma })
+        Some(Self {
+            delimiter,
+            columns,
+            time,
+            date,
+            level,
+            status,
+            message,
+            duration,
+            decimal_comma,
+        })
     }
 
     pub fn name(&self) -> &'static str {
@@ -170,7 +203,8 @@ impl Table {
 
     fn read(&self, row: &str) -> (Header, usize, bool) {
         let mut header = Header::default();
-        let (mut row, mut count, mut date, mut status) = (cells(row, self.delimiter), 0, None, None);
+        let (mut row, mut count, mut date, mut status) =
+            (cells(row, self.delimiter), 0, None, None);
         for cell in &mut row {
             let column = Some(count);
             if column == self.time {
@@ -190,7 +224,9 @@ impl Table {
             }
             count += 1;
         }
-        header.stamp = header.stamp.map(|stamp| Stamp { date: date.map_or(stamp.date, |date| date.date), ..stamp });
+        header.stamp = header
+            .stamp
+            .map(|stamp| Stamp { date: date.map_or(stamp.date, |date| date.date), ..stamp });
         header.level = header.level.or(status);
         (header, count, row.open)
     }
@@ -204,7 +240,8 @@ fn rows_of(mut text: &str, delimiter: u8) -> Vec<Vec<&str>> {
     let mut rows = Vec::new();
     while !text.is_empty() {
         let row: Vec<&str> = cells(text, delimiter).collect();
-        let last = row.last().map_or(0, |cell| cell.as_ptr().addr() - text.as_ptr().addr() + cell.len());
+        let last =
+            row.last().map_or(0, |cell| cell.as_ptr().addr() - text.as_ptr().addr() + cell.len());
         let comment = text.starts_with('#');
         text = text.get(last + first_line(&text[last..]).len() + 1..).unwrap_or_default();
         rows.extend((!comment && row.iter().any(|cell| !cell.is_empty())).then_some(row));
@@ -216,10 +253,12 @@ impl Format for Table {
     fn header(&self, line: &str) -> Option<Header> {
         if self.delimiter == b' ' && line.starts_with('#') {
             // This directive dates the rows below it.
-            return Stamp::from_value(line.strip_prefix("#Date: ")?).map(|stamp| Header::new(stamp, None));
+            return Stamp::from_value(line.strip_prefix("#Date: ")?)
+                .map(|stamp| Header::new(stamp, None));
         }
         let (header, count, open) = self.read(line);
-        let before_time = open && self.time.is_none_or(|time| count <= time) && !line.ends_with('"');
+        let before_time =
+            open && self.time.is_none_or(|time| count <= time) && !line.ends_with('"');
         let is_names = || cells(line, self.delimiter).eq(self.columns.iter().map(String::as_str));
         let is_empty = || cells(line, self.delimiter).filter(|cell| !cell.is_empty()).count() < 2;
         let starts = (header.stamp.is_some() && count > 1)
@@ -237,7 +276,9 @@ impl Format for Table {
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        if let Some(cell) = self.message.and_then(|column| cells(record, self.delimiter).nth(column)) {
+        if let Some(cell) =
+            self.message.and_then(|column| cells(record, self.delimiter).nth(column))
+        {
             return unquoted(cell);
         }
         let others = cells(record, self.delimiter)
@@ -254,7 +295,11 @@ impl Format for Table {
         if self.delimiter == b' ' && record.starts_with('#') {
             return MORE;
         }
-        let mut named = self.columns.iter().zip(cells(record, self.delimiter)).filter(|(name, _)| !name.is_empty());
+        let mut named = self
+            .columns
+            .iter()
+            .zip(cells(record, self.delimiter))
+            .filter(|(name, _)| !name.is_empty());
         named.try_for_each(|(name, cell)| visit_present(name, Raw::bare(&unquoted(cell)), visit))
     }
 

@@ -17,7 +17,10 @@ pub fn describe(dialect: &Dialect, text: &str) -> (FormatId, String) {
         format.finish(record, &mut header);
     }
     let mut resolver = Resolver::new(Clock { year: 2025, ..Clock::default() });
-    let time = header.stamp.and_then(|stamp| resolver.resolve(stamp, None)).map_or("-".to_owned(), rfc3339);
+    let time = header
+        .stamp
+        .and_then(|stamp| resolver.resolve(stamp, None))
+        .map_or("-".to_owned(), rfc3339);
     let duration = header.duration.map_or("-".to_owned(), |nanos| millis(nanos).to_string());
     let mut words = vec![time, header.level.map_or("-", Level::name).to_owned(), duration];
     words.push(format!("<{}>", format.message(record)));
@@ -63,7 +66,11 @@ fn no_detector_claims_the_samples_of_a_more_general_format() {
     for (at, id) in FormatId::ALL.into_iter().enumerate() {
         for line in samples(id).iter().flat_map(|sample| sample.text.lines()) {
             for earlier in FormatId::ALL[..at].iter().filter(|earlier| dialect.tries(**earlier)) {
-                assert_eq!(dialect.format(*earlier).header(line), None, "{earlier:?} claims {line}");
+                assert_eq!(
+                    dialect.format(*earlier).header(line),
+                    None,
+                    "{earlier:?} claims {line}"
+                );
             }
         }
     }

@@ -61,7 +61,9 @@ impl Bits {
         let mut words = self.words.clone();
         for (word, bytes) in words.iter_mut().zip(bytes.chunks(64)) {
             let (eights, rest) = bytes.as_chunks();
-            let mut passing = rest.iter().rfold(0, |bits, byte| bits << 1 | u64::from(passes[usize::from(*byte)]));
+            let mut passing = rest
+                .iter()
+                .rfold(0, |bits, byte| bits << 1 | u64::from(passes[usize::from(*byte)]));
             for e in eights.iter().rev() {
                 passing = passing << 8
                     | bit(e, 0)

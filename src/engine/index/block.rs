@@ -68,10 +68,17 @@ impl<'a> Block<'a> {
     pub fn record(&self, at: usize) -> Step<Record<'a>> {
         let (text, offset) = self.text.ok_or(NeedsText)?;
         let range = self.index.bytes_of(at..at + 1);
-        let text =
-            text.content.get(range.start.wrapping_sub(offset)..range.end.wrapping_sub(offset)).ok_or(NeedsText)?;
+        let text = text
+            .content
+            .get(range.start.wrapping_sub(offset)..range.end.wrapping_sub(offset))
+            .ok_or(NeedsText)?;
         let format = self.layout.dialect.format(self.index.format(at));
-        Ok(Record { text: trim_record(text), format, labels: self.index.labels(at), is_trace: self.index.is_trace(at) })
+        Ok(Record {
+            text: trim_record(text),
+            format,
+            labels: self.index.labels(at),
+            is_trace: self.index.is_trace(at),
+        })
     }
 
     pub fn paints(&self, at: usize) -> Vec<Paint> {
@@ -123,11 +130,28 @@ impl<'a> Block<'a> {
         source_name: &str,
         job: impl FnOnce(&Block) -> T,
     ) -> T {
-        let index = Index::from_frames(text, frames, &layout.dialect, Clock::default(), &mut Scratch::default());
-        let place =
-            Placement { source_name: source_name.into(), records_before: 0, lines_before: 0, ..self.place.clone() };
+        let index = Index::from_frames(
+            text,
+            frames,
+            &layout.dialect,
+            Clock::default(),
+            &mut Scratch::default(),
+        );
+        let place = Placement {
+            source_name: source_name.into(),
+            records_before: 0,
+            lines_before: 0,
+            ..self.place.clone()
+        };
         let text = Text::verbatim(text.as_bytes());
-        job(&Block { index: &index, place: &place, layout, cache: &Cache::default(), text: Some((&text, 0)), ..*self })
+        job(&Block {
+            index: &index,
+            place: &place,
+            layout,
+            cache: &Cache::default(),
+            text: Some((&text, 0)),
+            ..*self
+        })
     }
 
     /// Sorts rising `positions` by time. The sort is stable, and quick on what is nearly in order.

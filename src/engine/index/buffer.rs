@@ -25,7 +25,9 @@ impl Buffer {
 
     /// Moves what it holds from `offset` on to its front, and returns the length. Reads then follow on without a step back.
     fn keep_from(&mut self, file: u32, offset: u64) -> usize {
-        let Some((_, held)) = self.ahead.take().filter(|(own, held)| *own == file && held.contains(&offset)) else {
+        let Some((_, held)) =
+            self.ahead.take().filter(|(own, held)| *own == file && held.contains(&offset))
+        else {
             return 0;
         };
         self.bytes.copy_within((offset - held.start) as usize..(held.end - held.start) as usize, 0);
@@ -50,12 +52,15 @@ impl Buffer {
         let length = match backing {
             Backing::File { file, range, .. } => {
                 let part = part.unwrap_or(0..(range.end - range.start) as usize);
-                files.read(*file, range.start + part.start as u64, self.part(0..part.len())).await?;
+                files
+                    .read(*file, range.start + part.start as u64, self.part(0..part.len()))
+                    .await?;
                 part.len()
             }
             Backing::Stored(stored) => {
                 let damaged = |error| Error::new(format!("a stored block is damaged: {error}"));
-                let (length, packed) = lz4_flex::block::uncompressed_size(&stored.lz4).map_err(damaged)?;
+                let (length, packed) =
+                    lz4_flex::block::uncompressed_size(&stored.lz4).map_err(damaged)?;
                 lz4_flex::decompress_into(packed, self.part(0..length)).map_err(damaged)?
             }
         };
@@ -72,7 +77,8 @@ impl Buffer {
         files: &mut impl Files,
     ) -> Result<(Edge, usize)> {
         let (planned, available) = ((range.end - range.start) as usize, text.end - range.start);
-        let (mut read, mut wanted) = (self.keep_from(file, range.start), planned as u64 + READ_AHEAD);
+        let (mut read, mut wanted) =
+            (self.keep_from(file, range.start), planned as u64 + READ_AHEAD);
         loop {
             let length = wanted.min(available) as usize;
             if length > read {
@@ -84,7 +90,9 @@ impl Buffer {
                 edges::find(&self.bytes[at..read], offset, read as u64 == available, layout)
                     .map_err(|Needs(more)| at + more)
             };
-            match edge(0).and_then(|start| Ok((start, start.distance.max(planned + edge(planned)?.distance)))) {
+            match edge(0).and_then(|start| {
+                Ok((start, start.distance.max(planned + edge(planned)?.distance)))
+            }) {
                 Ok(edges) => {
                     self.ahead = Some((file, range.start..range.start + read as u64));
                     return Ok(edges);

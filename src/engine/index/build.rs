@@ -124,10 +124,13 @@ impl<'a> Builder<'a> {
             before.fill(first);
             summary.ends = Some((first, last));
             summary.span =
-                Some(timed.iter().fold(Span::new(first, first), |span, time| span.union(Span::new(*time, *time))));
+                Some(timed.iter().fold(Span::new(first, first), |span, time| {
+                    span.union(Span::new(*time, *time))
+                }));
         }
         summary.records = columns.flags.len() as u64;
-        summary.untimed = columns.flags.iter().filter(|flags| *flags & HAS_TIME == 0).count() as u64;
+        summary.untimed =
+            columns.flags.iter().filter(|flags| *flags & HAS_TIME == 0).count() as u64;
         summary.longest_duration = columns.durations.iter().copied().max().unwrap_or(0);
         summary.untimed_start = leading > 0;
         columns.starts.push(length as i64);
@@ -169,11 +172,16 @@ impl Index {
                     None => None,
                 };
                 if found.header.is_trace && resolver.notes.anchor.is_none() {
-                    kube::date(scan::first_line(&text.content[found.start..])).inspect(|date| resolver.anchor(*date));
+                    kube::date(scan::first_line(&text.content[found.start..]))
+                        .inspect(|date| resolver.anchor(*date));
                 }
-                let line =
-                    found.line as usize - text.false_lines.partition_point(|false_line| *false_line <= found.line);
-                builder.push(found, time, line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number)));
+                let line = found.line as usize
+                    - text.false_lines.partition_point(|false_line| *false_line <= found.line);
+                builder.push(
+                    found,
+                    time,
+                    line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number)),
+                );
                 ControlFlow::Continue(())
             },
         );
@@ -181,30 +189,46 @@ impl Index {
         index.summary.notes = resolver.notes;
         if line_numbers.is_empty() {
             let counted = breaks.map(|breaks| breaks as usize - text.false_lines.len());
-            index.summary.lines = counted.unwrap_or_else(|| memchr::memchr_iter(b'\n', bytes).count()) as u64;
+            index.summary.lines =
+                counted.unwrap_or_else(|| memchr::memchr_iter(b'\n', bytes).count()) as u64;
         }
         index
     }
 
     /// For a report's block. Only the shift of `clock` applies, on top of the times as they were saved.
-    pub fn from_frames(content: &str, frames: &Frames, dialect: &Dialect, clock: Clock, scratch: &mut Scratch) -> Self {
+    pub fn from_frames(
+        content: &str,
+        frames: &Frames,
+        dialect: &Dialect,
+        clock: Clock,
+        scratch: &mut Scratch,
+    ) -> Self {
         let (mut builder, mut resolver) = (Builder::new(scratch), Resolver::new(frames.clock));
         let ends = frames.starts.iter().skip(1).map(|start| *start as usize).chain([content.len()]);
         for (at, (start, end)) in frames.starts.iter().zip(ends).enumerate() {
-            let (level, labels) =
-                (frames.levels.get(at).copied().flatten(), frames.labels.get(at).copied().unwrap_or(0));
+            let (level, labels) = (
+                frames.levels.get(at).copied().flatten(),
+                frames.labels.get(at).copied().unwrap_or(0),
+            );
             let mark = Mark { offset: *start as usize, level, labels, ..Mark::default() };
             let found = Found::marked(&mark, end, content, dialect);
-            let time = frames.times.get(at).copied().unwrap_or_else(|| resolver.resolve(found.stamp()?, None));
+            let time = frames
+                .times
+                .get(at)
+                .copied()
+                .unwrap_or_else(|| resolver.resolve(found.stamp()?, None));
             builder.push(
                 &found,
                 time.map(|time| time.saturating_add(clock.shift).min(UNTIMED - 1)),
                 frames.lines[at] as i64,
             );
         }
-        let numbers: Vec<i64> = frames.records.iter().zip(0..).map(|(number, at)| *number as i64 - at).collect();
-        let mut index =
-            Self { numbers: Packed::new(&numbers), ..builder.finish(content.len(), frames.label_sets.clone()) };
+        let numbers: Vec<i64> =
+            frames.records.iter().zip(0..).map(|(number, at)| *number as i64 - at).collect();
+        let mut index = Self {
+            numbers: Packed::new(&numbers),
+            ..builder.finish(content.len(), frames.label_sets.clone())
+        };
         index.summary.numbered = true;
         index
     }

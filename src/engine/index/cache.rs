@@ -42,9 +42,20 @@ impl Cache {
         entry.value.clone().downcast().ok()
     }
 
-    pub fn insert<T: Weigh + 'static>(&self, block: BlockId, key: u64, lasting: bool, value: T) -> Rc<T> {
+    pub fn insert<T: Weigh + 'static>(
+        &self,
+        block: BlockId,
+        key: u64,
+        lasting: bool,
+        value: T,
+    ) -> Rc<T> {
         let (bytes, value) = (value.bytes() + 128, Rc::new(value));
-        let entry = Entry { value: value.clone(), bytes, used: self.clock.replace(self.clock.get() + 1), lasting };
+        let entry = Entry {
+            value: value.clone(),
+            bytes,
+            used: self.clock.replace(self.clock.get() + 1),
+            lasting,
+        };
         let old = self.blocks.borrow_mut().entry(block).or_default().insert(key, entry);
         self.bytes.set(self.bytes.get() + bytes - old.map_or(0, |old| old.bytes));
         value
@@ -53,7 +64,10 @@ impl Cache {
     fn retain(&mut self, only: Option<BlockId>, keep: impl Fn(&Entry) -> bool) {
         let bytes = self.bytes.get_mut();
         let mut sweep = |entries: &mut FxHashMap<u64, Entry>| {
-            *bytes -= entries.extract_if(|_, entry| !keep(entry)).map(|(_, entry)| entry.bytes).sum::<usize>()
+            *bytes -= entries
+                .extract_if(|_, entry| !keep(entry))
+                .map(|(_, entry)| entry.bytes)
+                .sum::<usize>()
         };
         match only {
             Some(block) => self.blocks.get_mut().get_mut(&block).into_iter().for_each(&mut sweep),
@@ -76,7 +90,8 @@ impl Cache {
     pub fn trim(&mut self, budget: usize) {
         if self.bytes.get() > budget {
             let entries = self.blocks.get_mut().values().flat_map(|entries| entries.values());
-            let mut ages: Vec<(u64, usize)> = entries.map(|entry| (entry.used, entry.bytes)).collect();
+            let mut ages: Vec<(u64, usize)> =
+                entries.map(|entry| (entry.used, entry.bytes)).collect();
             ages.sort();
             let mut kept = 0;
             let too_old = ages.iter().rev().find(|(_, bytes)| {

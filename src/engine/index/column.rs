@@ -21,7 +21,10 @@ impl Dictionary {
     fn raw(&self, code: usize) -> Option<Raw<'_>> {
         let at = code.checked_sub(1)?;
         let start = if at == 0 { 0 } else { self.ends[at - 1] };
-        Some(Raw { spelling: self.spellings[at], text: &self.text[start as usize..self.ends[at] as usize] })
+        Some(Raw {
+            spelling: self.spellings[at],
+            text: &self.text[start as usize..self.ends[at] as usize],
+        })
     }
 }
 

@@ -31,7 +31,10 @@ fn hashes(text: &[u8], mut each: impl FnMut(u64)) {
 /// The word that a hash belongs to, and the two bits that it sets there.
 #[inline(always)]
 fn place(hash: u64, words: usize) -> (usize, u64) {
-    ((((hash >> 44) * words as u64) >> 20) as usize, 1 << (hash >> 38 & 63) | 1 << (hash >> 32 & 63))
+    (
+        (((hash >> 44) * words as u64) >> 20) as usize,
+        1 << (hash >> 38 & 63) | 1 << (hash >> 32 & 63),
+    )
 }
 
 impl Grams {
@@ -42,7 +45,9 @@ impl Grams {
             words[word] |= bits;
         });
         let set = |words: &[u64]| words.iter().map(|word| word.count_ones()).sum::<u32>();
-        while words.len().is_multiple_of(2) && f64::from(set(&words)) < SPARSE * 64.0 * words.len() as f64 {
+        while words.len().is_multiple_of(2)
+            && f64::from(set(&words)) < SPARSE * 64.0 * words.len() as f64
+        {
             words = words.chunks(2).map(|pair| pair[0] | pair[1]).collect();
         }
         Self { words: words.into() }

@@ -21,14 +21,21 @@ pub struct Packed {
 
 impl Packed {
     pub fn new(values: &[i64]) -> Self {
-        let (least, most) =
-            values.iter().fold((i64::MAX, i64::MIN), |(least, most), value| (least.min(*value), most.max(*value)));
+        let (least, most) = values.iter().fold((i64::MAX, i64::MIN), |(least, most), value| {
+            (least.min(*value), most.max(*value))
+        });
         let wide = most.abs_diff(least) > u64::from(u16::MAX);
         match () {
             () if least >= most => Self { least, scale: 1, offsets: Offsets::None },
-            () if wide && divides::<1_000_000_000>(values, least) => Self::scaled::<1_000_000_000>(values, least, most),
-            () if wide && divides::<1_000_000>(values, least) => Self::scaled::<1_000_000>(values, least, most),
-            () if wide && divides::<1000>(values, least) => Self::scaled::<1000>(values, least, most),
+            () if wide && divides::<1_000_000_000>(values, least) => {
+                Self::scaled::<1_000_000_000>(values, least, most)
+            }
+            () if wide && divides::<1_000_000>(values, least) => {
+                Self::scaled::<1_000_000>(values, least, most)
+            }
+            () if wide && divides::<1000>(values, least) => {
+                Self::scaled::<1000>(values, least, most)
+            }
             () => Self::scaled::<1>(values, least, most),
         }
     }
@@ -58,7 +65,11 @@ impl Packed {
 
     /// If each value takes one byte: those bytes, and what to add to one.
     pub fn as_bytes(&self) -> Option<(&[u8], i64)> {
-        if let (Offsets::U8(offsets), 1) = (&self.offsets, self.scale) { Some((offsets, self.least)) } else { None }
+        if let (Offsets::U8(offsets), 1) = (&self.offsets, self.scale) {
+            Some((offsets, self.least))
+        } else {
+            None
+        }
     }
 
     pub fn bytes(&self) -> usize {

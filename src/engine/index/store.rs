@@ -41,7 +41,9 @@ impl Backing {
     pub fn bytes(&self) -> u64 {
         match self {
             Self::File { range, .. } => range.end - range.start,
-            Self::Stored(stored) => lz4_flex::block::uncompressed_size(&stored.lz4).map_or(0, |(size, _)| size as u64),
+            Self::Stored(stored) => {
+                lz4_flex::block::uncompressed_size(&stored.lz4).map_or(0, |(size, _)| size as u64)
+            }
         }
     }
 
@@ -62,7 +64,9 @@ impl Plan {
     /// The clock that gives the records' times from their text.
     fn text_clock(&self) -> Clock {
         match self.backing.frames() {
-            Some(frames) => Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock },
+            Some(frames) => {
+                Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock }
+            }
             _ => self.clock,
         }
     }
@@ -99,9 +103,15 @@ fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
 fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
     let (text, dialect) = (decode(bytes, plan, false), &plan.layout.dialect);
     let index = match (plan.backing.frames(), &plan.backing) {
-        (Some(frames), _) => Index::from_frames(&text.content, frames, dialect, plan.clock, scratch),
-        (None, Backing::Stored(stored)) => Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch),
-        (None, Backing::File { .. }) => Index::build(&text, bytes, &[], dialect, plan.clock, scratch),
+        (Some(frames), _) => {
+            Index::from_frames(&text.content, frames, dialect, plan.clock, scratch)
+        }
+        (None, Backing::Stored(stored)) => {
+            Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch)
+        }
+        (None, Backing::File { .. }) => {
+            Index::build(&text, bytes, &[], dialect, plan.clock, scratch)
+        }
     };
     (index, text.is_verbatim())
 }
@@ -131,7 +141,8 @@ impl Store {
     pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<Summary> {
         let (bytes, forced) = match &mut plan.backing {
             Backing::File { file, text, range } => {
-                let (start, end) = self.buffer.find_edges(*file, text, range, &plan.layout, files).await?;
+                let (start, end) =
+                    self.buffer.find_edges(*file, text, range, &plan.layout, files).await?;
                 *range = range.start + start.distance as u64..range.start + end as u64;
                 (self.buffer.get(start.distance..end), start.forced)
             }
@@ -148,7 +159,12 @@ impl Store {
     }
 
     /// Reads a block's times again with another clock.
-    pub async fn reclock(&mut self, block: BlockId, clock: Clock, files: &mut impl Files) -> Result<Summary> {
+    pub async fn reclock(
+        &mut self,
+        block: BlockId,
+        clock: Clock,
+        files: &mut impl Files,
+    ) -> Result<Summary> {
         let held = self.held.get_mut(&block).ok_or_else(unknown)?;
         let bytes = self.buffer.load(&held.plan.backing, None, files).await?;
         let forced = held.index.summary.forced;
@@ -183,7 +199,15 @@ impl Store {
         let Held { plan, index, verbatim, .. } = &*held;
         let (cache, context) = (&self.cache, &self.context);
         let mut attempt = |text: Option<(&Text, usize)>| {
-            job(&Block { index, place, layout: &plan.layout, clock: plan.text_clock(), context, cache, text })
+            job(&Block {
+                index,
+                place,
+                layout: &plan.layout,
+                clock: plan.text_clock(),
+                context,
+                cache,
+                text,
+            })
         };
         let kept = self.kept_texts.iter().find(|(kept, _)| *kept == place.block);
         if attempt(kept.map(|(_, text)| (text, 0))).is_ok() {
@@ -197,7 +221,11 @@ impl Store {
             .map(|records| index.bytes_of(records));
         for part in part.map(Some).into_iter().chain([None]) {
             let offset = part.as_ref().map_or(0, |part| part.start);
-            let bytes = self.buffer.load(&plan.backing, part, files).await.map_err(|error| place.unreadable(error))?;
+            let bytes = self
+                .buffer
+                .load(&plan.backing, part, files)
+                .await
+                .map_err(|error| place.unreadable(error))?;
             let text = decode(bytes, plan, *verbatim);
             self.loaded += text.content.len() as u64;
             match attempt(Some((&text, offset))) {

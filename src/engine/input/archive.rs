@@ -17,7 +17,8 @@ pub struct Entry<'a> {
 pub type Each<'e> = dyn FnMut(Entry) -> io::Result<()> + 'e;
 
 pub fn is_tar(start: &[u8]) -> bool {
-    start.get(257..262) == Some(b"ustar") && start[..100].contains(&0) || start.get(257..265) == Some(b"ustar\x0000")
+    start.get(257..262) == Some(b"ustar") && start[..100].contains(&0)
+        || start.get(257..265) == Some(b"ustar\x0000")
 }
 
 pub fn is_zip(start: &[u8]) -> bool {
@@ -31,10 +32,19 @@ pub fn walk_tar(input: impl Read, each: &mut Each) -> io::Result<()> {
         let entry = entry?;
         let kind = entry.header().entry_type();
         if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
-            let (path, size) = (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.size());
-            let modified =
-                entry.header().mtime().ok().and_then(|seconds| i64::try_from(seconds).ok()?.checked_mul(SECOND));
-            each(Entry { path, size, modified, content: Ok(&mut Exactly { inner: entry, left: size }) })?;
+            let (path, size) =
+                (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.size());
+            let modified = entry
+                .header()
+                .mtime()
+                .ok()
+                .and_then(|seconds| i64::try_from(seconds).ok()?.checked_mul(SECOND));
+            each(Entry {
+                path,
+                size,
+                modified,
+                content: Ok(&mut Exactly { inner: entry, left: size }),
+            })?;
         }
     }
     Ok(())
@@ -47,14 +57,21 @@ pub fn walk_zip(input: &mut dyn ReadSeek, each: &mut Each) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "its directory is missing"));
     };
     for index in 0..archive.len() {
-        let path =
-            archive.name_for_index(index).and_then(Result::ok).map_or_else(|| format!("file {index}"), Into::into);
+        let path = archive
+            .name_for_index(index)
+            .and_then(Result::ok)
+            .map_or_else(|| format!("file {index}"), Into::into);
         match archive.by_index(index) {
             Ok(file) if !file.is_file() => {}
             Ok(mut file) => {
                 let modified = file.last_modified().and_then(|time| {
-                    let date = Date::ymd(i32::from(time.year()), u32::from(time.month()), u32::from(time.day()))?;
-                    Stamp { date, time: i64::from(time.hour()) * 3600 * SECOND, offset: Some(0) }.instant()
+                    let date = Date::ymd(
+                        i32::from(time.year()),
+                        u32::from(time.month()),
+                        u32::from(time.day()),
+                    )?;
+                    Stamp { date, time: i64::from(time.hour()) * 3600 * SECOND, offset: Some(0) }
+                        .instant()
                 });
                 each(Entry { path, size: file.size(), modified, content: Ok(&mut file) })?;
             }
@@ -62,7 +79,9 @@ pub fn walk_zip(input: &mut dyn ReadSeek, each: &mut Each) -> io::Result<()> {
                 path,
                 size: 0,
                 modified: None,
-                content: Err(io::Error::other(format!("{error}. Unpack it with another tool first"))),
+                content: Err(io::Error::other(format!(
+                    "{error}. Unpack it with another tool first"
+                ))),
             })?,
         }
     }
@@ -85,7 +104,9 @@ fn salvage_zip(mut input: impl BufRead, each: &mut Each) -> io::Result<()> {
         io::copy(&mut input.by_ref().take(number(24, 2)), &mut io::sink())?;
         let mut content: Box<dyn Read> = match method {
             DEFLATED => Box::new(flate2::bufread::DeflateDecoder::new(&mut input)),
-            _ => Box::new(Exactly { inner: input.by_ref().take(number(14, 4)), left: number(14, 4) }),
+            _ => {
+                Box::new(Exactly { inner: input.by_ref().take(number(14, 4)), left: number(14, 4) })
+            }
         };
         if !name.ends_with(b"/") {
             each(Entry {

@@ -116,12 +116,19 @@ impl<R: Read> Chunks<R> {
     pub fn sample(&mut self, length: usize) -> &[u8] {
         self.fill(length + 1);
         let text = &self.pending.text;
-        let end = text.get(..=length).map(|start| memchr::memrchr(b'\n', &start[..length]).map_or(length, |at| at + 1));
+        let end = text
+            .get(..=length)
+            .map(|start| memchr::memrchr(b'\n', &start[..length]).map_or(length, |at| at + 1));
         &text[..end.unwrap_or(text.len())]
     }
 
     /// The next block, whose text is also shown to `inspect`.
-    pub fn next_block(&mut self, block_bytes: usize, layout: &Layout, inspect: impl FnOnce(&[u8])) -> Option<Stored> {
+    pub fn next_block(
+        &mut self,
+        block_bytes: usize,
+        layout: &Layout,
+        inspect: impl FnOnce(&[u8]),
+    ) -> Option<Stored> {
         let (end, forced) = loop {
             self.planned += edges::planned_length(self.planned, block_bytes as u64);
             // A long record can carry one edge past the next few that were planned.
@@ -131,7 +138,8 @@ impl<R: Read> Chunks<R> {
         };
         let text = Some(&self.pending.text[..end]).filter(|text| !text.is_empty())?;
         inspect(text);
-        let mut block = Stored { forced: std::mem::replace(&mut self.forced, forced), ..Stored::of(text) };
+        let mut block =
+            Stored { forced: std::mem::replace(&mut self.forced, forced), ..Stored::of(text) };
         if !self.pending.lines.is_empty() {
             let breaks = memchr::memchr_iter(b'\n', text).count();
             block.lines = self.pending.lines.iter().take(breaks + 1).copied().collect();
@@ -146,7 +154,9 @@ impl<R: Read> Chunks<R> {
         let mut wanted = at + 1;
         loop {
             self.fill(wanted);
-            let Some(after) = self.pending.text.get(at..) else { return (self.pending.text.len(), false) };
+            let Some(after) = self.pending.text.get(at..) else {
+                return (self.pending.text.len(), false);
+            };
             match edges::find(after, self.planned, self.ended, layout) {
                 Ok(edge) => return (at + edge.distance, edge.forced),
                 Err(Needs(more)) => wanted = at + more,

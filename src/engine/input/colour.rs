@@ -25,9 +25,12 @@ pub struct Paint {
 pub fn within(paints: &[Paint], range: Range<usize>, shift: usize) -> impl Iterator<Item = Paint> {
     let first = paints.partition_point(|paint| paint.range.end <= range.start);
     let Range { start, end } = range;
-    paints[first..].iter().take_while(move |paint| paint.range.start < end).map(move |paint| Paint {
-        range: paint.range.start.max(start) - start + shift..paint.range.end.min(end) - start + shift,
-        style: paint.style,
+    paints[first..].iter().take_while(move |paint| paint.range.start < end).map(move |paint| {
+        Paint {
+            range: paint.range.start.max(start) - start + shift
+                ..paint.range.end.min(end) - start + shift,
+            style: paint.style,
+        }
     })
 }
 
@@ -89,11 +92,14 @@ fn apply(parameters: &str, style: &mut Style) {
 
 /// The nearest of the eight colours to one given as `5;INDEX` or `2;R;G;B`.
 fn extended(codes: &mut impl Iterator<Item = u8>) -> Option<u8> {
-    let mix = |[red, green, blue]: [bool; 3]| u8::from(red) + 2 * u8::from(green) + 4 * u8::from(blue);
+    let mix =
+        |[red, green, blue]: [bool; 3]| u8::from(red) + 2 * u8::from(green) + 4 * u8::from(blue);
     match (codes.next()?, codes.next()?) {
         (5, index @ ..16) => Some(index % 8),
         (5, index @ ..232) => {
-            Some(mix([(index - 16) / 36, (index - 16) / 6 % 6, (index - 16) % 6].map(|part| part > 2)))
+            Some(mix(
+                [(index - 16) / 36, (index - 16) / 6 % 6, (index - 16) % 6].map(|part| part > 2)
+            ))
         }
         (2, red) => Some(mix([red, codes.next()?, codes.next()?].map(|part| part > 127))),
         _ => None,
@@ -107,7 +113,10 @@ mod tests {
     #[test]
     fn codes_leave_the_text_and_become_paints() {
         let mut paints = Vec::new();
-        assert_eq!(strip("\x1b[2Ka \x1b[1;31mred\x1b[0m \x1b]0;title\x07b\x1b".into(), &mut paints), "a red b");
+        assert_eq!(
+            strip("\x1b[2Ka \x1b[1;31mred\x1b[0m \x1b]0;title\x07b\x1b".into(), &mut paints),
+            "a red b"
+        );
         assert_eq!(paints, [Paint { range: 2..5, style: Style { colour: Some(1), bold: true } }]);
     }
 }

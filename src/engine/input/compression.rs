@@ -59,10 +59,13 @@ impl<R: BufRead> Read for ZstdFrames<R> {
                 return Ok(0);
             } else {
                 match self.decoder.reset(&mut self.input) {
-                    Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                        length, ..
-                    })) => {
-                        io::copy(&mut self.input.by_ref().take(u64::from(length)), &mut io::sink())?;
+                    Err(FrameDecoderError::ReadFrameHeaderError(
+                        ReadFrameHeaderError::SkipFrame { length, .. },
+                    )) => {
+                        io::copy(
+                            &mut self.input.by_ref().take(u64::from(length)),
+                            &mut io::sink(),
+                        )?;
                     }
                     other => other.map_err(io::Error::other)?,
                 }

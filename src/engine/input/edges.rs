@@ -52,7 +52,12 @@ pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Resul
 
 /// The first sure start of a record within `reach`, or the end of the source if that comes first.
 #[inline(never)]
-fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Result<Option<usize>, Needs> {
+fn next_start(
+    bytes: &[u8],
+    reach: usize,
+    complete: bool,
+    layout: &Layout,
+) -> Result<Option<usize>, Needs> {
     // Lines that start within reach must be seen whole, and so must a few after them.
     let widest = reach + RECORD_BYTES / 4;
     let mut window = FIRST_WINDOW;
@@ -62,10 +67,15 @@ fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Re
             return Err(Needs(window));
         }
         let seen = &bytes[..window.min(bytes.len())];
-        let found =
-            if layout.is_wrapped() { wrapped_start(seen, whole, layout) } else { plain_start(seen, whole, layout) };
+        let found = if layout.is_wrapped() {
+            wrapped_start(seen, whole, layout)
+        } else {
+            plain_start(seen, whole, layout)
+        };
         if found.is_some() || whole || window >= widest {
-            return Ok(found.or(whole.then_some(bytes.len())).filter(|at| *at < reach || bytes.len() <= reach));
+            return Ok(found
+                .or(whole.then_some(bytes.len()))
+                .filter(|at| *at < reach || bytes.len() <= reach));
         }
         window = (window * 4).min(widest);
     }
@@ -73,7 +83,9 @@ fn next_start(bytes: &[u8], reach: usize, complete: bool, layout: &Layout) -> Re
 
 /// The offsets at which whole lines start, and at last the one after them. The first line may be only the end of one.
 fn line_starts(bytes: &[u8], whole: bool) -> impl Iterator<Item = usize> + Clone {
-    memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).chain((whole && !bytes.ends_with(b"\n")).then_some(bytes.len()))
+    memchr::memchr_iter(b'\n', bytes)
+        .map(|at| at + 1)
+        .chain((whole && !bytes.ends_with(b"\n")).then_some(bytes.len()))
 }
 
 fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
@@ -83,7 +95,9 @@ fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
         let text = Text::clean(&bytes[start..end], layout.encoding);
         let line = text.content.lines().next().unwrap_or_default();
         let above = previous.as_ref().map(|text| text.content.trim_end_matches('\n'));
-        if above.is_some_and(|above| !is_blank(line.as_bytes()) && layout.dialect.start(above, line).is_some()) {
+        if above.is_some_and(|above| {
+            !is_blank(line.as_bytes()) && layout.dialect.start(above, line).is_some()
+        }) {
             return Some(start);
         }
         previous = Some(text);
@@ -98,9 +112,12 @@ fn wrapped_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     let clean = Text::clean(&bytes[*starts.first()?..*starts.last()?], layout.encoding);
     let mut reached = 0;
     for mark in wrapper::unwrap(&clean, layout).marks? {
-        let line =
-            mark.first_line as usize - clean.false_lines.partition_point(|false_line| *false_line <= mark.first_line);
-        if line >= MARGIN && mark.first_line > reached && !clean.false_lines.contains(&mark.first_line) {
+        let line = mark.first_line as usize
+            - clean.false_lines.partition_point(|false_line| *false_line <= mark.first_line);
+        if line >= MARGIN
+            && mark.first_line > reached
+            && !clean.false_lines.contains(&mark.first_line)
+        {
             return (whole || line + MARGIN < starts.len()).then(|| starts[line]);
         }
         reached = reached.max(mark.last_line);

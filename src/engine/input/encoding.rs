@@ -54,11 +54,15 @@ impl Encoding {
             return Err(format!("it is {kind}"));
         }
         let start = &sample[..sample.len().min(8192)];
-        let mostly =
-            |test: fn(&[u8]) -> bool| start.chunks_exact(2).filter(|pair| test(pair)).count() * 4 > start.len();
+        let mostly = |test: fn(&[u8]) -> bool| {
+            start.chunks_exact(2).filter(|pair| test(pair)).count() * 4 > start.len()
+        };
         let printable = |byte: u8| byte >= b' ' || b"\t\n\r\x0b\x0c\x1b\x08\x07".contains(&byte);
         // Runs of NUL are what a truncated rotation leaves. Lone ones, and other controls, mean binary data.
-        let stray = start.windows(2).filter(|pair| !printable(pair[1]) && (pair[1] != 0 || pair[0] != 0)).count();
+        let stray = start
+            .windows(2)
+            .filter(|pair| !printable(pair[1]) && (pair[1] != 0 || pair[0] != 0))
+            .count();
         let text_bytes = start.iter().filter(|byte| **byte != 0).count();
         if mostly(|pair| matches!(pair, [9..=126, 0])) {
             Ok((Self::Utf16Le, "every second byte is zero"))
@@ -73,7 +77,10 @@ impl Encoding {
 
     fn of_single_bytes(sample: &[u8]) -> (Self, &'static str) {
         match simdutf8::compat::from_utf8(sample) {
-            Err(error) if error.error_len().is_some() && sample.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) => {
+            Err(error)
+                if error.error_len().is_some()
+                    && sample.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) =>
+            {
                 (Self::Windows1252, "its accented letters are not valid UTF-8")
             }
             Err(error) if error.error_len().is_some() => {
@@ -90,7 +97,10 @@ fn known_binary(sample: &[u8]) -> Option<&'static str> {
         (b"ElfFile\0", "a binary Windows event log. Export it as CSV from Event Viewer"),
         (b"7z\xBC\xAF\x27\x1C", "a 7-Zip archive, which logfall cannot unpack. Unpack it first"),
         (b"Rar!\x1A\x07", "a RAR archive, which logfall cannot unpack. Unpack it first"),
-        (b"\x04\x22\x4D\x18", "compressed with LZ4, which logfall cannot unpack. Unpack it with `lz4 -d`"),
+        (
+            b"\x04\x22\x4D\x18",
+            "compressed with LZ4, which logfall cannot unpack. Unpack it with `lz4 -d`",
+        ),
         (b"SQLite format 3\0", "an SQLite database, a binary file. Export its rows as CSV"),
         (b"\xD0\xCF\x11\xE0", "a binary Office document. Save it as CSV"),
         (b"\x7FELF", "a binary program, not a log"),
@@ -103,7 +113,8 @@ fn known_binary(sample: &[u8]) -> Option<&'static str> {
 
 fn windows_1252(byte: u8) -> char {
     const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let special = (0x80..0xA0).contains(&byte).then(|| FROM_0X80.chars().nth(usize::from(byte - 0x80)));
+    let special =
+        (0x80..0xA0).contains(&byte).then(|| FROM_0X80.chars().nth(usize::from(byte - 0x80)));
     special.flatten().unwrap_or(char::from(byte))
 }
 
@@ -133,7 +144,12 @@ pub struct Utf16Reader<R> {
 
 impl<R: Read> Utf16Reader<R> {
     pub fn new(inner: R, encoding: Encoding) -> Self {
-        Self { inner, big_endian: encoding == Encoding::Utf16Be, undecoded: Vec::new(), decoded: io::Cursor::default() }
+        Self {
+            inner,
+            big_endian: encoding == Encoding::Utf16Be,
+            undecoded: Vec::new(),
+            decoded: io::Cursor::default(),
+        }
     }
 }
 
@@ -145,7 +161,8 @@ impl<R: Read> Read for Utf16Reader<R> {
             }
             let ended = self.inner.by_ref().take(64 << 10).read_to_end(&mut self.undecoded)? == 0;
             let unit = if self.big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-            let mut units: Vec<u16> = self.undecoded.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+            let mut units: Vec<u16> =
+                self.undecoded.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
             units.pop_if(|last| !ended && (0xD800..0xDC00).contains(last));
             if out.is_empty() || (ended && units.is_empty()) {
                 return Ok(0);

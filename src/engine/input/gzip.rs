@@ -42,7 +42,10 @@ impl<R: BufRead> Read for Gzip<R> {
                 continue;
             };
             if let read @ 1.. = self.inflater.read(out)? {
-                self.member = Some((crc32(crc, &out[..read], &mut self.scratch), length.wrapping_add(read as u32)));
+                self.member = Some((
+                    crc32(crc, &out[..read], &mut self.scratch),
+                    length.wrapping_add(read as u32),
+                ));
                 return Ok(read);
             }
             let mut number = || bytes(self.inflater.get_mut()).map(u32::from_le_bytes);
@@ -107,14 +110,25 @@ fn crc32(before: u32, bytes: &[u8], scratch: &mut Vec<u8x16>) -> u32 {
     // The quotient, with zeros on both sides.
     scratch.resize(DEGREE + vectors.len(), u8x16::ZERO);
     scratch[vectors.len()..].fill(u8x16::ZERO);
-    scratch[DEGREE] = u8x16::from_array(*first) ^ u8x16::from_array(u128::from(!before).to_le_bytes());
+    scratch[DEGREE] =
+        u8x16::from_array(*first) ^ u8x16::from_array(u128::from(!before).to_le_bytes());
     let mut windows = Cell::from_mut(&mut scratch[1..]).as_slice_of_cells().windows(DEGREE + 1);
     let reduced = |vector: &[u8; LANES], earlier: &[Cell<u8x16>]| {
-        u8x16::from_array(*vector) ^ earlier[0].get() ^ earlier[89].get() ^ earlier[117].get() ^ earlier[155].get()
+        u8x16::from_array(*vector)
+            ^ earlier[0].get()
+            ^ earlier[89].get()
+            ^ earlier[117].get()
+            ^ earlier[155].get()
     };
-    divided.iter().zip(&mut windows).for_each(|(vector, window)| window[DEGREE].set(reduced(vector, window)));
-    let remainder: Vec<_> =
-        last.iter().zip(windows).map(|(vector, window)| reduced(vector, window).to_array()).collect();
+    divided
+        .iter()
+        .zip(&mut windows)
+        .for_each(|(vector, window)| window[DEGREE].set(reduced(vector, window)));
+    let remainder: Vec<_> = last
+        .iter()
+        .zip(windows)
+        .map(|(vector, window)| reduced(vector, window).to_array())
+        .collect();
     plainly(!0, &[remainder.as_flattened(), odd])
 }
 
@@ -154,19 +168,26 @@ mod tests {
         let mut checked = member(GzBuilder::new(), "c");
         checked[3] |= HEADER_CRC;
         checked.splice(10..10, [0, 0]);
-        assert_eq!(read(&[member(full, "a"), member(GzBuilder::new(), ""), checked].concat()).unwrap(), "ac");
+        assert_eq!(
+            read(&[member(full, "a"), member(GzBuilder::new(), ""), checked].concat()).unwrap(),
+            "ac"
+        );
     }
 
     #[test]
     fn zeros_after_a_member_are_padding_and_other_bytes_are_an_error() {
         let padded = [member(GzBuilder::new(), "a"), vec![0; 700]].concat();
         assert_eq!(read(&padded.repeat(2)).unwrap(), "aa");
-        assert_eq!(read(&[&padded[..], b"the oven is lit"].concat()).unwrap_err().to_string(), "invalid gzip header");
+        assert_eq!(
+            read(&[&padded[..], b"the oven is lit"].concat()).unwrap_err().to_string(),
+            "invalid gzip header"
+        );
     }
 
     #[test]
     fn any_cut_and_a_wrong_checksum_are_errors() {
-        let mut packed = member(GzBuilder::new().extra([1, 2]).filename("oven.log"), "the oven is lit\n");
+        let mut packed =
+            member(GzBuilder::new().extra([1, 2]).filename("oven.log"), "the oven is lit\n");
         (1..packed.len()).for_each(|end| assert!(read(&packed[..end]).is_err(), "{end}"));
         let crc = packed.len() - 8;
         packed[crc] ^= 1;

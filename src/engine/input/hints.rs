@@ -22,14 +22,20 @@ pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
         open_questions |= found.stamp().is_some_and(|stamp| stamp.instant().is_none());
         records.push(*found);
         // A source that writes whole times needs no hints, and there may be thousands of it.
-        if records.len() == 50 && !open_questions { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if records.len() == 50 && !open_questions {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     let notes = |mentioned: bool| {
         let mut resolver = Resolver::new(Clock { year: 2000, ..Clock::default() });
         for (at, found) in records.iter().enumerate() {
             found.stamp().and_then(|stamp| resolver.resolve(stamp, found.wrapper_stamp));
-            let record =
-                || &text.content[found.start..records.get(at + 1).map_or(text.content.len(), |next| next.start)];
+            let record = || {
+                &text.content
+                    [found.start..records.get(at + 1).map_or(text.content.len(), |next| next.start)]
+            };
             let date = match resolver.notes.anchor {
                 None if found.header.is_trace => kube::date(record()),
                 None if mentioned => mentioned_date(record(), found.stamp()),
@@ -40,10 +46,15 @@ pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
         resolver.notes
     };
     let stated = notes(false);
-    let mut hints =
-        settle::hints_from(&if stated.years.is_some() && stated.anchor.is_none() { notes(true) } else { stated });
-    let wrapped = records.iter().filter_map(|found| Some((found.header.stamp?, found.wrapper_stamp?)));
-    let neighbours = records.windows(2).filter_map(|pair| Some((pair[0].header.stamp?, pair[1].header.stamp?)));
+    let mut hints = settle::hints_from(&if stated.years.is_some() && stated.anchor.is_none() {
+        notes(true)
+    } else {
+        stated
+    });
+    let wrapped =
+        records.iter().filter_map(|found| Some((found.header.stamp?, found.wrapper_stamp?)));
+    let neighbours =
+        records.windows(2).filter_map(|pair| Some((pair[0].header.stamp?, pair[1].header.stamp?)));
     hints.zone = agreed_zone(wrapped, 1);
     hints.zone_from_wrapper = hints.zone.is_some();
     hints.zone = hints.zone.or_else(|| agreed_zone(neighbours, 3));
@@ -63,13 +74,15 @@ fn mentioned_date(record: &str, own: Option<Stamp>) -> Option<i64> {
     };
     let starts = record.match_indices([' ', '[', '(', '=', '"']).map(|(at, _)| at + 1);
     has_year(record).then_some(())?;
-    starts.filter_map(|at| Stamp::read(&mut Cursor::new(&record[at..]))?.wall_clock()).find(|wall_clock| {
-        let date = DateTime::from_timestamp_nanos(*wall_clock);
-        own.is_none_or(|own| {
-            Some(own.date) == Date::month_day(date.month(), date.day())
-                && offset_between(own.time, *wall_clock, MINUTE).is_some()
-        })
-    })
+    starts.filter_map(|at| Stamp::read(&mut Cursor::new(&record[at..]))?.wall_clock()).find(
+        |wall_clock| {
+            let date = DateTime::from_timestamp_nanos(*wall_clock);
+            own.is_none_or(|own| {
+                Some(own.date) == Date::month_day(date.month(), date.day())
+                    && offset_between(own.time, *wall_clock, MINUTE).is_some()
+            })
+        },
+    )
 }
 
 /// The zone that makes most pairs of a zoneless stamp and a whole one name the same moment.

@@ -27,7 +27,9 @@ impl Identity {
         let mut hashes = Vec::new();
         let mut hash = 0;
         let mut line_start = 0;
-        for line_end in memchr::memchr_iter(b'\n', whole_lines).chain([whole_lines.len()]).take(MOST_LINES) {
+        for line_end in
+            memchr::memchr_iter(b'\n', whole_lines).chain([whole_lines.len()]).take(MOST_LINES)
+        {
             hash = xxh3_64_with_seed(whole_lines[line_start..line_end].trim_ascii_end(), hash);
             hashes.push(hash as u32);
             line_start = line_end + 1;

@@ -9,8 +9,16 @@ use crate::engine::format::Dialect;
 use crate::engine::format::json::Members;
 
 /// Keys under which CloudWatch, CloudTrail, Google Cloud and OpenTelemetry list records.
-const LISTS: [&str; 8] =
-    ["events", "logEvents", "Records", "entries", "logs", "resourceLogs", "scopeLogs", "logRecords"];
+const LISTS: [&str; 8] = [
+    "events",
+    "logEvents",
+    "Records",
+    "entries",
+    "logs",
+    "resourceLogs",
+    "scopeLogs",
+    "logRecords",
+];
 /// Members of an envelope that describe the records in it, and are copied into each.
 const CONTEXT: [&str; 4] = ["logGroup", "logStream", "resource", "scope"];
 
@@ -42,7 +50,9 @@ impl JsonDocument {
     pub fn detect(sample: &[u8]) -> Option<Self> {
         let text = super::encoding::decode(&sample[..sample.len().min(64 << 10)], false);
         let text = text.trim_start_matches('\u{feff}').trim_start();
-        let starts_object = |text: &str| text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let starts_object = |text: &str| {
+            text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+        };
         let (first, second) = text.split_once('\n').unwrap_or((text, ""));
         let mut members = Members::new(first);
         let lists = members.by_ref().filter(|(key, _)| LISTS.contains(key)).count() > 0;
@@ -50,10 +60,13 @@ impl JsonDocument {
             _ if text.starts_with('[') => starts_object(text[1..].trim_start()),
             _ if !starts_object(text) => false,
             Some(length) => {
-                (lists && !is_record(first.as_bytes())) || starts_object(first[length..].trim_start_matches([' ', ',']))
+                (lists && !is_record(first.as_bytes()))
+                    || starts_object(first[length..].trim_start_matches([' ', ',']))
             }
             None if second.is_empty() => !is_record(first.as_bytes()),
-            None => first.trim_end().ends_with(['{', '[', ',']) && second.starts_with([' ', '\t', '"']),
+            None => {
+                first.trim_end().ends_with(['{', '[', ',']) && second.starts_with([' ', '\t', '"'])
+            }
         };
         is_document.then(Self::default)
     }
@@ -112,15 +125,22 @@ impl JsonDocument {
     }
 
     fn starts_list(&self) -> bool {
-        let key = self.object.text.strip_suffix(b"\":").and_then(|text| text.rsplit(|byte| *byte == b'"').next());
+        let key = self
+            .object
+            .text
+            .strip_suffix(b"\":")
+            .and_then(|text| text.rsplit(|byte| *byte == b'"').next());
         let listing = key.is_some_and(|key| LISTS.iter().any(|list| list.as_bytes() == key));
-        listing && self.object.depth == 1 && self.lists.len() < NESTING && !is_record(&self.object.text)
+        listing
+            && self.object.depth == 1
+            && self.lists.len() < NESTING
+            && !is_record(&self.object.text)
     }
 
     fn open_list(&mut self) {
         let mut context = self.lists.last().map(|(_, context)| context.clone()).unwrap_or_default();
-        for (key, value) in
-            Members::new(&String::from_utf8_lossy(&self.object.text)).filter(|(key, _)| CONTEXT.contains(key))
+        for (key, value) in Members::new(&String::from_utf8_lossy(&self.object.text))
+            .filter(|(key, _)| CONTEXT.contains(key))
         {
             let quote = if value.spelling == Spelling::Json { "" } else { "\"" };
             context.extend([",\"", key, "\":", quote, value.text, quote]);
@@ -132,7 +152,9 @@ impl JsonDocument {
     fn flush(&mut self, out: &mut Pending) {
         let Object { mut text, line, envelope, .. } = std::mem::take(&mut self.object);
         (self.in_string, self.escaped) = (false, false);
-        if let Some((_, context)) = self.lists.last().filter(|_| text.len() > 2 && text.ends_with(b"}")) {
+        if let Some((_, context)) =
+            self.lists.last().filter(|_| text.len() > 2 && text.ends_with(b"}"))
+        {
             text.splice(text.len() - 1..text.len() - 1, context.bytes());
         }
         if !envelope && !text.is_empty() {

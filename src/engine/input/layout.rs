@@ -31,13 +31,27 @@ impl Layout {
         let clean = Text::clean(sample, encoding);
         let (wrappers, streams, detection) = wrapper::detect(&clean, settings)?;
         let mut guesses = vec![Guess::new("format", detection.name, detection.reason)];
-        let names: Vec<&str> = wrappers.iter().map(Wrapper::name).filter(|name| *name != detection.name).collect();
+        let names: Vec<&str> =
+            wrappers.iter().map(Wrapper::name).filter(|name| *name != detection.name).collect();
         if !names.is_empty() {
-            guesses.push(Guess::new("wrappers", names.join(", then "), "they are on most of its first lines"));
+            guesses.push(Guess::new(
+                "wrappers",
+                names.join(", then "),
+                "they are on most of its first lines",
+            ));
         }
         let fingerprint = xxhash_rust::xxh3::xxh3_64(&sample[..sample.len().min(1024)]);
         let (format, dialect) = (detection.name.to_owned(), detection.dialect);
-        let mut layout = Self { format, encoding, wrappers, streams, dialect, guesses, fingerprint, ..Self::default() };
+        let mut layout = Self {
+            format,
+            encoding,
+            wrappers,
+            streams,
+            dialect,
+            guesses,
+            fingerprint,
+            ..Self::default()
+        };
         let text = if layout.is_wrapped() { wrapper::unwrap(&clean, &layout) } else { clean };
         (layout.hints, layout.timed) = hints::read(&text, &layout.dialect);
         Ok(layout)

@@ -34,13 +34,24 @@ impl LostNewlines {
         let lines = memchr::memchr_iter(b'\n', sample).count() + 1;
         (lines == 1 || sample.len() / lines > 2000).then_some(())?;
         let dialect = Dialect::default();
-        let words =
-            sample.iter().enumerate().take(8192).filter(|(at, _)| *at == 0 || sample[at - 1] == b' ').map(|(at, _)| at);
+        let words = sample
+            .iter()
+            .enumerate()
+            .take(8192)
+            .filter(|(at, _)| *at == 0 || sample[at - 1] == b' ')
+            .map(|(at, _)| at);
         let (at, (format, header)) =
             words.filter_map(|at| Some((at, dialect.header("", &head(&sample[at..]))?))).next()?;
         let shape = sample[at..].iter().take(11).map(|byte| shape_of(*byte)).collect();
-        let fresh =
-            Self { format, has_level: header.level.is_some(), shape, dialect, text: Vec::new(), scanned: 0, line: 1 };
+        let fresh = Self {
+            format,
+            has_level: header.level.is_some(),
+            shape,
+            dialect,
+            text: Vec::new(),
+            scanned: 0,
+            line: 1,
+        };
         let (mut trial, mut out) = (fresh.clone(), Pending::default());
         trial.feed(sample, &mut out);
         trial.feed(&[], &mut out);
@@ -51,13 +62,21 @@ impl LostNewlines {
 
     pub fn feed(&mut self, bytes: &[u8], out: &mut Pending) {
         self.text.extend_from_slice(bytes);
-        let end = if bytes.is_empty() { self.text.len() } else { self.text.len().saturating_sub(LOOKAHEAD) };
+        let end = if bytes.is_empty() {
+            self.text.len()
+        } else {
+            self.text.len().saturating_sub(LOOKAHEAD)
+        };
         let mut start = 0;
         for at in self.scanned..end {
             let is_break = self.text[at] == b'\n';
-            if is_break || (at > start && self.starts_line(start, at)) || at - start > RECORD_BYTES {
+            if is_break || (at > start && self.starts_line(start, at)) || at - start > RECORD_BYTES
+            {
                 let line = &self.text[start..at];
-                out.push_line(line.strip_suffix(b" ").or(line.strip_suffix(b"\\n")).unwrap_or(line), self.line);
+                out.push_line(
+                    line.strip_suffix(b" ").or(line.strip_suffix(b"\\n")).unwrap_or(line),
+                    self.line,
+                );
                 self.line = self.line.saturating_add(u32::from(is_break));
                 start = at + usize::from(is_break);
             }
@@ -76,13 +95,17 @@ impl LostNewlines {
         let header = || self.dialect.header("", &head(after));
         match after {
             // The first marker of a trace belongs to the header before it, which ends in `:LINE] `.
-            [b'T', b'r', b'a', b'c', b'e', b'[', b'0'..=b'9', ..] => memchr::memmem::find(before, b"Trace[").is_some(),
+            [b'T', b'r', b'a', b'c', b'e', b'[', b'0'..=b'9', ..] => {
+                memchr::memmem::find(before, b"Trace[").is_some()
+            }
             [b'I' | b'W' | b'E' | b'F', b'0' | b'1', b'0'..=b'9', _, _, b' ', ..] => {
-                self.format != FormatId::General && header().is_some_and(|(id, _)| id == FormatId::Klog)
+                self.format != FormatId::General
+                    && header().is_some_and(|(id, _)| id == FormatId::Klog)
             }
             [b'{', b'"', ..] if spaced || before.ends_with(b"}") => {
                 matches!(self.format, FormatId::Klog | FormatId::Json)
-                    && header().is_some_and(|(_, header)| header.stamp.is_some() && header.level.is_some())
+                    && header()
+                        .is_some_and(|(_, header)| header.stamp.is_some() && header.level.is_some())
             }
             _ if matches!(self.format, FormatId::Klog | FormatId::Json) => false,
             _ if self.format == FormatId::Access => {

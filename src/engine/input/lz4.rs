@@ -24,7 +24,8 @@ pub fn pack(text: &[u8]) -> Vec<u8> {
     let mut seen = [0_u16; 1 << TABLE_BITS];
     let (mut packed, mut at) = (0, 0);
     while let Some(word) = word_at(searched, at) {
-        let slot = &mut seen[(word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - TABLE_BITS)) as usize];
+        let slot =
+            &mut seen[(word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - TABLE_BITS)) as usize];
         let distance = (at as u16).wrapping_sub(std::mem::replace(slot, at as u16));
         let back = usize::from(distance);
         if back == 0 || word_at(searched, at.wrapping_sub(back)) != Some(word) {
@@ -127,8 +128,11 @@ mod tests {
 
     #[test]
     fn repeats_shrink_and_noise_survives_at_any_distance() {
-        let noise =
-            |length: u64| (0..length).map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as u8).collect::<Vec<_>>();
+        let noise = |length: u64| {
+            (0..length)
+                .map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as u8)
+                .collect::<Vec<_>>()
+        };
         for period in [1, 3, 17, 65_535, 65_536, 65_537, 300_000] {
             let text = noise(period).repeat(300_000 / period as usize);
             assert!(unpacked(&text) == text, "{period}");

@@ -18,17 +18,24 @@ fn marker(line: &[u8]) -> Option<Section> {
     if let Some(name) = line.strip_prefix("> ").and_then(|line| line.strip_suffix(" <==")) {
         return Some(Section::Log(name.trim_start_matches('/').to_owned()));
     }
-    let (edge, what) = line.strip_prefix("== ")?.strip_suffix(" ====")?.split_once(" logs for container ")?;
+    let (edge, what) =
+        line.strip_prefix("== ")?.strip_suffix(" ====")?.split_once(" logs for container ")?;
     let (container, pod) = what.split_once(" of pod ")?;
-    Some(if edge == "START" { Section::Log(format!("{pod}/{container}")) } else { Section::Between })
+    Some(if edge == "START" {
+        Section::Log(format!("{pod}/{container}"))
+    } else {
+        Section::Between
+    })
 }
 
 pub fn has_sections(sample: &[u8]) -> bool {
     let contains = |within: usize, text: &str| {
         memchr::memmem::find(&sample[..within.min(sample.len())], text.as_bytes()).is_some()
     };
-    let mut first_lines = sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1).take(3);
-    let dump = contains(200, "\"kind\": \"NodeList\"") || contains(sample.len(), "\n==== START logs for container ");
+    let mut first_lines =
+        sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1).take(3);
+    let dump = contains(200, "\"kind\": \"NodeList\"")
+        || contains(sample.len(), "\n==== START logs for container ");
     dump || first_lines.any(|line| marker(line).is_some())
 }
 

@@ -32,14 +32,17 @@ impl Found {
     #[inline(always)]
     fn finish(mut self, end: usize, content: &str, dialect: &Dialect) -> Self {
         if self.header.unfinished {
-            dialect.format(self.format).finish(trim_record(&content[self.start..end]), &mut self.header);
+            dialect
+                .format(self.format)
+                .finish(trim_record(&content[self.start..end]), &mut self.header);
         }
         self
     }
 
     pub fn marked(mark: &Mark, end: usize, content: &str, dialect: &Dialect) -> Self {
         let line = first_line(&content[mark.offset..end]);
-        let (format, mut header) = dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
+        let (format, mut header) =
+            dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
         header.level = header.level.or(mark.level);
         let found = Self {
             start: mark.offset,
@@ -62,12 +65,19 @@ pub fn trim_record(text: &str) -> &str {
 
 /// Shows each record to `each`, and returns the number of line breaks if the text has no marks.
 #[inline(always)]
-pub fn split(text: &Text, dialect: &Dialect, mut each: impl FnMut(&Found) -> ControlFlow<()>) -> Option<u32> {
+pub fn split(
+    text: &Text,
+    dialect: &Dialect,
+    mut each: impl FnMut(&Found) -> ControlFlow<()>,
+) -> Option<u32> {
     let content = &*text.content;
     let bytes = content.as_bytes();
     if let Some(marks) = &text.marks {
         let ends = marks.iter().skip(1).map(|mark| mark.offset).chain([content.len()]);
-        let _ = marks.iter().zip(ends).try_for_each(|(mark, end)| each(&Found::marked(mark, end, content, dialect)));
+        let _ = marks
+            .iter()
+            .zip(ends)
+            .try_for_each(|(mark, end)| each(&Found::marked(mark, end, content, dialect)));
         return None;
     }
     let (mut start, mut number, mut previous, mut any) = (0, 0, "", false);
@@ -90,7 +100,8 @@ pub fn split(text: &Text, dialect: &Dialect, mut each: impl FnMut(&Found) -> Con
                 each(&waiting.finish(start, content, dialect)).continue_value()?;
                 unfinished = None;
             }
-            let found = Found { start, line: number, format, header, wrapper_stamp: None, labels: 0 };
+            let found =
+                Found { start, line: number, format, header, wrapper_stamp: None, labels: 0 };
             if header.unfinished {
                 unfinished = Some(found)
             } else {

@@ -28,7 +28,8 @@ impl<R: Read> Peekable<R> {
         if self.error.is_none() && self.ahead.len() < length {
             let missing = length - self.ahead.len();
             self.ahead.reserve(missing);
-            self.error = self.inner.by_ref().take(missing as u64).read_to_end(&mut self.ahead).err();
+            self.error =
+                self.inner.by_ref().take(missing as u64).read_to_end(&mut self.ahead).err();
         }
         &self.ahead[..length.min(self.ahead.len())]
     }
@@ -46,7 +47,11 @@ impl<R: Read> Read for Peekable<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = (&self.ahead[self.used..]).read(out)?;
         self.used += length;
-        if length > 0 { Ok(length) } else { self.error.take().map_or_else(|| self.inner.read(out), Err) }
+        if length > 0 {
+            Ok(length)
+        } else {
+            self.error.take().map_or_else(|| self.inner.read(out), Err)
+        }
     }
 }
 

@@ -49,7 +49,10 @@ impl<'a> Text<'a> {
 
     /// Everything but taking off wrappers.
     pub(super) fn clean(bytes: &'a [u8], encoding: Encoding) -> Self {
-        let mut text = Self { content: encoding::decode(bytes, encoding == Encoding::Windows1252), ..Self::default() };
+        let mut text = Self {
+            content: encoding::decode(bytes, encoding == Encoding::Windows1252),
+            ..Self::default()
+        };
         if needs_cleaning(text.content.as_bytes()) {
             let tidy = tidy(&text.content, &mut text.false_lines);
             let clean = colour::strip(tidy.into(), &mut text.paints);
@@ -92,7 +95,8 @@ fn tidy(text: &str, false_lines: &mut Vec<u32>) -> String {
         let piece = cursor.until([b'\n', 0]).trim_start_matches('\u{feff}').trim_end_matches('\r');
         tidy.push_str(piece);
         let nuls = cursor.take_while(|byte| byte == 0).len();
-        let broken = nuls > 1 && !piece.is_empty() && !matches!(cursor.peek(), None | Some(b'\n' | b'\r'));
+        let broken =
+            nuls > 1 && !piece.is_empty() && !matches!(cursor.peek(), None | Some(b'\n' | b'\r'));
         if broken || cursor.eat(b'\n') {
             tidy.push('\n');
             line += 1;

@@ -91,8 +91,9 @@ impl Notebook {
     pub fn desk(&self, snapshot: &Snapshot) -> Desk {
         let titles = self.ranked(Kind::Title, snapshot, |saved| &saved.title);
         let summaries = self.ranked(Kind::Summary, snapshot, |saved| &saved.summary);
-        let list =
-            |kind, saved| self.ranked::<Vec<String>>(kind, snapshot, saved).into_iter().next().unwrap_or_default();
+        let list = |kind, saved| {
+            self.ranked::<Vec<String>>(kind, snapshot, saved).into_iter().next().unwrap_or_default()
+        };
         let mut desk = Desk {
             title: titles.first().cloned().unwrap_or_default(),
             summary: summaries.first().cloned().unwrap_or_default(),
@@ -102,8 +103,10 @@ impl Notebook {
             also_written: Vec::new(),
         };
         for text in titles.into_iter().chain(summaries) {
-            let is_shown =
-                [&desk.title, &desk.summary].into_iter().chain(&desk.also_written).any(|shown| shown.contains(&text));
+            let is_shown = [&desk.title, &desk.summary]
+                .into_iter()
+                .chain(&desk.also_written)
+                .any(|shown| shown.contains(&text));
             if !is_shown {
                 desk.also_written.push(text);
             }

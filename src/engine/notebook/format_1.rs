@@ -23,7 +23,12 @@ fn is_same_time(noted: Option<i64>, now: Option<i64>) -> bool {
     noted.map(|time| time.rem_euclid(ZONE_STEP)) == now.map(|time| time.rem_euclid(ZONE_STEP))
 }
 
-async fn convert(session: &Session, snapshot: &Rc<Snapshot>, source: &SourceInfo, old: &report::Note) -> PlacedNote {
+async fn convert(
+    session: &Session,
+    snapshot: &Rc<Snapshot>,
+    source: &SourceInfo,
+    old: &report::Note,
+) -> PlacedNote {
     let mut note = Note::from_report(old);
     if snapshot.report_of(source.id).is_some() {
         // It is the report's own note, or an edit of that.
@@ -31,23 +36,34 @@ async fn convert(session: &Session, snapshot: &Rc<Snapshot>, source: &SourceInfo
     } else {
         note.id = hash_of(&(&old.on, &old.text));
     }
-    let Anchor::Record { time, .. } = old.on else { return PlacedNote { note, placed: Placed::OnRange } };
+    let Anchor::Record { time, .. } = old.on else {
+        return PlacedNote { note, placed: Placed::OnRange };
+    };
     match find_record(session, snapshot, source.id, &old.on, "").await {
         Ok(Some(row)) if is_same_time(time, row.time) => {
             note.quote = quote_of(&row);
             PlacedNote { note, placed: Placed::OnRecord(row.id) }
         }
-        _ => PlacedNote { note: Note { quote: NO_RECORD.to_owned(), ..note }, placed: Placed::Nowhere },
+        _ => PlacedNote {
+            note: Note { quote: NO_RECORD.to_owned(), ..note },
+            placed: Placed::Nowhere,
+        },
     }
 }
 
 impl Notebook {
     /// Takes over what belongs to the open logs, and gives the notes that may belong to them but fit no record.
-    pub(super) async fn migrate(&self, session: &Session, snapshot: &Rc<Snapshot>) -> Vec<PlacedNote> {
+    pub(super) async fn migrate(
+        &self,
+        session: &Session,
+        snapshot: &Rc<Snapshot>,
+    ) -> Vec<PlacedNote> {
         let mut strays = Vec::new();
         for source in snapshot.open_sources() {
             let Some(fingerprint) = source.fingerprint() else { continue };
-            let Some(text) = self.0.get(&format!("logfall.notes.1.{fingerprint:016x}")) else { continue };
+            let Some(text) = self.0.get(&format!("logfall.notes.1.{fingerprint:016x}")) else {
+                continue;
+            };
             let Ok(old) = serde_json::from_str::<Investigation>(&text) else { continue };
             let logs = Logs::one(snapshot, source.id);
             let mut notes = Vec::new();
@@ -68,10 +84,14 @@ impl Notebook {
             // While it is in doubt which log the words were about, the next one with that banner gets them too.
             let log = source.identity.current().filter(|_| is_doubtful);
             for (kind, words) in [(Kind::Title, &old.title), (Kind::Summary, &old.summary)] {
-                let is_claimed =
-                    self.0.get(&Kind::Migrated.key(&(fingerprint, kind.prefix(), words, None::<()>))).is_some();
+                let is_claimed = self
+                    .0
+                    .get(&Kind::Migrated.key(&(fingerprint, kind.prefix(), words, None::<()>)))
+                    .is_some();
                 if !words.is_empty() && !is_claimed {
-                    self.once(&(fingerprint, kind.prefix(), words, log), || self.keep(kind, &logs, words));
+                    self.once(&(fingerprint, kind.prefix(), words, log), || {
+                        self.keep(kind, &logs, words)
+                    });
                 }
             }
         }

@@ -22,7 +22,9 @@ impl<'s> Logs<'s> {
 
     /// The sources whose records are open, in them or in an identical one.
     pub fn open(snapshot: &'s Snapshot) -> Self {
-        Self::new(snapshot.sources.iter().filter(|source| source.is_open() || source.copy_of.is_some()))
+        Self::new(
+            snapshot.sources.iter().filter(|source| source.is_open() || source.copy_of.is_some()),
+        )
     }
 
     pub fn all(snapshot: &'s Snapshot) -> Self {
@@ -34,7 +36,8 @@ impl<'s> Logs<'s> {
     }
 
     pub fn ids(&self) -> Vec<LogId> {
-        let mut ids: Vec<LogId> = self.sources.iter().filter_map(|source| source.identity.current()).collect();
+        let mut ids: Vec<LogId> =
+            self.sources.iter().filter_map(|source| source.identity.current()).collect();
         ids.sort();
         ids.dedup();
         ids
@@ -42,7 +45,8 @@ impl<'s> Logs<'s> {
 
     /// The sources that are `log`, or have grown from it.
     pub fn find(&self, log: LogId) -> Vec<&'s SourceInfo> {
-        let search = || self.sources.iter().copied().filter(|source| source.identity.is(log)).collect();
+        let search =
+            || self.sources.iter().copied().filter(|source| source.identity.is(log)).collect();
         self.found.borrow_mut().entry(log).or_insert_with(search).clone()
     }
 

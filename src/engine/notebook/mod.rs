@@ -63,7 +63,8 @@ impl Notebook {
         let prefix = kind.prefix();
         let mut entries = Vec::new();
         for key in self.0.keys().into_iter().filter(|key| key.starts_with(&prefix)) {
-            let entry = self.0.get(&key).and_then(|text| serde_json::from_str::<Entry<T>>(&text).ok());
+            let entry =
+                self.0.get(&key).and_then(|text| serde_json::from_str::<Entry<T>>(&text).ok());
             if let Some(entry) = entry.filter(|entry| logs.has_any(&entry.logs)) {
                 entries.push((key, entry));
             }
@@ -85,7 +86,9 @@ impl Notebook {
         let entries = self.entries::<Settings>(Kind::Settings, &Logs::all(snapshot));
         let mut found = Vec::new();
         for source in &snapshot.sources {
-            let own = entries.iter().filter(|(_, entry)| entry.logs.iter().any(|log| source.identity.is(*log)));
+            let own = entries
+                .iter()
+                .filter(|(_, entry)| entry.logs.iter().any(|log| source.identity.is(*log)));
             if let Some((_, latest)) = own.max_by_key(|(_, entry)| entry.logs[0].lines()) {
                 found.push((source.id, latest.value.clone()));
             }
@@ -103,7 +106,8 @@ impl Notebook {
         if entry.logs.is_empty() {
             return;
         }
-        let same_logs = self.entries::<T>(kind, logs).into_iter().filter(|(_, old)| logs.are(&old.logs));
+        let same_logs =
+            self.entries::<T>(kind, logs).into_iter().filter(|(_, old)| logs.are(&old.logs));
         self.replace(same_logs.map(|(key, _)| key).collect(), &kind.key(&entry.logs), &entry);
     }
 }

@@ -39,7 +39,12 @@ pub enum Subject {
 
 impl Subject {
     pub fn of_row(row: &Row) -> Self {
-        let on = Anchor::Record { source: row.source.clone(), record: row.id.record, line: row.line, time: row.time };
+        let on = Anchor::Record {
+            source: row.source.clone(),
+            record: row.id.record,
+            line: row.line,
+            time: row.time,
+        };
         Self::Record { source: row.id.source, on, quote: quote_of(row) }
     }
 
@@ -59,7 +64,13 @@ impl Note {
     /// The first release gave notes no ids, and allowed one on each record or range.
     pub(super) fn from_report(saved: &report::Note) -> Self {
         let id = if saved.id.is_empty() { hash_of(&saved.on) } else { saved.id.clone() };
-        Self { id, revision: saved.revision, on: saved.on.clone(), quote: String::new(), text: saved.text.clone() }
+        Self {
+            id,
+            revision: saved.revision,
+            on: saved.on.clone(),
+            quote: String::new(),
+            text: saved.text.clone(),
+        }
     }
 }
 
@@ -82,27 +93,49 @@ impl Notebook {
         let logs = Logs::open(snapshot);
         let mut all = Vec::new();
         for (_, Entry { logs: about, value: note }) in self.entries::<Note>(Kind::Note, &logs) {
-            let mut sources: Vec<&SourceInfo> = about.iter().flat_map(|log| logs.find(*log)).collect();
+            let mut sources: Vec<&SourceInfo> =
+                about.iter().flat_map(|log| logs.find(*log)).collect();
             // Of two copies of a log, the note goes to the one that it was written on.
-            if let Some(named) = sources.iter().position(|source| Some(&*source.name) == note.on.source()) {
+            if let Some(named) =
+                sources.iter().position(|source| Some(&*source.name) == note.on.source())
+            {
                 sources.swap(0, named);
             }
-            all.push(Gathered { note, sources: sources.into_iter().map(shown_in).collect(), logs: about });
+            all.push(Gathered {
+                note,
+                sources: sources.into_iter().map(shown_in).collect(),
+                logs: about,
+            });
         }
         for report in &snapshot.reports {
             for saved in &report.investigation.notes {
-                let sources = || report.sources.iter().filter_map(|(name, id)| Some((name, snapshot.source(*id)?)));
-                let is_named = |name: &String| saved.on.source().is_none_or(|source| source == name);
-                let named: Vec<&SourceInfo> =
-                    sources().filter(|(name, _)| is_named(name)).map(|(_, source)| source).collect();
+                let sources = || {
+                    report
+                        .sources
+                        .iter()
+                        .filter_map(|(name, id)| Some((name, snapshot.source(*id)?)))
+                };
+                let is_named =
+                    |name: &String| saved.on.source().is_none_or(|source| source == name);
+                let named: Vec<&SourceInfo> = sources()
+                    .filter(|(name, _)| is_named(name))
+                    .map(|(_, source)| source)
+                    .collect();
                 // A report of the first release may hold a note on a source that it left out.
                 let is_stray = !report.sources.iter().any(|(name, _)| is_named(name));
-                let kept_with = if is_stray { sources().map(|(_, source)| source).collect() } else { named.clone() };
+                let kept_with = if is_stray {
+                    sources().map(|(_, source)| source).collect()
+                } else {
+                    named.clone()
+                };
                 if !kept_with.is_empty() {
                     all.push(Gathered {
                         note: Note::from_report(saved),
                         sources: named.into_iter().map(shown_in).collect(),
-                        logs: kept_with.iter().filter_map(|source| source.identity.current()).collect(),
+                        logs: kept_with
+                            .iter()
+                            .filter_map(|source| source.identity.current())
+                            .collect(),
                     });
                 }
             }
@@ -134,7 +167,8 @@ impl Notebook {
         edited.logs.sort();
         edited.logs.dedup();
         let stored = self.entries::<Note>(Kind::Note, &Logs::open(snapshot));
-        let outdated = stored.into_iter().filter(|(_, old)| old.value.id == *id).map(|(key, _)| key);
+        let outdated =
+            stored.into_iter().filter(|(_, old)| old.value.id == *id).map(|(key, _)| key);
         self.replace(outdated.collect(), &Kind::Note.key(&(id, &edited.logs)), &edited);
     }
 
@@ -149,11 +183,13 @@ pub(super) fn latest(all: Vec<Gathered>) -> Vec<Gathered> {
     let mut latest: Vec<Gathered> = Vec::new();
     for gathered in all {
         let note = &gathered.note;
-        let is_outdated = |other: &Gathered| other.note.id == note.id && other.note.revision < note.revision;
+        let is_outdated =
+            |other: &Gathered| other.note.id == note.id && other.note.revision < note.revision;
         latest.retain(|other| !is_outdated(other));
         // Two people may each have edited one revision, and then both texts stay.
         let outdates = |other: &Gathered| {
-            other.note.id == note.id && (other.note.revision > note.revision || other.note.text == note.text)
+            other.note.id == note.id
+                && (other.note.revision > note.revision || other.note.text == note.text)
         };
         if !latest.iter().any(outdates) {
             latest.push(gathered);

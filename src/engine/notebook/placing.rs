@@ -63,13 +63,15 @@ pub(super) async fn find_record(
     if quote == NO_RECORD {
         return Ok(None);
     }
-    let same_number = session.record(snapshot, RecordId { time: 0, source, record }, Rows::default()).await?;
+    let same_number =
+        session.record(snapshot, RecordId { time: 0, source, record }, Rows::default()).await?;
     if let Some(row) = same_number.filter(|row| holds(row, line, quote)) {
         return Ok(Some(row));
     }
     let others = snapshot.sources.iter().map(|other| other.id).filter(|id| *id != source);
     let scope = Scope { hidden: others.collect(), ..Scope::all(snapshot.clone()) };
-    let starts = session.table(&scope, &Query::parse(&format!("line<={line} | stats max(line)"))?).await?;
+    let starts =
+        session.table(&scope, &Query::parse(&format!("line<={line} | stats max(line)"))?).await?;
     let Some(start) = starts.rows[0][0].to_number() else { return Ok(None) };
     for filter in [format!("line={start}"), format!("line={start} {}", edit::quoted(quote))] {
         let view = session.view(&scope, &Query::parse(&filter)?).await?;
@@ -81,13 +83,20 @@ pub(super) async fn find_record(
     Ok(None)
 }
 
-async fn place(session: &Session, snapshot: &Rc<Snapshot>, Gathered { note, sources, .. }: Gathered) -> PlacedNote {
-    let Anchor::Record { line, .. } = note.on else { return PlacedNote { note, placed: Placed::OnRange } };
+async fn place(
+    session: &Session,
+    snapshot: &Rc<Snapshot>,
+    Gathered { note, sources, .. }: Gathered,
+) -> PlacedNote {
+    let Anchor::Record { line, .. } = note.on else {
+        return PlacedNote { note, placed: Placed::OnRange };
+    };
     for source in sources {
         // A file that can no longer be read is reported elsewhere, and must not hide the notes.
         if let Ok(Some(row)) = find_record(session, snapshot, source, &note.on, &note.quote).await {
             // It keeps its own line, which may be within the record, for when records are split another way again.
-            let on = Anchor::Record { source: row.source, record: row.id.record, line, time: row.time };
+            let on =
+                Anchor::Record { source: row.source, record: row.id.record, line, time: row.time };
             return PlacedNote { note: Note { on, ..note }, placed: Placed::OnRecord(row.id) };
         }
     }
@@ -97,7 +106,8 @@ async fn place(session: &Session, snapshot: &Rc<Snapshot>, Gathered { note, sour
 impl Notebook {
     /// The notes about the open logs, in order of time.
     pub async fn notes(&self, session: &Session, snapshot: &Rc<Snapshot>) -> Vec<PlacedNote> {
-        let mut notes = if snapshot.complete { self.migrate(session, snapshot).await } else { Vec::new() };
+        let mut notes =
+            if snapshot.complete { self.migrate(session, snapshot).await } else { Vec::new() };
         let all = self.gather(snapshot);
         // An old note that fits no record is the user's to edit or delete all the same.
         notes.retain(|stray| all.iter().all(|gathered| gathered.note.id != stray.note.id));

@@ -8,8 +8,10 @@ use crate::engine::query::jobs::Row;
 pub fn events(row: &Row) -> String {
     let Some((time, duration)) = row.time.zip(row.duration) else { return String::new() };
     let start = row.trace.as_ref().map_or(time.saturating_sub(duration), |trace| trace.start(time));
-    let (process, thread) =
-        (u64::from(row.id.source.file) * 100_000 + u64::from(row.id.source.member) + 1, row.id.record);
+    let (process, thread) = (
+        u64::from(row.id.source.file) * 100_000 + u64::from(row.id.source.member) + 1,
+        row.id.record,
+    );
     let slice = |name: &str, offset: i64, length: i64, args: serde_json::Value| {
         let micros = |nanos: i64| nanos / 1000;
         json!({ "name": name, "cat": "log", "ph": "X", "ts": micros(start.saturating_add(offset)), "dur": micros(length), "pid": process, "tid": thread, "args": args })
@@ -27,7 +29,8 @@ pub fn events(row: &Row) -> String {
         for (at, step) in trace.steps.iter().enumerate() {
             open.truncate(step.depth + 1);
             let Some((reached, limit)) = open.last_mut() else { continue };
-            let end = if step.nested { trace.earliest_end(at).unwrap_or(step.end()) } else { step.end() };
+            let end =
+                if step.nested { trace.earliest_end(at).unwrap_or(step.end()) } else { step.end() };
             let from = step.offset.clamp(*reached, *limit);
             let to = end.clamp(from, *limit);
             *reached = to;

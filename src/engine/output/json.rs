@@ -133,10 +133,16 @@ impl Serialize for Record<'_> {
         if let Some(trace) = &row.trace {
             map.serialize_entry("trace", &trace.name)?;
         }
-        map.serialize_entry("fields", &Object(row.fields.iter().map(|(name, value)| (&**name, value))))?;
+        map.serialize_entry(
+            "fields",
+            &Object(row.fields.iter().map(|(name, value)| (&**name, value))),
+        )?;
         map.serialize_entry("raw", &row.raw)?;
         if let Some(trace) = &row.trace {
-            map.serialize_entry("steps", &steps(trace, row.time.map(|time| trace.start(time)), 0, 0))?;
+            map.serialize_entry(
+                "steps",
+                &steps(trace, row.time.map(|time| trace.start(time)), 0, 0),
+            )?;
         }
         map.end()
     }
@@ -168,12 +174,14 @@ struct Source<'a> {
 /// Summaries are left out without a `diagnosis`.
 pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String {
     let describe = |source: &SourceInfo| {
-        let SourceInfo { name, format, bytes, records, span, warnings, guesses, status, .. } = source;
+        let SourceInfo { name, format, bytes, records, span, warnings, guesses, status, .. } =
+            source;
         let (first, last) = span.map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
         let error = if let Status::Failed(error) = status { Some(&**error) } else { None };
         let skipped = if let Status::Skipped(reason) = status { Some(&**reason) } else { None };
         let summary = diagnosis.and_then(|diagnosis| diagnosis.summaries.get(&source.id));
-        let summary = summary.map(|lines| lines.iter().map(|(label, text)| (&**label, &**text)).collect());
+        let summary =
+            summary.map(|lines| lines.iter().map(|(label, text)| (&**label, &**text)).collect());
         to_json(&Source {
             name,
             format: format.as_deref(),
@@ -192,9 +200,22 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
 }
 
 fn finding(finding: &Finding) -> serde_json::Value {
-    let Finding { id, group, caused_by, kind, cause, severity, title, explanation, advice, affected, query, .. } =
-        finding;
-    let (start, end) = finding.interval().map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
+    let Finding {
+        id,
+        group,
+        caused_by,
+        kind,
+        cause,
+        severity,
+        title,
+        explanation,
+        advice,
+        affected,
+        query,
+        ..
+    } = finding;
+    let (start, end) =
+        finding.interval().map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
     let evidence: Vec<_> = finding
         .evidence
         .iter()

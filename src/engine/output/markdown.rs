@@ -13,13 +13,14 @@ fn escape(text: &str) -> String {
 }
 
 fn when(finding: &Finding) -> String {
-    finding
-        .interval()
-        .map_or("at an unknown time".to_owned(), |span| format!("{} to {}", rfc3339(span.start), rfc3339(span.end)))
+    finding.interval().map_or("at an unknown time".to_owned(), |span| {
+        format!("{} to {}", rfc3339(span.start), rfc3339(span.end))
+    })
 }
 
 pub fn findings(findings: &[Finding]) -> String {
-    let mut text = String::from(if findings.is_empty() { "# Findings\n\nNone.\n" } else { "# Findings\n" });
+    let mut text =
+        String::from(if findings.is_empty() { "# Findings\n\nNone.\n" } else { "# Findings\n" });
     for group in fold(findings) {
         let finding = group[0];
         text += &format!(
@@ -29,8 +30,10 @@ pub fn findings(findings: &[Finding]) -> String {
             escape(&finding.explanation)
         );
         let cause = finding.cause_among(findings);
-        let evidence =
-            finding.evidence.iter().map(|evidence| format!("{} line {}", evidence.source, evidence.pointer.line));
+        let evidence = finding
+            .evidence
+            .iter()
+            .map(|evidence| format!("{} line {}", evidence.source, evidence.pointer.line));
         let [clients, resources, leases] = finding.affected.describe();
         let lines = [
             ("When", when(finding)),
@@ -48,10 +51,15 @@ pub fn findings(findings: &[Finding]) -> String {
                 .map(|(label, value)| format!("- **{label}:** {}\n", escape(value))),
         );
         for other in &group[1..] {
-            let title = if other.title == finding.title { String::new() } else { format!(": {}", other.title) };
+            let title = if other.title == finding.title {
+                String::new()
+            } else {
+                format!(": {}", other.title)
+            };
             text += &format!("- **Also:** {}{}\n", escape(&when(other)), escape(&title));
         }
-        text += &format!("\nIts records:\n\n    {}\n", finding.query.replace(char::is_control, " "));
+        text +=
+            &format!("\nIts records:\n\n    {}\n", finding.query.replace(char::is_control, " "));
     }
     text
 }

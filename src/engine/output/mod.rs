@@ -41,10 +41,15 @@ impl Shape {
             Self::Json => format!("{{\"total\":{total},\"rows\":[\n"),
             Self::ChromeTrace => "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n".to_owned(),
             Self::Csv => {
-                csv_line((if names.is_empty() { &CSV_COLUMNS } else { names }).iter().map(|name| Value::from(*name)))
-                    + "\r\n"
+                csv_line(
+                    (if names.is_empty() { &CSV_COLUMNS } else { names })
+                        .iter()
+                        .map(|name| Value::from(*name)),
+                ) + "\r\n"
             }
-            Self::Terminal { .. } if !names.is_empty() => terminal::escape(&names.join("  ")).into_owned() + "\n",
+            Self::Terminal { .. } if !names.is_empty() => {
+                terminal::escape(&names.join("  ")).into_owned() + "\n"
+            }
             _ => String::new(),
         }
     }
@@ -71,9 +76,10 @@ impl Shape {
         let row = || rows.row(block, at);
         Ok(match self {
             Self::ChromeTrace => chrome::events(&row()?),
-            _ if !rows.columns.is_empty() => {
-                self.cells(&rows.columns.iter().map(|column| &*column.name).collect::<Vec<_>>(), &row()?.cells)
-            }
+            _ if !rows.columns.is_empty() => self.cells(
+                &rows.columns.iter().map(|column| &*column.name).collect::<Vec<_>>(),
+                &row()?.cells,
+            ),
             Self::Json | Self::Ndjson => json::record(&row()?),
             Self::Csv => csv_record(&row()?),
             Self::Raw => block.record(at)?.text.to_owned(),
@@ -89,7 +95,9 @@ impl Shape {
             Self::Json | Self::Ndjson => json::object(names.iter().copied().zip(cells)),
             Self::Csv => csv_line(cells.iter().cloned()),
             Self::Raw => texts().collect::<Vec<_>>().join("\t"),
-            Self::Terminal { .. } => terminal::escape(&texts().collect::<Vec<_>>().join("  ")).into_owned(),
+            Self::Terminal { .. } => {
+                terminal::escape(&texts().collect::<Vec<_>>().join("  ")).into_owned()
+            }
             Self::ChromeTrace => String::new(),
         }
     }
@@ -115,7 +123,8 @@ fn csv_line(cells: impl IntoIterator<Item = Value>) -> String {
         let text = value.to_text();
         // A spreadsheet would run text that starts like a formula.
         let guard = !matches!(value, Value::Number(_))
-            && (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']));
+            && (text.starts_with(['\t', '\r'])
+                || text.trim_start().starts_with(['=', '+', '-', '@']));
         let text = if guard { format!("'{text}") } else { text.into_owned() };
         if text.contains(['"', ',', ';', '\t', '\n', '\r']) {
             format!("\"{}\"", text.replace('"', "\"\""))

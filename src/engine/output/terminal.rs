@@ -16,8 +16,14 @@ fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escape_where(text: &str, unsafe_here: impl Fn(char) -> bool, write: impl Fn(char) -> String) -> Cow<'_, str> {
-    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) || !text.contains(&unsafe_here) {
+fn escape_where(
+    text: &str,
+    unsafe_here: impl Fn(char) -> bool,
+    write: impl Fn(char) -> String,
+) -> Cow<'_, str> {
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+        || !text.contains(&unsafe_here)
+    {
         return text.into();
     }
     text.chars().map(|c| if unsafe_here(c) { write(c) } else { c.to_string() }).collect()
@@ -30,7 +36,11 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 
 /// The same for several lines. What is escaped is written as JSON would write it, so JSON stays valid.
 pub fn escape_lines(text: &str) -> Cow<'_, str> {
-    escape_where(text, |c| is_unsafe(c) && c != '\n' && c != '\t', |c| format!("\\u{:04x}", u32::from(c)))
+    escape_where(
+        text,
+        |c| is_unsafe(c) && c != '\n' && c != '\t',
+        |c| format!("\\u{:04x}", u32::from(c)),
+    )
 }
 
 pub fn paint(text: &str, level: Option<Level>, colour: bool) -> Cow<'_, str> {
@@ -54,12 +64,21 @@ pub fn record(
     source_width: usize,
 ) -> Step<String> {
     let (record, level) = (block.record(at)?, Level::from_code(block.index.level_code(at)));
-    let written = |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);
+    let written =
+        |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);
     let time = block.index.time(at).map_or_else(|| " ".repeat(24), written);
-    let source =
-        if source_width > 0 { format!("{:source_width$} ", escape(&block.place.source_name)) } else { String::new() };
-    let (message, mut details) = (record.message(), String::with_capacity(record.text.len().min(400)));
-    block.index.duration(at).iter().for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
+    let source = if source_width > 0 {
+        format!("{:source_width$} ", escape(&block.place.source_name))
+    } else {
+        String::new()
+    };
+    let (message, mut details) =
+        (record.message(), String::with_capacity(record.text.len().min(400)));
+    block
+        .index
+        .duration(at)
+        .iter()
+        .for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
     let is_extra = extra_to(&message, record.trace().is_some());
     let mut add = |name: &str, text: &str| {
         if is_extra(name, text) {
@@ -69,7 +88,9 @@ pub fn record(
     };
     extracted.iter().for_each(|(name, value)| _ = add(name, &value.to_text()));
     record.distinct_fields(extracted, &mut |name, value| add(name, &value.to_shown()));
-    details.extend(Some(record.lines()).filter(|lines| *lines > 1).map(|lines| format!(" [{lines} lines]")));
+    details.extend(
+        Some(record.lines()).filter(|lines| *lines > 1).map(|lines| format!(" [{lines} lines]")),
+    );
     let dim = |text| paint(text, None, colour);
     let name = level.map_or("", Level::name);
     Ok([

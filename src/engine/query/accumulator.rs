@@ -51,7 +51,8 @@ impl Accumulator {
     pub fn add_number(&mut self, number: f64) {
         match self {
             Self::Sum(sum, count) => {
-                let whole = if number.abs() < 9e18 { i128::from(number as i64) } else { number as i128 };
+                let whole =
+                    if number.abs() < 9e18 { i128::from(number as i64) } else { number as i128 };
                 *sum = sum
                     .saturating_add(whole.saturating_mul(BILLION))
                     .saturating_add(i128::from((number.fract() * 1e9).round() as i64));
@@ -72,10 +73,11 @@ impl Accumulator {
                 let number = value.to_number().map(Value::Number);
                 let value = number.as_ref().unwrap_or(value);
                 // Among numbers and words, the extremes are those of the numbers.
-                let better = match (matches!(value, Value::Number(_)), matches!(best, Value::Number(_))) {
-                    (a, b) if a != b => a,
-                    _ => best.is_null() || (value > best) == (function == Function::Max),
-                };
+                let better =
+                    match (matches!(value, Value::Number(_)), matches!(best, Value::Number(_))) {
+                        (a, b) if a != b => a,
+                        _ => best.is_null() || (value > best) == (function == Function::Max),
+                    };
                 if better {
                     best.clone_from(value);
                 }

@@ -33,13 +33,19 @@ impl Aggregate {
     /// The field whose kind of values the result has.
     pub fn origin(&self) -> Option<&Field> {
         match (self.function, &self.input) {
-            (Function::Count | Function::Distinct, _) | (_, Input::Nothing | Input::Passes(_)) => None,
+            (Function::Count | Function::Distinct, _) | (_, Input::Nothing | Input::Passes(_)) => {
+                None
+            }
             (_, Input::Field(field)) => Some(field),
         }
     }
 
     pub fn unit(&self) -> Unit {
-        if self.function == Function::Share { Unit::Share } else { self.origin().map_or(Unit::Plain, Field::unit) }
+        if self.function == Function::Share {
+            Unit::Share
+        } else {
+            self.origin().map_or(Unit::Plain, Field::unit)
+        }
     }
 }
 
@@ -92,7 +98,13 @@ impl Groups {
         Self { inputs: vec![Inputs::default(); grouping.aggregates.len()], ..Self::default() }
     }
 
-    fn add(&mut self, grouping: &Grouping, key: Vec<Value>, records: u64, accumulators: Vec<Accumulator>) {
+    fn add(
+        &mut self,
+        grouping: &Grouping,
+        key: Vec<Value>,
+        records: u64,
+        accumulators: Vec<Accumulator>,
+    ) {
         if key.iter().any(Value::is_null) {
             self.ungrouped += records
         } else {
@@ -101,22 +113,26 @@ impl Groups {
     }
 
     fn insert(&mut self, grouping: &Grouping, key: Vec<Value>, accumulators: Vec<Accumulator>) {
-        let distinct =
-            |accumulators: &[Accumulator]| accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
+        let distinct = |accumulators: &[Accumulator]| {
+            accumulators.iter().map(Accumulator::distinct_values).sum::<usize>()
+        };
         match self.groups.entry(key) {
             _ if self.stopped.is_some() => return,
             Entry::Vacant(entry) => self.distinct_values += distinct(entry.insert(accumulators)),
             Entry::Occupied(mut entry) => {
                 let before = distinct(entry.get());
-                let merging = entry.get_mut().iter_mut().zip(accumulators).zip(&grouping.aggregates);
-                merging.for_each(|((into, other), aggregate)| into.merge(aggregate.function, other));
+                let merging =
+                    entry.get_mut().iter_mut().zip(accumulators).zip(&grouping.aggregates);
+                merging
+                    .for_each(|((into, other), aggregate)| into.merge(aggregate.function, other));
                 self.distinct_values += distinct(entry.get()) - before;
             }
         }
         let passed = if self.groups.len() > limits::GROUPS {
             Some((limits::GROUPS, "groups"))
         } else {
-            (self.distinct_values > limits::DISTINCT_VALUES).then_some((limits::DISTINCT_VALUES, "distinct values"))
+            (self.distinct_values > limits::DISTINCT_VALUES)
+                .then_some((limits::DISTINCT_VALUES, "distinct values"))
         };
         if let Some((limit, what)) = passed {
             let message = format!(
@@ -135,7 +151,10 @@ impl Groups {
             inputs.others += more.others;
         }
         self.stopped = self.stopped.take().or(other.stopped);
-        other.groups.into_iter().for_each(|(key, accumulators)| self.insert(grouping, key, accumulators));
+        other
+            .groups
+            .into_iter()
+            .for_each(|(key, accumulators)| self.insert(grouping, key, accumulators));
     }
 
     /// `200` and `"200"` are one value to a reader and to a filter, so where a key has both they are one group.
@@ -147,10 +166,12 @@ impl Groups {
         let unquoted = cells().filter(|cell| matches!(cell, Value::Number(_) | Value::Bool(_)));
         let by_text: FxHashMap<Value, Value> =
             unquoted.map(|cell| (Value::from(&*cell.to_text()), cell.clone())).collect();
-        let quoted: Vec<_> = self.groups.extract_if(|key, _| by_text.contains_key(&key[column])).collect();
+        let quoted: Vec<_> =
+            self.groups.extract_if(|key, _| by_text.contains_key(&key[column])).collect();
         for (mut key, accumulators) in quoted {
             key[column] = by_text[&key[column]].clone();
-            self.distinct_values -= accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
+            self.distinct_values -=
+                accumulators.iter().map(Accumulator::distinct_values).sum::<usize>();
             self.insert(grouping, key, accumulators);
         }
     }
@@ -202,10 +223,13 @@ impl Grouping {
 
     /// The commonest question, a plain count by a field with few values, needs no partition.
     fn count_by_bytes(&self, key: &Values, selected: &Bits) -> Option<Groups> {
-        let (bytes, code) =
-            key.bytes().filter(|_| self.aggregates.iter().all(|aggregate| aggregate.input == Input::Nothing))?;
+        let (bytes, code) = key.bytes().filter(|_| {
+            self.aggregates.iter().all(|aggregate| aggregate.input == Input::Nothing)
+        })?;
         let mut groups = Groups::default();
-        for (byte, size) in selected.count_bytes(bytes).into_iter().enumerate().filter(|(_, size)| *size > 0) {
+        for (byte, size) in
+            selected.count_bytes(bytes).into_iter().enumerate().filter(|(_, size)| *size > 0)
+        {
             let counts = vec![Accumulator::Count(size.into()); self.aggregates.len()];
             groups.add(self, vec![key.value(code(byte))], size.into(), counts);
         }
@@ -230,7 +254,8 @@ impl Grouping {
 
         let mut accumulators = vec![self.accumulators(); sizes.len()];
         for (slot, Aggregate { function, input, .. }) in self.aggregates.iter().enumerate() {
-            let members = selected.iter().zip(&partition.groups).map(|(at, group)| (at, *group as usize));
+            let members =
+                selected.iter().zip(&partition.groups).map(|(at, group)| (at, *group as usize));
             match (*function, input) {
                 (_, Input::Nothing) => accumulators
                     .iter_mut()
@@ -238,7 +263,9 @@ impl Grouping {
                     .for_each(|(group, size)| group[slot] = Accumulator::Count(*size)),
                 (_, Input::Passes(filter)) => {
                     let passing = filter.select(block, selected)?;
-                    members.for_each(|(at, group)| accumulators[group][slot].add_number(passing.contains(at).into()));
+                    members.for_each(|(at, group)| {
+                        accumulators[group][slot].add_number(passing.contains(at).into())
+                    });
                 }
                 (Function::Sum | Function::Avg | Function::Percentile(_), Input::Field(field)) => {
                     let values = field.values(block)?;
@@ -266,8 +293,11 @@ impl Grouping {
                 }
             }
         }
-        for ((example, accumulators), size) in partition.examples.iter().zip(accumulators).zip(sizes) {
-            let key: Vec<Value> = keys.iter().map(|values| values.value(values.code(*example))).collect();
+        for ((example, accumulators), size) in
+            partition.examples.iter().zip(accumulators).zip(sizes)
+        {
+            let key: Vec<Value> =
+                keys.iter().map(|values| values.value(values.code(*example))).collect();
             groups.add(self, key, size, accumulators);
         }
         Ok(groups)
@@ -284,12 +314,18 @@ struct Partition<'s> {
 
 impl<'s> Partition<'s> {
     fn of(selected: &'s Bits) -> Self {
-        Self { selected, groups: vec![0; selected.count()], examples: selected.iter().take(1).collect() }
+        Self {
+            selected,
+            groups: vec![0; selected.count()],
+            examples: selected.iter().take(1).collect(),
+        }
     }
 
     fn refine(&mut self, values: &Values) {
         const UNSEEN: u32 = u32::MAX;
-        let dense = values.dense_codes().filter(|codes| codes.saturating_mul(self.examples.len()) <= 1 << 18);
+        let dense = values
+            .dense_codes()
+            .filter(|codes| codes.saturating_mul(self.examples.len()) <= 1 << 18);
         let mut table = vec![UNSEEN; dense.map_or(0, |codes| codes * self.examples.len())];
         let mut map = FxHashMap::default();
         self.examples.clear();

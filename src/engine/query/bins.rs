@@ -26,7 +26,10 @@ fn log_index(number: f64) -> i32 {
     let per_power = BIN_STARTS.len() as i32;
     // The logarithm may be rounded up to the next power, so the search includes the edge before that.
     let first = number.log10().floor() as i32 * per_power;
-    (first..=first + per_power).take_while(|index| log_edge(*index) <= number).last().unwrap_or(first - 1)
+    (first..=first + per_power)
+        .take_while(|index| log_edge(*index) <= number)
+        .last()
+        .unwrap_or(first - 1)
 }
 
 fn even_edge(index: f64, width: f64) -> f64 {
@@ -87,7 +90,10 @@ mod tests {
 
     #[test]
     fn edges_are_round() {
-        assert_eq!([-15.0, -14.0, 0.3, 999.0].map(|number| bin(number, None)), [-15.0, -15.0, 0.3, 700.0]);
+        assert_eq!(
+            [-15.0, -14.0, 0.3, 999.0].map(|number| bin(number, None)),
+            [-15.0, -15.0, 0.3, 700.0]
+        );
         assert_eq!(bin(0.3, Some(0.1_f64.to_bits())), 0.3);
     }
 }

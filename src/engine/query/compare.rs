@@ -75,10 +75,17 @@ impl Hash for Literal {
 impl Literal {
     /// `*` is a wildcard only if `wild`: in a value that is not quoted.
     pub fn new(text: &str, wild: bool, field: &Field) -> Result<Self> {
-        let name = if let Field::Own(name) = field.origin() { name.rsplit('.').next().unwrap_or(name) } else { "" };
+        let name = if let Field::Own(name) = field.origin() {
+            name.rsplit('.').next().unwrap_or(name)
+        } else {
+            ""
+        };
         let per_number = DurationKey::of(name).and_then(|key| key.unit).map_or(1.0, units::millis);
-        let number = || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Meaning::Number);
-        let duration = || units::parse_span(text).map(|nanos| Meaning::Amount(units::millis(nanos), per_number));
+        let number =
+            || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Meaning::Number);
+        let duration = || {
+            units::parse_span(text).map(|nanos| Meaning::Amount(units::millis(nanos), per_number))
+        };
         let size = || units::parse_size(text).map(|bytes| Meaning::Amount(bytes, 1.0));
         let share = || {
             let percent = text.strip_suffix('%').filter(|_| matches!(field, Field::Column(..)))?;
@@ -89,10 +96,13 @@ impl Literal {
         let clock = || {
             let padded = if text.len() <= 5 { format!("{text}:00") } else { text.to_owned() };
             let mut cursor = Cursor::new(&padded);
-            time_of_day(&mut cursor).filter(|_| matches!(cursor.rest(), "" | "Z")).map(Meaning::TimeOfDay)
+            time_of_day(&mut cursor)
+                .filter(|_| matches!(cursor.rest(), "" | "Z"))
+                .map(Meaning::TimeOfDay)
         };
-        let wanted =
-            |meaning: Option<Meaning>, what: &str| meaning.ok_or_else(|| Error::new(format!("`{text}` is not {what}")));
+        let wanted = |meaning: Option<Meaning>, what: &str| {
+            meaning.ok_or_else(|| Error::new(format!("`{text}` is not {what}")))
+        };
         let meaning = match field.origin() {
             _ if wild && text.contains('*') => {
                 let parts: Vec<String> = text.split('*').map(regex::escape).collect();
@@ -102,8 +112,13 @@ impl Literal {
                 Level::from_word(text).map(Meaning::Level),
                 "a level; use trace, debug, info, warn, error or fatal",
             )?,
-            Field::Time => wanted(time().or_else(clock), "a time; write one as 2025-03-07T09:15:02Z or 09:15:02")?,
-            Field::Duration => wanted(number().or_else(duration), "a duration; write one as 500ms, 1.5s or 2m")?,
+            Field::Time => wanted(
+                time().or_else(clock),
+                "a time; write one as 2025-03-07T09:15:02Z or 09:15:02",
+            )?,
+            Field::Duration => {
+                wanted(number().or_else(duration), "a duration; write one as 500ms, 1.5s or 2m")?
+            }
             Field::Record | Field::Line => wanted(number().or_else(share), "a number")?,
             _ => number().or_else(duration).or_else(size).or_else(time).unwrap_or(Meaning::Text),
         };
@@ -114,13 +129,19 @@ impl Literal {
     pub fn has_other_spellings(text: &str, field: &Field) -> bool {
         match Self::new(text, false, field).map(|literal| literal.meaning) {
             Ok(Meaning::Amount(..) | Meaning::Time(_)) => true,
-            Ok(Meaning::Number(number)) => number.abs() < LARGEST_EXACT && number.to_string() != text,
+            Ok(Meaning::Number(number)) => {
+                number.abs() < LARGEST_EXACT && number.to_string() != text
+            }
             _ => false,
         }
     }
 
     pub fn number(&self) -> Option<f64> {
-        if let Meaning::Number(number) | Meaning::Amount(number, _) = self.meaning { Some(number) } else { None }
+        if let Meaning::Number(number) | Meaning::Amount(number, _) = self.meaning {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     fn equals(&self, value: &Value) -> bool {
@@ -134,17 +155,28 @@ impl Literal {
 
     /// How `value` stands to this literal, if the two can be compared.
     fn compare(&self, value: &Value) -> Option<Ordering> {
-        let instant =
-            || if let Value::Time(time) = value { Some(*time) } else { parse_instant(&value.to_text(), Zone::UTC) };
+        let instant = || {
+            if let Value::Time(time) = value {
+                Some(*time)
+            } else {
+                parse_instant(&value.to_text(), Zone::UTC)
+            }
+        };
         match (&self.meaning, value) {
             (Meaning::Number(number), Value::Number(value)) => value.partial_cmp(number),
-            (Meaning::Amount(amount, per_number), Value::Number(value)) => (value * per_number).partial_cmp(amount),
+            (Meaning::Amount(amount, per_number), Value::Number(value)) => {
+                (value * per_number).partial_cmp(amount)
+            }
             (Meaning::Number(_), Value::Text(text))
-                if text.len() > 15 && text.parse::<i128>().is_ok() && self.text.parse::<i128>().is_ok() =>
+                if text.len() > 15
+                    && text.parse::<i128>().is_ok()
+                    && self.text.parse::<i128>().is_ok() =>
             {
                 Some(text.parse::<i128>().ok()?.cmp(&self.text.parse().ok()?))
             }
-            (Meaning::Number(number) | Meaning::Amount(number, _), _) => value.to_number()?.partial_cmp(number),
+            (Meaning::Number(number) | Meaning::Amount(number, _), _) => {
+                value.to_number()?.partial_cmp(number)
+            }
             (Meaning::Level(level), _) => Some(Level::from_word(&value.to_text())?.cmp(level)),
             (Meaning::Time(time), _) => Some(instant()?.cmp(time)),
             (Meaning::TimeOfDay(time), _) => Some(instant()?.rem_euclid(DAY).cmp(time)),
@@ -160,7 +192,8 @@ impl Test {
             (_, Value::Null) => false,
             (Self::Fails(test), _) => !test.passes(value),
             (_, Value::Json(array)) => {
-                self.passes_whole(value) || Elements::new(array).any(|element| self.passes_whole(&element.to_value()))
+                self.passes_whole(value)
+                    || Elements::new(array).any(|element| self.passes_whole(&element.to_value()))
             }
             _ => self.passes_whole(value),
         }
@@ -170,7 +203,9 @@ impl Test {
         match self {
             Self::Present | Self::Fails(_) => true,
             Self::Equal(literals) => literals.iter().any(|literal| literal.equals(value)),
-            Self::Order(relation, literal) => literal.compare(value).is_some_and(|ordering| relation.holds(ordering)),
+            Self::Order(relation, literal) => {
+                literal.compare(value).is_some_and(|ordering| relation.holds(ordering))
+            }
             Self::Matches(regex) => regex.is_match(&value.to_text()),
         }
     }

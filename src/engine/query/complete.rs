@@ -43,26 +43,41 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
     let head = before.trim_end_matches(in_name);
     let typed = before[head.len()..].trim_start_matches('-');
     let head = &before[..before.len() - typed.len()];
-    let is_pipe = |token: &Token| token.kind == TokenKind::Operator && &head[token.span.clone()] == "|";
+    let is_pipe =
+        |token: &Token| token.kind == TokenKind::Operator && &head[token.span.clone()] == "|";
     let last_pipe = Query::tokens(head).into_iter().rfind(is_pipe);
     let stage = last_pipe.map(|pipe| head[pipe.span.end..].trim_start());
     let names = |suffix: &str| -> Vec<String> {
-        let names =
-            fields.iter().map(|field| edit::name(&field.name)).chain(Field::BUILT_IN.map(|(name, _)| name.to_owned()));
+        let names = fields
+            .iter()
+            .map(|field| edit::name(&field.name))
+            .chain(Field::BUILT_IN.map(|(name, _)| name.to_owned()));
         names.map(|name| name + suffix).collect()
     };
-    let compared = head.strip_suffix(['=', '<', '>']).map(|rest| rest.trim_end_matches(['!', '<', '>', '=']));
+    let compared =
+        head.strip_suffix(['=', '<', '>']).map(|rest| rest.trim_end_matches(['!', '<', '>', '=']));
     let (kind, mut options): (_, Vec<String>) = match (compared, stage) {
         _ if head.matches('"').count() % 2 == 1 => return Vec::new(),
-        (Some(rest), _) if rest.ends_with("level") => ("value", Level::ALL.map(|level| level.name().to_owned()).into()),
+        (Some(rest), _) if rest.ends_with("level") => {
+            ("value", Level::ALL.map(|level| level.name().to_owned()).into())
+        }
         (Some(rest), _) => {
             let field = fields
                 .iter()
                 .filter(|field| rest.ends_with(&edit::name(&field.name)))
                 .max_by_key(|field| field.name.len());
-            ("value", field.iter().flat_map(|field| &field.values).map(|value| edit::literal(value)).collect())
+            (
+                "value",
+                field
+                    .iter()
+                    .flat_map(|field| &field.values)
+                    .map(|value| edit::literal(value))
+                    .collect(),
+            )
         }
-        (None, Some("")) if head.trim_end().ends_with('|') => ("stage", STAGES.map(|stage| format!("{stage} ")).into()),
+        (None, Some("")) if head.trim_end().ends_with('|') => {
+            ("stage", STAGES.map(|stage| format!("{stage} ")).into())
+        }
         (None, Some(stage))
             if (stage.starts_with("stats") || stage.starts_with("timechart"))
                 && !stage.contains(" by ")
@@ -75,7 +90,9 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
                 ("aggregate", AGGREGATES.map(str::to_owned).into())
             }
         }
-        (None, Some(stage)) if !stage.is_empty() && !stage.starts_with("where") => ("field", names("")),
+        (None, Some(stage)) if !stage.is_empty() && !stage.starts_with("where") => {
+            ("field", names(""))
+        }
         (None, _) if typed.is_empty() => return Vec::new(),
         (None, _) => ("field", names("=")),
     };
@@ -83,10 +100,16 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
     let place = |option: &String| option.to_lowercase().trim_start_matches(['"', '`']).find(&lower);
     let mut seen = std::collections::BTreeSet::new();
     options.retain(|option| {
-        option != typed && place(option).is_some_and(|at| at == 0 || lower.len() > 2) && seen.insert(option.clone())
+        option != typed
+            && place(option).is_some_and(|at| at == 0 || lower.len() > 2)
+            && seen.insert(option.clone())
     });
     options.sort_by_cached_key(|option| place(option) != Some(0));
-    options.into_iter().take(10).map(|text| Completion { span: head.len()..before.len(), text, kind }).collect()
+    options
+        .into_iter()
+        .take(10)
+        .map(|text| Completion { span: head.len()..before.len(), text, kind })
+        .collect()
 }
 
 #[cfg(test)]

@@ -29,13 +29,19 @@ impl Table {
         let mut range = counted.range;
         let mut terms = Vec::new();
         for (heading, cell) in self.headings.iter().zip(row) {
-            let Some(key) = heading.key.as_ref().filter(|key| !key.is_from_table()) else { continue };
+            let Some(key) = heading.key.as_ref().filter(|key| !key.is_from_table()) else {
+                continue;
+            };
             match (key, cell) {
                 (Field::Bucket(_, step), Value::Time(start)) => {
                     let bucket = Span::new(*start, start.saturating_add(*step));
                     if counted.query.has_head() {
                         // In another range, `head` would keep other records.
-                        terms.push(format!("time>={} time<{}", rfc3339(bucket.start), rfc3339(bucket.end)));
+                        terms.push(format!(
+                            "time>={} time<{}",
+                            rfc3339(bucket.start),
+                            rfc3339(bucket.end)
+                        ));
                         continue;
                     }
                     range = Some(range.map_or(bucket, |range| range.intersection(bucket)));
@@ -43,7 +49,9 @@ impl Table {
                         terms.push("time=*".to_owned());
                     }
                 }
-                (Field::Bin(inner, width), Value::Number(start)) => terms.push(in_bin(inner, *start, *width)?),
+                (Field::Bin(inner, width), Value::Number(start)) => {
+                    terms.push(in_bin(inner, *start, *width)?)
+                }
                 _ => terms.push(heading.term_for(cell)?),
             }
         }

@@ -18,11 +18,15 @@ pub fn name(name: &str) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r"))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r")
+    )
 }
 
 pub fn literal(text: &str) -> String {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.-/:@+".contains(c));
+    let plain =
+        !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.-/:@+".contains(c));
     if plain { text.to_owned() } else { quoted(text) }
 }
 
@@ -44,12 +48,14 @@ pub fn one_of<'v>(field: &str, values: impl Iterator<Item = &'v str>) -> String 
 
 /// A filter for the times from the start of `span` to its end, both included.
 pub fn during(span: Span) -> String {
-    let [start, end] = [span.start, span.end].map(|time| rfc3339(time.clamp(READABLE.start, READABLE.end - 1)));
+    let [start, end] =
+        [span.start, span.end].map(|time| rfc3339(time.clamp(READABLE.start, READABLE.end - 1)));
     format!("time>={start} time<={end}")
 }
 
 pub fn join<S: AsRef<str>>(parts: &[S]) -> String {
-    let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> =
+        parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect();
     parts.join(" ")
 }
 
@@ -63,7 +69,8 @@ impl Query {
             !written.starts_with(['"', '`']) && written.matches('"').count() % 2 == 1
         };
         let open_words = self.syntax.words.iter().filter(is_open);
-        let closed: Vec<_> = open_words.map(|word| (word.span.clone(), word.role.write(&word.text))).collect();
+        let closed: Vec<_> =
+            open_words.map(|word| (word.span.clone(), word.role.write(&word.text))).collect();
         self.syntax.rewritten(span, &closed)
     }
 
@@ -117,9 +124,12 @@ impl Query {
 
         let goes_last = self.has_head() || self.names_extracted_field(term);
         let place = if goes_last { last } else { 0 };
-        let mut parts: Vec<String> = clauses.iter().map(|clause| self.source(&clause.span)).collect();
+        let mut parts: Vec<String> =
+            clauses.iter().map(|clause| self.source(&clause.span)).collect();
         match clauses.get(place).map(|clause| (clause.kind, &clause.conditions[..])) {
-            Some((ClauseKind::Filter, [condition])) => parts[place] = join(&[&self.without(condition, added), term]),
+            Some((ClauseKind::Filter, [condition])) => {
+                parts[place] = join(&[&self.without(condition, added), term])
+            }
             Some((ClauseKind::Where, [condition])) => {
                 parts[place] = join(&["| where", &self.without(condition, added), term]);
             }
@@ -132,8 +142,11 @@ impl Query {
 
     /// With `term` in front of every stage, so that `head` counts only the records that pass it.
     pub fn restrict(&self, term: &str) -> String {
-        let Some((filter, stages)) = self.syntax.clauses.split_first() else { return term.to_owned() };
-        let conditions: String = filter.conditions.iter().map(|condition| self.without(condition, &[])).collect();
+        let Some((filter, stages)) = self.syntax.clauses.split_first() else {
+            return term.to_owned();
+        };
+        let conditions: String =
+            filter.conditions.iter().map(|condition| self.without(condition, &[])).collect();
         join(&[&conditions, term, &self.sources(stages)])
     }
 
@@ -215,7 +228,10 @@ mod tests {
     fn a_term_joins_the_filter_and_not_the_stages() {
         assert_eq!(narrow("a OR b | top verb", "x=1"), "(a OR b) x=1 | top verb");
         assert_eq!(narrow("\"a | b\" x=1", "-x=1"), "\"a | b\" -x=1");
-        assert_eq!(narrow("| extract \"(?<n>\\d)\" | top n", "n=1"), "| extract \"(?<n>\\d)\" | where n=1 | top n");
+        assert_eq!(
+            narrow("| extract \"(?<n>\\d)\" | top n", "n=1"),
+            "| extract \"(?<n>\\d)\" | where n=1 | top n"
+        );
         assert_eq!(narrow("| extract \"(?<n>\\d)\"", "name=a"), "name=a | extract \"(?<n>\\d)\"");
         assert_eq!(Query::default().narrow("x=1"), "x=1");
     }
@@ -239,7 +255,10 @@ mod tests {
     #[test]
     fn sorting_replaces_the_sort_unless_it_chooses_the_records() {
         let sort_by = |text, sort| Query::parse(text).unwrap().sort_by(sort);
-        assert_eq!(sort_by("a | sort x | where b | fields x", "-y"), "a | where b | sort -y | fields x");
+        assert_eq!(
+            sort_by("a | sort x | where b | fields x", "-y"),
+            "a | where b | sort -y | fields x"
+        );
         assert_eq!(sort_by("a | sort x", ""), "a");
         assert_eq!(sort_by("| sort x | head 5 | sort z", "y"), "| sort x | head 5 | sort y");
     }

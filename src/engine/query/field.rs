@@ -76,7 +76,11 @@ impl Field {
 
     /// The name by which a query reaches a record's own field.
     pub fn own_name(name: &str) -> String {
-        if matches!(Self::named(name), Self::Own(_)) { name.to_owned() } else { format!("fields.{name}") }
+        if matches!(Self::named(name), Self::Own(_)) {
+            name.to_owned()
+        } else {
+            format!("fields.{name}")
+        }
     }
 
     /// The name that reaches this field, or the one that it was made from, in a filter.
@@ -84,7 +88,9 @@ impl Field {
         match self.origin() {
             Self::Own(name) | Self::Extracted { group: name, .. } => Some(name),
             Self::Derived(name) => Some(name),
-            other => Self::BUILT_IN.into_iter().find(|(_, field)| field == other).map(|(name, _)| name),
+            other => {
+                Self::BUILT_IN.into_iter().find(|(_, field)| field == other).map(|(name, _)| name)
+            }
         }
     }
 
@@ -100,7 +106,9 @@ impl Field {
     pub fn is_from_table(&self) -> bool {
         match self {
             Self::Column(..) => true,
-            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.is_from_table(),
+            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => {
+                inner.is_from_table()
+            }
             _ => false,
         }
     }
@@ -149,7 +157,9 @@ impl Field {
         }
         let mut value = Value::Null;
         match self {
-            Self::Bucket(inner, _) | Self::Bin(inner, _) => value = self.derive(&inner.of_record(block, at)?),
+            Self::Bucket(inner, _) | Self::Bin(inner, _) => {
+                value = self.derive(&inner.of_record(block, at)?)
+            }
             _ => self.read(block, at, &mut String::new(), &mut |raw| value = raw.to_value())?,
         }
         Ok(value)
@@ -157,7 +167,13 @@ impl Field {
 
     /// Passes a value that is read from the record's text to `found`.
     #[inline]
-    fn read(&self, block: &Block, at: usize, scratch: &mut String, found: &mut dyn FnMut(Raw)) -> Step<()> {
+    fn read(
+        &self,
+        block: &Block,
+        at: usize,
+        scratch: &mut String,
+        found: &mut dyn FnMut(Raw),
+    ) -> Step<()> {
         match self {
             Self::Own(name) => {
                 let record = block.record(at)?;
@@ -176,7 +192,9 @@ impl Field {
                 }));
             }
             Self::Trace | Self::Derived(_) if !block.index.is_trace(at) => {}
-            Self::Trace => block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name))),
+            Self::Trace => {
+                block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name)))
+            }
             Self::Derived(name) => {
                 if let Some(text) = (block.context.derive)(name, &block.record(at)?) {
                     found(Raw::text(&text));
@@ -187,7 +205,10 @@ impl Field {
             }
             Self::Extracted { from, regex, group } => {
                 let value = from.of_record(block, at)?;
-                extract(regex, group, &value.to_text()).filter(|_| !value.is_null()).into_iter().for_each(found);
+                extract(regex, group, &value.to_text())
+                    .filter(|_| !value.is_null())
+                    .into_iter()
+                    .for_each(found);
             }
             _ => {}
         }
@@ -201,16 +222,17 @@ impl Field {
             if *self == Self::Pattern {
                 let shapes = Self::Shape.column(block)?;
                 let pattern = |code| {
-                    shapes
-                        .raw(code)
-                        .map_or(0, |shape| builder.intern(Raw::text(block.context.templates.pattern_of(shape.text))))
+                    shapes.raw(code).map_or(0, |shape| {
+                        builder.intern(Raw::text(block.context.templates.pattern_of(shape.text)))
+                    })
                 };
                 let codes: Vec<u32> = (0..shapes.codes()).map(pattern).collect();
                 (0..block.len()).for_each(|at| builder.set_code(at, codes[shapes.code(at)]));
             } else {
                 let mut scratch = String::new();
-                (0..block.len())
-                    .try_for_each(|at| self.read(block, at, &mut scratch, &mut |raw| builder.set(at, raw)))?;
+                (0..block.len()).try_for_each(|at| {
+                    self.read(block, at, &mut scratch, &mut |raw| builder.set(at, raw))
+                })?;
             }
             Ok(builder.finish())
         })

@@ -43,7 +43,12 @@ impl Filter {
             Self::And(parts) | Self::Or(parts) => parts.iter().map(Self::cost).max().unwrap_or(0),
             Self::Not(inner) => inner.cost(),
             Self::Compare(
-                Field::Source | Field::Level | Field::Duration | Field::Time | Field::Line | Field::Record,
+                Field::Source
+                | Field::Level
+                | Field::Duration
+                | Field::Time
+                | Field::Line
+                | Field::Record,
                 _,
             ) => 0,
             Self::Compare(Field::Trace, Test::Present) => 0,
@@ -58,15 +63,19 @@ impl Filter {
             return Ok(candidates.clone());
         }
         Ok(match self {
-            Self::And(parts) => parts.iter().try_fold(candidates.clone(), |left, part| part.select(block, &left))?,
+            Self::And(parts) => {
+                parts.iter().try_fold(candidates.clone(), |left, part| part.select(block, &left))?
+            }
             Self::Or(parts) => {
-                let failing = parts
-                    .iter()
-                    .try_fold(candidates.clone(), |left, part| Ok(left.without(&part.select(block, &left)?)))?;
+                let failing = parts.iter().try_fold(candidates.clone(), |left, part| {
+                    Ok(left.without(&part.select(block, &left)?))
+                })?;
                 candidates.without(&failing)
             }
             Self::Not(inner) => candidates.without(&inner.select(block, candidates)?),
-            Self::Text(needle) => block.cached(needle, true, || needle.search(block))?.and(candidates),
+            Self::Text(needle) => {
+                block.cached(needle, true, || needle.search(block))?.and(candidates)
+            }
             Self::Compare(field, test) => compare(field, test, block, candidates)?,
             Self::Until(sort, last) => {
                 let keys = sort.keys(block)?;
@@ -89,9 +98,13 @@ impl Filter {
 
     pub(super) fn highlights(&self, found: &mut Vec<Expression>) {
         match self {
-            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.highlights(found)),
+            Self::And(parts) | Self::Or(parts) => {
+                parts.iter().for_each(|part| part.highlights(found))
+            }
             Self::Text(needle) => found.extend(needle.expression()),
-            Self::Compare(Field::Raw | Field::Message, Test::Matches(regex)) => found.push(regex.clone()),
+            Self::Compare(Field::Raw | Field::Message, Test::Matches(regex)) => {
+                found.push(regex.clone())
+            }
             _ => {}
         }
     }
@@ -103,21 +116,29 @@ fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Step
         (Field::Trace, Test::Present) => candidates.filter(|at| index.is_trace(at)),
         (Field::Duration, Test::Order(relation, literal)) => {
             let bound = units::nanos_from_millis(literal.number().unwrap_or(0.0));
-            candidates.filter(|at| index.duration(at).is_some_and(|duration| relation.holds(duration.cmp(&bound))))
+            candidates.filter(|at| {
+                index.duration(at).is_some_and(|duration| relation.holds(duration.cmp(&bound)))
+            })
         }
         // A column of whole records would be a second copy of the block.
         (Field::Raw, _) => {
             block.text()?;
             let passes = |text: &str| {
-                if let Test::Matches(regex) = test { regex.is_match(text) } else { test.passes(&text.into()) }
+                if let Test::Matches(regex) = test {
+                    regex.is_match(text)
+                } else {
+                    test.passes(&text.into())
+                }
             };
             candidates.filter(|at| block.record(at).is_ok_and(|record| passes(record.text)))
         }
         _ => {
             let values = field.values(block)?;
             match (values.by_code(|value| test.passes(&value)), values.bytes()) {
-                (Some(passes), Some((bytes, code))) => candidates
-                    .filter_bytes(bytes, &std::array::from_fn(|byte| passes.get(code(byte) as usize) == Some(&true))),
+                (Some(passes), Some((bytes, code))) => candidates.filter_bytes(
+                    bytes,
+                    &std::array::from_fn(|byte| passes.get(code(byte) as usize) == Some(&true)),
+                ),
                 (Some(passes), None) => candidates.filter(|at| passes[values.code(at) as usize]),
                 (None, _) => candidates.filter(|at| test.passes(&values.value(values.code(at)))),
             }
@@ -147,13 +168,15 @@ pub struct Selection {
 impl Selection {
     /// The filter's result is cached apart from the range, so zooming never searches again.
     pub fn of(&self, block: &Block) -> Step<Rc<Bits>> {
-        let passing = block.cached(&self.filter, false, || self.filter.select(block, &Bits::all(block.len())))?;
+        let passing = block
+            .cached(&self.filter, false, || self.filter.select(block, &Bits::all(block.len())))?;
         let Some(range) = self.range else { return Ok(passing) };
         Ok(Rc::new(match self.reach {
             Reach::Inside => passing.filter(|at| range.contains(block.sort_time(at))),
             Reach::Outside => passing.filter(|at| !range.contains(block.sort_time(at))),
             Reach::Overlapping => passing.filter(|at| {
-                let operation = Span::ending(block.sort_time(at), block.index.duration(at).unwrap_or(0));
+                let operation =
+                    Span::ending(block.sort_time(at), block.index.duration(at).unwrap_or(0));
                 operation.start < range.end && range.start <= operation.end
             }),
         }))

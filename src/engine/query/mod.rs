@@ -75,7 +75,10 @@ impl Query {
     /// The stages that work on records, and those from the first grouping on.
     pub fn split(&self) -> (&[Stage], &[Stage]) {
         self.stages.split_at(
-            self.stages.iter().position(|stage| matches!(stage, Stage::Group(_))).unwrap_or(self.stages.len()),
+            self.stages
+                .iter()
+                .position(|stage| matches!(stage, Stage::Group(_)))
+                .unwrap_or(self.stages.len()),
         )
     }
 

@@ -41,7 +41,9 @@ impl Needle {
 
     pub fn is_in(&self, text: &str) -> bool {
         match self {
-            Self::Ascii(forms) => forms.iter().any(|form| find(text.as_bytes(), 0, form.as_bytes()).is_some()),
+            Self::Ascii(forms) => {
+                forms.iter().any(|form| find(text.as_bytes(), 0, form.as_bytes()).is_some())
+            }
             Self::Unicode(expression) => expression.is_match(text),
         }
     }
@@ -61,12 +63,14 @@ impl Needle {
             Ok(())
         };
         match self {
-            Self::Unicode(expression) => mark(&|text, from| Some(expression.regex()?.find_at(text, from)?.start()))?,
+            Self::Unicode(expression) => {
+                mark(&|text, from| Some(expression.regex()?.find_at(text, from)?.start()))?
+            }
             Self::Ascii(forms) => {
                 let grams = block.cached::<Grams>(&(), true, || Err(NeedsText)).ok();
-                for form in
-                    forms.iter().filter(|form| grams.as_ref().is_none_or(|grams| grams.may_contain(form.as_bytes())))
-                {
+                for form in forms.iter().filter(|form| {
+                    grams.as_ref().is_none_or(|grams| grams.may_contain(form.as_bytes()))
+                }) {
                     mark(&|text, from| find(text.as_bytes(), from, form.as_bytes()))?;
                 }
             }
@@ -76,20 +80,30 @@ impl Needle {
 }
 
 fn any_of(forms: &[String]) -> Result<Expression> {
-    Expression::new(&format!("(?i){}", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|")))
+    Expression::new(&format!(
+        "(?i){}",
+        forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|")
+    ))
 }
 
 /// Compares the needle's two rarest bytes at many places at once, and the rest only where both agree.
 fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
     const COMMONEST_FIRST: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
-    let rarity =
-        |at: &usize| COMMONEST_FIRST.iter().position(|byte| *byte == needle[*at].to_ascii_lowercase()).unwrap_or(30);
+    let rarity = |at: &usize| {
+        COMMONEST_FIRST
+            .iter()
+            .position(|byte| *byte == needle[*at].to_ascii_lowercase())
+            .unwrap_or(30)
+    };
     let Some(first) = (0..needle.len()).max_by_key(rarity) else { return Some(from) };
     let second = (0..needle.len()).filter(|at| *at != first).max_by_key(rarity).unwrap_or(first);
-    let is_at = |at: usize| haystack.get(at..at + needle.len()).is_some_and(|part| part.eq_ignore_ascii_case(needle));
+    let is_at = |at: usize| {
+        haystack.get(at..at + needle.len()).is_some_and(|part| part.eq_ignore_ascii_case(needle))
+    };
 
     let lower = u8x16::splat(0x20);
-    let (wanted_first, wanted_second) = (u8x16::splat(needle[first]) | lower, u8x16::splat(needle[second]) | lower);
+    let (wanted_first, wanted_second) =
+        (u8x16::splat(needle[first]) | lower, u8x16::splat(needle[second]) | lower);
     let (firsts, _) = haystack.get(from + first..)?.as_chunks::<STRIDE>();
     let (seconds, _) = haystack.get(from + second..)?.as_chunks::<STRIDE>();
     let mut start = from;

@@ -26,7 +26,11 @@ impl<'a> Parser<'a> {
         if choices.len() == 1 {
             return Ok(choices.remove(0));
         }
-        Ok(Term { span: start..self.at, filter: Filter::Or(filters_of(&choices)), kind: TermKind::Any(choices) })
+        Ok(Term {
+            span: start..self.at,
+            filter: Filter::Or(filters_of(&choices)),
+            kind: TermKind::Any(choices),
+        })
     }
 
     fn at_term(&mut self) -> bool {
@@ -37,7 +41,11 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect_term(&mut self, after: &str) -> Result<()> {
-        if self.at_term() { Ok(()) } else { Err(self.error(format!("expected something to look for after {after}"))) }
+        if self.at_term() {
+            Ok(())
+        } else {
+            Err(self.error(format!("expected something to look for after {after}")))
+        }
     }
 
     fn conjunction(&mut self, spaced: bool) -> Result<Term> {
@@ -52,7 +60,11 @@ impl<'a> Parser<'a> {
         if self.at_keyword("AND") {
             return Err(self.error("AND needs something before it"));
         }
-        Ok(Term { span: start..self.at, filter: Filter::all(filters_of(&parts)), kind: TermKind::All(parts) })
+        Ok(Term {
+            span: start..self.at,
+            filter: Filter::all(filters_of(&parts)),
+            kind: TermKind::All(parts),
+        })
     }
 
     fn unary(&mut self, spaced: bool) -> Result<Term> {
@@ -60,10 +72,9 @@ impl<'a> Parser<'a> {
             return Err(self.error("this is nested too deeply"));
         }
         // `--flag` and a lone dash are text.
-        let dash = self
-            .rest()
-            .strip_prefix('-')
-            .is_some_and(|rest| rest.starts_with(|c: char| c != '-' && c != '>' && !c.is_whitespace()));
+        let dash = self.rest().strip_prefix('-').is_some_and(|rest| {
+            rest.starts_with(|c: char| c != '-' && c != '>' && !c.is_whitespace())
+        });
         let start = self.at;
         self.depth += 1;
         let (filter, kind) = if (dash && self.symbol("-")) || self.keyword("NOT") {
@@ -88,10 +99,16 @@ impl<'a> Parser<'a> {
         if rest.starts_with("~\"") && self.symbol("~") {
             return Ok(Filter::Compare(Field::Raw, Test::Matches(self.regex()?)));
         }
-        let name_length = self.column_call().or_else(|| Some(self.word()).filter(|word| is_name(word)).map(str::len));
+        let name_length = self
+            .column_call()
+            .or_else(|| Some(self.word()).filter(|word| is_name(word)).map(str::len));
         let compares = name_length.is_some_and(|length| {
             let (name, after) = rest.split_at(length);
-            let after = if spaced || !matches!(Field::named(name), Field::Own(_)) { after.trim_start() } else { after };
+            let after = if spaced || !matches!(Field::named(name), Field::Own(_)) {
+                after.trim_start()
+            } else {
+                after
+            };
             // An arrow, as in `a->b` or `a=>b`, is text.
             OPERATORS.iter().any(|operator| after.starts_with(operator))
                 && !name.ends_with('-')
@@ -120,7 +137,10 @@ impl<'a> Parser<'a> {
         let (mut open, mut quoted) = (0_usize, false);
         let end = rest.char_indices().find(|&(at, c)| {
             quoted ^= c == '"' && (quoted || rest[at + 1..].contains('"'));
-            let ends = !quoted && (c.is_whitespace() || c == '|' || (open == 0 && (c == ')' || (c == ',' && in_list))));
+            let ends = !quoted
+                && (c.is_whitespace()
+                    || c == '|'
+                    || (open == 0 && (c == ')' || (c == ',' && in_list))));
             open = (open + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));
             ends
         });
@@ -146,8 +166,9 @@ impl<'a> Parser<'a> {
         let field = self.field()?.field;
         let spaced = self.text[self.at..].starts_with(' ');
         let operator = OPERATORS.into_iter().find(|operator| self.symbol(operator));
-        let operator =
-            operator.ok_or_else(|| self.error("expected =, !=, <, >, <=, >= or ~ after the field's name"))?;
+        let operator = operator.ok_or_else(|| {
+            self.error("expected =, !=, <, >, <=, >= or ~ after the field's name")
+        })?;
         // In `verb= timeout`, the second word is more likely a search than the value.
         if !spaced && matches!(operator, "=" | "!=") && self.text[self.at..].starts_with(' ') {
             return Err(Error::at(
@@ -163,7 +184,10 @@ impl<'a> Parser<'a> {
             ">=" => Test::Order(Relation::AtLeast, self.literal(&field, false)?),
             _ => self.equality(&field)?,
         };
-        Ok(Filter::Compare(field, if operator.starts_with('!') { Test::Fails(Box::new(test)) } else { test }))
+        Ok(Filter::Compare(
+            field,
+            if operator.starts_with('!') { Test::Fails(Box::new(test)) } else { test },
+        ))
     }
 
     fn equality(&mut self, field: &Field) -> Result<Test> {
@@ -186,7 +210,10 @@ impl<'a> Parser<'a> {
         if self.symbol(")") {
             Ok(Test::Equal(literals))
         } else {
-            Err(Error::at(start..start + 1, "this list needs commas between its values and a `)` after them"))
+            Err(Error::at(
+                start..start + 1,
+                "this list needs commas between its values and a `)` after them",
+            ))
         }
     }
 

@@ -7,15 +7,18 @@ use super::{Field, Function, Grouping, Named, Sort, Stage};
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
 
-pub const STAGES: [&str; 8] = ["stats", "timechart", "top", "extract", "where", "sort", "head", "fields"];
+pub const STAGES: [&str; 8] =
+    ["stats", "timechart", "top", "extract", "where", "sort", "head", "fields"];
 
 impl Parser<'_> {
     pub(super) fn stage(&mut self) -> Result<ClauseKind> {
         let name = self.word();
         if !STAGES.contains(&name) {
-            let near =
-                super::complete::nearest(name, STAGES.into_iter()).map(|near| format!("; did you mean `{near}`"));
-            let hint = near.unwrap_or_else(|| format!(" ({}); put text that holds a | in quotes", STAGES.join(", ")));
+            let near = super::complete::nearest(name, STAGES.into_iter())
+                .map(|near| format!("; did you mean `{near}`"));
+            let hint = near.unwrap_or_else(|| {
+                format!(" ({}); put text that holds a | in quotes", STAGES.join(", "))
+            });
             return Err(self.error(format!("expected a stage after `|`{hint}")));
         }
         self.take(name.len(), TokenKind::Keyword);
@@ -80,19 +83,21 @@ impl Parser<'_> {
         let mut step = 0;
         if self.at_number() {
             let word = self.word();
-            step = parse_span(word)
-                .filter(|step| *step > 0)
-                .ok_or_else(|| self.error("expected the length of a bucket here, such as 10s, 5m or 1d"))?;
+            step = parse_span(word).filter(|step| *step > 0).ok_or_else(|| {
+                self.error("expected the length of a bucket here, such as 10s, 5m or 1d")
+            })?;
             self.take(word.len(), TokenKind::Value);
         }
         let time = match &self.table {
             None => Some(Field::Time),
-            Some(columns) => {
-                columns.iter().find(|column| column.name == "time" && step > 0).map(|column| column.field.clone())
-            }
+            Some(columns) => columns
+                .iter()
+                .find(|column| column.name == "time" && step > 0)
+                .map(|column| column.field.clone()),
         };
-        let time = time
-            .ok_or_else(|| self.error("after grouping, timechart needs a column `time` and the length of a bucket"))?;
+        let time = time.ok_or_else(|| {
+            self.error("after grouping, timechart needs a column `time` and the length of a bucket")
+        })?;
         Ok(Named { name: "time".to_owned(), field: Field::Bucket(Box::new(time), step) })
     }
 
@@ -116,16 +121,20 @@ impl Parser<'_> {
     /// From here on, names refer to the columns of `grouping`.
     fn grouped(&mut self, grouping: Grouping) -> Result<Stage> {
         let keys = grouping.keys.iter().map(|key| (&key.name, key.field.clone()));
-        let aggregates = grouping
-            .aggregates
-            .iter()
-            .map(|aggregate| (&aggregate.name, aggregate.origin().cloned().unwrap_or(Field::Record)));
+        let aggregates = grouping.aggregates.iter().map(|aggregate| {
+            (&aggregate.name, aggregate.origin().cloned().unwrap_or(Field::Record))
+        });
         let mut columns: Vec<Named> = Vec::new();
         for (name, origin) in keys.chain(aggregates) {
             if columns.iter().any(|column| column.name == *name) {
-                return Err(self.error(format!("two columns are called `{name}`; rename one with `as`")));
+                return Err(
+                    self.error(format!("two columns are called `{name}`; rename one with `as`"))
+                );
             }
-            columns.push(Named { name: name.clone(), field: Field::Column(columns.len(), Box::new(origin)) });
+            columns.push(Named {
+                name: name.clone(),
+                field: Field::Column(columns.len(), Box::new(origin)),
+            });
         }
         (self.query.columns, self.table) = (Some(columns.clone()), Some(columns));
         Ok(Stage::Group(grouping))
@@ -148,8 +157,7 @@ impl Parser<'_> {
             ("max", _) => Function::Max,
             ("share", _) => Function::Share,
             _ => {
-                const KNOWN: &str =
-                    "count(), distinct, sum, avg, min, max, share, or a percentile such as p99(duration)";
+                const KNOWN: &str = "count(), distinct, sum, avg, min, max, share, or a percentile such as p99(duration)";
                 return Err(self.error(format!("expected an aggregate here: {KNOWN}")));
             }
         };
@@ -166,7 +174,9 @@ impl Parser<'_> {
         let missing = |what: String| Err(Error::at(start..self.at, format!("{word} needs {what}")));
         let written = match (function, &input) {
             (Function::Count, Input::Nothing) => word,
-            (Function::Share, Input::Nothing) => return missing("a filter, as in share(level>=error)".to_owned()),
+            (Function::Share, Input::Nothing) => {
+                return missing("a filter, as in share(level>=error)".to_owned());
+            }
             (_, Input::Nothing) => return missing(format!("a field, as in {word}(duration)")),
             _ => self.text[start..self.at].trim_end(),
         };
@@ -190,8 +200,11 @@ impl Parser<'_> {
         if self.symbol(",") {
             let start = self.at;
             let number = self.literal(&field, true)?.number().filter(|width| *width > 0.0);
-            width =
-                Some(number.ok_or_else(|| Error::at(start..self.at, "a bin's width must be above zero"))?.to_bits());
+            width = Some(
+                number
+                    .ok_or_else(|| Error::at(start..self.at, "a bin's width must be above zero"))?
+                    .to_bits(),
+            );
         }
         if !self.symbol(")") {
             return Err(self.error("expected `)` here"));
@@ -204,7 +217,10 @@ impl Parser<'_> {
         let start = self.at;
         let regex = self.regex()?;
         if regex.group_names().next().is_none() {
-            return Err(Error::at(start..self.at, "name what to extract with a group such as (?<size>\\d+)"));
+            return Err(Error::at(
+                start..self.at,
+                "name what to extract with a group such as (?<size>\\d+)",
+            ));
         }
         let from = match self.keyword("from") {
             true => self.field()?.field,
@@ -212,8 +228,15 @@ impl Parser<'_> {
             false => return Err(self.error("after grouping, say which column to read with `from`")),
         };
         for name in regex.group_names() {
-            let field = Field::Extracted { from: Box::new(from.clone()), regex: regex.clone(), group: name.to_owned() };
-            let lists = [Some(self.table.as_mut().unwrap_or(&mut self.query.extracted)), self.query.columns.as_mut()];
+            let field = Field::Extracted {
+                from: Box::new(from.clone()),
+                regex: regex.clone(),
+                group: name.to_owned(),
+            };
+            let lists = [
+                Some(self.table.as_mut().unwrap_or(&mut self.query.extracted)),
+                self.query.columns.as_mut(),
+            ];
             for list in lists.into_iter().flatten() {
                 list.retain(|known| known.name != name);
                 list.push(Named { name: name.to_owned(), field: field.clone() });

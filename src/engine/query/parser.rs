@@ -47,14 +47,26 @@ impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut query = Query::default();
         text.clone_into(&mut query.syntax.text);
-        Self { text, at: 0, depth: 0, query, table: None, tokens: Vec::new(), conditions: Vec::new() }
+        Self {
+            text,
+            at: 0,
+            depth: 0,
+            query,
+            table: None,
+            tokens: Vec::new(),
+            conditions: Vec::new(),
+        }
     }
 
     pub fn finish(mut self) -> (Result<Query>, Vec<Token>) {
         let parsed = self.all().map(|()| self.query).map_err(|error| {
             let start = error.span.as_ref().map_or(0, |span| span.start);
             Error {
-                message: format!("Bad query at column {}: {}.", self.text[..start].chars().count() + 1, error.message),
+                message: format!(
+                    "Bad query at column {}: {}.",
+                    self.text[..start].chars().count() + 1,
+                    error.message
+                ),
                 ..error
             }
         });
@@ -67,7 +79,9 @@ impl<'a> Parser<'a> {
         self.end_clause(ClauseKind::Filter, 0);
         while self.symbol("|") {
             let start = self.at - "|".len();
-            if self.query.stages.len() + self.query.extracted.len() > crate::engine::base::limits::QUERY_NESTING {
+            if self.query.stages.len() + self.query.extracted.len()
+                > crate::engine::base::limits::QUERY_NESTING
+            {
                 return Err(self.error("there are too many stages"));
             }
             let kind = self.stage()?;
@@ -75,7 +89,9 @@ impl<'a> Parser<'a> {
         }
         match self.rest().chars().next() {
             None => Ok(()),
-            Some(')') => Err(self.error("this `)` closes nothing; put text that holds one in quotes")),
+            Some(')') => {
+                Err(self.error("this `)` closes nothing; put text that holds one in quotes"))
+            }
             Some(_) => Err(self.error("expected `|` or the end of the query here")),
         }
     }
@@ -171,7 +187,9 @@ impl<'a> Parser<'a> {
         let is_quoted = self.rest().starts_with('`');
         let start = self.at;
         let name = match self.word() {
-            _ if is_quoted => self.quoted('`', TokenKind::Field)?.replace("\\`", "`").replace("\\\\", "\\"),
+            _ if is_quoted => {
+                self.quoted('`', TokenKind::Field)?.replace("\\`", "`").replace("\\\\", "\\")
+            }
             word if is_name(word) => self.take(word.len(), TokenKind::Field).to_owned(),
             _ => return Err(self.error("expected a field's name here")),
         };
@@ -198,7 +216,12 @@ impl<'a> Parser<'a> {
             Some(length) => self.take(length, TokenKind::Field).trim_end_matches("()").to_owned(),
             None => self.name()?,
         };
-        let known = self.table.as_ref().unwrap_or(&self.query.extracted).iter().rfind(|known| known.name == name);
+        let known = self
+            .table
+            .as_ref()
+            .unwrap_or(&self.query.extracted)
+            .iter()
+            .rfind(|known| known.name == name);
         let field = match (known, &self.table) {
             (Some(known), _) => known.field.clone(),
             (None, None) => Field::named(&name),
@@ -211,7 +234,9 @@ impl<'a> Parser<'a> {
             }
         };
         self.query.uses_patterns |= field == Field::Pattern;
-        if matches!(field, Field::Own(_)) && self.query.mentions.iter().all(|(known, _)| *known != name) {
+        if matches!(field, Field::Own(_))
+            && self.query.mentions.iter().all(|(known, _)| *known != name)
+        {
             self.query.mentions.push((name.clone(), start..self.at));
         }
         Ok(Named { name, field })

@@ -42,14 +42,21 @@ impl Quantiles {
         if !other.buckets.is_empty() {
             self.spill();
         }
-        other.buckets.into_iter().for_each(|(bucket, (count, largest))| self.count_in(bucket, count, largest));
+        other
+            .buckets
+            .into_iter()
+            .for_each(|(bucket, (count, largest))| self.count_in(bucket, count, largest));
         other.exact.into_iter().for_each(|value| self.add(value));
     }
 
     /// The smallest value that at least `percent` of the values do not exceed.
     pub fn at(&self, percent: f64) -> Option<f64> {
-        let mut counts: Vec<(u64, f64)> =
-            self.exact.iter().map(|value| (1, *value)).chain(self.buckets.values().copied()).collect();
+        let mut counts: Vec<(u64, f64)> = self
+            .exact
+            .iter()
+            .map(|value| (1, *value))
+            .chain(self.buckets.values().copied())
+            .collect();
         counts.sort_by(|a, b| a.1.total_cmp(&b.1));
         let total: u64 = counts.iter().map(|(count, _)| count).sum();
         let rank = (percent * total as f64 / 100.0 - 1e-9).ceil() as u64;
@@ -72,7 +79,10 @@ mod tests {
             (1..=count).for_each(|value| quantiles.add(f64::from(value)));
             quantiles
         };
-        assert_eq!([50.0, 99.0, 100.0].map(|percent| of(200).at(percent)), [Some(100.0), Some(198.0), Some(200.0)]);
+        assert_eq!(
+            [50.0, 99.0, 100.0].map(|percent| of(200).at(percent)),
+            [Some(100.0), Some(198.0), Some(200.0)]
+        );
         assert!((of(100_000).at(90.0).unwrap() / 90_000.0 - 1.0).abs() < 0.008);
         assert_eq!(of(0).at(50.0), None);
     }

@@ -56,7 +56,9 @@ impl Sort {
     pub fn encode(&self, values: impl Iterator<Item = Value>) -> Box<[u8]> {
         let mut bytes = Vec::new();
         for ((field, descending), value) in self.0.iter().zip(values) {
-            let level = (*field.origin() == Field::Level).then(|| Level::from_word(&value.to_text())).flatten();
+            let level = (*field.origin() == Field::Level)
+                .then(|| Level::from_word(&value.to_text()))
+                .flatten();
             let number = level.map(|level| f64::from(level as u8)).or_else(|| value.to_number());
             let kind = match (&value, number) {
                 (Value::Null, _) => Kind::Absent,
@@ -69,10 +71,12 @@ impl Sort {
             if let Value::Time(time) = value {
                 bytes.extend((time as u64 ^ SIGN).to_be_bytes());
             } else if let Some(number) = number {
-                let bits = number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { SIGN };
+                let bits =
+                    number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { SIGN };
                 bytes.extend(bits.to_be_bytes());
             }
-            if matches!(value, Value::Text(_) | Value::Json(_) | Value::Bool(_)) && level.is_none() {
+            if matches!(value, Value::Text(_) | Value::Json(_) | Value::Bool(_)) && level.is_none()
+            {
                 bytes.extend(clip(&value.to_text(), TEXT_BYTES).bytes().map(|byte| byte.max(1)));
             }
             bytes.push(0);
@@ -93,6 +97,9 @@ pub struct Keys<'b> {
 impl Keys<'_> {
     pub fn of(&self, at: usize) -> Key {
         let values = self.values.iter().map(|values| values.value(values.code(at)));
-        Key { values: (!self.sort.is_by_time()).then(|| self.sort.encode(values)), id: self.block.id(at) }
+        Key {
+            values: (!self.sort.is_by_time()).then(|| self.sort.encode(values)),
+            id: self.block.id(at),
+        }
     }
 }

@@ -72,7 +72,9 @@ pub enum Role {
 impl Term {
     pub fn leaves(&self) -> Vec<&Self> {
         match &self.kind {
-            TermKind::All(parts) | TermKind::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            TermKind::All(parts) | TermKind::Any(parts) => {
+                parts.iter().flat_map(Self::leaves).collect()
+            }
             TermKind::Not(inner) | TermKind::Parentheses(inner) => inner.leaves(),
             TermKind::Leaf => vec![self],
         }

@@ -23,10 +23,16 @@ impl Heading {
     pub fn format(&self, cell: &Value, zone: Zone) -> String {
         match (cell, &self.key) {
             (Value::Number(start), Some(Field::Bin(_, width))) => {
-                format!("{} – {}", self.unit.format(*start), self.unit.format(bin_end(*start, *width)))
+                format!(
+                    "{} – {}",
+                    self.unit.format(*start),
+                    self.unit.format(bin_end(*start, *width))
+                )
             }
             // A key such as a status or a port is a name, not an amount.
-            (Value::Number(number), key) if key.is_none() || self.unit != Unit::Plain => self.unit.format(*number),
+            (Value::Number(number), key) if key.is_none() || self.unit != Unit::Plain => {
+                self.unit.format(*number)
+            }
             (Value::Time(time), _) => zone.format(*time, "%Y-%m-%d %H:%M:%S%.f"),
             _ => cell.to_text().into_owned(),
         }
@@ -54,13 +60,21 @@ fn notes(grouping: &Grouping, groups: &Groups) -> Vec<String> {
         };
         let keys: Vec<String> = grouping.keys.iter().map(lacking).collect();
         let records = plural(groups.ungrouped, "record");
-        notes.push(format!("{records} without {} {} in no group.", keys.join(" or "), is_or_are(groups.ungrouped)));
+        notes.push(format!(
+            "{records} without {} {} in no group.",
+            keys.join(" or "),
+            is_or_are(groups.ungrouped)
+        ));
     }
     for (aggregate, inputs) in grouping.aggregates.iter().zip(&groups.inputs) {
         let skipped = inputs.skipped(aggregate.function);
         if skipped > 0 {
             let values = plural(skipped, "value");
-            notes.push(format!("{} leaves out {values} that {} not numeric.", aggregate.name, is_or_are(skipped)));
+            notes.push(format!(
+                "{} leaves out {values} that {} not numeric.",
+                aggregate.name,
+                is_or_are(skipped)
+            ));
         }
     }
     notes
@@ -71,13 +85,14 @@ impl Table {
     pub fn new(grouping: &Grouping, groups: Groups) -> Result<Self> {
         let notes = notes(grouping, &groups);
         let rows = groups.into_rows(grouping)?;
-        let keys = grouping.keys.iter().enumerate().map(|(column, Named { name, field })| Heading {
-            name: name.clone(),
-            unit: field.unit(),
-            key: Some(field.clone()),
-            additive: false,
-            has_lists: rows.iter().any(|row| matches!(row[column], Value::Json(_))),
-        });
+        let keys =
+            grouping.keys.iter().enumerate().map(|(column, Named { name, field })| Heading {
+                name: name.clone(),
+                unit: field.unit(),
+                key: Some(field.clone()),
+                additive: false,
+                has_lists: rows.iter().any(|row| matches!(row[column], Value::Json(_))),
+            });
         let aggregates = grouping.aggregates.iter().map(|aggregate| Heading {
             name: aggregate.name.clone(),
             unit: aggregate.unit(),
@@ -87,14 +102,22 @@ impl Table {
         let headings = keys.chain(aggregates).collect();
         let mut table = Self { headings, rows, notes, counted: None };
         table.rows.sort();
-        if !matches!(grouping.keys.first(), Some(Named { field: Field::Bucket(..) | Field::Bin(..), .. })) {
-            table.sort(&Sort(vec![(Field::Column(grouping.keys.len(), Box::new(Field::Raw)), true)]));
+        if !matches!(
+            grouping.keys.first(),
+            Some(Named { field: Field::Bucket(..) | Field::Bin(..), .. })
+        ) {
+            table.sort(&Sort(vec![(
+                Field::Column(grouping.keys.len(), Box::new(Field::Raw)),
+                true,
+            )]));
         }
         Ok(table)
     }
 
     fn sort(&mut self, sort: &Sort) {
-        self.rows.sort_by_cached_key(|row| sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row))));
+        self.rows.sort_by_cached_key(|row| {
+            sort.encode(sort.0.iter().map(|(field, _)| field.of_row(row)))
+        });
     }
 
     pub fn apply(mut self, stage: &Stage) -> Result<Self> {
@@ -116,10 +139,14 @@ impl Table {
             _ => Heading { name: name.clone(), key: Some(field.clone()), ..Heading::default() },
         };
         let headings: Vec<Heading> = columns.iter().map(heading).collect();
-        let is_kept = |old: &Heading| old.key.is_none() || headings.iter().any(|new| new.key == old.key);
+        let is_kept =
+            |old: &Heading| old.key.is_none() || headings.iter().any(|new| new.key == old.key);
         // Without all of its keys, a row does not say which group it is.
         let counted = self.counted.filter(|_| self.headings.iter().all(is_kept));
-        let rows = self.rows.iter().map(|row| columns.iter().map(|column| column.field.of_row(row)).collect());
+        let rows = self
+            .rows
+            .iter()
+            .map(|row| columns.iter().map(|column| column.field.of_row(row)).collect());
         Self { headings, rows: rows.collect(), notes: self.notes, counted }
     }
 }

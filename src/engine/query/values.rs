@@ -79,14 +79,19 @@ impl Values<'_> {
     }
 
     fn binned(&self, at: usize, numbers: Option<&[Option<f64>]>, width: Option<u64>) -> i64 {
-        self.number(at, numbers).map_or(Self::ABSENT, |number| (bin(number, width) + 0.0).to_bits() as i64)
+        self.number(at, numbers)
+            .map_or(Self::ABSENT, |number| (bin(number, width) + 0.0).to_bits() as i64)
     }
 
     /// Where one byte for each record tells its code: those bytes, and the code that each stands for.
     pub fn bytes(&self) -> Option<(&[u8], impl Fn(usize) -> i64)> {
         let (bytes, mask, least) = match &self.kind {
-            Kind::Column(column) => column.code_bytes().map(|(bytes, least)| (bytes, u8::MAX, least))?,
-            Kind::Level => Some(self.block.index.level_bytes()).map(|(bytes, mask)| (bytes, mask, 0))?,
+            Kind::Column(column) => {
+                column.code_bytes().map(|(bytes, least)| (bytes, u8::MAX, least))?
+            }
+            Kind::Level => {
+                Some(self.block.index.level_bytes()).map(|(bytes, mask)| (bytes, mask, 0))?
+            }
             _ => return None,
         };
         Some((bytes, move |byte| least + i64::from(byte as u8 & mask)))
@@ -111,7 +116,9 @@ impl Values<'_> {
             Kind::Record | Kind::Line => Value::Number(code as f64),
             Kind::Bin(..) => Value::Number(f64::from_bits(code as u64)),
             Kind::Column(column) => column.value(code as usize),
-            Kind::Level => Level::from_code(code as u8).map_or(Value::Null, |level| level.name().into()),
+            Kind::Level => {
+                Level::from_code(code as u8).map_or(Value::Null, |level| level.name().into())
+            }
             Kind::Source => (*self.block.place.source_name).into(),
         }
     }

@@ -40,7 +40,9 @@ impl Job for Excerpt {
         let mut chunks = Chunks::default();
         let (chunk, text) = self.chunk(block, &mut chunks.replaced)?;
         if !text.is_empty() {
-            chunks.lines.push((block.place.block, write_part(&Part::Chunk(Box::new(chunk)), &text)));
+            chunks
+                .lines
+                .push((block.place.block, write_part(&Part::Chunk(Box::new(chunk)), &text)));
         }
         Ok(chunks)
     }
@@ -54,7 +56,8 @@ impl Job for Excerpt {
 impl Excerpt {
     pub(super) fn redactor<'r>(&'r self, block: &Block<'r>) -> Option<Redactor<'r>> {
         let redaction = self.redaction.as_ref()?;
-        let known = block.context.attachment().expect("the secrets are sent before a redacting job");
+        let known =
+            block.context.attachment().expect("the secrets are sent before a redacting job");
         Some(Redactor { redaction, known })
     }
 
@@ -73,7 +76,9 @@ impl Excerpt {
         for at in selected.iter() {
             let record = block.record(at)?;
             let start = text.len();
-            let kept = redactor.map_or(record.text.into(), |redactor| redactor.apply(Text::Record(&record), replaced));
+            let kept = redactor.map_or(record.text.into(), |redactor| {
+                redactor.apply(Text::Record(&record), replaced)
+            });
             text.extend([&kept, "\n"]);
             if kept == record.text {
                 chunk.paints.extend(colour::within(&block.paints(at), 0..kept.len(), start));
@@ -86,8 +91,12 @@ impl Excerpt {
             next_line = block.line(at) as i64 + i64::from(height);
 
             // What a reader of the chunk will make of the text alone.
-            let read =
-                Found::marked(&Mark { offset: start, ..Mark::default() }, text.len(), &text, &block.layout.dialect);
+            let read = Found::marked(
+                &Mark { offset: start, ..Mark::default() },
+                text.len(),
+                &text,
+                &block.layout.dialect,
+            );
             let time = block.index.time(at);
             let level = Level::from_code(block.index.level_code(at));
             times_differ |= read.stamp().and_then(|stamp| resolver.resolve(stamp, None)) != time;
@@ -107,8 +116,18 @@ impl Excerpt {
     }
 
     /// Gives each record its wrappers' labels and its tags.
-    fn label(&self, block: &Block, selected: &Bits, chunk: &mut Chunk, replaced: &mut Replaced) -> Step<()> {
-        let tagged = self.tags.iter().map(|tag| tag.filter.select(block, selected)).collect::<Step<Vec<_>>>()?;
+    fn label(
+        &self,
+        block: &Block,
+        selected: &Bits,
+        chunk: &mut Chunk,
+        replaced: &mut Replaced,
+    ) -> Step<()> {
+        let tagged = self
+            .tags
+            .iter()
+            .map(|tag| tag.filter.select(block, selected))
+            .collect::<Step<Vec<_>>>()?;
         let mut sets = rustc_hash::FxHashMap::default();
         for at in selected.iter() {
             let labels = block.index.labels(at);
@@ -128,9 +147,17 @@ impl Excerpt {
         Ok(())
     }
 
-    fn redacted_labels(&self, block: &Block, labels: &[(String, String)], replaced: &mut Replaced) -> Labels {
+    fn redacted_labels(
+        &self,
+        block: &Block,
+        labels: &[(String, String)],
+        replaced: &mut Replaced,
+    ) -> Labels {
         let Some(redactor) = self.redactor(block) else { return labels.to_vec() };
         let mut redact = |text| redactor.apply(text, replaced).into_owned();
-        labels.iter().map(|(name, value)| (redact(Text::Plain(name)), redact(Text::Field(name, value)))).collect()
+        labels
+            .iter()
+            .map(|(name, value)| (redact(Text::Plain(name)), redact(Text::Field(name, value))))
+            .collect()
     }
 }

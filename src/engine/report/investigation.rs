@@ -68,7 +68,10 @@ impl Anchor {
         let at = |time| zone.format(time, "%Y-%m-%d %H:%M:%S%.3f");
         match self {
             Self::Record { source, line, time, .. } => {
-                format!("{source}, line {line}{}", time.map(|time| format!(", {}", at(time))).unwrap_or_default())
+                format!(
+                    "{source}, line {line}{}",
+                    time.map(|time| format!(", {}", at(time))).unwrap_or_default()
+                )
             }
             Self::Range(span) => format!("{} to {}", at(span.start), at(span.end)),
         }

@@ -70,13 +70,18 @@ impl Job for Proofread {
                 *text = redactor.plain(text);
             }
         }
-        let frames = frames(&chunk, &text).expect("a chunk that was just written agrees with itself");
+        let frames =
+            frames(&chunk, &text).expect("a chunk that was just written agrees with itself");
         block.with_text(&text, &frames, &layout, &name, |redacted| {
             let mut failed = BTreeSet::new();
             for (number, rewrite) in self.rewrites.iter().enumerate() {
                 let before = rewrite.original.select(block, &selected)?;
                 let after = rewrite.redacted.select(redacted, &Bits::all(redacted.len()))?;
-                if selected.iter().enumerate().any(|(place, at)| before.contains(at) != after.contains(place)) {
+                if selected
+                    .iter()
+                    .enumerate()
+                    .any(|(place, at)| before.contains(at) != after.contains(place))
+                {
                     failed.insert(number);
                 }
             }

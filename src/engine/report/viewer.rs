@@ -14,7 +14,10 @@ pub struct Viewer {
 
 fn split<'h>(html: &'h str, slot: &str) -> Result<(&'h str, &'h str)> {
     let (open, close) = (format!("<!--{slot}-->"), format!("<!--/{slot}-->"));
-    let ends = html.find(&open).zip(html.rfind(&close)).map(|(start, end)| (&html[..start + open.len()], &html[end..]));
+    let ends = html
+        .find(&open)
+        .zip(html.rfind(&close))
+        .map(|(start, end)| (&html[..start + open.len()], &html[end..]));
     ends.ok_or_else(|| Error::new("it is not logfall's one-file viewer"))
 }
 
@@ -28,7 +31,9 @@ impl Viewer {
     /// The site's page becomes the one-file viewer by taking in its packed WebAssembly.
     pub fn of_site(html: &str, engine: &[u8]) -> Result<Self> {
         let ((head, tail), packed) = (split(html, "engine")?, STANDARD.encode(engine));
-        Self::new(&format!("{head}<script id=\"engine\" type=\"application/octet-stream\">{packed}</script>{tail}"))
+        Self::new(&format!(
+            "{head}<script id=\"engine\" type=\"application/octet-stream\">{packed}</script>{tail}"
+        ))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -36,8 +41,10 @@ impl Viewer {
     }
 
     pub fn head_with_title(&self, title: &str) -> String {
-        let parts =
-            self.head.split_once("<title>").and_then(|(before, rest)| Some((before, rest.split_once("</title>")?.1)));
+        let parts = self
+            .head
+            .split_once("<title>")
+            .and_then(|(before, rest)| Some((before, rest.split_once("</title>")?.1)));
         parts.map_or_else(
             || self.head.clone(),
             |(before, after)| {

@@ -46,7 +46,10 @@ pub async fn prepare_patterns(session: &Session, scope: &Scope) -> Result<()> {
 }
 
 /// Gives every worker the values to redact. They stay the same for as long as the guard is kept.
-pub(super) async fn share_secrets<'s>(session: &'s Session, known: &Known) -> Result<MutexGuard<'s, ()>> {
+pub(super) async fn share_secrets<'s>(
+    session: &'s Session,
+    known: &Known,
+) -> Result<MutexGuard<'s, ()>> {
     let guard = session.memo.secrets.lock().await;
     session.scheduler.tell_every_worker(&Request::UseSecrets(known.clone())).await?;
     Ok(guard)
@@ -63,7 +66,11 @@ pub async fn patterns(session: &Session, scope: &Scope, query: &Query) -> Result
 }
 
 /// The findings of all the records.
-pub async fn diagnosis(session: &Session, snapshot: &Rc<Snapshot>, priority: Priority) -> Result<Rc<Diagnosis>> {
+pub async fn diagnosis(
+    session: &Session,
+    snapshot: &Rc<Snapshot>,
+    priority: Priority,
+) -> Result<Rc<Diagnosis>> {
     let mut memo = session.memo.diagnosis.lock().await;
     if let Some((version, diagnosis)) = &*memo
         && *version == snapshot.version
@@ -77,7 +84,11 @@ pub async fn diagnosis(session: &Session, snapshot: &Rc<Snapshot>, priority: Pri
 }
 
 /// The findings of the selected records alone.
-pub(super) async fn diagnose(session: &Session, scope: &Scope, selection: Selection) -> Result<Diagnosis> {
+pub(super) async fn diagnose(
+    session: &Session,
+    scope: &Scope,
+    selection: Selection,
+) -> Result<Diagnosis> {
     let (collect, sources) = collector(session, scope, selection).await?;
     let signals = session.run(collect, scope.blocks(), scope.priority).await?;
     session.scheduler.compute(Diagnose { sources, signals }).await
@@ -89,9 +100,14 @@ pub(super) async fn collector(
     scope: &Scope,
     selection: Selection,
 ) -> Result<(Collect, BTreeMap<SourceId, Witness>)> {
-    let medians = session.table(scope, &Query::parse("duration>=0 | stats p50(duration) by source")?).await?.rows;
-    let medians: BTreeMap<_, _> =
-        medians.iter().filter_map(|row| Some((row[0].to_text(), nanos_from_millis(row[1].to_number()?)))).collect();
+    let medians = session
+        .table(scope, &Query::parse("duration>=0 | stats p50(duration) by source")?)
+        .await?
+        .rows;
+    let medians: BTreeMap<_, _> = medians
+        .iter()
+        .filter_map(|row| Some((row[0].to_text(), nanos_from_millis(row[1].to_number()?))))
+        .collect();
     let (mut scales, mut sources) = (BTreeMap::new(), BTreeMap::new());
     for source in scope.snapshot.open_sources() {
         let length = source.span.map_or(0, |span| span.length());
@@ -103,7 +119,10 @@ pub(super) async fn collector(
             .clamp(250 * MILLISECOND, 10 * SECOND);
         scales.insert(source.id, Scale { slow, step });
         let format = source.format.clone().unwrap_or_default();
-        sources.insert(source.id, Witness { name: source.name.clone(), format, span: source.span, step });
+        sources.insert(
+            source.id,
+            Witness { name: source.name.clone(), format, span: source.span, step },
+        );
     }
     Ok((Collect { selection, scales }, sources))
 }

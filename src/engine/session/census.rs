@@ -31,7 +31,12 @@ struct Chosen {
 
 /// The fields of a view's records. If there are many, those of a sample that is spread over its
 /// sources and its time.
-pub async fn quick(session: &Session, view: &View, extracted: &[Named], priority: Priority) -> Result<Census> {
+pub async fn quick(
+    session: &Session,
+    view: &View,
+    extracted: &[Named],
+    priority: Priority,
+) -> Result<Census> {
     let chosen = choose_blocks(&view.blocks());
     let one_in = chosen.iter().map(|chosen| chosen.rows).sum::<u64>().div_ceil(QUICK_RECORDS);
     let mut sampling = BTreeMap::new();
@@ -61,7 +66,12 @@ fn choose_blocks(blocks: &[(&BlockInfo, u64)]) -> Vec<Chosen> {
 
 /// Every value and pattern of a sample in which each of the view's records has the same chance, as
 /// a test of significance needs. It reads all of their blocks.
-pub async fn thorough(session: &Session, view: &View, extracted: &[Named], priority: Priority) -> Result<Census> {
+pub async fn thorough(
+    session: &Session,
+    view: &View,
+    extracted: &[Named],
+    priority: Priority,
+) -> Result<Census> {
     let one_in = view.total.div_ceil(THOROUGH_RECORDS).max(1);
     let mut sampling = BTreeMap::new();
     for (block, rows) in view.blocks() {
@@ -72,26 +82,40 @@ pub async fn thorough(session: &Session, view: &View, extracted: &[Named], prior
     take(session, view, job, priority).await
 }
 
-async fn take(session: &Session, view: &View, job: TakeCensus, priority: Priority) -> Result<Census> {
-    let blocks: Vec<&BlockInfo> = job.sampling.keys().filter_map(|block| view.snapshot.block(*block)).collect();
+async fn take(
+    session: &Session,
+    view: &View,
+    job: TakeCensus,
+    priority: Priority,
+) -> Result<Census> {
+    let blocks: Vec<&BlockInfo> =
+        job.sampling.keys().filter_map(|block| view.snapshot.block(*block)).collect();
     let mut census = session.run(job, blocks, priority).await?;
     census.sampled = census.records < view.total;
     Ok(census)
 }
 
 /// One warning for each field that the query names and no record has.
-pub async fn unknown_fields(session: &Session, snapshot: &Rc<Snapshot>, query: &Query) -> Result<Vec<Error>> {
+pub async fn unknown_fields(
+    session: &Session,
+    snapshot: &Rc<Snapshot>,
+    query: &Query,
+) -> Result<Vec<Error>> {
     let mut warnings = Vec::new();
     if snapshot.blocks.is_empty() {
         return Ok(warnings);
     }
     for (name, span) in &query.mentions {
-        if session.run(HasField(Field::Own(name.clone())), &snapshot.blocks, Priority::Urgent).await? {
+        if session
+            .run(HasField(Field::Own(name.clone())), &snapshot.blocks, Priority::Urgent)
+            .await?
+        {
             continue;
         }
         let everything = session.view(&Scope::all(snapshot.clone()), &Query::default()).await?;
         let census = quick(session, &everything, &[], Priority::Urgent).await?;
-        let known = census.fields.keys().map(String::as_str).chain(Field::BUILT_IN.map(|(name, _)| name));
+        let known =
+            census.fields.keys().map(String::as_str).chain(Field::BUILT_IN.map(|(name, _)| name));
         let advice = match complete::nearest(name, known) {
             Some(near) => format!("Did you mean `{near}`?"),
             None => "To search for it as text, put it in quotes.".to_owned(),

@@ -28,12 +28,18 @@ impl Side {
     }
 
     /// The sources in `baseline`, and the others.
-    pub fn by_source(scope: &Scope, query: &Query, baseline: &BTreeSet<SourceId>) -> Result<[Self; 2]> {
+    pub fn by_source(
+        scope: &Scope,
+        query: &Query,
+        baseline: &BTreeSet<SourceId>,
+    ) -> Result<[Self; 2]> {
         let sources = || scope.snapshot.sources.iter();
-        let names = sources().filter(|source| baseline.contains(&source.id)).map(|source| &*source.name);
+        let names =
+            sources().filter(|source| baseline.contains(&source.id)).map(|source| &*source.name);
         let in_baseline = edit::one_of("source", names);
         let side = |is_baseline: bool, term: &str| {
-            let others = sources().map(|source| source.id).filter(|id| baseline.contains(id) != is_baseline);
+            let others =
+                sources().map(|source| source.id).filter(|id| baseline.contains(id) != is_baseline);
             let hidden = others.chain(scope.hidden.iter().copied()).collect();
             Self::new(Scope { hidden, ..scope.clone() }, query, term)
         };
@@ -70,7 +76,11 @@ pub async fn compare(session: &Session, base: &Side, with: &Side) -> Result<Comp
         Ok(Sample {
             patterns: analysis::patterns(session, &side.scope, &side.query).await?,
             latencies: latencies(session, side).await?,
-            findings: diagnosis.findings.iter().filter(|finding| side.scope.holds(finding)).collect(),
+            findings: diagnosis
+                .findings
+                .iter()
+                .filter(|finding| side.scope.holds(finding))
+                .collect(),
             length: length(&side.scope),
         })
     };
@@ -93,13 +103,17 @@ async fn latencies(session: &Session, side: &Side) -> Result<BTreeMap<Operation,
         let query = Query::parse(&format!("{} | {stats}", side.query.narrow(filter)))?;
         for row in session.table(&side.scope, &query).await?.rows {
             let (names, numbers) = row.split_at(keys.len());
-            let terms: Vec<String> = keys.iter().zip(names).map(|(key, name)| edit::equals(key, name)).collect();
+            let terms: Vec<String> =
+                keys.iter().zip(names).map(|(key, name)| edit::equals(key, name)).collect();
             let operation = Operation {
                 name: names.iter().map(Value::to_text).collect::<Vec<_>>().join(" "),
                 query: format!("{filter} {}", terms.join(" ")),
             };
             let number = |at: usize| numbers[at].to_number().unwrap_or(0.0);
-            latencies.insert(operation, Latency { count: number(0) as u64, p50: number(1), p99: number(2) });
+            latencies.insert(
+                operation,
+                Latency { count: number(0) as u64, p50: number(1), p99: number(2) },
+            );
         }
     }
     Ok(latencies)

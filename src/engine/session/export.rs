@@ -63,7 +63,8 @@ pub async fn write(
         write_records(session, scope, query, shape, limit, sink).await?;
     }
     let unknown = census::unknown_fields(session, &scope.snapshot, query).await?;
-    let warnings: Vec<String> = unknown.into_iter().map(|warning| warning.message).chain(notes).collect();
+    let warnings: Vec<String> =
+        unknown.into_iter().map(|warning| warning.message).chain(notes).collect();
     sink(&shape.closing(&warnings))?;
     Ok(warnings)
 }
@@ -94,7 +95,10 @@ async fn write_records(
     let names: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
     sink(&shape.opening(view.total, &names))?;
 
-    let job = Export { rows: Rows { columns, extracted: query.extracted.clone(), most_bytes: None }, shape };
+    let job = Export {
+        rows: Rows { columns, extracted: query.extracted.clone(), most_bytes: None },
+        shape,
+    };
     let read = async |batch: Range<u64>| {
         let hits = view.hits(session, batch).await?;
         view.read(session, &hits, job.clone(), |(id, _)| *id).await

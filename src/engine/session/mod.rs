@@ -34,7 +34,9 @@ use crate::engine::base::time::{Span, round_step};
 use crate::engine::base::{RecordId, Result};
 use crate::engine::index::Job;
 use crate::engine::protocol::{AnyJob, Event, Order};
-use crate::engine::query::jobs::{Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume};
+use crate::engine::query::jobs::{
+    Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume,
+};
 use crate::engine::query::{Counted, Field, Filter, Query, Selection, Sort, Stage, Table};
 
 /// How many buckets `timechart` makes when it is not told their length.
@@ -45,7 +47,12 @@ pub trait Host {
     fn workers(&self) -> usize;
 
     /// Sends an encoded request at once. `file` is one that the worker is about to need.
-    fn call(&self, worker: usize, request: Vec<u8>, file: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>>;
+    fn call(
+        &self,
+        worker: usize,
+        request: Vec<u8>,
+        file: Option<u32>,
+    ) -> LocalBoxFuture<'static, Result<Vec<u8>>>;
 
     /// Opens each file in turn, somewhere that may block. Dropping the stream stops it.
     ///
@@ -74,7 +81,11 @@ impl Session {
     }
 
     fn with(loader: Rc<Loader>) -> Rc<Self> {
-        Rc::new(Self { scheduler: loader.scheduler.clone(), loader, memo: analysis::Memo::default() })
+        Rc::new(Self {
+            scheduler: loader.scheduler.clone(),
+            loader,
+            memo: analysis::Memo::default(),
+        })
     }
 
     /// What has been read so far.
@@ -99,7 +110,11 @@ impl Session {
     }
 
     /// Runs a job on chosen positions, for someone who is waiting.
-    async fn run_at<J: Job + Into<AnyJob>>(&self, job: J, work: Vec<Work<'_>>) -> Result<J::Output> {
+    async fn run_at<J: Job + Into<AnyJob>>(
+        &self,
+        job: J,
+        work: Vec<Work<'_>>,
+    ) -> Result<J::Output> {
         self.run_watched(job, work, Priority::Urgent, &|_, _| ()).await
     }
 
@@ -122,7 +137,8 @@ impl Session {
         if query.uses_patterns {
             analysis::prepare_patterns(self, scope).await?;
         }
-        let selection = Selection { range: scope.range, reach: scope.reach, ..Selection::default() };
+        let selection =
+            Selection { range: scope.range, reach: scope.reach, ..Selection::default() };
         let mut select = Select { selection, sort: Sort::default() };
         for stage in query.split().0 {
             match stage {
@@ -154,7 +170,12 @@ impl Session {
     }
 
     /// `partial` sees the matches so far, and the share of the work that is done.
-    pub async fn watch_view(&self, scope: &Scope, select: Select, partial: &Partial<'_, Matches>) -> Result<View> {
+    pub async fn watch_view(
+        &self,
+        scope: &Scope,
+        select: Select,
+        partial: &Partial<'_, Matches>,
+    ) -> Result<View> {
         let work = scope.blocks().map(Work::whole).collect();
         let chunks = self.run_watched(select.clone(), work, scope.priority, partial).await?;
         Ok(View::new(scope.snapshot.clone(), select, chunks))
@@ -162,9 +183,13 @@ impl Session {
 
     /// The result of a query that groups.
     pub async fn table(&self, scope: &Scope, query: &Query) -> Result<Table> {
-        let [Stage::Group(grouping), later @ ..] = query.split().1 else { return Ok(Table::default()) };
+        let [Stage::Group(grouping), later @ ..] = query.split().1 else {
+            return Ok(Table::default());
+        };
         let mut grouping = grouping.clone();
-        if let Some(Field::Bucket(_, step @ 0)) = grouping.keys.first_mut().map(|key| &mut key.field) {
+        if let Some(Field::Bucket(_, step @ 0)) =
+            grouping.keys.first_mut().map(|key| &mut key.field)
+        {
             *step = round_step(scope.span().map_or(0, Span::length), AUTOMATIC_BUCKETS);
         }
         let selection = self.select(scope, query).await?.selection;
@@ -180,14 +205,25 @@ impl Session {
         Ok(table.project(query.columns.as_deref().unwrap_or_default()))
     }
 
-    pub async fn volume(&self, scope: &Scope, selection: Selection, buckets: Buckets) -> Result<Levels> {
-        let mut levels = self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
+    pub async fn volume(
+        &self,
+        scope: &Scope,
+        selection: Selection,
+        buckets: Buckets,
+    ) -> Result<Levels> {
+        let mut levels =
+            self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
         levels.by_bucket.resize(buckets.count, Default::default());
         Ok(levels)
     }
 
     /// One record, by its number in its source. The time in `id` plays no part.
-    pub async fn record(&self, snapshot: &Snapshot, id: RecordId, job: Rows) -> Result<Option<Row>> {
+    pub async fn record(
+        &self,
+        snapshot: &Snapshot,
+        id: RecordId,
+        job: Rows,
+    ) -> Result<Option<Row>> {
         let Some(work) = self.locate(snapshot, id).await? else { return Ok(None) };
         Ok(self.run_at(job, vec![work]).await?.pop())
     }

@@ -30,7 +30,10 @@ impl Candidates {
 impl Outline {
     pub fn new(mut chunks: Vec<Chunk>) -> Self {
         chunks.sort_by(|a, b| a.first.cmp(&b.first));
-        let begun = chunks.iter().scan(0, |sum, chunk| Some(std::mem::replace(sum, *sum + chunk.rows()))).collect();
+        let begun = chunks
+            .iter()
+            .scan(0, |sum, chunk| Some(std::mem::replace(sum, *sum + chunk.rows())))
+            .collect();
         let mut ended: Vec<(usize, u64)> = (0..chunks.len()).map(|at| (at, 0)).collect();
         ended.sort_by(|a, b| chunks[a.0].last.cmp(&chunks[b.0].last));
         let mut sum = 0;

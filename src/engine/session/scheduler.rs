@@ -11,7 +11,9 @@ use super::activity::{Activity, Busy};
 use super::{BlockInfo, Host};
 use crate::engine::base::Result;
 use crate::engine::index::{Job, Task};
-use crate::engine::protocol::{AnyJob, AnyTask, Reached, Request, Target, decode, decode_answer, encode};
+use crate::engine::protocol::{
+    AnyJob, AnyTask, Reached, Request, Target, decode, decode_answer, encode,
+};
 
 /// With two urgent requests on their way, a worker has the next while its answer travels.
 const URGENT_REQUESTS_PER_WORKER: usize = 2;
@@ -84,7 +86,8 @@ impl Scheduler {
     /// How much of the oldest of the most urgent jobs is done, from 0 to 1.
     pub fn share_done(&self) -> Option<f64> {
         let jobs = self.jobs.borrow();
-        let running = jobs.iter().filter_map(|(priority, done)| Some((priority, done.upgrade()?.get())));
+        let running =
+            jobs.iter().filter_map(|(priority, done)| Some((priority, done.upgrade()?.get())));
         running.min_by_key(|(priority, _)| *priority).map(|(_, done)| done)
     }
 
@@ -142,7 +145,13 @@ impl Scheduler {
         share_done
     }
 
-    async fn dispatch(&self, job: AnyJob, work: Vec<Work<'_>>, priority: Priority, absorb: &Absorb<'_>) -> Result<()> {
+    async fn dispatch(
+        &self,
+        job: AnyJob,
+        work: Vec<Work<'_>>,
+        priority: Priority,
+        absorb: &Absorb<'_>,
+    ) -> Result<()> {
         let (_busy, requests_per_worker) = match priority {
             Priority::Urgent => (Some(self.urgent.begin()), URGENT_REQUESTS_PER_WORKER),
             Priority::Background => (Some(self.background.begin()), 1),
@@ -150,10 +159,15 @@ impl Scheduler {
         };
         let mut queues = vec![RefCell::new(VecDeque::new()); self.host.workers()];
         for Work { block, positions } in work {
-            queues[block.worker].get_mut().push_back(Target { place: block.place.clone(), positions });
+            queues[block.worker]
+                .get_mut()
+                .push_back(Target { place: block.place.clone(), positions });
         }
         let workers = (0..queues.len()).cycle().take(queues.len() * requests_per_worker);
-        try_join_all(workers.map(|worker| self.drain(worker, &job, &queues[worker], priority, absorb))).await?;
+        try_join_all(
+            workers.map(|worker| self.drain(worker, &job, &queues[worker], priority, absorb)),
+        )
+        .await?;
         if priority == Priority::Urgent {
             self.hold_back_background();
         }
@@ -171,7 +185,8 @@ impl Scheduler {
         absorb: &Absorb<'_>,
     ) -> Result<()> {
         // Chosen records are read in small pieces, and a whole block may need reading.
-        let has_positions = queue.borrow().front().is_some_and(|target| !target.positions.is_empty());
+        let has_positions =
+            queue.borrow().front().is_some_and(|target| !target.positions.is_empty());
         let mut batch = if has_positions { BATCH_GROWTH } else { 1 };
         while !queue.borrow().is_empty() {
             self.wait_for_turn(priority).await;

@@ -57,7 +57,9 @@ impl Scope {
     /// The range or, without one, the span of the records.
     pub fn span(&self) -> Option<Span> {
         let records = self.whole_span();
-        let Some(range) = self.range.filter(|_| self.reach != Reach::Outside) else { return records };
+        let Some(range) = self.range.filter(|_| self.reach != Reach::Outside) else {
+            return records;
+        };
         // An address may leave one end open, or have the two the wrong way round.
         let start = if range.start == i64::MIN { records?.start } else { range.start };
         let end = if range.end >= UNTIMED { records?.end } else { range.end };

@@ -73,7 +73,8 @@ impl Snapshot {
         reports: Vec<SavedReport>,
     ) -> Self {
         blocks.sort_by_key(|block| block.span.start);
-        let positions = blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
+        let positions =
+            blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
         Self { version, complete, sources, blocks, reports, positions }
     }
 

@@ -59,13 +59,19 @@ impl View {
     /// The blocks that hold its rows, in the order of the files, and how many each holds.
     pub fn blocks(&self) -> Vec<(&BlockInfo, u64)> {
         let rows = self.rows_by_block().into_iter();
-        let mut blocks: Vec<_> = rows.filter_map(|(block, rows)| Some((self.snapshot.block(block)?, rows))).collect();
+        let mut blocks: Vec<_> =
+            rows.filter_map(|(block, rows)| Some((self.snapshot.block(block)?, rows))).collect();
         blocks.sort_by_key(|(block, _)| (block.place.source, block.place.block));
         blocks
     }
 
     /// Runs a job whose positions are the bounds of `chunks`.
-    async fn run_on<J: Job + Into<AnyJob>>(&self, session: &Session, job: J, chunks: &[Chunk]) -> Result<J::Output> {
+    async fn run_on<J: Job + Into<AnyJob>>(
+        &self,
+        session: &Session,
+        job: J,
+        chunks: &[Chunk],
+    ) -> Result<J::Output> {
         let mut bounds = BTreeMap::<BlockId, Vec<u32>>::new();
         for chunk in chunks {
             bounds.entry(chunk.block).or_default().extend([chunk.matches.start, chunk.matches.end]);
@@ -94,7 +100,8 @@ impl View {
             candidates = choose(&Outline::new(finer), before);
             before += candidates.before;
         }
-        let mut hits = self.run_on(session, ChunkKeys(self.select.clone()), &candidates.chunks).await?;
+        let mut hits =
+            self.run_on(session, ChunkKeys(self.select.clone()), &candidates.chunks).await?;
         hits.sort_by(|a, b| a.key.cmp(&b.key));
         Ok((before, hits))
     }
@@ -106,14 +113,25 @@ impl View {
         }
         let (mut first, mut hits) = self.listed.borrow().clone();
         if rows.start < first || rows.end > first + hits.len() as u64 {
-            let (start, end) = (rows.start.saturating_sub(MARGIN_ROWS), self.total.min(rows.end + MARGIN_ROWS));
-            let around = |outline: &Outline, before: u64| outline.around(start - before..end - before);
+            let (start, end) =
+                (rows.start.saturating_sub(MARGIN_ROWS), self.total.min(rows.end + MARGIN_ROWS));
+            let around =
+                |outline: &Outline, before: u64| outline.around(start - before..end - before);
             let (before, listed) = self.list(session, end - start, &around).await?;
             first = start;
-            hits = listed.into_iter().skip((start - before) as usize).take((end - start) as usize).collect();
+            hits = listed
+                .into_iter()
+                .skip((start - before) as usize)
+                .take((end - start) as usize)
+                .collect();
             self.listed.replace((first, hits.clone()));
         }
-        Ok(hits.iter().skip((rows.start - first) as usize).take((rows.end - rows.start) as usize).cloned().collect())
+        Ok(hits
+            .iter()
+            .skip((rows.start - first) as usize)
+            .take((rows.end - rows.start) as usize)
+            .cloned()
+            .collect())
     }
 
     /// How many rows come before `key`.
@@ -150,12 +168,15 @@ impl View {
         job: J,
         id: fn(&T) -> RecordId,
     ) -> Result<Vec<T>> {
-        let mut places: Vec<(BlockId, u32)> = hits.iter().map(|hit| (hit.block, hit.position)).collect();
+        let mut places: Vec<(BlockId, u32)> =
+            hits.iter().map(|hit| (hit.block, hit.position)).collect();
         places.sort();
         let runs = places.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= NEARBY_RECORDS);
-        let work = runs.filter_map(|run| self.work(run[0].0, run.iter().map(|(_, at)| *at).collect()));
+        let work =
+            runs.filter_map(|run| self.work(run[0].0, run.iter().map(|(_, at)| *at).collect()));
         let items = session.run_at(job, work.collect()).await?;
-        let mut items: FxHashMap<RecordId, T> = items.into_iter().map(|item| (id(&item), item)).collect();
+        let mut items: FxHashMap<RecordId, T> =
+            items.into_iter().map(|item| (id(&item), item)).collect();
         Ok(hits.iter().filter_map(|hit| items.remove(&hit.key.id)).collect())
     }
 

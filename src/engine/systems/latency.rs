@@ -58,16 +58,27 @@ impl Job for Plot {
             .then(|| Field::named(Aspect::Phase.name()).values(block))
             .transpose()?;
         let phases = column.as_ref().and_then(|values| {
-            values.by_code(|value| Phase::ALL.into_iter().find(|phase| phase.name() == value.to_text()))
+            values.by_code(|value| {
+                Phase::ALL.into_iter().find(|phase| phase.name() == value.to_text())
+            })
         });
         for at in selected.iter() {
-            let Some((duration @ 1.., time)) = block.index.duration(at).zip(block.index.time(at)) else { continue };
-            let traced =
-                column.as_ref().zip(phases.as_ref()).and_then(|(values, phases)| phases[values.code(at) as usize]);
+            let Some((duration @ 1.., time)) = block.index.duration(at).zip(block.index.time(at))
+            else {
+                continue;
+            };
+            let traced = column
+                .as_ref()
+                .zip(phases.as_ref())
+                .and_then(|(values, phases)| phases[values.code(at) as usize]);
             let phase = traced.unwrap_or(if from_etcd { Phase::Etcd } else { Phase::Other });
             // An operation may end after the span does.
             let x = (self.span.fraction_of(time).min(1.0) * f64::from(COLUMNS)) as u16;
-            absorb(&mut marks, (x, row(duration), phase), Mark { count: 1, duration, id: block.id(at) });
+            absorb(
+                &mut marks,
+                (x, row(duration), phase),
+                Mark { count: 1, duration, id: block.id(at) },
+            );
         }
         Ok(marks)
     }

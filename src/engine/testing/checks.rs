@@ -12,12 +12,17 @@ use crate::engine::session::Options;
 
 /// Everything that the page or the CLI would ask about a source.
 fn explore(engine: &Engine) -> Vec<Value> {
-    for query in ["| timechart count(), p90(duration) by pattern", "| stats sum(duration) by trace.phase, trace.key"] {
+    for query in [
+        "| timechart count(), p90(duration) by pattern",
+        "| stats sum(duration) by trace.phase, trace.key",
+    ] {
         let _ = engine.text(query, Shape::Csv);
     }
     for shape in [Shape::ChromeTrace, Shape::Terminal { colour: false, source_width: 0 }] {
         let text = engine.text("", shape).unwrap();
-        assert!(shape == Shape::ChromeTrace || !text.contains(|c: char| c.is_control() && c != '\n'));
+        assert!(
+            shape == Shape::ChromeTrace || !text.contains(|c: char| c.is_control() && c != '\n')
+        );
     }
     engine.findings().iter().for_each(|finding| _ = Query::parse(&finding.query).unwrap());
     let rows = engine.rows("");
@@ -31,7 +36,8 @@ pub fn records(bytes: &[u8]) {
     let rows = explore(&whole);
     let options = Options { block_bytes: 128, copied_bytes: 0, ..Options::default() };
     let texts = |rows: &[Value]| {
-        let mut texts: Vec<_> = rows.iter().map(|row| (row["record"].as_u64(), row["raw"].to_string())).collect();
+        let mut texts: Vec<_> =
+            rows.iter().map(|row| (row["record"].as_u64(), row["raw"].to_string())).collect();
         texts.sort();
         texts
     };
@@ -63,10 +69,17 @@ pub fn timestamps(bytes: &[u8]) {
 /// The text is put where the parsers of both kinds of trace must read it.
 pub fn traces(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let kube = format!("I0307 09:15:06.910300 1 trace.go:236] Trace[7]: \"{}", text.replace('\n', "\nTrace[7]: "));
-    let etcd =
-        format!(r#"{{"level":"info","ts":"2025-03-07T09:15:06.9Z","caller":"traceutil/a.go:1","msg":"trace[7] {text}"#);
-    explore(&Engine::open(&[("kube.log", [&*kube; 2].join("\n")), ("etcd.log", [&*etcd; 2].join("\n"))]));
+    let kube = format!(
+        "I0307 09:15:06.910300 1 trace.go:236] Trace[7]: \"{}",
+        text.replace('\n', "\nTrace[7]: ")
+    );
+    let etcd = format!(
+        r#"{{"level":"info","ts":"2025-03-07T09:15:06.9Z","caller":"traceutil/a.go:1","msg":"trace[7] {text}"#
+    );
+    explore(&Engine::open(&[
+        ("kube.log", [&*kube; 2].join("\n")),
+        ("etcd.log", [&*etcd; 2].join("\n")),
+    ]));
 }
 
 /// A query runs, or its error points into it. The page can colour, complete and edit it either way.
@@ -75,7 +88,11 @@ pub fn queries(bytes: &[u8]) {
     thread_local!(static ENGINE: Engine = Engine::with(&[("a.log", LOG)], Options::default(), 2, 0));
     let text = String::from_utf8_lossy(bytes);
     assert!(Query::tokens(&text).iter().all(|token| text.get(token.span.clone()).is_some()));
-    assert!(complete::at(&text, text.len(), &[]).iter().all(|offer| text.get(offer.span.clone()).is_some()));
+    assert!(
+        complete::at(&text, text.len(), &[])
+            .iter()
+            .all(|offer| text.get(offer.span.clone()).is_some())
+    );
     match Query::parse(&text) {
         Ok(query) => {
             for edited in [query.narrow("a=1"), query.reshape("| top a"), query.sort_by("a")] {
@@ -89,17 +106,28 @@ pub fn queries(bytes: &[u8]) {
 
 /// Any archive is listed, and costs the file beside it nothing.
 pub fn bundles(bytes: &[u8]) {
-    let engine = Engine::open(&[("good.log", &b"2025-03-07 09:15:02 INFO baked\n"[..]), ("bundle", bytes)]);
+    let engine =
+        Engine::open(&[("good.log", &b"2025-03-07 09:15:02 INFO baked\n"[..]), ("bundle", bytes)]);
     let sources = engine.sources();
     assert!(sources.len() > 1 && sources[0]["records"] == 1);
 }
 
 /// The bytes are a report's parts before they are compressed, with a NUL between two.
 pub fn reports(bytes: &[u8]) {
-    let parts: Vec<String> =
-        bytes.split(|byte| *byte == 0).map(|part| crate::engine::input::report::format::pack(&[part])).collect();
-    let engine = Engine::open(&[("report", format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()))]);
+    let parts: Vec<String> = bytes
+        .split(|byte| *byte == 0)
+        .map(|part| crate::engine::input::report::format::pack(&[part]))
+        .collect();
+    let engine = Engine::open(&[(
+        "report",
+        format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()),
+    )]);
     explore(&engine);
-    let saved = engine.0.snapshot().reports.first().map(|report| Investigation::clone(&report.investigation));
+    let saved = engine
+        .0
+        .snapshot()
+        .reports
+        .first()
+        .map(|report| Investigation::clone(&report.investigation));
     let _ = engine.report(saved.unwrap_or_default(), true);
 }

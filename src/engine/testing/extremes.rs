@@ -23,7 +23,8 @@ const EXTREMES: [&str; 16] = [
 pub fn with_extreme(input: &[u8], seed: u32) -> Vec<u8> {
     let is_digit = |byte: &u8| byte.is_ascii_digit();
     let mut pieces: Vec<&[u8]> = input.chunk_by(|a, b| is_digit(a) == is_digit(b)).collect();
-    let mut numbers: Vec<&mut &[u8]> = pieces.iter_mut().filter(|piece| is_digit(&piece[0])).collect();
+    let mut numbers: Vec<&mut &[u8]> =
+        pieces.iter_mut().filter(|piece| is_digit(&piece[0])).collect();
     if let Some(at) = (seed as usize / EXTREMES.len()).checked_rem(numbers.len()) {
         *numbers[at] = EXTREMES[seed as usize % EXTREMES.len()].as_bytes();
     }

@@ -18,7 +18,9 @@ use crate::engine::output::{Shape, json};
 use crate::engine::protocol;
 use crate::engine::query::Query;
 use crate::engine::report::{Investigation, Redaction, Viewer};
-use crate::engine::session::{Host, Input, Options, Priority, Scope, Session, analysis, export, report};
+use crate::engine::session::{
+    Host, Input, Options, Priority, Scope, Session, analysis, export, report,
+};
 use crate::engine::shard::Shard;
 
 /// 1 June 2025.
@@ -44,13 +46,24 @@ impl Host for InMemory {
         self.shards.len()
     }
 
-    fn call(&self, worker: usize, request: Vec<u8>, _: Option<u32>) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
-        let answer = async { self.shards[worker].lock().await.answer(&request).await }.now_or_never().unwrap();
+    fn call(
+        &self,
+        worker: usize,
+        request: Vec<u8>,
+        _: Option<u32>,
+    ) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
+        let answer = async { self.shards[worker].lock().await.answer(&request).await }
+            .now_or_never()
+            .unwrap();
         // Answering on the second poll lets requests overlap, as they do with real workers.
         let mut waited = false;
         let turn = futures::future::poll_fn(move |context| {
             context.waker().wake_by_ref();
-            if std::mem::replace(&mut waited, true) { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+            if std::mem::replace(&mut waited, true) {
+                std::task::Poll::Ready(())
+            } else {
+                std::task::Poll::Pending
+            }
         });
         turn.map(|()| Ok(answer)).boxed_local()
     }
@@ -58,10 +71,14 @@ impl Host for InMemory {
     fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
         let mut events = Vec::new();
         for order in orders {
-            input::open(&order, &mut std::io::Cursor::new(&self.files.0[order.file as usize]), &mut |event| {
-                events.push(protocol::decode(&protocol::encode(&event)).unwrap());
-                true
-            });
+            input::open(
+                &order,
+                &mut std::io::Cursor::new(&self.files.0[order.file as usize]),
+                &mut |event| {
+                    events.push(protocol::decode(&protocol::encode(&event)).unwrap());
+                    true
+                },
+            );
         }
         futures::stream::iter(events).boxed_local()
     }
@@ -74,7 +91,12 @@ impl Engine {
         Self::with(files, Options::default(), 2, usize::MAX)
     }
 
-    pub fn with<B: AsRef<[u8]>>(files: &[(&str, B)], options: Options, workers: usize, cache_bytes: usize) -> Self {
+    pub fn with<B: AsRef<[u8]>>(
+        files: &[(&str, B)],
+        options: Options,
+        workers: usize,
+        cache_bytes: usize,
+    ) -> Self {
         Self::prepared(files, options, workers, cache_bytes, |_| ())
     }
 
@@ -86,8 +108,11 @@ impl Engine {
         cache_bytes: usize,
         prepare: impl FnOnce(&Session),
     ) -> Self {
-        let memory = Memory(Rc::new(files.iter().map(|(_, bytes)| bytes.as_ref().to_vec()).collect()));
-        let shards = (0..workers).map(|_| Rc::new(Mutex::new(Shard::new(memory.clone(), cache_bytes)))).collect();
+        let memory =
+            Memory(Rc::new(files.iter().map(|(_, bytes)| bytes.as_ref().to_vec()).collect()));
+        let shards = (0..workers)
+            .map(|_| Rc::new(Mutex::new(Shard::new(memory.clone(), cache_bytes))))
+            .collect();
         let session = Session::new(Rc::new(InMemory { files: memory, shards }), options);
         prepare(&session);
         let input = |((path, bytes), file): (&(&str, B), u32)| Input {
@@ -108,24 +133,39 @@ impl Engine {
 
     pub fn text(&self, query: &str, shape: Shape) -> Result<String> {
         let mut text = String::new();
-        block_on(export::write(&self.0, &self.scope(), &Query::parse(query)?, shape, None, &mut |piece| {
-            text.push_str(piece);
-            Ok(())
-        }))?;
+        block_on(export::write(
+            &self.0,
+            &self.scope(),
+            &Query::parse(query)?,
+            shape,
+            None,
+            &mut |piece| {
+                text.push_str(piece);
+                Ok(())
+            },
+        ))?;
         Ok(text)
     }
 
     pub fn rows(&self, query: &str) -> Vec<Value> {
-        self.text(query, Shape::Ndjson).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.text(query, Shape::Ndjson)
+            .unwrap()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub fn sources(&self) -> Vec<Value> {
-        let listing: Value = serde_json::from_str(&json::sources(&self.0.snapshot().sources, None)).unwrap();
+        let listing: Value =
+            serde_json::from_str(&json::sources(&self.0.snapshot().sources, None)).unwrap();
         listing["sources"].as_array().unwrap().clone()
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        block_on(analysis::diagnosis(&self.0, &self.0.snapshot(), Priority::Urgent)).unwrap().findings.clone()
+        block_on(analysis::diagnosis(&self.0, &self.0.snapshot(), Priority::Urgent))
+            .unwrap()
+            .findings
+            .clone()
     }
 
     /// A report with an empty viewer. It is an excerpt if the investigation has a query.
@@ -133,12 +173,17 @@ impl Engine {
         let redaction = redact.then(|| Redaction::new(1, [])).transpose()?;
         let notes = block_on(Notebook::new(Rc::new(NoStorage)).notes(&self.0, &self.0.snapshot()));
         let excerpt = !investigation.query.is_empty();
-        self.write_report(&report::Order { investigation, notes, scope: self.scope(), excerpt, redaction })
+        self.write_report(&report::Order {
+            investigation,
+            notes,
+            scope: self.scope(),
+            excerpt,
+            redaction,
+        })
     }
 
     pub fn write_report(&self, order: &report::Order) -> Result<String> {
-        const PAGE: &str =
-            "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
+        const PAGE: &str = "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
         let mut html = String::new();
         block_on(report::write(&self.0, order, &Viewer::new(PAGE)?, &mut |text| {
             html.push_str(text);

@@ -41,13 +41,15 @@ fn engine() -> Engine {
         let time = if at % 17 == 5 { String::new() } else { format!("\"ts\":{millis},") };
         let level = ["info", "warn", "error"][at % 3];
         let message = if at > 120 && at.is_multiple_of(2) { "burnt" } else { "baked" };
-        let (value, amount, took) = (VALUES[at % VALUES.len()], (at as f64 - 100.0) / 10.0, at * at % 700);
+        let (value, amount, took) =
+            (VALUES[at % VALUES.len()], (at as f64 - 100.0) / 10.0, at * at % 700);
         format!(
             "{{{time}\"level\":\"{level}\",\"msg\":\"{message} size:{}\",\"v\":{value},\"n\":{amount},\"duration_ms\":{took}}}\n",
             at % 4
         )
     };
-    let files = [("a", 0..100), ("b", 100..200)].map(|(name, records)| (name, records.map(record).collect::<String>()));
+    let files = [("a", 0..100), ("b", 100..200)]
+        .map(|(name, records)| (name, records.map(record).collect::<String>()));
     Engine::with(&files, Options { block_bytes: 2048, ..Options::default() }, 2, usize::MAX)
 }
 
@@ -68,13 +70,15 @@ fn records() -> impl Strategy<Value = String> {
             "| head 90 | where level=info",
         ][..],
     );
-    (filter, stages).prop_map(|(filter, stages)| format!("{filter} | extract \"size:(?<size>\\d)\" {stages}"))
+    (filter, stages)
+        .prop_map(|(filter, stages)| format!("{filter} | extract \"size:(?<size>\\d)\" {stages}"))
 }
 
 /// Its ends are not those of any bucket.
 fn range() -> impl Strategy<Value = Span> {
-    (0..30_000_i64, 3000..30_000_i64)
-        .prop_map(|(start, length)| Span::new(START + start * MILLISECOND, START + (start + length) * MILLISECOND))
+    (0..30_000_i64, 3000..30_000_i64).prop_map(|(start, length)| {
+        Span::new(START + start * MILLISECOND, START + (start + length) * MILLISECOND)
+    })
 }
 
 fn config(cases: u32) -> ProptestConfig {
@@ -112,8 +116,10 @@ fn a_row_of_any_chart_leads_to_the_records_that_it_counted() {
 #[test]
 fn a_row_that_is_not_one_group_of_records_leads_nowhere() {
     let engine = engine();
-    for query in ["| top v | stats count() as values by count", "| top v, level | fields v, count"] {
-        let table = block_on(engine.0.table(&engine.scope(), &Query::parse(query).unwrap())).unwrap();
+    for query in ["| top v | stats count() as values by count", "| top v, level | fields v, count"]
+    {
+        let table =
+            block_on(engine.0.table(&engine.scope(), &Query::parse(query).unwrap())).unwrap();
         assert_eq!(table.records_of(&table.rows[0]), None);
     }
 }
@@ -144,8 +150,11 @@ fn each_count_of_a_comparison_leads_to_its_own_side() {
 fn a_comparison_obeys_where() {
     let engine = engine();
     let compare = |query: &str| {
-        let sides =
-            Side::by_source(&engine.scope(), &Query::parse(query).unwrap(), &BTreeSet::from([SourceId::default()]));
+        let sides = Side::by_source(
+            &engine.scope(),
+            &Query::parse(query).unwrap(),
+            &BTreeSet::from([SourceId::default()]),
+        );
         let [base, with] = sides.unwrap();
         block_on(compare::compare(&engine.0, &base, &with)).unwrap()
     };

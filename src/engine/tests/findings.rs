@@ -13,9 +13,13 @@ pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
     let findings = engine.findings();
     for finding in &findings {
         let rows = engine.rows(&finding.query);
-        let shown =
-            |source: &str, record: u64| rows.iter().any(|row| row["source"] == source && row["record"] == record);
-        assert!(finding.evidence.iter().all(|item| shown(&item.source, item.pointer.id.record)), "{finding:#?}");
+        let shown = |source: &str, record: u64| {
+            rows.iter().any(|row| row["source"] == source && row["record"] == record)
+        };
+        assert!(
+            finding.evidence.iter().all(|item| shown(&item.source, item.pointer.id.record)),
+            "{finding:#?}"
+        );
     }
     findings
 }
@@ -30,10 +34,17 @@ pub fn titles(log: &str) -> Vec<String> {
 #[test]
 fn what_is_different_in_a_stall_starts_with_its_messages() {
     let engine = incident();
-    let stall = engine.findings().into_iter().find(|finding| finding.cause.as_deref() == Some("etcd-disk")).unwrap();
+    let stall = engine
+        .findings()
+        .into_iter()
+        .find(|finding| finding.cause.as_deref() == Some("etcd-disk"))
+        .unwrap();
     let scope = Scope { range: Some(stall.span), ..engine.scope() };
     let standouts = block_on(analysis::standouts(&engine.0, &scope, &Query::default())).unwrap();
-    assert!(standouts.listed.iter().take(4).any(|item| item.value == "slow fdatasync"), "{standouts:?}");
+    assert!(
+        standouts.listed.iter().take(4).any(|item| item.value == "slow fdatasync"),
+        "{standouts:?}"
+    );
 }
 
 #[test]

@@ -26,7 +26,11 @@ pub fn mixed(rounds: u32) -> String {
     let round = |round: u32| {
         let second = 5 + round * 7 % 50;
         [
-            klog('I', second, &format!("\"Baked\" loaf=\"rye-{round}\" city=\"Zürich\" tries={}", round % 4)),
+            klog(
+                'I',
+                second,
+                &format!("\"Baked\" loaf=\"rye-{round}\" city=\"Zürich\" tries={}", round % 4),
+            ),
             request(
                 second + 1,
                 1000 + round % 3 * 1000,

@@ -56,9 +56,15 @@ impl Tab {
     /// Writes a note on the first record that `query` finds.
     fn note(&self, query: &str, text: &str) {
         let session = &self.engine.0;
-        let view = block_on(session.view(&self.engine.scope(), &Query::parse(query).unwrap())).unwrap();
+        let view =
+            block_on(session.view(&self.engine.scope(), &Query::parse(query).unwrap())).unwrap();
         let row = &block_on(view.rows(session, 0..1, Rows::default())).unwrap()[0];
-        self.notebook.add_note(&session.snapshot(), text.to_owned(), &Subject::of_row(row), text.to_owned());
+        self.notebook.add_note(
+            &session.snapshot(),
+            text.to_owned(),
+            &Subject::of_row(row),
+            text.to_owned(),
+        );
     }
 
     fn placed(&self) -> Vec<PlacedNote> {
@@ -74,7 +80,8 @@ impl Tab {
     fn notes(&self) -> Vec<String> {
         let describe = |PlacedNote { note, placed }| match placed {
             Placed::OnRecord(id) => {
-                let row = block_on(self.engine.0.record(&self.engine.0.snapshot(), id, Rows::default()));
+                let row =
+                    block_on(self.engine.0.record(&self.engine.0.snapshot(), id, Rows::default()));
                 format!("{}: {}", row.unwrap().unwrap().message, note.text)
             }
             other => format!("{other:?}: {}", note.text),
@@ -94,11 +101,20 @@ impl Tab {
 
     /// It is an excerpt if there is a query.
     fn save(&self, query: &str) -> String {
-        let investigation =
-            Investigation { query: query.to_owned(), title: self.desk().title, ..Investigation::default() };
+        let investigation = Investigation {
+            query: query.to_owned(),
+            title: self.desk().title,
+            ..Investigation::default()
+        };
         let (notes, scope) = (self.placed(), self.engine.scope());
         self.engine
-            .write_report(&Order { investigation, notes, scope, excerpt: !query.is_empty(), redaction: None })
+            .write_report(&Order {
+                investigation,
+                notes,
+                scope,
+                excerpt: !query.is_empty(),
+                redaction: None,
+            })
             .unwrap()
     }
 }
@@ -116,10 +132,14 @@ const NONE: [&str; 0] = [];
 #[test]
 fn a_note_follows_its_log_and_no_other() {
     let browser = Rc::default();
-    let (monday, tuesday) = (with_banner(&log(&["lit", "burnt"])), with_banner(&log(&["cold", "raw"])));
+    let (monday, tuesday) =
+        (with_banner(&log(&["lit", "burnt"])), with_banner(&log(&["cold", "raw"])));
     open(&browser, &[("oven.log", &monday)]).note("burnt", "why?");
     assert_eq!(open(&browser, &[("oven.log", &tuesday)]).notes(), NONE);
-    assert_eq!(open(&browser, &[("oven.log", &tuesday), ("renamed.log", &monday)]).notes(), ["burnt: why?"]);
+    assert_eq!(
+        open(&browser, &[("oven.log", &tuesday), ("renamed.log", &monday)]).notes(),
+        ["burnt: why?"]
+    );
     assert_eq!(open(&browser, &[("a.log", &monday), ("b.log", &monday)]).notes(), ["burnt: why?"]);
 }
 
@@ -139,7 +159,10 @@ fn a_small_log_keeps_its_notes_and_title_as_it_grows() {
     first.note("burnt", "why?");
     first.change(|desk| desk.title = "Smoke".to_owned());
     let grown = open(&browser, &[("a.log", &whole)]);
-    assert_eq!((grown.notes(), &*grown.desk().title), (vec!["burnt to a crisp: why?".to_owned()], "Smoke"));
+    assert_eq!(
+        (grown.notes(), &*grown.desk().title),
+        (vec!["burnt to a crisp: why?".to_owned()], "Smoke")
+    );
     grown.change(|desk| desk.title = "Fire".to_owned());
     assert_eq!((&*grown.desk().title, grown.desk().also_written.len()), ("Fire", 0));
 }
@@ -192,7 +215,8 @@ fn logs_that_are_opened_together_keep_their_own_titles() {
     let both = open(&browser, &[oven, mill]);
     assert_eq!((&*both.desk().title, both.desk().also_written), ("Smoke", vec!["Dust".to_owned()]));
     both.change(|desk| desk.title = "A bad day".to_owned());
-    let titles = [&[oven][..], &[mill], &[mill, oven]].map(|files| open(&browser, files).desk().title);
+    let titles =
+        [&[oven][..], &[mill], &[mill, oven]].map(|files| open(&browser, files).desk().title);
     assert_eq!(titles, ["Smoke", "Dust", "A bad day"]);
 }
 
@@ -217,13 +241,18 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
     assert_eq!(reloaded.desk().title, "Answered");
 
     let reply = reloaded.save("");
-    for files in
-        [[("report.html", &*report), ("reply.html", &*reply)], [("reply.html", &*reply), ("report.html", &*report)]]
-    {
+    for files in [
+        [("report.html", &*report), ("reply.html", &*reply)],
+        [("reply.html", &*reply), ("report.html", &*report)],
+    ] {
         let both = open(&author, &files);
         assert_eq!(both.notes(), ["lit: same", "smoke: new", "burnt: doomed", "aired: added"]);
         assert_eq!(
-            (&*both.desk().title, both.engine.rows("source=a.log").len(), both.engine.rows("").len()),
+            (
+                &*both.desk().title,
+                both.engine.rows("source=a.log").len(),
+                both.engine.rows("").len()
+            ),
             ("Answered", 4, 4)
         );
         block_on(both.engine.0.loader.remove(&[SourceId::default()]));
@@ -234,15 +263,25 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
 #[test]
 fn notes_on_what_a_report_leaves_out_stay_out() {
     let browser = Rc::default();
-    let tab = open(&browser, &[("oven.log", &log(&["lit", "burnt"])), ("private.log", &log(&["paid", "burnt"]))]);
+    let tab = open(
+        &browser,
+        &[("oven.log", &log(&["lit", "burnt"])), ("private.log", &log(&["paid", "burnt"]))],
+    );
     tab.note("source=oven.log burnt", "kept");
     tab.note("lit", "filtered");
     tab.note("source=private.log burnt", "removed");
-    let first_second = tab.engine.scope().span().map(|span| Span::new(span.start, span.start + 1)).unwrap();
-    tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &Subject::Range(first_second), "early".to_owned());
+    let first_second =
+        tab.engine.scope().span().map(|span| Span::new(span.start, span.start + 1)).unwrap();
+    tab.notebook.add_note(
+        &tab.engine.0.snapshot(),
+        "r".to_owned(),
+        &Subject::Range(first_second),
+        "early".to_owned(),
+    );
     block_on(tab.engine.0.loader.remove(&[SourceId { file: 1, member: 0 }]));
     let words = |query| {
-        ["kept", "filtered", "removed", "private", "early"].map(|word| unpacked(&tab.save(query)).contains(word))
+        ["kept", "filtered", "removed", "private", "early"]
+            .map(|word| unpacked(&tab.save(query)).contains(word))
     };
     assert_eq!(words("burnt"), [true, false, false, false, false]);
     assert_eq!(words(""), [true, true, false, false, true]);
@@ -253,8 +292,10 @@ fn notes_on_what_a_report_leaves_out_stay_out() {
 /// Each fixture is what the page stored for `example/etcd.log`, in one version of the format.
 #[test]
 fn every_stored_format_opens_whole() {
-    let fixtures =
-        [include_str!("../../../tests/fixtures/notes-1.json"), include_str!("../../../tests/fixtures/notes-2.json")];
+    let fixtures = [
+        include_str!("../../../tests/fixtures/notes-1.json"),
+        include_str!("../../../tests/fixtures/notes-2.json"),
+    ];
     for stored in fixtures {
         let browser = Rc::new(Browser(RefCell::new(serde_json::from_str(stored).unwrap())));
         let etcd = [("renamed.log", include_str!("../../../example/etcd.log"))];
@@ -270,8 +311,10 @@ fn every_stored_format_opens_whole() {
 
 #[test]
 fn a_note_of_the_first_release_goes_to_the_log_that_has_its_time() {
-    let (monday, tuesday) =
-        (with_banner(&log(&["lit", "burnt"])), with_banner(&(klog('I', 7, "cold") + &klog('I', 8, "raw"))));
+    let (monday, tuesday) = (
+        with_banner(&log(&["lit", "burnt"])),
+        with_banner(&(klog('I', 7, "cold") + &klog('I', 8, "raw"))),
+    );
     let browser = Rc::new(Browser::default());
     let source = &open(&browser, &[("a.log", &monday)]).engine.0.snapshot().sources[0].clone();
     let on = format!(

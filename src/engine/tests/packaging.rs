@@ -11,7 +11,16 @@ const TIME: &str = "2025-03-07T09:15:30.000000000Z";
 fn records(bytes: &[u8]) -> Vec<Value> {
     let rows = Engine::open(&[("unnamed", bytes)]).rows("");
     rows.iter()
-        .map(|row| json!([row["time"], row["level"], row["message"], row["duration"], row["raw"], row["steps"]]))
+        .map(|row| {
+            json!([
+                row["time"],
+                row["level"],
+                row["message"],
+                row["duration"],
+                row["raw"],
+                row["steps"]
+            ])
+        })
         .collect()
 }
 
@@ -24,12 +33,16 @@ fn halves(line: &str) -> (&str, &str) {
 }
 
 pub fn cri(log: &str) -> String {
-    wrap(log, |line| format!("{TIME} stderr P {}\n{TIME} stderr F {}", halves(line).0, halves(line).1))
+    wrap(log, |line| {
+        format!("{TIME} stderr P {}\n{TIME} stderr F {}", halves(line).0, halves(line).1)
+    })
 }
 
 fn docker(log: &str) -> String {
     let piece = |text: String| json!({ "log": text, "stream": "stderr", "time": TIME });
-    wrap(log, |line| format!("{}\n{}", piece(halves(line).0.to_owned()), piece(format!("{}\n", halves(line).1))))
+    wrap(log, |line| {
+        format!("{}\n{}", piece(halves(line).0.to_owned()), piece(format!("{}\n", halves(line).1)))
+    })
 }
 
 fn through<W: Write>(mut writer: W, bytes: &[u8]) -> W {
@@ -38,7 +51,9 @@ fn through<W: Write>(mut writer: W, bytes: &[u8]) -> W {
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
-    through(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()), bytes).finish().unwrap()
+    through(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()), bytes)
+        .finish()
+        .unwrap()
 }
 
 fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -60,8 +75,11 @@ fn zip(name: &str, bytes: &[u8]) -> Vec<u8> {
 fn assert_same(log: &str, variants: Vec<(&str, Vec<u8>)>) {
     let clean = records(log.as_bytes());
     assert_eq!(clean.len(), 30);
-    let wrong: Vec<_> =
-        variants.into_iter().filter(|(_, bytes)| records(bytes) != clean).map(|(name, _)| name).collect();
+    let wrong: Vec<_> = variants
+        .into_iter()
+        .filter(|(_, bytes)| records(bytes) != clean)
+        .map(|(name, _)| name)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:?}");
 }
 
@@ -69,7 +87,9 @@ fn assert_same(log: &str, variants: Vec<(&str, Vec<u8>)>) {
 fn packing_changes_nothing() {
     let log = logs::mixed(6);
     let (bytes, (first, second)) = (log.as_bytes(), log.as_bytes().split_at(700));
-    let zstd = |bytes| ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest);
+    let zstd = |bytes| {
+        ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
+    };
     assert_same(&log, vec![
         ("gzip", [gzip(first), gzip(second)].concat()),
         ("zstd", [zstd(first), zstd(second)].concat()),
@@ -85,19 +105,30 @@ fn packing_changes_nothing() {
 #[test]
 fn encoding_changes_nothing() {
     let log = logs::mixed(6);
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     assert_same(
         &log,
         vec![
             ("bom", format!("\u{feff}{log}").into()),
-            ("utf-16le", utf16(&format!("\u{feff}{}", log.replace('\n', "\r\n")), u16::to_le_bytes)),
+            (
+                "utf-16le",
+                utf16(&format!("\u{feff}{}", log.replace('\n', "\r\n")), u16::to_le_bytes),
+            ),
             ("utf-16be", utf16(&log, u16::to_be_bytes)),
             ("windows-1252", log.chars().map(|c| c as u8).collect()),
             ("crlf", log.replace('\n', "\r\n").into()),
             ("cr", log.replace('\n', "\r").into()),
             ("no last newline", log.trim_end().into()),
-            ("nul", format!("{}{}", "\0".repeat(5000), log.replacen("\nW", "\n\0\0\0\0W", 1)).into()),
-            ("colour", wrap(&log, |line| format!("\x1b[32m{}\x1b[0m{}", halves(line).0, halves(line).1)).into()),
+            (
+                "nul",
+                format!("{}{}", "\0".repeat(5000), log.replacen("\nW", "\n\0\0\0\0W", 1)).into(),
+            ),
+            (
+                "colour",
+                wrap(&log, |line| format!("\x1b[32m{}\x1b[0m{}", halves(line).0, halves(line).1))
+                    .into(),
+            ),
         ],
     );
 }
@@ -106,8 +137,10 @@ fn encoding_changes_nothing() {
 fn wrapping_changes_nothing() {
     let log = logs::mixed(6);
     let prefixed = |prefix: &str| wrap(&log, |line| format!("{prefix}{line}")).into_bytes();
-    let events: Vec<Value> =
-        log.lines().map(|line| json!({ "timestamp": 1_741_338_930_000_u64, "message": line })).collect();
+    let events: Vec<Value> = log
+        .lines()
+        .map(|line| json!({ "timestamp": 1_741_338_930_000_u64, "message": line }))
+        .collect();
     assert_same(
         &log,
         vec![
@@ -148,15 +181,23 @@ fn sterns_own_lines_give_it_away() {
 
 #[test]
 fn json_documents_and_lost_newlines_are_split_into_records() {
-    let objects: Vec<Value> =
-        (10..13).map(|second| json!({ "time": format!("2025-03-07T09:15:{second}Z"), "msg": "a [b] }" })).collect();
+    let objects: Vec<Value> = (10..13)
+        .map(|second| json!({ "time": format!("2025-03-07T09:15:{second}Z"), "msg": "a [b] }" }))
+        .collect();
     let lines: String = objects.iter().map(|object| format!("{object}\n")).collect();
-    for text in [serde_json::to_string_pretty(&objects).unwrap(), json!(objects).to_string(), lines.replace('\n', "")] {
+    for text in [
+        serde_json::to_string_pretty(&objects).unwrap(),
+        json!(objects).to_string(),
+        lines.replace('\n', ""),
+    ] {
         assert_eq!(records(text.as_bytes()), records(lines.as_bytes()), "{text}");
     }
     let flat = logs::mixed(6).split_whitespace().collect::<Vec<_>>().join(" ");
     let query = "| stats count(), max(duration) by level";
-    assert_eq!(Engine::open(&[("a", flat)]).rows(query), Engine::open(&[("a", logs::mixed(6))]).rows(query));
+    assert_eq!(
+        Engine::open(&[("a", flat)]).rows(query),
+        Engine::open(&[("a", logs::mixed(6))]).rows(query)
+    );
 }
 
 #[test]
@@ -164,7 +205,8 @@ fn bad_input_names_its_cause_and_costs_nothing_else() {
     let log = logs::mixed(300);
     let (packed, zipped) = (gzip(log.as_bytes()), zip("a.log", log.as_bytes()));
     let deep = (0..10).fold(b"a\n".to_vec(), |inner, _| gzip(&inner));
-    let noise: Vec<u8> = (0..9000_u64).map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as u8).collect();
+    let noise: Vec<u8> =
+        (0..9000_u64).map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as u8).collect();
     let braces = "{\"a\":".repeat(200_000).into_bytes();
     let files: [(&str, &[u8]); 6] = [
         ("empty", b""),
@@ -177,8 +219,14 @@ fn bad_input_names_its_cause_and_costs_nothing_else() {
     let sources = Engine::open(&files).sources();
     let text = |at: usize, key: &str| sources[at][key].to_string();
     assert_eq!(sources[0]["error"], "empty cannot be read: it is empty.");
-    assert!(text(1, "error").contains("binary") && text(2, "error").contains("8 levels"), "{sources:?}");
-    assert!(text(3, "warnings").contains("truncated") && sources[3]["records"].as_u64() > Some(100), "{sources:?}");
+    assert!(
+        text(1, "error").contains("binary") && text(2, "error").contains("8 levels"),
+        "{sources:?}"
+    );
+    assert!(
+        text(3, "warnings").contains("truncated") && sources[3]["records"].as_u64() > Some(100),
+        "{sources:?}"
+    );
     assert!(sources[4]["records"] == 1500 && text(5, "error").contains("truncated"), "{sources:?}");
     assert_eq!(sources[6]["records"], 1);
 }
@@ -186,8 +234,12 @@ fn bad_input_names_its_cause_and_costs_nothing_else() {
 #[test]
 fn haproxys_notices_are_records_of_their_own() {
     let request = r#"10.0.0.9:4711 [07/Mar/2025:09:15:02.250] shop ovens/a 0/0/1/9/9 200 2 - - ---- 1/1/1/1/0 0/0 "GET / HTTP/1.1""#;
-    let log = format!("{request}\nServer ovens/a is DOWN\nbackend ovens has no server available!\n{request}\n");
-    for log in [wrap(&log, |line| format!("Mar  7 09:15:02 gate haproxy[7]: {line}")), cri(&log), log] {
+    let log = format!(
+        "{request}\nServer ovens/a is DOWN\nbackend ovens has no server available!\n{request}\n"
+    );
+    for log in
+        [wrap(&log, |line| format!("Mar  7 09:15:02 gate haproxy[7]: {line}")), cri(&log), log]
+    {
         assert_eq!(records(log.as_bytes()).len(), 4, "{log}");
     }
 }

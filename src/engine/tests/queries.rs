@@ -36,32 +36,41 @@ fn filters() -> impl Strategy<Value = Naive> {
         (0..4_u64).prop_map(|n| naive(format!("tries!={n}"), move |row| row["fields"]["tries"]
             .as_u64()
             .is_some_and(|tries| tries != n))),
-        (0..20_u64).prop_map(|n| naive(format!("attempt<={n}"), move |row| row["fields"]["attempt"]
-            .as_u64()
-            .is_some_and(|attempt| attempt <= n))),
+        (0..20_u64).prop_map(|n| naive(format!("attempt<={n}"), move |row| {
+            row["fields"]["attempt"].as_u64().is_some_and(|attempt| attempt <= n)
+        })),
         (0..4_u64).prop_map(|n| naive(format!("duration>{n}s"), move |row| row["duration"]
             .as_u64()
             .is_some_and(|millis| millis > n * 1000))),
         Just(naive("level>=warn", |row| row["level"] != "info")),
         Just(naive("verb=(GET,PUT)", |row| row["fields"]["verb"] == "GET")),
-        Just(naive("loaf=*e-1*", |row| row["fields"]["loaf"].as_str().is_some_and(|loaf| loaf.contains("e-1")))),
+        Just(naive("loaf=*e-1*", |row| row["fields"]["loaf"]
+            .as_str()
+            .is_some_and(|loaf| loaf.contains("e-1")))),
         Just(naive("loaf~\"^s\"", |row| row["fields"]["loaf"] == "spelt")),
     ];
     leaf.prop_recursive(3, 12, 2, |inner| {
         prop_oneof![
             inner.clone().prop_map(|a| naive(format!("-({})", a.0), move |row| !a.1(row))),
             (inner.clone(), inner.clone())
-                .prop_map(|(a, b)| naive(format!("({} {})", a.0, b.0), move |row| a.1(row) && b.1(row))),
+                .prop_map(
+                    |(a, b)| naive(format!("({} {})", a.0, b.0), move |row| a.1(row) && b.1(row))
+                ),
             (inner.clone(), inner)
-                .prop_map(|(a, b)| naive(format!("({} OR {})", a.0, b.0), move |row| a.1(row) || b.1(row))),
+                .prop_map(|(a, b)| naive(format!("({} OR {})", a.0, b.0), move |row| a.1(row)
+                    || b.1(row))),
         ]
     })
 }
 
 #[test]
 fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
-    let engine =
-        Engine::with(&[("a", logs::mixed(20))], Options { block_bytes: 1024, ..Options::default() }, 3, usize::MAX);
+    let engine = Engine::with(
+        &[("a", logs::mixed(20))],
+        Options { block_bytes: 1024, ..Options::default() },
+        3,
+        usize::MAX,
+    );
     let all = engine.rows("");
     let config = ProptestConfig {
         cases: 100,
@@ -106,9 +115,13 @@ fn the_references_examples_give_what_it_says() {
 
 #[test]
 fn errors_point_at_their_place() {
-    for (query, place) in
-        [("a (b", "("), ("level=loud", "loud"), ("a | stast", "stast"), ("~\"(\"", "\"(\""), ("| top a | sort b", "b")]
-    {
+    for (query, place) in [
+        ("a (b", "("),
+        ("level=loud", "loud"),
+        ("a | stast", "stast"),
+        ("~\"(\"", "\"(\""),
+        ("| top a | sort b", "b"),
+    ] {
         assert_eq!(&query[Query::parse(query).unwrap_err().span.unwrap()], place);
     }
     let answer = Engine::open(&[("a", logs::mixed(1))]).text("vreb=GET", Shape::Json).unwrap();
@@ -124,16 +137,24 @@ fn a_patterns_variables_can_be_extracted() {
 
 #[test]
 fn too_many_groups_is_an_error_and_never_a_wrong_count() {
-    let log: String = (0..=crate::engine::base::limits::GROUPS).map(|at| format!("{at}\n")).collect();
+    let log: String =
+        (0..=crate::engine::base::limits::GROUPS).map(|at| format!("{at}\n")).collect();
     assert!(
-        Engine::open(&[("a", log)]).text("| top line", Shape::Json).unwrap_err().message.contains("200,000 groups")
+        Engine::open(&[("a", log)])
+            .text("| top line", Shape::Json)
+            .unwrap_err()
+            .message
+            .contains("200,000 groups")
     );
 }
 
 #[test]
 fn csv_cells_that_a_spreadsheet_would_run_stay_text() {
     let engine = Engine::open(&[("a", "{\"msg\":\"=SUM(A1)\",\"n\":-1}")]);
-    assert_eq!(engine.text("| fields message, n", Shape::Csv).unwrap(), "message,n\r\n'=SUM(A1),-1\r\n");
+    assert_eq!(
+        engine.text("| fields message, n", Shape::Csv).unwrap(),
+        "message,n\r\n'=SUM(A1),-1\r\n"
+    );
 }
 
 proptest! {

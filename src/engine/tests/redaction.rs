@@ -7,7 +7,15 @@ use crate::engine::session::report::Order;
 
 fn save(engine: &Engine, investigation: Investigation, excerpt: bool) -> String {
     let redaction = Redaction::new(1, []).ok();
-    engine.write_report(&Order { investigation, notes: Vec::new(), scope: engine.scope(), excerpt, redaction }).unwrap()
+    engine
+        .write_report(&Order {
+            investigation,
+            notes: Vec::new(),
+            scope: engine.scope(),
+            excerpt,
+            redaction,
+        })
+        .unwrap()
 }
 
 fn searching(query: &str) -> Investigation {
@@ -34,14 +42,23 @@ fn a_value_that_is_replaced_anywhere_is_replaced_everywhere() {
     assert_gone(&html, &["q81xk"]);
     let opened = Engine::open(&[("report", html)]);
     let saved = &opened.0.snapshot().reports[0].investigation;
-    assert_eq!((opened.rows(&saved.query).len(), saved.highlights.len(), saved.tags.len()), (1, 2, 0));
+    assert_eq!(
+        (opened.rows(&saved.query).len(), saved.highlights.len(), saved.tags.len()),
+        (1, 2, 0)
+    );
 }
 
 #[test]
 fn a_title_is_clipped_only_after_it_is_redacted() {
     for padding in [100, 110, 120, 250, 260] {
-        let log =
-            klog('F', 1, &format!("{} dial postgres://ann:Zq81xkw7Zq81xkw7Zq81xkw7@db/shop", "x".repeat(padding)));
+        let log = klog(
+            'F',
+            1,
+            &format!(
+                "{} dial postgres://ann:Zq81xkw7Zq81xkw7Zq81xkw7@db/shop",
+                "x".repeat(padding)
+            ),
+        );
         let html = save(&Engine::open(&[("a.log", log)]), Investigation::default(), false);
         assert!(html.contains("crashed"));
         assert_gone(&html, &["Zq8"]);
@@ -58,13 +75,17 @@ fn the_columns_of_a_table_are_redacted_by_their_names() {
     let html = save(&Engine::open(&[("a.csv", rows.join("\n"))]), Investigation::default(), false);
     assert_gone(&html, &["fish", ",k1", "tulips", "Zq81xkw7", "Xy77abc"]);
     let opened = Engine::open(&[("report", html)]);
-    assert_eq!(opened.rows("password=secret-* api_key=secret-* user=(ann,bob) status=(200,500)").len(), 2);
+    assert_eq!(
+        opened.rows("password=secret-* api_key=secret-* user=(ann,bob) status=(200,500)").len(),
+        2
+    );
 }
 
 #[test]
 fn a_redacted_report_opens_on_the_records_that_its_author_saw() {
     let line = |at: u32| {
-        let password = if at.is_multiple_of(4) { format!(" password=tulip{at}x") } else { String::new() };
+        let password =
+            if at.is_multiple_of(4) { format!(" password=tulip{at}x") } else { String::new() };
         let (network, session) = (at % 2, ["aa11bb22", "cc33dd44", "ee55ff66"][at as usize % 3]);
         format!(
             "time=2025-03-07T09:15:{at:02}Z msg=served client=192.168.{network}.{at} session_id={session} n={at}{password}\n"
@@ -88,7 +109,8 @@ fn a_redacted_report_opens_on_the_records_that_its_author_saw() {
     ];
     let summarise = |engine: &Engine, query: &str| {
         let rows = engine.rows(query).into_iter();
-        let mut rows: Vec<_> = rows.map(|row| format!("{} {} {}", row["record"], row["count"], row["part"])).collect();
+        let mut rows: Vec<_> =
+            rows.map(|row| format!("{} {} {}", row["record"], row["count"], row["part"])).collect();
         rows.sort();
         rows
     };
@@ -98,19 +120,34 @@ fn a_redacted_report_opens_on_the_records_that_its_author_saw() {
         let opened = Engine::open(&[("report", html)]);
         let saved = &opened.0.snapshot().reports[0].investigation;
         assert!(!summarise(&engine, query).is_empty());
-        assert_eq!(summarise(&opened, &saved.query), summarise(&engine, query), "{query} became {}", saved.query);
-        let is_exact =
-            ["password=*", "session_id=(", "-client", "| sort -n"].iter().any(|start| query.starts_with(start));
+        assert_eq!(
+            summarise(&opened, &saved.query),
+            summarise(&engine, query),
+            "{query} became {}",
+            saved.query
+        );
+        let is_exact = ["password=*", "session_id=(", "-client", "| sort -n"]
+            .iter()
+            .any(|start| query.starts_with(start));
         assert!(!is_exact || saved.tags.is_empty(), "{query} became {}", saved.query);
     }
 }
 
 #[test]
 fn a_pinned_chart_counts_the_same_in_the_report() {
-    let log: String = (1..9).map(|at| klog('I', at, &format!("\"Served\" client=\"10.1.{}.7\"", at % 4))).collect();
+    let log: String = (1..9)
+        .map(|at| klog('I', at, &format!("\"Served\" client=\"10.1.{}.7\"", at % 4)))
+        .collect();
     let pinned = vec!["| stats share(client=10.1.1.*) as part".to_owned()];
-    let html = save(&Engine::open(&[("a.log", log)]), Investigation { pinned, ..Investigation::default() }, false);
+    let html = save(
+        &Engine::open(&[("a.log", log)]),
+        Investigation { pinned, ..Investigation::default() },
+        false,
+    );
     assert_gone(&html, &["10.1."]);
     let opened = Engine::open(&[("report", html)]);
-    assert_eq!(opened.rows(&opened.0.snapshot().reports[0].investigation.pinned[0])[0]["part"], 0.25);
+    assert_eq!(
+        opened.rows(&opened.0.snapshot().reports[0].investigation.pinned[0])[0]["part"],
+        0.25
+    );
 }

@@ -17,7 +17,9 @@ fn save(engine: &Engine, investigation: Investigation, redact: bool) -> String {
 /// The report, and everything that is compressed in it.
 pub fn unpacked(html: &str) -> String {
     let mut text = html.to_owned();
-    for part in html.lines().filter_map(|line| base64::engine::general_purpose::STANDARD.decode(line).ok()) {
+    for part in
+        html.lines().filter_map(|line| base64::engine::general_purpose::STANDARD.decode(line).ok())
+    {
         flate2::read::GzDecoder::new(&part[..]).read_to_string(&mut text).unwrap();
     }
     text
@@ -33,7 +35,11 @@ fn kept_records_keep_their_numbers_times_and_labels() {
         ("b.log", wrapped_plain),
     ]);
     for query in ["", "cold OR trace=*"] {
-        let html = save(&engine, Investigation { query: query.to_owned(), ..Investigation::default() }, false);
+        let html = save(
+            &engine,
+            Investigation { query: query.to_owned(), ..Investigation::default() },
+            false,
+        );
         assert_eq!(Engine::open(&[("report.html", &html)]).rows(""), engine.rows(query));
         assert_eq!(
             (unpacked(&html).contains("sticky"), html.contains("excerpt")),
@@ -47,22 +53,46 @@ fn redacted_text_is_nowhere_and_markup_stays_text() {
     let log = logs::klog('F', 1, "<img src=x> login from 10.9.8.7 password=hunter2 took=3s");
     let engine = Engine::open(&[("10.9.8.7.log", log)]);
     let on = Anchor::Record { source: "10.9.8.7.log".to_owned(), record: 1, line: 1, time: None };
-    let note =
-        Note { id: "a".to_owned(), revision: 0, on, quote: String::new(), text: "</script>ann@example.com".to_owned() };
-    let notes = vec![PlacedNote { note, placed: Placed::OnRecord(RecordId { record: 1, ..RecordId::default() }) }];
-    let investigation =
-        Investigation { title: "<b>10.9.8.7".to_owned(), query: "10.9.8.7".to_owned(), ..Investigation::default() };
+    let note = Note {
+        id: "a".to_owned(),
+        revision: 0,
+        on,
+        quote: String::new(),
+        text: "</script>ann@example.com".to_owned(),
+    };
+    let notes = vec![PlacedNote {
+        note,
+        placed: Placed::OnRecord(RecordId { record: 1, ..RecordId::default() }),
+    }];
+    let investigation = Investigation {
+        title: "<b>10.9.8.7".to_owned(),
+        query: "10.9.8.7".to_owned(),
+        ..Investigation::default()
+    };
     let redaction = Redaction::new(1, []).ok();
-    let html =
-        engine.write_report(&Order { investigation, notes, scope: engine.scope(), excerpt: true, redaction }).unwrap();
+    let html = engine
+        .write_report(&Order {
+            investigation,
+            notes,
+            scope: engine.scope(),
+            excerpt: true,
+            redaction,
+        })
+        .unwrap();
     assert!(html.contains("&#60;/script&#62;email-"));
     assert!(
         ["10.9.8.7", "hunter2", "ann@"].iter().all(|secret| !unpacked(&html).contains(secret)),
         "{}",
         unpacked(&html)
     );
-    assert_eq!((html.matches("</script>").count(), html.contains("<img"), html.contains("<b>ip")), (1, false, false));
-    assert_eq!(Engine::open(&[("r", html)]).rows("| fields time, duration"), engine.rows("| fields time, duration"));
+    assert_eq!(
+        (html.matches("</script>").count(), html.contains("<img"), html.contains("<b>ip")),
+        (1, false, false)
+    );
+    assert_eq!(
+        Engine::open(&[("r", html)]).rows("| fields time, duration"),
+        engine.rows("| fields time, duration")
+    );
 }
 
 #[test]
@@ -75,9 +105,14 @@ fn format_1_opens_whole_and_damage_is_named() {
         .collect();
     assert_eq!(engine.rows(""), expected);
     let saved = &engine.0.snapshot().reports[0].investigation;
-    assert_eq!((&*saved.title, saved.notes.len(), saved.pinned.len(), saved.range.is_some()), ("Format 1", 2, 1, true));
+    assert_eq!(
+        (&*saved.title, saved.notes.len(), saved.pinned.len(), saved.range.is_some()),
+        ("Format 1", 2, 1, true)
+    );
 
-    let error = |text: &str| Engine::open(&[("report", text)]).sources().last().unwrap()["error"].to_string();
+    let error = |text: &str| {
+        Engine::open(&[("report", text)]).sources().last().unwrap()["error"].to_string()
+    };
     assert!(error(&data[..data.len() - 40]).contains("damaged"));
     assert!(error(&data.replacen("report 1", "report 2", 1)).contains("newer"));
 }

@@ -11,7 +11,11 @@ use crate::engine::session::Options;
 fn awkward_logs() -> Vec<String> {
     let mixed = logs::mixed(25);
     let new_year = (0..150).map(|at| {
-        format!("{} 23:00:{:02} ferry gate[1]: ramp {at}\n", if at < 70 { "Dec 31" } else { "Jan  1" }, at % 60)
+        format!(
+            "{} 23:00:{:02} ferry gate[1]: ramp {at}\n",
+            if at < 70 { "Dec 31" } else { "Jan  1" },
+            at % 60
+        )
     });
     let stacks = (0..40).map(|at| {
         format!("2025-03-07 09:15:{at:02},004 ERROR boom\r\nTraceback:\r\n  File \"a\"\r\n\r\nKeyError: {at}\r\n")
@@ -54,7 +58,10 @@ fn an_overlong_record_is_cut_and_nothing_is_lost() {
     let engine = Engine::open(&[("long.log", &log)]);
     assert!(engine.sources()[0]["warnings"][0].as_str().unwrap().contains("longer than 16 MiB"));
     let text = engine.text("", crate::engine::output::Shape::Raw).unwrap();
-    assert_eq!((text.matches('x').count(), text.ends_with("after\n")), (2 * RECORD_BYTES + 99, true));
+    assert_eq!(
+        (text.matches('x').count(), text.ends_with("after\n")),
+        (2 * RECORD_BYTES + 99, true)
+    );
 }
 
 #[test]
@@ -62,7 +69,9 @@ fn any_row_of_many_overlapping_sources_is_found() {
     const SOURCES: u64 = 12;
     let log = |source: u64| -> String {
         (0..9000)
-            .map(|at| format!("{{\"ts\":{},\"msg\":\"a\"}}\n", 1_741_338_902_000 + at * SOURCES + source))
+            .map(|at| {
+                format!("{{\"ts\":{},\"msg\":\"a\"}}\n", 1_741_338_902_000 + at * SOURCES + source)
+            })
             .collect()
     };
     let files: Vec<_> = (0..SOURCES).map(|source| ("a.log", log(source))).collect();
@@ -70,7 +79,9 @@ fn any_row_of_many_overlapping_sources_is_found() {
     let view = block_on(engine.0.view(&engine.scope(), &Query::default())).unwrap();
     for start in [0, 6755, 50_001, view.total - 40] {
         let hits = block_on(view.hits(&engine.0, start..start + 40)).unwrap();
-        let rows = hits.iter().map(|hit| (hit.key.id.record - 1) * SOURCES + u64::from(hit.key.id.source.file));
+        let rows = hits
+            .iter()
+            .map(|hit| (hit.key.id.record - 1) * SOURCES + u64::from(hit.key.id.source.file));
         assert_eq!(rows.collect::<Vec<_>>(), Vec::from_iter(start..start + 40));
         assert_eq!(block_on(view.rank(&engine.0, &hits[7].key)).unwrap(), start + 7);
     }

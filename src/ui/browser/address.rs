@@ -10,18 +10,27 @@ use crate::engine::query::Search;
 pub fn read() -> Search {
     let hash = window().location().hash().unwrap_or_default();
     let part = |name: &str| {
-        hash.trim_start_matches('#').split('&').find_map(|part| part.strip_prefix(name)?.strip_prefix('='))
+        hash.trim_start_matches('#')
+            .split('&')
+            .find_map(|part| part.strip_prefix(name)?.strip_prefix('='))
     };
-    let decode = |text: &str| decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
+    let decode =
+        |text: &str| decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
     let time = |name| parse_instant(&decode(part(name)?), Zone::UTC);
     let (from, to) = (time("from"), time("to"));
     let range = from.or(to).map(|_| Span::new(from.unwrap_or(i64::MIN), to.unwrap_or(UNTIMED)));
-    Search { query: part("q").map(|query| decode(&query.replace('+', " "))).unwrap_or_default(), range }
+    Search {
+        query: part("q").map(|query| decode(&query.replace('+', " "))).unwrap_or_default(),
+        range,
+    }
 }
 
 pub fn fragment(Search { query, range }: &Search) -> String {
     let query = (!query.is_empty()).then(|| format!("q={}", encode_uri_component(query)));
-    let from = range.filter(|range| range.start > i64::MIN).map(|range| format!("from={}", rfc3339(range.start)));
-    let to = range.filter(|range| range.end < UNTIMED).map(|range| format!("to={}", rfc3339(range.end)));
+    let from = range
+        .filter(|range| range.start > i64::MIN)
+        .map(|range| format!("from={}", rfc3339(range.start)));
+    let to =
+        range.filter(|range| range.end < UNTIMED).map(|range| format!("to={}", rfc3339(range.end)));
     format!("#{}", [query, from, to].into_iter().flatten().collect::<Vec<_>>().join("&"))
 }

@@ -12,13 +12,17 @@ use crate::engine::base::{Error, Result};
 pub struct Download(Array);
 
 fn refused(_: JsValue) -> Error {
-    Error::new("The browser could not hold the file. Narrow the filter or the time range, or use the command line.")
+    Error::new(
+        "The browser could not hold the file. Narrow the filter or the time range, or use the command line.",
+    )
 }
 
 impl Download {
     pub fn write(&self, text: &str) -> Result<()> {
         self.0.push(
-            &Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(text.as_bytes()))).map_err(refused)?.into(),
+            &Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(text.as_bytes())))
+                .map_err(refused)?
+                .into(),
         );
         Ok(())
     }
@@ -27,7 +31,8 @@ impl Download {
         let url = Blob::new_with_blob_sequence(&self.0)
             .and_then(|blob| Url::create_object_url_with_blob(&blob))
             .map_err(refused)?;
-        let link: HtmlAnchorElement = gloo::utils::document().create_element("a").map_err(refused)?.unchecked_into();
+        let link: HtmlAnchorElement =
+            gloo::utils::document().create_element("a").map_err(refused)?.unchecked_into();
         link.set_href(&url);
         link.set_download(name);
         link.click();

@@ -3,7 +3,10 @@
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+use web_sys::{
+    Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry,
+    FileSystemFileEntry,
+};
 
 pub struct Chosen {
     /// With its folders, if it came in one.
@@ -29,7 +32,10 @@ impl Chosen {
 
 pub fn of_list(list: &FileList) -> Vec<Chosen> {
     let path = |file: &File| Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string();
-    (0..list.length()).filter_map(|at| list.get(at)).map(|file| Chosen::of(file.clone(), path(&file))).collect()
+    (0..list.length())
+        .filter_map(|at| list.get(at))
+        .map(|file| Chosen::of(file.clone(), path(&file)))
+        .collect()
 }
 
 /// A transfer can be read only during its event, so that part is done before the future is returned.
@@ -38,7 +44,9 @@ pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Vec<Chosen>>
     for item in (0..items.length()).filter_map(|at| items.get(at)) {
         match item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory) {
             Some(folder) => entries.push(folder),
-            None => chosen.extend(item.get_as_file().ok().flatten().map(|file| Chosen::of(file, None))),
+            None => {
+                chosen.extend(item.get_as_file().ok().flatten().map(|file| Chosen::of(file, None)))
+            }
         }
     }
     async move {
@@ -48,7 +56,9 @@ pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Vec<Chosen>>
                 entries.extend(children(entry.unchecked_into()).await);
             } else {
                 let file = call(&mut |done, failed| {
-                    entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed)
+                    entry
+                        .unchecked_ref::<FileSystemFileEntry>()
+                        .file_with_callback_and_callback(done, failed)
                 })
                 .await;
                 chosen.extend(file.map(|file| Chosen::of(file.unchecked_into(), Some(path))));
@@ -66,10 +76,11 @@ async fn call(start: &mut dyn FnMut(&Function, &Function)) -> Option<JsValue> {
 async fn children(folder: FileSystemDirectoryEntry) -> Vec<FileSystemEntry> {
     let (reader, mut children) = (folder.create_reader(), Vec::new());
     // Entries come in batches, until an empty one.
-    while let Some(batch) = call(&mut |done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed))
-        .await
-        .map(Array::unchecked_from_js)
-        .filter(|batch: &Array| batch.length() > 0)
+    while let Some(batch) =
+        call(&mut |done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed))
+            .await
+            .map(Array::unchecked_from_js)
+            .filter(|batch: &Array| batch.length() > 0)
     {
         children.extend(batch.iter().map(JsCast::unchecked_into));
     }

@@ -30,9 +30,15 @@ impl Entries {
     }
 
     fn write(&self, is_new_entry: bool, address: Option<&str>) {
-        let write = if is_new_entry { History::push_state_with_url } else { History::replace_state_with_url };
+        let write = if is_new_entry {
+            History::push_state_with_url
+        } else {
+            History::replace_state_with_url
+        };
         // A browser refuses when this is done very often. The page works without it.
-        let _ = window().history().and_then(|history| write(&history, &self.key.as_str().into(), "", address));
+        let _ = window()
+            .history()
+            .and_then(|history| write(&history, &self.key.as_str().into(), "", address));
     }
 }
 
@@ -48,9 +54,14 @@ pub fn use_history(state: &UseReducerHandle<State>, scrolled: &Rc<RefCell<Scroll
         entries
     });
     use_memo((), |()| {
-        let (entries, scrolled, dispatcher) = (entries.clone(), scrolled.clone(), state.dispatcher());
+        let (entries, scrolled, dispatcher) =
+            (entries.clone(), scrolled.clone(), state.dispatcher());
         EventListener::new(&window(), "popstate", move |_| {
-            let key = window().history().and_then(|history| history.state()).ok().and_then(|key| key.as_string());
+            let key = window()
+                .history()
+                .and_then(|history| history.state())
+                .ok()
+                .and_then(|key| key.as_string());
             let known = {
                 let mut entries = entries.borrow_mut();
                 entries.leave_for(key.unwrap_or_else(new_key), &scrolled.borrow());

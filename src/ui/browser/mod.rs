@@ -38,7 +38,12 @@ pub fn element(selector: &str) -> Option<HtmlElement> {
 }
 
 pub fn listen(name: &'static str, handle: impl FnMut(&Event) + 'static) -> EventListener {
-    EventListener::new_with_options(&document(), name, EventListenerOptions::enable_prevent_default(), handle)
+    EventListener::new_with_options(
+        &document(),
+        name,
+        EventListenerOptions::enable_prevent_default(),
+        handle,
+    )
 }
 
 pub fn within(event: &Event, selector: &str) -> Option<Element> {
@@ -56,12 +61,14 @@ pub fn click(selector: &str) {
 /// False where the page is not allowed to.
 pub async fn copy(text: &str) -> bool {
     let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
+    !clipboard.is_undefined()
+        && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }
 
 pub fn random() -> u128 {
     let mut bytes = [0; 16];
-    let filled = window().crypto().and_then(|crypto| crypto.get_random_values_with_u8_array(&mut bytes));
+    let filled =
+        window().crypto().and_then(|crypto| crypto.get_random_values_with_u8_array(&mut bytes));
     wasm_bindgen::UnwrapThrowExt::expect_throw(filled, "every browser has random numbers");
     u128::from_le_bytes(bytes)
 }
@@ -74,7 +81,8 @@ pub fn apply_theme(switch: bool) {
         .flatten()
         .and_then(|style| style.get_property_value("--scheme").ok());
     let other = if scheme.is_some_and(|scheme| scheme.trim() == "dark") { "light" } else { "dark" };
-    if let Some(theme) = if switch { Some(other.to_owned()) } else { storage::get(storage::THEME) } {
+    if let Some(theme) = if switch { Some(other.to_owned()) } else { storage::get(storage::THEME) }
+    {
         let _ = document_element().set_attribute("data-theme", &theme);
         storage::set(storage::THEME, Some(&theme));
     }

@@ -25,7 +25,9 @@ pub fn install(session: Rc<Session>) {
         ("findings", |session, _, _| {
             async move {
                 Ok(json::findings(
-                    &analysis::diagnosis(&session, &session.loaded().await, Priority::Urgent).await?.findings,
+                    &analysis::diagnosis(&session, &session.loaded().await, Priority::Urgent)
+                        .await?
+                        .findings,
                 ))
             }
             .boxed_local()
@@ -48,15 +50,26 @@ pub fn install(session: Rc<Session>) {
 async fn query(session: Rc<Session>, text: JsValue, options: JsValue) -> Result<String> {
     let text = if text.is_undefined() { Some(String::new()) } else { text.as_string() };
     let query = Query::parse(&text.ok_or_else(|| Error::new("The query must be a string."))?)?;
-    let limit = Reflect::get(&options, &"limit".into()).ok().filter(|limit| !limit.is_undefined() && !limit.is_null());
-    let limit = limit.map_or(Some(USUAL_LIMIT), |limit| limit.as_f64()).filter(|limit| *limit >= 0.0);
-    let limit = limit.ok_or_else(|| Error::new("The limit must be a number, and not below zero."))?;
+    let limit = Reflect::get(&options, &"limit".into())
+        .ok()
+        .filter(|limit| !limit.is_undefined() && !limit.is_null());
+    let limit =
+        limit.map_or(Some(USUAL_LIMIT), |limit| limit.as_f64()).filter(|limit| *limit >= 0.0);
+    let limit =
+        limit.ok_or_else(|| Error::new("The limit must be a number, and not below zero."))?;
     let mut answer = String::new();
     let mut collect = |text: &str| {
         answer.push_str(text);
         Ok(())
     };
-    export::write(&session, &Scope::all(session.loaded().await), &query, Shape::Json, Some(limit as u64), &mut collect)
-        .await?;
+    export::write(
+        &session,
+        &Scope::all(session.loaded().await),
+        &query,
+        Shape::Json,
+        Some(limit as u64),
+        &mut collect,
+    )
+    .await?;
     Ok(answer)
 }

@@ -41,7 +41,10 @@ impl Storage for LocalStorage {
     fn keys(&self) -> Vec<String> {
         let stored = local().map(|storage| Object::keys(&storage).to_vec()).unwrap_or_default();
         let refused = self.refused.borrow();
-        let stored = stored.into_iter().filter_map(|key| key.as_string()).filter(|key| !refused.contains_key(key));
+        let stored = stored
+            .into_iter()
+            .filter_map(|key| key.as_string())
+            .filter(|key| !refused.contains_key(key));
         stored.chain(refused.keys().cloned()).collect()
     }
 

@@ -24,6 +24,10 @@ fn follow(event: &Event) -> Option<()> {
     tooltip.set_hidden(text.is_none());
     tooltip.set_text_content(Some(&text?));
     let (below, height) = (pointer.client_y() + 18, tooltip.offset_height());
-    let top = if below + height > document_element().client_height() { pointer.client_y() - height - 8 } else { below };
+    let top = if below + height > document_element().client_height() {
+        pointer.client_y() - height - 8
+    } else {
+        below
+    };
     tooltip.set_attribute("style", &format!("--x:{}px;top:{top}px", pointer.client_x() + 12)).ok()
 }

@@ -18,14 +18,24 @@ pub struct Frame {
 impl Frame {
     /// The values' axis includes zero, and ends on round numbers.
     pub fn new((width, height): (f64, f64), values: impl Iterator<Item = f64>) -> Self {
-        let (least, most) =
-            values.fold((0.0, 0.0), |(least, most): (f64, f64), value| (least.min(value), most.max(value)));
+        let (least, most) = values.fold((0.0, 0.0), |(least, most): (f64, f64), value| {
+            (least.min(value), most.max(value))
+        });
         let rough = (if most > least { most - least } else { 1.0 }) / (height / 55.0).max(2.0);
         let power = 10_f64.powf(rough.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|step| *step >= rough).unwrap_or(rough);
-        let (least, most) = ((least / step).floor() * step, (most / step - 1e-9).ceil().max(1.0) * step);
-        Self { area: Rect { x: LEFT, y: 8.0, width: width - LEFT - 12.0, height: height - 28.0 }, least, most, step }
+        let step = [1.0, 2.0, 5.0, 10.0]
+            .map(|factor| factor * power)
+            .into_iter()
+            .find(|step| *step >= rough)
+            .unwrap_or(rough);
+        let (least, most) =
+            ((least / step).floor() * step, (most / step - 1e-9).ceil().max(1.0) * step);
+        Self {
+            area: Rect { x: LEFT, y: 8.0, width: width - LEFT - 12.0, height: height - 28.0 },
+            least,
+            most,
+            step,
+        }
     }
 
     pub fn x_of(&self, fraction: f64) -> f64 {
@@ -65,7 +75,11 @@ impl Frame {
         values
             .flat_map(|value| {
                 [
-                    svg::line("grid", (self.x_of(0.0), self.y_of(value)), (self.x_of(1.0), self.y_of(value))),
+                    svg::line(
+                        "grid",
+                        (self.x_of(0.0), self.y_of(value)),
+                        (self.x_of(1.0), self.y_of(value)),
+                    ),
                     self.left_label(self.y_of(value), label(value)),
                 ]
             })

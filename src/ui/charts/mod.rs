@@ -41,7 +41,8 @@ pub struct ChartProps {
 pub fn Chart(ChartProps { table, height }: &ChartProps) -> Html {
     let (app, node, shares) = (use_app(), use_node_ref(), use_state(|| false));
     let size = (use_size(&node).0.max(160.0), *height);
-    let keys: Vec<&Field> = table.headings.iter().map_while(|heading| heading.key.as_ref()).collect();
+    let keys: Vec<&Field> =
+        table.headings.iter().map_while(|heading| heading.key.as_ref()).collect();
     let chart = match keys[..] {
         _ if table.rows.is_empty() => span("dim", "No records match."),
         _ if keys.len() == table.headings.len() => Html::default(),
@@ -72,17 +73,25 @@ pub fn Result() -> Html {
         if table.rows.is_empty() {
             return message(
                 "Nothing to count",
-                if table.notes.is_empty() { "No records match.".to_owned() } else { table.notes.join(" ") },
+                if table.notes.is_empty() {
+                    "No records match.".to_owned()
+                } else {
+                    table.notes.join(" ")
+                },
                 Html::default(),
             );
         }
         let pinned = app.state.desk.pinned.contains(&stages);
         let more = if table.rows.len() > MOST_TABLE_ROWS {
-            format!(" The first {} are listed; export them to get all.", format_count(MOST_TABLE_ROWS as u64))
+            format!(
+                " The first {} are listed; export them to get all.",
+                format_count(MOST_TABLE_ROWS as u64)
+            )
         } else {
             String::new()
         };
-        let about = format!("{}.{more} {}", plural(table.rows.len() as u64, "row"), table.notes.join(" "));
+        let about =
+            format!("{}.{more} {}", plural(table.rows.len() as u64, "row"), table.notes.join(" "));
         Html::from_iter([
             group(
                 "div",
@@ -112,8 +121,9 @@ fn refinements(app: &App, table: &Table) -> Html {
         app.act_on(Action::Query).reform(move |value: String| format!("{query} | {stage}{value}"))
     };
     let orders = table.headings.iter().flat_map(|heading| {
-        [("-", "↓"), ("", "↑")]
-            .map(|(sign, arrow)| (format!("{sign}{}", edit::name(&heading.name)), format!("{} {arrow}", heading.name)))
+        [("-", "↓"), ("", "↑")].map(|(sign, arrow)| {
+            (format!("{sign}{}", edit::name(&heading.name)), format!("{} {arrow}", heading.name))
+        })
     });
     let at_least = |heading: &Heading| {
         let filter = add(format!("where {}>=", edit::name(&heading.name)));
@@ -121,7 +131,10 @@ fn refinements(app: &App, table: &Table) -> Html {
             return widgets::prompt("At least", filter);
         }
         // A share is shown as a percentage, so it is asked for as one.
-        widgets::prompt("At least %", filter.reform(|least: String| format!("{}%", least.trim_end_matches(['%', ' ']))))
+        widgets::prompt(
+            "At least %",
+            filter.reform(|least: String| format!("{}%", least.trim_end_matches(['%', ' ']))),
+        )
     };
     let measure = table.headings.iter().find(|heading| heading.key.is_none());
     Html::from_iter([
@@ -182,7 +195,11 @@ fn PinnedChart(PinnedProps { stages }: &PinnedProps) -> Html {
     let app = use_app();
     let table = use_table(&app, app.query.reshape(stages));
     let caption = [
-        button("link code", stages.trim_start_matches(['|', ' ']).to_owned(), app.act(Action::Chart(stages.clone()))),
+        button(
+            "link code",
+            stages.trim_start_matches(['|', ' ']).to_owned(),
+            app.act(Action::Chart(stages.clone())),
+        ),
         Icon::Close.button("Unpin", app.act(Action::TogglePin(stages.clone()))),
     ];
     group(

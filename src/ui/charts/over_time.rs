@@ -30,7 +30,13 @@ fn too_dense() -> Html {
     span("dim", "There are too many buckets to draw. Use longer ones, or a shorter time range.")
 }
 
-pub fn series(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64), shares: &UseStateHandle<bool>) -> Html {
+pub fn series(
+    app: &App,
+    table: &Rc<Table>,
+    step: i64,
+    size: (f64, f64),
+    shares: &UseStateHandle<bool>,
+) -> Html {
     let first = table.headings.iter().take_while(|heading| heading.key.is_some()).count();
     let (heading, span) = (&table.headings[first], span_of(table, step));
     let stacked = heading.additive && first + 1 == table.headings.len();
@@ -54,8 +60,11 @@ pub fn series(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64), shares:
         let mut line = String::new();
         for (at, Point { time, value, row }) in points.iter().enumerate() {
             let across = (span.fraction_of(*time), span.fraction_of(time.saturating_add(step)));
-            let share =
-                if stacked && all.len() > 1 { format!(" ({})", percent(value / totals[time])) } else { String::new() };
+            let share = if stacked && all.len() > 1 {
+                format!(" ({})", percent(value / totals[time]))
+            } else {
+                String::new()
+            };
             let tip = format!(
                 "{}\n{name}: {}{share}",
                 app.zone().format(*time, "%Y-%m-%d %H:%M:%S%.f"),
@@ -63,7 +72,8 @@ pub fn series(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64), shares:
             );
             let rect = if stacked {
                 let base = reached.entry(*time).or_default();
-                let top = *base + if as_shares { value / totals[time].max(f64::MIN_POSITIVE) } else { *value };
+                let top = *base
+                    + if as_shares { value / totals[time].max(f64::MIN_POSITIVE) } else { *value };
                 frame.bar(across, (std::mem::replace(base, top), top))
             } else {
                 let (x, y) = (frame.x_of(across.0.midpoint(across.1)), frame.y_of(*value));
@@ -75,24 +85,39 @@ pub fn series(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64), shares:
                 );
                 Rect { x: x - 2.0, y: y - 2.0, width: 4.0, height: 4.0 }
             };
-            marks.push(rect.html(classes!("mark", *class), tip, row.and_then(|row| drill(app, table, row))));
+            marks.push(rect.html(
+                classes!("mark", *class),
+                tip,
+                row.and_then(|row| drill(app, table, row)),
+            ));
         }
         marks.push(svg::path(classes!("line", *class), line));
     }
     let axes = [
-        frame.value_axis(|value| if as_shares { percent(value) } else { axis_label(heading.unit, value) }),
+        frame.value_axis(
+            |value| if as_shares { percent(value) } else { axis_label(heading.unit, value) },
+        ),
         frame.time_axis(span, app.zone()),
     ];
-    let keys = legend.iter().map(|(class, name)| html! { <span class="key"><i class={*class}/>{name}</span> });
+    let keys = legend
+        .iter()
+        .map(|(class, name)| html! { <span class="key"><i class={*class}/>{name}</span> });
     let remarks = remarks.into_iter().map(|remark| tag("span", "key", remark));
     Html::from_iter([
-        svg::picture(format!("{} over time", heading.name), size.0, size.1, axes.into_iter().chain(marks).collect()),
+        svg::picture(
+            format!("{} over time", heading.name),
+            size.0,
+            size.1,
+            axes.into_iter().chain(marks).collect(),
+        ),
         group(
             "div",
             "legend",
             [
                 keys.chain(remarks).collect(),
-                when(stacked && all.len() > 1, || toggle("As shares", as_shares, set_to(shares, !as_shares))),
+                when(stacked && all.len() > 1, || {
+                    toggle("As shares", as_shares, set_to(shares, !as_shares))
+                }),
             ],
         ),
     ])
@@ -102,28 +127,45 @@ pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Htm
     if table.rows.len() > MOST_POINTS {
         return too_dense();
     }
-    let bins: Vec<&Value> =
-        table.rows.iter().map(|row| &row[1]).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let bins: Vec<&Value> = table
+        .rows
+        .iter()
+        .map(|row| &row[1])
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect();
     let (frame, span) = (Frame::new(size, std::iter::empty()), span_of(table, step));
     let most = table.rows.iter().filter_map(|row| row[2].to_number()).fold(1.0, f64::max);
     let height = frame.area.height / bins.len() as f64;
     let y_of = |bin: usize| frame.area.y + frame.area.height - (bin + 1) as f64 * height;
     let cells = table.rows.iter().enumerate().filter_map(|(at, row)| {
         let (time, value) = (time_of(row)?, row[2].to_number()?);
-        let column = frame.bar((span.fraction_of(time), span.fraction_of(time.saturating_add(step))), (0.0, 0.0));
-        let shade = ["h0", "h1", "h2", "h3", "h4"][((value.max(0.0).ln_1p() / most.ln_1p()) * 4.99) as usize];
+        let column = frame
+            .bar((span.fraction_of(time), span.fraction_of(time.saturating_add(step))), (0.0, 0.0));
+        let shade = ["h0", "h1", "h2", "h3", "h4"]
+            [((value.max(0.0).ln_1p() / most.ln_1p()) * 4.99) as usize];
         let tip: Vec<String> = table
             .headings
             .iter()
             .zip(row)
-            .map(|(heading, cell)| format!("{}: {}", heading.name, heading.format(cell, app.zone())))
+            .map(|(heading, cell)| {
+                format!("{}: {}", heading.name, heading.format(cell, app.zone()))
+            })
             .collect();
-        let rect = Rect { y: y_of(bins.binary_search(&&row[1]).ok()?), height: (height - 0.5).max(0.5), ..column };
+        let rect = Rect {
+            y: y_of(bins.binary_search(&&row[1]).ok()?),
+            height: (height - 0.5).max(0.5),
+            ..column
+        };
         Some(rect.html(classes!("mark", shade), tip.join("\n"), drill(app, table, at)))
     });
-    let labels = bins.iter().enumerate().step_by((16.0 / height).ceil() as usize).map(|(at, bin)| {
-        frame.left_label(y_of(at) + height, axis_label(table.headings[1].unit, bin.to_number().unwrap_or(0.0)))
-    });
+    let labels =
+        bins.iter().enumerate().step_by((16.0 / height).ceil() as usize).map(|(at, bin)| {
+            frame.left_label(
+                y_of(at) + height,
+                axis_label(table.headings[1].unit, bin.to_number().unwrap_or(0.0)),
+            )
+        });
     let shades = ["h0", "h1", "h2", "h3", "h4"].map(|class| html! { <i {class}/> });
     Html::from_iter([
         svg::picture(

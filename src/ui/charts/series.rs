@@ -43,12 +43,17 @@ fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Seri
     let mut by_name = BTreeMap::<String, Vec<Point>>::new();
     for (at, row) in table.rows.iter().enumerate() {
         for column in columns {
-            let mut name: Vec<String> = (1..first).map(|key| table.headings[key].format(&row[key], zone)).collect();
+            let mut name: Vec<String> =
+                (1..first).map(|key| table.headings[key].format(&row[key], zone)).collect();
             if first == 1 || columns.len() > 1 {
                 name.push(table.headings[*column].name.clone());
             }
             if let Some((time, value)) = time_of(row).zip(row[*column].to_number()) {
-                by_name.entry(name.join(" · ")).or_default().push(Point { time, value, row: Some(at) });
+                by_name.entry(name.join(" · ")).or_default().push(Point {
+                    time,
+                    value,
+                    row: Some(at),
+                });
             }
         }
     }
@@ -66,7 +71,11 @@ fn sum_of(others: &[Series]) -> Series {
         *sums.entry(point.time).or_default() += point.value;
     }
     let points = sums.into_iter().map(|(time, value)| Point { time, value, row: None }).collect();
-    Series { name: format!("{} more, added up", format_count(others.len() as u64)), class: GREY, points }
+    Series {
+        name: format!("{} more, added up", format_count(others.len() as u64)),
+        class: GREY,
+        points,
+    }
 }
 
 pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
@@ -89,7 +98,8 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
     let mut others = all.split_off(all.len().min(COLOURS.len()));
     let by_level = headings[1].key == Some(Field::Level);
     for (series, colour) in all.iter_mut().zip(COLOURS) {
-        series.class = Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
+        series.class =
+            Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
     }
     let mut legend: Vec<_> = all.iter().map(|series| (series.class, series.name.clone())).collect();
     // The smallest go at the bottom of a stack, where their changes can be seen, and the highest lines on top.
@@ -104,7 +114,9 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
     let points = |series: &[Series]| series.iter().map(|series| series.points.len()).sum::<usize>();
     let mut room = MOST_POINTS.saturating_sub(points(&all));
     let mut fitting = 0;
-    while let Some(left) = others.get(fitting).and_then(|series| room.checked_sub(series.points.len())) {
+    while let Some(left) =
+        others.get(fitting).and_then(|series| room.checked_sub(series.points.len()))
+    {
         room = left;
         fitting += 1;
     }
@@ -112,7 +124,10 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
         legend.push((GREY, format!("{} more", format_count(fitting as u64))));
     }
     if others.len() > fitting {
-        remarks.push(format!("{} with lower peaks are not drawn.", format_count((others.len() - fitting) as u64)));
+        remarks.push(format!(
+            "{} with lower peaks are not drawn.",
+            format_count((others.len() - fitting) as u64)
+        ));
     }
     others.truncate(fitting);
     others.extend(all);

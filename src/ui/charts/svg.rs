@@ -16,7 +16,13 @@ pub fn line(class: &'static str, from: (f64, f64), to: (f64, f64)) -> Html {
     // Half a pixel puts a thin line on the pixel grid.
     path(
         class,
-        format!("M{} {}L{} {}", from.0.floor() + 0.5, from.1.floor() + 0.5, to.0.floor() + 0.5, to.1.floor() + 0.5),
+        format!(
+            "M{} {}L{} {}",
+            from.0.floor() + 0.5,
+            from.1.floor() + 0.5,
+            to.0.floor() + 0.5,
+            to.1.floor() + 0.5
+        ),
     )
 }
 
@@ -30,8 +36,10 @@ pub fn text(anchor: &'static str, x: f64, y: f64, text: String) -> Html {
 
 /// `1.2M`, for an axis.
 pub fn short(number: f64) -> String {
-    let (scale, suffix) =
-        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(scale, _)| number.abs() >= *scale).unwrap_or((1.0, ""));
+    let (scale, suffix) = [(1e9, "G"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(scale, _)| number.abs() >= *scale)
+        .unwrap_or((1.0, ""));
     let digits = if scale > 1.0 { 10.0 } else { 1000.0 };
     format!("{}{suffix}", (number / scale * digits).round() / digits)
 }
@@ -46,7 +54,8 @@ pub struct Rect {
 
 impl Rect {
     pub fn distance_to(self, (x, y): (f64, f64)) -> f64 {
-        let outside = |at: f64, start: f64, length: f64| (start - at).max(at - start - length).max(0.0);
+        let outside =
+            |at: f64, start: f64, length: f64| (start - at).max(at - start - length).max(0.0);
         outside(x, self.x, self.width) + outside(y, self.y, self.height)
     }
 
@@ -63,7 +72,12 @@ impl Rect {
         let _ = write!(path, "M{x}e-1 {y}e-1h{width}e-1v{height}e-1h-{width}e-1z");
     }
 
-    pub fn html(self, class: impl Into<Classes>, tip: String, onclick: Option<Callback<MouseEvent>>) -> Html {
+    pub fn html(
+        self,
+        class: impl Into<Classes>,
+        tip: String,
+        onclick: Option<Callback<MouseEvent>>,
+    ) -> Html {
         html! { <rect class={class.into()} x={px(self.x)} y={px(self.y)} width={px(self.width.max(0.0))} height={px(self.height.max(0.0))} data-tip={tip} {onclick}/> }
     }
 }

@@ -75,15 +75,23 @@ const CHOICES: [Choice; 5] = [
         shape: Some(Shape::ChromeTrace),
         about: "Records with a duration, and their steps, for Perfetto.",
     },
-    Choice { label: "Findings", file: "findings.md", shape: None, about: "The findings as Markdown, for a ticket." },
+    Choice {
+        label: "Findings",
+        file: "findings.md",
+        shape: None,
+        about: "The findings as Markdown, for a ticket.",
+    },
 ];
 
 /// With the table's columns, unless those are the usual ones: then a spreadsheet gets everything.
 fn for_spreadsheet(app: &App) -> Result<Query> {
-    if app.query.columns.is_some() || (app.state.desk.columns.is_empty() && app.query.extracted.is_empty()) {
+    if app.query.columns.is_some()
+        || (app.state.desk.columns.is_empty() && app.query.extracted.is_empty())
+    {
         return Ok((*app.query).clone());
     }
-    let names: Vec<String> = chosen_columns(app).iter().map(|column| edit::name(&column.name)).collect();
+    let names: Vec<String> =
+        chosen_columns(app).iter().map(|column| edit::name(&column.name)).collect();
     Query::parse(&format!("{} | fields {}", app.query.text(), names.join(", ")))
 }
 
@@ -94,15 +102,20 @@ async fn export(app: App, choice: Choice) -> Result<()> {
     let sink = &mut |text: &str| download.write(text);
     match (choice.shape, Content::of(&app)) {
         (None, _) => {
-            let diagnosis = analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
-            let findings: Vec<_> = diagnosis.findings.iter().filter(|finding| scope.holds(finding)).cloned().collect();
+            let diagnosis =
+                analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
+            let findings: Vec<_> =
+                diagnosis.findings.iter().filter(|finding| scope.holds(finding)).cloned().collect();
             sink(&markdown::findings(&findings))?;
         }
-        (Some(shape), Content::Patterns) => {
-            write_table(&analysis::patterns(&session, &scope, &app.query).await?.to_table(), shape, sink)?
-        }
+        (Some(shape), Content::Patterns) => write_table(
+            &analysis::patterns(&session, &scope, &app.query).await?.to_table(),
+            shape,
+            sink,
+        )?,
         (Some(shape), _) => {
-            let query = if shape == Shape::Csv { for_spreadsheet(&app)? } else { (*app.query).clone() };
+            let query =
+                if shape == Shape::Csv { for_spreadsheet(&app)? } else { (*app.query).clone() };
             export::write(&session, &scope, &query, shape, None, sink).await?;
         }
     }
@@ -116,14 +129,20 @@ pub fn Export() -> Html {
     let (content, bad_query) = (Content::of(&app), query_problem(&app));
     let is_offered = |choice: &Choice| match choice.shape {
         None => true,
-        Some(shape) => bad_query.is_none() && (shape != Shape::ChromeTrace || content == Content::Records),
+        Some(shape) => {
+            bad_query.is_none() && (shape != Shape::ChromeTrace || content == Content::Records)
+        }
     };
     let offer = |choice: Choice| {
         let (app, saving) = (app.clone(), saving.clone());
-        let start = Callback::from(move |_| saving.start(export(app.clone(), choice).boxed_local()));
+        let start =
+            Callback::from(move |_| saving.start(export(app.clone(), choice).boxed_local()));
         group("div", "choice", [button("", choice.label, start), span("dim", choice.about)])
     };
-    let about = format!("The {} of the query, in the time range, from the sources that are shown.", content.noun());
+    let about = format!(
+        "The {} of the query, in the time range, from the sources that are shown.",
+        content.noun()
+    );
     group(
         "div",
         "form",

@@ -40,16 +40,21 @@ pub fn Dialogs() -> Html {
             format!("Note on {}", subject.anchor().describe(app.zone())),
             html! { <NoteForm dialog={dialog.clone()}/> },
         ),
-        Dialog::Note(placed) => {
-            (format!("Note on {}", placed.note.on.describe(app.zone())), html! { <NoteForm dialog={dialog.clone()}/> })
-        }
+        Dialog::Note(placed) => (
+            format!("Note on {}", placed.note.on.describe(app.zone())),
+            html! { <NoteForm dialog={dialog.clone()}/> },
+        ),
         Dialog::Source(id) => match app.scope.snapshot.source(*id) {
-            Some(source) => (source.name.to_string(), html! { <source::Source source={source.clone()}/> }),
+            Some(source) => {
+                (source.name.to_string(), html! { <source::Source source={source.clone()}/> })
+            }
             None => return Html::default(),
         },
         Dialog::Report => ("Save a report".to_owned(), html! { <report::Report/> }),
         Dialog::Export => ("Export".to_owned(), html! { <export::Export/> }),
-        Dialog::Difference => ("What is different here?".to_owned(), html! { <difference::Difference/> }),
+        Dialog::Difference => {
+            ("What is different here?".to_owned(), html! { <difference::Difference/> })
+        }
     };
     let onkeydown = |event: KeyboardEvent| {
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {

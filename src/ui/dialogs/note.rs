@@ -16,7 +16,8 @@ pub struct Props {
 #[function_component]
 pub fn NoteForm(Props { dialog }: &Props) -> Html {
     let app = use_app();
-    let original = if let Dialog::Note(placed) = dialog { placed.note.text.clone() } else { String::new() };
+    let original =
+        if let Dialog::Note(placed) = dialog { placed.note.text.clone() } else { String::new() };
     let text = use_state(|| original.clone());
     let new_id = use_memo((), |()| format!("{:016x}", browser::random() as u64));
     let write = {
@@ -48,5 +49,9 @@ pub fn NoteForm(Props { dialog }: &Props) -> Html {
         when(!original.is_empty(), || button("", "Delete", close_with(String::new()))),
         span("dim", "Escape saves it too."),
     ];
-    group("div", "form writing", [text_area("Text", "", &text, write.clone()), group("div", "buttons", buttons)])
+    group(
+        "div",
+        "form writing",
+        [text_area("Text", "", &text, write.clone()), group("div", "buttons", buttons)],
+    )
 }

@@ -18,7 +18,9 @@ use crate::ui::browser::download::Download;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, ReportChoices};
 use crate::ui::tabs::title_and_summary;
-use crate::ui::widgets::{button, checkbox, count, group, labelled, outcome, span, table, tag, text_area, when};
+use crate::ui::widgets::{
+    button, checkbox, count, group, labelled, outcome, span, table, tag, text_area, when,
+};
 
 const CAUTION: &str = "Redaction cannot catch everything: names, hosts and secrets in unusual places stay. \
     Open the report and check it before you send it.";
@@ -45,14 +47,29 @@ fn order(app: &App, key: u128) -> Result<Order> {
         zone: app.zone(),
         ..Investigation::default()
     };
-    Ok(Order { investigation, notes: app.notes.to_vec(), scope: (*app.scope).clone(), excerpt: *excerpt, redaction })
+    Ok(Order {
+        investigation,
+        notes: app.notes.to_vec(),
+        scope: (*app.scope).clone(),
+        excerpt: *excerpt,
+        redaction,
+    })
 }
 
 /// A title is redacted only inside the report, so it names the file only where nothing is.
 fn file_name(order: &Order) -> String {
-    let title = if order.redaction.is_none() { order.investigation.title.to_lowercase() } else { String::new() };
-    let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "logfall-report.html".to_owned() } else { format!("{}.html", clip(&words.join("-"), 80)) }
+    let title = if order.redaction.is_none() {
+        order.investigation.title.to_lowercase()
+    } else {
+        String::new()
+    };
+    let words: Vec<&str> =
+        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        "logfall-report.html".to_owned()
+    } else {
+        format!("{}.html", clip(&words.join("-"), 80))
+    }
 }
 
 async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<()> {
@@ -90,7 +107,9 @@ pub fn Report() -> Html {
         Err(error) => problem(&error),
         Ok(order) => {
             let (saved, starting) = (app.clone(), saving.clone());
-            let write = move |_| starting.start(save(saved.clone(), order.clone(), (*viewer).clone()).boxed_local());
+            let write = move |_| {
+                starting.start(save(saved.clone(), order.clone(), (*viewer).clone()).boxed_local())
+            };
             Html::from_iter([
                 outcome(&estimate, "Working out its size…", |estimate| preview(&app, estimate)),
                 group("div", "buttons", [button("primary", "Save", write.into()), saving.status()]),
@@ -105,17 +124,31 @@ fn choices(app: &App) -> Html {
     let chosen = &app.state.report;
     let choose = app.act_on(Action::ChooseReport);
     let [for_excerpt, for_redact, for_patterns] = [(); 3].map(|()| chosen.clone());
-    let set_excerpt = choose.reform(move |excerpt| ReportChoices { excerpt, ..for_excerpt.clone() });
+    let set_excerpt =
+        choose.reform(move |excerpt| ReportChoices { excerpt, ..for_excerpt.clone() });
     let set_redact = choose.reform(move |redact| ReportChoices { redact, ..for_redact.clone() });
-    let set_patterns = choose.reform(move |patterns| ReportChoices { patterns, ..for_patterns.clone() });
+    let set_patterns =
+        choose.reform(move |patterns| ReportChoices { patterns, ..for_patterns.clone() });
     let shown = plural(app.view.as_ref().map_or(0, |view| view.total), "record");
     let all = format_count(app.scope.snapshot.records());
     Html::from_iter([
-        checkbox(format!("Keep only the current filter and range: {shown} of {all}"), chosen.excerpt, set_excerpt),
-        checkbox("Replace addresses, tokens, passwords and keys with pseudonyms", chosen.redact, set_redact),
+        checkbox(
+            format!("Keep only the current filter and range: {shown} of {all}"),
+            chosen.excerpt,
+            set_excerpt,
+        ),
+        checkbox(
+            "Replace addresses, tokens, passwords and keys with pseudonyms",
+            chosen.redact,
+            set_redact,
+        ),
         when(chosen.redact, || {
-            let patterns =
-                text_area("Your own patterns", "One regular expression to a line", &chosen.patterns, set_patterns);
+            let patterns = text_area(
+                "Your own patterns",
+                "One regular expression to a line",
+                &chosen.patterns,
+                set_patterns,
+            );
             Html::from_iter([tag("p", "note", CAUTION), labelled("Your own patterns", patterns)])
         }),
     ])
@@ -126,7 +159,10 @@ fn preview(app: &App, Estimate { records, notes, bytes, replaced, sampled }: &Es
         vec![
             span("", kind.name()),
             count(*total),
-            examples.iter().map(|(value, pseudonym)| tag("div", "code", format!("{value} → {pseudonym}"))).collect(),
+            examples
+                .iter()
+                .map(|(value, pseudonym)| tag("div", "code", format!("{value} → {pseudonym}")))
+                .collect(),
         ]
     });
     let counted = if *sampled { ">in a sample" } else { ">replaced" };
@@ -137,11 +173,24 @@ fn preview(app: &App, Estimate { records, notes, bytes, replaced, sampled }: &Es
         tag("p", "", format!("{}, about {}.", plural(*records, "record"), format_bytes(*bytes))),
         when(*notes > 0, || tag("p", "", format!("It holds {}.", plural(*notes as u64, "note")))),
         when(left_out > 0, || {
-            tag("p", "", format!("It leaves out {} on records that it does not hold.", plural(left_out, "note")))
+            tag(
+                "p",
+                "",
+                format!(
+                    "It leaves out {} on records that it does not hold.",
+                    plural(left_out, "note")
+                ),
+            )
         }),
-        when(hidden > 0, || tag("p", "note", format!("It holds {} too.", plural(hidden, "hidden source")))),
+        when(hidden > 0, || {
+            tag("p", "note", format!("It holds {} too.", plural(hidden, "hidden source")))
+        }),
         when(*bytes > limits::REPORT_BYTES, || {
-            tag("p", "note", "A browser may not open a file this large directly. It can still be dropped on logfall.")
+            tag(
+                "p",
+                "note",
+                "A browser may not open a file this large directly. It can still be dropped on logfall.",
+            )
         }),
     ])
 }

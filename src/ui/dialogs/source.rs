@@ -16,7 +16,9 @@ use crate::engine::report::Anchor;
 use crate::engine::session::Scope;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::Action;
-use crate::ui::widgets::{button, facts, group, input, labelled, level, select, span, table, tag, when};
+use crate::ui::widgets::{
+    button, facts, group, input, labelled, level, select, span, table, tag, when,
+};
 
 /// The settings as they are typed. Empty text means "detect".
 #[derive(Clone, PartialEq)]
@@ -35,14 +37,23 @@ impl Form {
     fn of(settings: &Settings) -> Self {
         let custom = settings.custom.as_ref();
         Self {
-            format: custom.map(|_| "custom".to_owned()).or(settings.format.clone()).unwrap_or_default(),
+            format: custom
+                .map(|_| "custom".to_owned())
+                .or(settings.format.clone())
+                .unwrap_or_default(),
             encoding: settings.encoding.map_or("", Encoding::name).to_owned(),
             order: settings.date_order.map_or("", DateOrder::code).to_owned(),
             year: settings.year.map(|year| year.to_string()).unwrap_or_default(),
             zone: settings.zone.map(String::from).unwrap_or_default(),
-            shift: if settings.shift == 0 { String::new() } else { format!("{}s", settings.shift as f64 / 1e9) },
+            shift: if settings.shift == 0 {
+                String::new()
+            } else {
+                format!("{}s", settings.shift as f64 / 1e9)
+            },
             regex: custom
-                .map_or(r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)", |custom| custom.regex.source())
+                .map_or(r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)", |custom| {
+                    custom.regex.source()
+                })
                 .to_owned(),
             layout: custom.and_then(|custom| custom.time_layout.clone()).unwrap_or_default(),
         }
@@ -76,16 +87,27 @@ pub struct Props {
 pub fn Source(Props { source }: &Props) -> Html {
     let (app, form) = (use_app(), use_state(|| Form::of(&source.settings)));
     let session = app.session();
-    let lines = use_work((app.scope.snapshot.clone(), source.name.clone()), |(snapshot, name)| async move {
-        let view = session
-            .view(
-                &Scope::all(snapshot),
-                &Query::parse(&format!("{} record<=6", edit::equals("source", &(*name).into())))?,
-            )
-            .await?;
-        let rows = view.rows(&session, 0..6, Rows::clipped_to(2000)).await?;
-        Ok(rows.iter().flat_map(|row| row.raw.lines()).take(6).map(str::to_owned).collect::<Vec<_>>())
-    });
+    let lines = use_work(
+        (app.scope.snapshot.clone(), source.name.clone()),
+        |(snapshot, name)| async move {
+            let view = session
+                .view(
+                    &Scope::all(snapshot),
+                    &Query::parse(&format!(
+                        "{} record<=6",
+                        edit::equals("source", &(*name).into())
+                    ))?,
+                )
+                .await?;
+            let rows = view.rows(&session, 0..6, Rows::clipped_to(2000)).await?;
+            Ok(rows
+                .iter()
+                .flat_map(|row| row.raw.lines())
+                .take(6)
+                .map(str::to_owned)
+                .collect::<Vec<_>>())
+        },
+    );
     let edit = |field: fn(&mut Form) -> &mut String| {
         let form = form.clone();
         Callback::from(move |text| {
@@ -95,8 +117,10 @@ pub fn Source(Props { source }: &Props) -> Html {
         })
     };
     let list = |label, options: Vec<(&str, &str)>, chosen: &str, field| {
-        let options =
-            [("", "detect")].into_iter().chain(options).map(|(value, text)| (value.to_owned(), text.to_owned()));
+        let options = [("", "detect")]
+            .into_iter()
+            .chain(options)
+            .map(|(value, text)| (value.to_owned(), text.to_owned()));
         labelled(label, select(label, options, chosen, edit(field)))
     };
     let text = |label, placeholder: &'static str, value: &str, field| {
@@ -108,7 +132,12 @@ pub fn Source(Props { source }: &Props) -> Html {
         let (app, id) = (app.clone(), source.id);
         let configure = Callback::from(move |_| {
             app.notebook().keep_settings(&app.scope.snapshot, id, &settings);
-            if app.scope.snapshot.source(id).is_some_and(|old| old.settings.reads_differently_from(&settings)) {
+            if app
+                .scope
+                .snapshot
+                .source(id)
+                .is_some_and(|old| old.settings.reads_differently_from(&settings))
+            {
                 app.state.dispatch(Action::Reread(id));
             }
             wasm_bindgen_futures::spawn_local(app.session().loader.configure(id, settings.clone()));
@@ -116,7 +145,10 @@ pub fn Source(Props { source }: &Props) -> Html {
         });
         button("primary", if closed { "Open it anyway" } else { "Apply" }, configure)
     });
-    let guesses = source.guesses.iter().map(|guess| (&*guess.about, format!("{}: {}", guess.value, guess.reason)));
+    let guesses = source
+        .guesses
+        .iter()
+        .map(|guess| (&*guess.about, format!("{}: {}", guess.value, guess.reason)));
     let summary = app
         .diagnosis
         .iter()
@@ -124,7 +156,8 @@ pub fn Source(Props { source }: &Props) -> Html {
         .flatten()
         .map(|(label, text)| (&**label, text.clone()));
     let size = format!("{}, {}", plural(source.records, "record"), format_bytes(source.bytes));
-    let span_text = source.span.map(|span| Anchor::Range(span).describe(app.zone())).unwrap_or_default();
+    let span_text =
+        source.span.map(|span| Anchor::Range(span).describe(app.zone())).unwrap_or_default();
     let custom = settings.as_ref().ok().and_then(|settings| settings.custom.as_ref());
     group(
         "div",
@@ -138,7 +171,10 @@ pub fn Source(Props { source }: &Props) -> Html {
                 [
                     list(
                         "Format",
-                        format::names().map(|name| (name, name)).chain([("custom", "my own…")]).collect(),
+                        format::names()
+                            .map(|name| (name, name))
+                            .chain([("custom", "my own…")])
+                            .collect(),
                         &form.format,
                         |form| &mut form.format,
                     ),
@@ -162,10 +198,18 @@ pub fn Source(Props { source }: &Props) -> Html {
             when(form.format == "custom", || {
                 Html::from_iter([
                     text("Regular expression", "", &form.regex, |form| &mut form.regex),
-                    text("Time layout", "detect, or such as %d.%m.%Y %H:%M:%S", &form.layout, |form| &mut form.layout),
+                    text(
+                        "Time layout",
+                        "detect, or such as %d.%m.%Y %H:%M:%S",
+                        &form.layout,
+                        |form| &mut form.layout,
+                    ),
                 ])
             }),
-            custom.zip(lines.value).map(|(custom, lines)| preview(custom, &lines)).unwrap_or_default(),
+            custom
+                .zip(lines.value)
+                .map(|(custom, lines)| preview(custom, &lines))
+                .unwrap_or_default(),
             tag("div", "buttons", apply.unwrap_or_else(|error| span("error", error.message))),
         ],
     )
@@ -180,11 +224,17 @@ fn preview(custom: &CustomFormat, lines: &[String]) -> Html {
                 span("dim code", clip(line, 100).to_owned()),
             ];
         };
-        let time =
-            header.stamp.and_then(|stamp| Resolver::new(Clock { year: 2000, ..Clock::default() }).resolve(stamp, None));
+        let time = header.stamp.and_then(|stamp| {
+            Resolver::new(Clock { year: 2000, ..Clock::default() }).resolve(stamp, None)
+        });
         let mut fields = String::new();
         let _ = custom.fields(line, &mut |name, value| {
-            fields.extend([" ", name, "=", value.text].iter().filter(|_| !format::is_header_key(name)).copied());
+            fields.extend(
+                [" ", name, "=", value.text]
+                    .iter()
+                    .filter(|_| !format::is_header_key(name))
+                    .copied(),
+            );
             MORE
         });
         vec![

@@ -38,10 +38,11 @@ pub fn RecordPanel(Props { id }: &Props) -> Html {
     let row = use_work((app.scope.snapshot.clone(), *id, job), |(snapshot, id, job)| async move {
         reading.record(&snapshot, id, job).await
     });
-    let links = use_work((app.scope.snapshot.clone(), row.value.clone()), |(snapshot, row)| async move {
-        let Some(Some(row)) = row.as_deref() else { return Ok(Vec::new()) };
-        links::of(&linking, &Scope::all(snapshot), row).await
-    });
+    let links =
+        use_work((app.scope.snapshot.clone(), row.value.clone()), |(snapshot, row)| async move {
+            let Some(Some(row)) = row.as_deref() else { return Ok(Vec::new()) };
+            links::of(&linking, &Scope::all(snapshot), row).await
+        });
     let links = links.value.as_deref().filter(|_| !links.pending).map_or(&[][..], Vec::as_slice);
     let content = outcome(&row, "Reading…", |row| {
         row.as_ref().map_or_else(
@@ -61,12 +62,21 @@ pub fn RecordPanel(Props { id }: &Props) -> Html {
 fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
     let heading = |text: &'static str| tag("h3", "", text);
     let notes: Vec<&PlacedNote> = app.notes.iter().filter(|note| note.is_on(row.id)).collect();
-    let writing =
-        notes.first().map_or_else(|| Dialog::NewNote(Subject::of_row(row)), |first| Dialog::Note((*first).clone()));
-    let time = row.time.map_or("no time".to_owned(), |time| app.zone().format(time, "%Y-%m-%d %H:%M:%S%.f"));
-    let fields: Vec<_> =
-        row.fields.iter().take(SHOWN_FIELDS).map(|(name, value)| (name.as_str(), name.as_str(), value)).collect();
-    let exceptions: Vec<&str> = stack::exception(&row.raw).into_iter().chain(stack::root_cause(&row.raw)).collect();
+    let writing = notes.first().map_or_else(
+        || Dialog::NewNote(Subject::of_row(row)),
+        |first| Dialog::Note((*first).clone()),
+    );
+    let time = row
+        .time
+        .map_or("no time".to_owned(), |time| app.zone().format(time, "%Y-%m-%d %H:%M:%S%.f"));
+    let fields: Vec<_> = row
+        .fields
+        .iter()
+        .take(SHOWN_FIELDS)
+        .map(|(name, value)| (name.as_str(), name.as_str(), value))
+        .collect();
+    let exceptions: Vec<&str> =
+        stack::exception(&row.raw).into_iter().chain(stack::root_cause(&row.raw)).collect();
     let text = marker.html(&row.raw, &row.raw_paints);
     let text = if exceptions.is_empty() {
         tag("pre", "", text)
@@ -74,14 +84,22 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
         html! { <pre class="frames" tabindex="0">{text}</pre> }
     };
     let link = |Link { row, relation, inferred }: &Link| {
-        let about =
-            format!("{relation}{}: {}, line {}", if *inferred { " (inferred)" } else { "" }, row.source, row.line);
+        let about = format!(
+            "{relation}{}: {}, line {}",
+            if *inferred { " (inferred)" } else { "" },
+            row.source,
+            row.line
+        );
         group(
             "li",
             "",
             [
                 span("dim", about),
-                button("link code", clip(&row.message, 120).to_owned(), app.act(Action::Select(Some(row.id)))),
+                button(
+                    "link code",
+                    clip(&row.message, 120).to_owned(),
+                    app.act(Action::Select(Some(row.id))),
+                ),
             ],
         )
     };
@@ -97,14 +115,19 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
             ],
         ),
         tag("p", "code headline", marker.html(clip(&row.message, 2000), &row.message_paints)),
-        exceptions.iter().map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[]))).collect(),
+        exceptions
+            .iter()
+            .map(|line| tag("p", "code exception", marker.html(clip(line, 600), &[])))
+            .collect(),
         notes.iter().map(|placed| tag("p", "note", placed.note.text.clone())).collect(),
         group(
             "div",
             "buttons",
             [
                 button("", "Show in context", app.act(Action::ShowInContext(row.id))),
-                when(row.time.is_some(), || button("", "Time from here", app.act(Action::RelativeTo(row.time)))),
+                when(row.time.is_some(), || {
+                    button("", "Time from here", app.act(Action::RelativeTo(row.time)))
+                }),
                 html! { <button id="note-record" onclick={app.act(Action::Dialog(Some(writing)))}>{"Note"}</button> },
                 copy::record_button(app, row.id),
             ],
@@ -114,7 +137,10 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
             .map(|trace| Html::from_iter([heading("Where the time went"), waterfall::draw(trace)]))
             .unwrap_or_default(),
         when(!links.is_empty(), || {
-            Html::from_iter([heading("Related records"), tag("ul", "links", links.iter().map(link).collect::<Html>())])
+            Html::from_iter([
+                heading("Related records"),
+                tag("ul", "links", links.iter().map(link).collect::<Html>()),
+            ])
         }),
         when(!fields.is_empty(), || Html::from_iter([heading("Fields"), tree(app, &fields)])),
         rest_of_list(row.fields.len(), SHOWN_FIELDS, "field", ", in the text below"),
@@ -123,7 +149,10 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
         when(row.bytes > row.raw.len(), || {
             span(
                 "dim",
-                format!("Only the start of its {} is shown. An export has all of it.", format_bytes(row.bytes as u64)),
+                format!(
+                    "Only the start of its {} is shown. An export has all of it.",
+                    format_bytes(row.bytes as u64)
+                ),
             )
         }),
     ])
@@ -134,13 +163,18 @@ fn tree(app: &App, fields: &[(&str, &str, &Value)]) -> Html {
     let parent = |rest: &str| rest.split_once('.').map(|(parent, _)| parent.len());
     let branch = |siblings: &[(&str, &str, &Value)]| match (siblings, parent(siblings[0].0)) {
         ([_, _, ..], Some(length)) => {
-            let children: Vec<_> =
-                siblings.iter().map(|(rest, name, value)| (&rest[length + 1..], *name, *value)).collect();
+            let children: Vec<_> = siblings
+                .iter()
+                .map(|(rest, name, value)| (&rest[length + 1..], *name, *value))
+                .collect();
             html! { <details open={siblings.len() <= 12}><summary>{siblings[0].0[..length].to_owned()}</summary>{tree(app, &children)}</details> }
         }
         _ => field(app, siblings[0].0, siblings[0].1, siblings[0].2),
     };
-    fields.chunk_by(|a, b| parent(a.0).is_some_and(|length| b.0.starts_with(&a.0[..=length]))).map(branch).collect()
+    fields
+        .chunk_by(|a, b| parent(a.0).is_some_and(|length| b.0.starts_with(&a.0[..=length])))
+        .map(branch)
+        .collect()
 }
 
 fn field(app: &App, label: &str, name: &str, value: &Value) -> Html {
@@ -153,9 +187,14 @@ fn field(app: &App, label: &str, name: &str, value: &Value) -> Html {
     let actions = [
         Icon::Plus.button(format!("Include {label}"), app.act(Action::Narrow(term.clone()))),
         Icon::Minus.button(format!("Exclude {label}"), app.act(Action::Narrow(format!("-{term}")))),
-        Icon::Column.button(format!("Show {label} as a column"), app.act(Action::ToggleColumn(name))),
+        Icon::Column
+            .button(format!("Show {label} as a column"), app.act(Action::ToggleColumn(name))),
     ];
-    group("div", "field", [span("dim", label.to_owned()), tag("div", "", shown), group("span", "actions", actions)])
+    group(
+        "div",
+        "field",
+        [span("dim", label.to_owned()), tag("div", "", shown), group("span", "actions", actions)],
+    )
 }
 
 fn nested(value: Raw, depth: usize) -> Html {

@@ -25,8 +25,11 @@ pub fn draw(trace: &Trace) -> Html {
             when(step.nested, || bar(classes!("bound", phase.name()), step.offset, step.end())),
             known_end.map(|end| bar(phase.name().into(), step.offset, end)).unwrap_or_default(),
         ];
-        let (prefix, suffix) =
-            if step.nested { ("≤ ", " Its length is logged only as an upper bound.") } else { ("", "") };
+        let (prefix, suffix) = if step.nested {
+            ("≤ ", " Its length is logged only as an upper bound.")
+        } else {
+            ("", "")
+        };
         line(
             step.depth,
             step.name.clone(),
@@ -47,5 +50,8 @@ pub fn draw(trace: &Trace) -> Html {
         )
     });
     let list = tag("ul", "waterfall", steps.chain([rest]).collect::<Html>());
-    Html::from_iter([list, rest_of_list(trace.steps.len(), SHOWN_STEPS, "step", ", in the text below")])
+    Html::from_iter([
+        list,
+        rest_of_list(trace.steps.len(), SHOWN_STEPS, "step", ", in the text below"),
+    ])
 }

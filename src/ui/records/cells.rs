@@ -46,9 +46,14 @@ impl Marker {
                 .map(|found| (found.range(), "mark", *class))
         });
         let painted = paints.iter().take(MOST_MARKS).map(|paint| {
-            (paint.range.clone(), "span", paint.style.colour.map_or("bold", |colour| COLOURS[usize::from(colour % 8)]))
+            (
+                paint.range.clone(),
+                "span",
+                paint.style.colour.map_or("bold", |colour| COLOURS[usize::from(colour % 8)]),
+            )
         });
-        let styles: Vec<(Range<usize>, &'static str, &'static str)> = found.chain(painted).collect();
+        let styles: Vec<(Range<usize>, &'static str, &'static str)> =
+            found.chain(painted).collect();
         let mut edges: Vec<usize> = styles
             .iter()
             .flat_map(|(range, ..)| [range.start, range.end])
@@ -70,7 +75,14 @@ impl Marker {
 }
 
 /// `layout` is that of times.
-pub fn cell(app: &App, marker: &Marker, row: &Row, column: &Named, value: &Value, layout: &str) -> Html {
+pub fn cell(
+    app: &App,
+    marker: &Marker,
+    row: &Row,
+    column: &Named,
+    value: &Value,
+    layout: &str,
+) -> Html {
     match (&column.field, value) {
         (Field::Message, _) => message(app, marker, row),
         (Field::Level, _) => level(row.level),
@@ -99,8 +111,11 @@ pub fn cell(app: &App, marker: &Marker, row: &Row, column: &Named, value: &Value
 }
 
 fn message(app: &App, marker: &Marker, row: &Row) -> Html {
-    let fields: String =
-        row.extra_fields().take(12).map(|(name, value)| format!("  {name}={}", clip(&value.to_text(), 160))).collect();
+    let fields: String = row
+        .extra_fields()
+        .take(12)
+        .map(|(name, value)| format!("  {name}={}", clip(&value.to_text(), 160)))
+        .collect();
     let notes = app.notes.iter().filter(|placed| placed.is_on(row.id)).map(|placed| &placed.note);
     let notes = notes.map(|note| html! { <span class="noted" data-tip={note.text.clone()}>{Icon::Note.html()}{clip(&note.text, 40)}</span> });
     Html::from_iter([

@@ -46,7 +46,11 @@ pub fn usual_width(app: &App, field: &Field, with_dates: bool) -> String {
         Field::Time => 15,
         Field::Level | Field::Line | Field::Record => 9,
         Field::Source => {
-            let names = app.scope.snapshot.open_sources().filter_map(|source| source.name.rsplit('/').next());
+            let names = app
+                .scope
+                .snapshot
+                .open_sources()
+                .filter_map(|source| source.name.rsplit('/').next());
             (names.map(str::len).max().unwrap_or(0) + 3).clamp(11, 24)
         }
         _ => 16,

@@ -32,9 +32,17 @@ pub fn copy_selection(app: &App) {
         let rows = match &app.view {
             Some(view) if cursor.from != cursor.at => {
                 let marked = marked_rows(&session, view, cursor).await.unwrap_or_default();
-                view.rows(&session, marked.start..marked.end.min(marked.start + MOST_ROWS), Rows::default()).await
+                view.rows(
+                    &session,
+                    marked.start..marked.end.min(marked.start + MOST_ROWS),
+                    Rows::default(),
+                )
+                .await
             }
-            _ => session.record(&app.scope.snapshot, cursor.at, Rows::default()).await.map(Vec::from_iter),
+            _ => session
+                .record(&app.scope.snapshot, cursor.at, Rows::default())
+                .await
+                .map(Vec::from_iter),
         };
         copy(&app, &rows.unwrap_or_default()).await;
     });
@@ -60,7 +68,11 @@ pub fn record_button(app: &App, id: RecordId) -> Html {
 }
 
 async fn copy(app: &App, rows: &[Row]) {
-    if rows.is_empty() || !browser::copy(&rows.iter().flat_map(|row| [&row.raw, "\n"]).collect::<String>()).await {
-        app.state.dispatch(Action::Notice("The browser did not allow copying. Use Export instead.".to_owned()));
+    if rows.is_empty()
+        || !browser::copy(&rows.iter().flat_map(|row| [&row.raw, "\n"]).collect::<String>()).await
+    {
+        app.state.dispatch(Action::Notice(
+            "The browser did not allow copying. Use Export instead.".to_owned(),
+        ));
     }
 }

@@ -18,7 +18,9 @@ pub async fn resolve(
     let row = match motion {
         // The first step down takes the top row itself.
         Motion::By(1) | Motion::Extend(1) if cursor.is_none() => Some(top),
-        Motion::By(rows) | Motion::Extend(rows) => Some(cursor.unwrap_or(top).saturating_add_signed(rows)),
+        Motion::By(rows) | Motion::Extend(rows) => {
+            Some(cursor.unwrap_or(top).saturating_add_signed(rows))
+        }
         Motion::To(record) => view.row_of(session, record).await?,
         Motion::Time(time) => at_time(session, scope, view, time).await?,
         Motion::Error { forward } => next_error(session, scope, view, cursor, top, forward).await?,
@@ -33,7 +35,8 @@ async fn at_time(session: &Session, scope: &Scope, view: &View, time: i64) -> Re
     if view.select.sort.is_by_time() {
         return view.rank(session, &key).await.map(Some);
     }
-    let by_time = session.view_of(scope, Select { sort: Sort::default(), ..view.select.clone() }).await?;
+    let by_time =
+        session.view_of(scope, Select { sort: Sort::default(), ..view.select.clone() }).await?;
     let row = by_time.rank(session, &key).await?.min(by_time.total.saturating_sub(1));
     let Some(hit) = by_time.hits(session, row..row + 1).await?.pop() else { return Ok(None) };
     view.row_of(session, hit.key.id).await
@@ -49,7 +52,9 @@ async fn next_error(
 ) -> Result<Option<u64>> {
     let from = cursor.unwrap_or(top);
     let Some(here) = view.hits(session, from..from + 1).await?.pop() else { return Ok(None) };
-    let Some(Stage::Where(is_error)) = Query::parse("level>=error")?.stages.pop() else { return Ok(None) };
+    let Some(Stage::Where(is_error)) = Query::parse("level>=error")?.stages.pop() else {
+        return Ok(None);
+    };
     let mut select = view.select.clone();
     select.selection.filter = Filter::all(vec![select.selection.filter, is_error]);
     let errors = session.view_of(scope, select).await?;

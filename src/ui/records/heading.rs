@@ -33,7 +33,10 @@ pub fn heading(app: &App, column: &Named, widths: &UseStateHandle<BTreeMap<Strin
         widths.set(changed);
     });
     let bounds = |event: &Event| {
-        event.target_unchecked_into::<Element>().parent_element().map(|cell| cell.get_bounding_client_rect())
+        event
+            .target_unchecked_into::<Element>()
+            .parent_element()
+            .map(|cell| cell.get_bounding_client_rect())
     };
     let onpointermove = {
         let set_width = set_width.clone();

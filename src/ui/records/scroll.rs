@@ -42,8 +42,11 @@ impl Scroll {
     }
 
     fn follow_bar(&self) {
-        if let Some(top) =
-            self.node.cast::<Element>().map(|element| element.scroll_top()).filter(|top| *top != self.placed.borrow().0)
+        if let Some(top) = self
+            .node
+            .cast::<Element>()
+            .map(|element| element.scroll_top())
+            .filter(|top| *top != self.placed.borrow().0)
         {
             let position = if f64::from(top) >= self.travel() - 1.0 {
                 self.last
@@ -79,7 +82,11 @@ pub fn use_scroll(node: &NodeRef, last: f64) -> Scroll {
                         let from = wheeling.placed.borrow().1;
                         wheeling.go_to(
                             from + wheel.delta_y()
-                                / if wheel.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { ROW_HEIGHT } else { 1.0 },
+                                / if wheel.delta_mode() == WheelEvent::DOM_DELTA_PIXEL {
+                                    ROW_HEIGHT
+                                } else {
+                                    1.0
+                                },
                         );
                     }
                 },

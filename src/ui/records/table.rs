@@ -40,7 +40,11 @@ impl Fetched {
 
 #[hook]
 fn use_rows(app: &App, columns: &[Named], shown: Range<u64>) -> Outcome<Fetched> {
-    let job = Rows { columns: columns.to_vec(), extracted: app.query.extracted.clone(), most_bytes: Some(CELL_BYTES) };
+    let job = Rows {
+        columns: columns.to_vec(),
+        extracted: app.query.extracted.clone(),
+        most_bytes: Some(CELL_BYTES),
+    };
     let first = (shown.start / STEP).saturating_sub(1) * STEP;
     let wanted = first..first + 3 * STEP + (shown.end - shown.start);
     let (session, scope) = (app.session(), app.scope.clone());
@@ -85,8 +89,9 @@ pub fn Table() -> Html {
     let drawn = top..total.min(top + fitting as u64 + 2);
 
     let current = fetched.filter(|fetched| app.view.as_ref() == Some(&fetched.view));
-    let records =
-        current.and_then(|fetched| drawn.clone().map(|number| Some((number, fetched.row(number)?.id))).collect());
+    let records = current.and_then(|fetched| {
+        drawn.clone().map(|number| Some((number, fetched.row(number)?.id))).collect()
+    });
     position::use_landmark(&app, &scroll, records);
     position::use_motion(&app, &scroll, (height > 0.0).then_some(fitting));
     position::use_wrapped_cursor(&app, &scroll, (width, height));
@@ -101,10 +106,14 @@ pub fn Table() -> Html {
         };
         let (record, old) = (row.id, place.cursor);
         let onclick = app.act_on(Action::Point).reform(move |click: MouseEvent| {
-            Some(Cursor { at: record, from: old.filter(|_| click.shift_key()).map_or(record, |old| old.from) })
+            Some(Cursor {
+                at: record,
+                from: old.filter(|_| click.shift_key()).map_or(record, |old| old.from),
+            })
         });
         let has_cursor = place.cursor.is_some_and(|cursor| cursor.at.is(record));
-        let selected = place.selected.is_some_and(|selected| selected.is(record)) || marked.contains(&number);
+        let selected =
+            place.selected.is_some_and(|selected| selected.is(record)) || marked.contains(&number);
         let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={(column.field == Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
         html! { <div key={number} role="row" class={classes!("row", level_class(row.level), has_cursor.then_some("cursor"))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
     };
@@ -112,8 +121,12 @@ pub fn Table() -> Html {
         Some(width) => format!("{width}px"),
         None => usual_width(&app, &column.field, several_days),
     };
-    let style = format!("--columns:{};height:{height}px", columns.iter().map(track).collect::<Vec<_>>().join(" "));
-    let empty = app.view.is_some() && total == 0 && app.searching.is_none() && app.scope.snapshot.complete;
+    let style = format!(
+        "--columns:{};height:{height}px",
+        columns.iter().map(track).collect::<Vec<_>>().join(" ")
+    );
+    let empty =
+        app.view.is_some() && total == 0 && app.searching.is_none() && app.scope.snapshot.complete;
     let marked_count = marked.end - marked.start;
     html! {
         <div class={classes!("table", app.state.wrap.then_some("wrap"))} ref={node} tabindex="0" role="region" aria-label="Records" aria-busy={fetching.pending.to_string()}>

@@ -22,14 +22,22 @@ struct Choice {
 impl Choice {
     /// The first measure and the first key of the query, however it was written.
     fn of(query: &Query) -> Self {
-        let [Stage::Group(Grouping { keys, aggregates }), ..] = query.split().1 else { return Self::default() };
-        let is_time = |key: &&Named| matches!(key.field, Field::Bucket(..));
-        let written = |key: &Named| match (&key.field, edit::name(key.field.name().unwrap_or(&key.name))) {
-            (Field::Bin(..), name) => format!("bin({name})"),
-            (_, name) => name,
+        let [Stage::Group(Grouping { keys, aggregates }), ..] = query.split().1 else {
+            return Self::default();
         };
+        let is_time = |key: &&Named| matches!(key.field, Field::Bucket(..));
+        let written =
+            |key: &Named| match (&key.field, edit::name(key.field.name().unwrap_or(&key.name))) {
+                (Field::Bin(..), name) => format!("bin({name})"),
+                (_, name) => name,
+            };
         Self {
-            measure: aggregates.iter().map(|first| first.name.clone()).take(1).filter(|name| name != "count").collect(),
+            measure: aggregates
+                .iter()
+                .map(|first| first.name.clone())
+                .take(1)
+                .filter(|name| name != "count")
+                .collect(),
             by: keys.iter().find(|key| !is_time(key)).map(written).unwrap_or_default(),
             over_time: keys.iter().any(|key| is_time(&key)),
         }
@@ -66,16 +74,21 @@ pub fn Toolbar() -> Html {
             .flat_map(|census| &census.fields)
             .map(|(name, field)| (edit::name(name), field.is_amount(name) || name == "duration"))
     };
-    let measures = fields()
-        .filter(|(_, numeric)| *numeric)
-        .flat_map(|(name, _)| ["avg", "p50", "p99", "max", "sum"].map(|function| format!("{function}({name})")));
+    let measures = fields().filter(|(_, numeric)| *numeric).flat_map(|(name, _)| {
+        ["avg", "p50", "p99", "max", "sum"].map(|function| format!("{function}({name})"))
+    });
     let keys = fields()
         .map(|(name, numeric)| if numeric { format!("bin({name})") } else { name })
         .chain(["pattern".to_owned()]);
     let choose = |label, none: &str, mut names: Vec<String>, chosen: &str, on_change| {
-        names.extend(Some(chosen.to_owned()).filter(|chosen| !chosen.is_empty() && !names.contains(chosen)));
-        let option = |name: String| (name.clone(), if name == ERROR_RATE { "error rate".to_owned() } else { name });
-        let options = std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(option));
+        names.extend(
+            Some(chosen.to_owned()).filter(|chosen| !chosen.is_empty() && !names.contains(chosen)),
+        );
+        let option = |name: String| {
+            (name.clone(), if name == ERROR_RATE { "error rate".to_owned() } else { name })
+        };
+        let options =
+            std::iter::once((String::new(), none.to_owned())).chain(names.into_iter().map(option));
         select(label, options, chosen, on_change)
     };
     group(
@@ -90,7 +103,13 @@ pub fn Toolbar() -> Html {
                 &choice.measure,
                 change(|choice, value| choice.measure = value),
             ),
-            choose("Group by", "by…", keys.collect(), &choice.by, change(|choice, value| choice.by = value)),
+            choose(
+                "Group by",
+                "by…",
+                keys.collect(),
+                &choice.by,
+                change(|choice, value| choice.by = value),
+            ),
             checkbox(
                 "over time",
                 choice.over_time,
@@ -107,12 +126,17 @@ pub fn Toolbar() -> Html {
 }
 
 fn table_controls(app: &App) -> Html {
-    let (zone, records, scrolled) = (app.zone(), app.scope.span().unwrap_or(Span::new(0, 0)), app.scrolled.clone());
+    let (zone, records, scrolled) =
+        (app.zone(), app.scope.span().unwrap_or(Span::new(0, 0)), app.scrolled.clone());
     let jump = app.act_on(|action| action).reform(move |text: String| {
         let in_view = scrolled.borrow().table.as_ref().map(|landmark| landmark.record.time);
         let near = in_view.filter(|time| records.contains(*time)).unwrap_or(records.start);
         parse_instant_near(&text, zone, near, records).map_or_else(
-            || Action::Notice(format!("“{text}” is not a time. Write one as 09:15:02 or 2025-03-07 09:15.")),
+            || {
+                Action::Notice(format!(
+                    "“{text}” is not a time. Write one as 09:15:02 or 2025-03-07 09:15."
+                ))
+            },
             |time| Action::Move(Motion::Time(time)),
         )
     });
@@ -127,7 +151,9 @@ fn table_controls(app: &App) -> Html {
                 )
             })
             .collect(),
-        when(app.state.relative_to.is_some(), || toggle("Relative times ×", true, app.act(Action::RelativeTo(None)))),
+        when(app.state.relative_to.is_some(), || {
+            toggle("Relative times ×", true, app.act(Action::RelativeTo(None)))
+        }),
         prompt("Highlight", app.act_on(Action::ToggleHighlight)),
         prompt("Go to time", jump),
         toggle("Wrap", app.state.wrap, app.act(Action::ToggleWrap)),

@@ -33,7 +33,9 @@ pub fn use_drops(workspace: &Workspace) -> bool {
                     over.set(true);
                 }
             }),
-            listen("dragleave", move |event| left.set(event.unchecked_ref::<DragEvent>().related_target().is_some())),
+            listen("dragleave", move |event| {
+                left.set(event.unchecked_ref::<DragEvent>().related_target().is_some())
+            }),
             listen("drop", move |event| {
                 dropped.set(false);
                 if let Some(transfer) = has_files(event) {
@@ -65,7 +67,8 @@ pub fn use_right_of_way(workspace: &Workspace) {
                 name,
                 EventListenerOptions::run_in_capture_phase(),
                 move |event| {
-                    if name != "pointermove" || event.unchecked_ref::<PointerEvent>().buttons() != 0 {
+                    if name != "pointermove" || event.unchecked_ref::<PointerEvent>().buttons() != 0
+                    {
                         session.scheduler.hold_back_background();
                     }
                 },

@@ -38,15 +38,14 @@ pub fn use_keys(app: &App) {
     latest.replace(app.clone());
     use_memo((), |()| {
         listen("keydown", move |event| {
-            let Some(key) = event
-                .dyn_ref::<KeyboardEvent>()
-                .filter(|key| !key.ctrl_key() && !key.meta_key() && !key.alt_key() && !is_editing(event))
-            else {
+            let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| {
+                !key.ctrl_key() && !key.meta_key() && !key.alt_key() && !is_editing(event)
+            }) else {
                 return;
             };
             let app = latest.borrow().clone();
-            let scrolls_here =
-                app.state.place.tab == Some(Tab::Records) && within(event, "aside, .result, .introduction").is_none();
+            let scrolls_here = app.state.place.tab == Some(Tab::Records)
+                && within(event, "aside, .result, .introduction").is_none();
             if app.state.dialog.is_none() && press(&app, &key.key(), scrolls_here).is_some() {
                 event.prevent_default();
             }
@@ -67,7 +66,9 @@ fn zoomed_out(span: Span, all: Span) -> Option<Span> {
 fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
     let by = |rows| Action::Move(Motion::By(rows));
     let shown = app.scope.span();
-    let shift = |by: f64| shown.map(|span| Action::Range(Some(Span::new(span.time_at(by), span.time_at(by + 1.0)))));
+    let shift = |by: f64| {
+        shown.map(|span| Action::Range(Some(Span::new(span.time_at(by), span.time_at(by + 1.0)))))
+    };
     let action = match key {
         "/" => return browser::element("#query").map(|_| browser::focus("#query")),
         "s" => {
@@ -75,7 +76,9 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
             Timeout::new(0, || browser::focus(".sidebar button")).forget();
             return Some(());
         }
-        "j" | "k" if app.state.place.tab == Some(Tab::Findings) => return focus_finding(key == "j"),
+        "j" | "k" if app.state.place.tab == Some(Tab::Findings) => {
+            return focus_finding(key == "j");
+        }
         "c" => {
             copy::copy_selection(app);
             return Some(());
@@ -116,8 +119,13 @@ fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
 }
 
 fn focus_finding(next: bool) -> Option<()> {
-    let neighbour = if next { ".finding:focus-within + .finding" } else { ".finding:has(+ .finding:focus-within)" };
-    let finding = if browser::element(".finding:focus-within").is_some() { neighbour } else { ".finding" };
+    let neighbour = if next {
+        ".finding:focus-within + .finding"
+    } else {
+        ".finding:has(+ .finding:focus-within)"
+    };
+    let finding =
+        if browser::element(".finding:focus-within").is_some() { neighbour } else { ".finding" };
     browser::element(&format!("{finding} > summary"))?.focus().ok()
 }
 
@@ -131,14 +139,17 @@ pub fn use_kept_focus(app: &App) {
             listen(name, move |_| _ = by_key.replace(name == "keydown"))
         })
     });
-    use_effect_with((app.state.place.tab, app.state.place.selected.is_some(), app.state.dialog.is_some()), move |_| {
-        let keep = move || {
-            if *by_key.borrow() && browser::element(":focus").is_none() {
-                browser::focus(".table, [role=tabpanel][tabindex]");
-            }
-        };
-        // The panels are drawn after this runs.
-        let timer = Timeout::new(0, keep);
-        move || drop(timer)
-    });
+    use_effect_with(
+        (app.state.place.tab, app.state.place.selected.is_some(), app.state.dialog.is_some()),
+        move |_| {
+            let keep = move || {
+                if *by_key.borrow() && browser::element(":focus").is_none() {
+                    browser::focus(".table, [role=tabpanel][tabindex]");
+                }
+            };
+            // The panels are drawn after this runs.
+            let timer = Timeout::new(0, keep);
+            move || drop(timer)
+        },
+    );
 }

@@ -71,9 +71,15 @@ fn top_bar(app: &App, empty: bool) -> Html {
             } else {
                 html! { <QueryBox/> }
             },
-            when(!empty, || html! { <zone::ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> }),
+            when(
+                !empty,
+                || html! { <zone::ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> },
+            ),
             when(!empty, || Icon::Download.button("Export", open(Dialog::Export))),
-            Icon::Theme.button("Switch between light and dark", Callback::from(|_| browser::apply_theme(true))),
+            Icon::Theme.button(
+                "Switch between light and dark",
+                Callback::from(|_| browser::apply_theme(true)),
+            ),
             Icon::Help.button("Queries and keys (?)", open(Dialog::Help)),
             when(!empty, || button("primary", "Save report", open(Dialog::Report))),
         ],

@@ -13,14 +13,25 @@ pub fn use_current_summary(app: &App) {
     let desk = &app.state.desk;
     let inputs = (is_open, desk.title.clone(), desk.summary.clone(), app.notes.clone());
     // The rest of the summary has its times in the zone that it was saved with.
-    let zone = app.scope.snapshot.reports.first().map(|report| report.investigation.zone).unwrap_or_default();
+    let zone = app
+        .scope
+        .snapshot
+        .reports
+        .first()
+        .map(|report| report.investigation.zone)
+        .unwrap_or_default();
     use_effect_with(inputs, move |(is_open, title, text, notes)| {
         if !is_open || browser::element("#report-summary").is_none() {
             return;
         }
         let notes = notes.iter().map(PlacedNote::for_report).collect();
-        let writing =
-            Investigation { title: title.clone(), summary: text.clone(), notes, zone, ..Investigation::default() };
+        let writing = Investigation {
+            title: title.clone(),
+            summary: text.clone(),
+            notes,
+            zone,
+            ..Investigation::default()
+        };
         for (id, html) in summary::writing(&writing) {
             if let Some(part) = browser::element(&format!("#{id}")) {
                 part.set_inner_html(&html);

@@ -21,13 +21,18 @@ const FINISHED_MS: f64 = 2000.0;
 const REMEMBERED: usize = 50;
 
 fn history() -> Vec<String> {
-    storage::get(storage::HISTORY).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    storage::get(storage::HISTORY)
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default()
 }
 
 fn remember(query: &str) {
     let earlier = history().into_iter().filter(|known| known != query);
-    let queries: Vec<String> =
-        std::iter::once(query.to_owned()).chain(earlier).filter(|query| !query.is_empty()).take(REMEMBERED).collect();
+    let queries: Vec<String> = std::iter::once(query.to_owned())
+        .chain(earlier)
+        .filter(|query| !query.is_empty())
+        .take(REMEMBERED)
+        .collect();
     storage::set(storage::HISTORY, Some(&to_json(&queries)));
 }
 
@@ -45,8 +50,10 @@ fn offers(app: &App, input: &HtmlInputElement) -> Vec<Completion> {
     if text.is_empty() {
         return recent(input);
     }
-    let units: Vec<u16> =
-        text.encode_utf16().take(input.selection_start().ok().flatten().unwrap_or(0) as usize).collect();
+    let units: Vec<u16> = text
+        .encode_utf16()
+        .take(input.selection_start().ok().flatten().unwrap_or(0) as usize)
+        .collect();
     let fields = app.census.iter().flat_map(|census| &census.fields);
     let known: Vec<Known> = fields
         .map(|(name, field)| Known {
@@ -58,7 +65,8 @@ fn offers(app: &App, input: &HtmlInputElement) -> Vec<Completion> {
 }
 
 fn coloured(text: &str, problem: Option<&Error>) -> Html {
-    let (tokens, marked) = (Query::tokens(text), problem.and_then(|problem| problem.span.clone()).unwrap_or_default());
+    let (tokens, marked) =
+        (Query::tokens(text), problem.and_then(|problem| problem.span.clone()).unwrap_or_default());
     let class_at = |at: usize| {
         let kind = tokens.iter().find(|token| token.span.contains(&at)).map(|token| token.kind);
         let class = kind.map_or("", |kind| match kind {
@@ -75,7 +83,9 @@ fn coloured(text: &str, problem: Option<&Error>) -> Html {
     characters
         .chunk_by(|a, b| a.0 == b.0)
         .map(piece)
-        .chain([when(marked.start == text.len() && marked.is_empty() && marked.start > 0, || span("wrong", "  "))])
+        .chain([when(marked.start == text.len() && marked.is_empty() && marked.start > 0, || {
+            span("wrong", "  ")
+        })])
         .collect()
 }
 
@@ -99,7 +109,8 @@ pub fn QueryBox() -> Html {
     // When the last character was added at the end of the text, unless it has been edited otherwise since.
     let extended_at = use_mut_ref(|| None::<f64>);
     let session = app.session();
-    let settled = app.scope.snapshot.complete.then(|| (app.scope.snapshot.clone(), app.query.clone()));
+    let settled =
+        app.scope.snapshot.complete.then(|| (app.scope.snapshot.clone(), app.query.clone()));
     let warnings = use_work(settled, |inputs| async move {
         if let Some((snapshot, query)) = inputs {
             census::unknown_fields(&session, &snapshot, &query).await
@@ -114,7 +125,8 @@ pub fn QueryBox() -> Html {
         Callback::from(move |input: HtmlInputElement| {
             let (text, now) = (input.value(), js_sys::Date::now());
             let extends = text.starts_with(&*draft);
-            let starts_over = text.chars().count() <= 1 || text.chars().next() != draft.chars().next();
+            let starts_over =
+                text.chars().count() <= 1 || text.chars().next() != draft.chars().next();
             let has_run = *draft == app.state.typed;
             if let Some(then) = extended_at.replace(extends.then_some(now))
                 && has_run
@@ -133,7 +145,8 @@ pub fn QueryBox() -> Html {
     let accept = {
         let (node, offered, edited) = (node.clone(), offered.clone(), edited.clone());
         Callback::from(move |at: usize| {
-            let Some((input, Completion { span, text, .. })) = node.cast::<HtmlInputElement>().zip(offered.get(at))
+            let Some((input, Completion { span, text, .. })) =
+                node.cast::<HtmlInputElement>().zip(offered.get(at))
             else {
                 return;
             };
@@ -146,7 +159,8 @@ pub fn QueryBox() -> Html {
         })
     };
     let commit = {
-        let (run, offered, draft, timer) = (app.act_on(Action::Submit), offered.clone(), draft.clone(), timer.clone());
+        let (run, offered, draft, timer) =
+            (app.act_on(Action::Submit), offered.clone(), draft.clone(), timer.clone());
         Callback::from(move |text: String| {
             timer.take();
             offered.set(Vec::new());
@@ -156,12 +170,16 @@ pub fn QueryBox() -> Html {
         })
     };
     let onkeydown = {
-        let (offered, chosen, accept, commit) = (offered.clone(), chosen.clone(), accept.clone(), commit.clone());
+        let (offered, chosen, accept, commit) =
+            (offered.clone(), chosen.clone(), accept.clone(), commit.clone());
         move |event: KeyboardEvent| {
-            let (input, count): (HtmlInputElement, _) = (event.target_unchecked_into(), offered.len());
+            let (input, count): (HtmlInputElement, _) =
+                (event.target_unchecked_into(), offered.len());
             match (&*event.key(), *chosen) {
                 ("Enter" | "Tab", Some(at)) if count > 0 => accept.emit(at),
-                ("Tab", None) if count > 0 && !event.shift_key() && !input.value().is_empty() => accept.emit(0),
+                ("Tab", None) if count > 0 && !event.shift_key() && !input.value().is_empty() => {
+                    accept.emit(0)
+                }
                 ("Enter", _) => commit.emit(input.value()),
                 ("ArrowDown" | "ArrowUp", _) if count == 0 => offered.set(recent(&input)),
                 ("ArrowDown", at) => chosen.set(Some(at.map_or(0, |at| (at + 1) % count))),
@@ -195,7 +213,8 @@ pub fn QueryBox() -> Html {
     };
 
     let current = *draft == committed;
-    let warning = warnings.value.as_ref().filter(|_| !warnings.pending).and_then(|warnings| warnings.first());
+    let warning =
+        warnings.value.as_ref().filter(|_| !warnings.pending).and_then(|warnings| warnings.first());
     let problem = app.error.as_ref().or(warning).filter(|_| current);
     let option = |(at, offer): (usize, &Completion)| {
         let onmousedown = accept.reform(move |event: MouseEvent| {

@@ -26,7 +26,13 @@ pub fn Status() -> Html {
     let failed: Vec<_> = snapshot
         .sources
         .iter()
-        .filter_map(|source| if let index::Status::Failed(text) = &source.status { Some((source, text)) } else { None })
+        .filter_map(|source| {
+            if let index::Status::Failed(text) = &source.status {
+                Some((source, text))
+            } else {
+                None
+            }
+        })
         .collect();
     let failures = failed.iter().take(MOST_FAILURES).map(|&(source, text)| {
         let again = when(source.changed, || open_again(&app, source.id));
@@ -44,7 +50,10 @@ pub fn Status() -> Html {
             about.push("Addresses and secrets in it were replaced with pseudonyms.".to_owned());
         }
         if !saved.tags.is_empty() {
-            about.push(format!("What its author's search matched is marked with {}.", saved.tags.join(", ")));
+            about.push(format!(
+                "What its author's search matched is marked with {}.",
+                saved.tags.join(", ")
+            ));
         }
     }
     let mut said = std::collections::BTreeSet::new();
@@ -65,7 +74,11 @@ pub fn Status() -> Html {
 pub fn Toasts() -> Html {
     let app = use_app();
     let notices = app.state.notices.iter().map(|text| {
-        notice("warn", text.clone(), Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone()))))
+        notice(
+            "warn",
+            text.clone(),
+            Icon::Close.button("Dismiss", app.act(Action::Dismiss(text.clone()))),
+        )
     });
     html! {
         <section class="toasts" aria-label="Notices">
@@ -101,7 +114,11 @@ fn introduction(app: &App) -> Html {
             button("", plural(notes.len() as u64, "note"), app.act(Action::Tab(Tab::Notes)))
         });
         let dismiss = Icon::Close.button("Hide the summary", app.act(Action::DismissIntroduction));
-        group("div", "notice introduction", [html! { <div tabindex="0">{for text}</div> }, notes, dismiss])
+        group(
+            "div",
+            "notice introduction",
+            [html! { <div tabindex="0">{for text}</div> }, notes, dismiss],
+        )
     })
 }
 
@@ -124,7 +141,12 @@ fn Loading() -> Html {
     use_polling();
     let Progress { read, total } = session.loader.progress().unwrap_or_default();
     let rate = read as f64 / (js_sys::Date::now() - *started).max(100.0) * 1000.0;
-    let text = format!("Reading {} of {} at {}/s", format_bytes(read), format_bytes(total), format_bytes(rate as u64));
+    let text = format!(
+        "Reading {} of {} at {}/s",
+        format_bytes(read),
+        format_bytes(total),
+        format_bytes(rate as u64)
+    );
     group(
         "div",
         "notice loading",

@@ -8,16 +8,26 @@ use crate::ui::state::{Action, Dialog};
 use crate::ui::widgets::{button, group, tag, when};
 
 const POINTS: [(&str, &str); 3] = [
-    ("Any log, as it is", "JSON, klog, syslog, access logs, CSV and plain text, in folders, archives and gigabytes."),
-    ("Why the cluster was slow", "It reads etcd's and kube-apiserver's traces, and names the cause with its evidence."),
-    ("One file to share", "A report holds the records, your notes and this viewer, and works offline."),
+    (
+        "Any log, as it is",
+        "JSON, klog, syslog, access logs, CSV and plain text, in folders, archives and gigabytes.",
+    ),
+    (
+        "Why the cluster was slow",
+        "It reads etcd's and kube-apiserver's traces, and names the cause with its evidence.",
+    ),
+    (
+        "One file to share",
+        "A report holds the records, your notes and this viewer, and works offline.",
+    ),
 ];
 
 pub fn welcome(app: &App) -> Html {
     let workspace = app.workspace.clone();
     let open_example = app.act(Action::StartAfresh).reform(move |_| workspace.open_example());
-    let point =
-        |(title, text): (&'static str, &'static str)| group("li", "", [tag("strong", "", title), tag("p", "", text)]);
+    let point = |(title, text): (&'static str, &'static str)| {
+        group("li", "", [tag("strong", "", title), tag("p", "", text)])
+    };
     group(
         "main",
         "welcome",
@@ -36,8 +46,16 @@ pub fn welcome(app: &App) -> Html {
                         "div",
                         "buttons",
                         [
-                            button("primary", "Browse files", Callback::from(|_| browser::click("#choose-files"))),
-                            button("", "Browse a folder", Callback::from(|_| browser::click("#choose-folder"))),
+                            button(
+                                "primary",
+                                "Browse files",
+                                Callback::from(|_| browser::click("#choose-files")),
+                            ),
+                            button(
+                                "",
+                                "Browse a folder",
+                                Callback::from(|_| browser::click("#choose-folder")),
+                            ),
                             button("", "Paste text", app.act(Action::Dialog(Some(Dialog::Paste)))),
                             button("", "Open an example", open_example),
                         ],

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use yew::Reducible;
 
-pub use self::place::{Cursor, Landmark, Motion, PatternOrder, Place, Scrolled, Tab, TraceGrouping};
+pub use self::place::{
+    Cursor, Landmark, Motion, PatternOrder, Place, Scrolled, Tab, TraceGrouping,
+};
 use crate::engine::base::time::{Span, Zone};
 use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::notebook::{Desk, PlacedNote, Subject};
@@ -165,7 +167,11 @@ impl State {
     }
 
     pub fn columns(&self) -> Vec<String> {
-        if self.desk.columns.is_empty() { USUAL_COLUMNS.map(str::to_owned).into() } else { self.desk.columns.clone() }
+        if self.desk.columns.is_empty() {
+            USUAL_COLUMNS.map(str::to_owned).into()
+        } else {
+            self.desk.columns.clone()
+        }
     }
 
     fn open_tab(&mut self, tab: Tab) {
@@ -279,7 +285,9 @@ impl State {
         if self.typed.is_empty() && self.range.is_none() {
             self.set_search(Search { query: saved.query.clone(), range: saved.range });
             let has_search = !saved.query.is_empty() || saved.range.is_some();
-            if let Some(tab) = saved.tab.as_deref().and_then(Tab::named).or(has_search.then_some(Tab::Records)) {
+            if let Some(tab) =
+                saved.tab.as_deref().and_then(Tab::named).or(has_search.then_some(Tab::Records))
+            {
                 self.open_tab(tab);
             }
         }
@@ -297,7 +305,9 @@ impl State {
             }
             Action::Query(query) => self.ask(query),
             Action::Narrow(term) => self.ask(self.query.narrow(&term)),
-            Action::Drill(term) => self.show(Search { query: self.query.ungrouped().narrow(&term), range: self.range }),
+            Action::Drill(term) => {
+                self.show(Search { query: self.query.ungrouped().narrow(&term), range: self.range })
+            }
             Action::Chart(stages) => {
                 self.place.selected = None;
                 self.sidebar_open = false;
@@ -341,7 +351,9 @@ impl State {
             Action::ToggleHighlight(term) => toggle(&mut self.desk.highlights, term),
             Action::TogglePin(stages) => toggle(&mut self.desk.pinned, stages),
             Action::Hide(sources, true) => self.hidden.extend(sources),
-            Action::Hide(sources, false) => self.hidden = &self.hidden - &sources.into_iter().collect(),
+            Action::Hide(sources, false) => {
+                self.hidden = &self.hidden - &sources.into_iter().collect()
+            }
             Action::Removed(removal) => {
                 self.forget(&removal.sources);
                 self.removal = Some(removal);

@@ -13,7 +13,9 @@ use crate::engine::session::compare::{self, Side};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, Baseline};
-use crate::ui::widgets::{button, count, group, level, message, outcome, rest_of_list, span, table, tag, toggle, when};
+use crate::ui::widgets::{
+    button, count, group, level, message, outcome, rest_of_list, span, table, tag, toggle, when,
+};
 
 const SHOWN_PATTERNS: usize = 100;
 const SHOWN_OPERATIONS: usize = 10;
@@ -61,16 +63,27 @@ fn toolbar(app: &App) -> Html {
     let baseline = &app.state.baseline;
     let marked = if let Baseline::Sources(ids) = baseline { ids.clone() } else { BTreeSet::new() };
     let is_offered = |id| !app.scope.hidden.contains(id) || marked.contains(id);
-    let offered: Vec<_> = app.scope.snapshot.open_sources().filter(|source| is_offered(&source.id)).collect();
+    let offered: Vec<_> =
+        app.scope.snapshot.open_sources().filter(|source| is_offered(&source.id)).collect();
     let sources = offered.iter().take(SHOWN_SOURCES).map(|source| {
         let toggled = Baseline::Sources(&marked ^ &BTreeSet::from([source.id]));
-        toggle(source.name.to_string(), marked.contains(&source.id), app.act(Action::Baseline(toggled)))
+        toggle(
+            source.name.to_string(),
+            marked.contains(&source.id),
+            app.act(Action::Baseline(toggled)),
+        )
     });
     let range = match (baseline, app.scope.range) {
-        (Baseline::Range(range), _) => {
-            toggle(Anchor::Range(*range).describe(app.zone()), true, app.act(Action::Baseline(Baseline::None)))
-        }
-        (_, Some(range)) => toggle("the selected time range", false, app.act(Action::Baseline(Baseline::Range(range)))),
+        (Baseline::Range(range), _) => toggle(
+            Anchor::Range(*range).describe(app.zone()),
+            true,
+            app.act(Action::Baseline(Baseline::None)),
+        ),
+        (_, Some(range)) => toggle(
+            "the selected time range",
+            false,
+            app.act(Action::Baseline(Baseline::Range(range))),
+        ),
         _ => Html::default(),
     };
     let rest = rest_of_list(offered.len(), SHOWN_SOURCES, "source", "; hide others to reach them");
@@ -80,17 +93,26 @@ fn toolbar(app: &App) -> Html {
 fn differences(app: &App, comparison: &Comparison, sides: &Rc<[Side; 2]>) -> Html {
     let Comparison { patterns, latency, findings, patterns_left_out, .. } = comparison;
     let section = |title: &'static str, names: &[&str], rows: Vec<Vec<Html>>| {
-        when(!rows.is_empty(), || Html::from_iter([tag("h2", "padded", title), table(names, rows.into_iter())]))
+        when(!rows.is_empty(), || {
+            Html::from_iter([tag("h2", "padded", title), table(names, rows.into_iter())])
+        })
     };
     let shift = |base: f64, with: f64| {
-        span("number", format!("{} → {}", Unit::Milliseconds.format(base), Unit::Milliseconds.format(with)))
+        span(
+            "number",
+            format!("{} → {}", Unit::Milliseconds.format(base), Unit::Milliseconds.format(with)),
+        )
     };
     // Each count leads to the records of its own side.
     let counts = |counts: [u64; 2], term: &str| {
         [0, 1].map(|side| {
             let (sides, term) = (sides.clone(), term.to_owned());
             let show = app.act_on(Action::Show).reform(move |_| sides[side].records(&term));
-            if counts[side] == 0 { count(0) } else { button("link number counted", format_count(counts[side]), show) }
+            if counts[side] == 0 {
+                count(0)
+            } else {
+                button("link number counted", format_count(counts[side]), show)
+            }
         })
     };
     let finding_rows = findings.iter().map(|item| {
@@ -110,16 +132,38 @@ fn differences(app: &App, comparison: &Comparison, sides: &Rc<[Side; 2]>) -> Htm
     });
     let pattern_rows = patterns.iter().take(SHOWN_PATTERNS).map(|item| {
         let [base, with] = counts([item.base, item.with], &patterns::term(&item.pattern));
-        vec![span("badge", item.change.name()), base, with, level(item.level), patterns::text(&item.pattern)]
+        vec![
+            span("badge", item.change.name()),
+            base,
+            with,
+            level(item.level),
+            patterns::text(&item.pattern),
+        ]
     });
     Html::from_iter([
         when(patterns.is_empty() && latency.is_empty() && findings.is_empty(), || {
-            message("No differences", "Both sides have the same patterns, at about the same rates.", Html::default())
+            message(
+                "No differences",
+                "Both sides have the same patterns, at about the same rates.",
+                Html::default(),
+            )
         }),
-        section("Findings", &["change", ">baseline", ">run", "severity", "finding"], finding_rows.collect()),
-        section("Latency", &["operation", ">baseline", ">run", ">p50", ">p99"], latency_rows.collect()),
+        section(
+            "Findings",
+            &["change", ">baseline", ">run", "severity", "finding"],
+            finding_rows.collect(),
+        ),
+        section(
+            "Latency",
+            &["operation", ">baseline", ">run", ">p50", ">p99"],
+            latency_rows.collect(),
+        ),
         rest_of_list(latency.len(), SHOWN_OPERATIONS, "operation", ""),
-        section("Patterns", &["change", ">baseline", ">run", "level", "pattern"], pattern_rows.collect()),
+        section(
+            "Patterns",
+            &["change", ">baseline", ">run", "level", "pattern"],
+            pattern_rows.collect(),
+        ),
         rest_of_list(patterns.len() + patterns_left_out, SHOWN_PATTERNS, "pattern", ""),
     ])
 }

@@ -20,7 +20,11 @@ const QUOTED_RECORDS: usize = 4;
 pub fn Findings() -> Html {
     let app = use_app();
     if let Some(error) = &app.diagnosis_error {
-        return message("The findings cannot be worked out", error.message.clone(), Html::default());
+        return message(
+            "The findings cannot be worked out",
+            error.message.clone(),
+            Html::default(),
+        );
     }
     let Some(diagnosis) = &app.diagnosis else { return working("Looking for what went wrong…") };
     if diagnosis.findings.is_empty() {
@@ -34,20 +38,36 @@ pub fn Findings() -> Html {
     let hidden = fold(&diagnosis.findings).len() - groups.len();
     let (place, way_there) = hiding_place(&app);
     if groups.is_empty() {
-        return message("No findings here", format!("{} {place}.", plural(hidden as u64, "finding")), way_there);
+        return message(
+            "No findings here",
+            format!("{} {place}.", plural(hidden as u64, "finding")),
+            way_there,
+        );
     }
     // An open finding fills the panel, and would hide that there are more.
     let few = groups.len() <= 2;
     let row = |(at, occurrences): (usize, Vec<&Finding>)| {
-        let (worst, occurrences): (_, Vec<_>) = (occurrences[0], occurrences.into_iter().cloned().collect());
-        let cause = worst.cause_among(&diagnosis.findings).map(|cause| cause.title.clone()).unwrap_or_default();
+        let (worst, occurrences): (_, Vec<_>) =
+            (occurrences[0], occurrences.into_iter().cloned().collect());
+        let cause = worst
+            .cause_among(&diagnosis.findings)
+            .map(|cause| cause.title.clone())
+            .unwrap_or_default();
         html! { <Group key={&*worst.id} {occurrences} {cause} open_at_first={at == 0 && few}/> }
     };
     let left_out = when(diagnosis.left_out > 0, || {
-        tag("p", "dim padded", format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")))
+        tag(
+            "p",
+            "dim padded",
+            format!("{} left out.", plural(diagnosis.left_out as u64, "lesser finding")),
+        )
     });
     let elsewhere = when(hidden > 0, || {
-        group("p", "dim padded", [format!("{} {place}. ", plural(hidden as u64, "more finding")).into(), way_there])
+        group(
+            "p",
+            "dim padded",
+            [format!("{} {place}. ", plural(hidden as u64, "more finding")).into(), way_there],
+        )
     });
     Html::from_iter([elsewhere, groups.into_iter().enumerate().map(row).collect(), left_out])
 }
@@ -55,7 +75,9 @@ pub fn Findings() -> Html {
 /// Where the findings are that the range or the choice of sources hides, and the way there.
 fn hiding_place(app: &App) -> (&'static str, Html) {
     match app.scope.range {
-        Some(_) => ("outside this time range", button("", "Zoom out", app.act(Action::Range(None)))),
+        Some(_) => {
+            ("outside this time range", button("", "Zoom out", app.act(Action::Range(None))))
+        }
         None => ("in hidden sources", Html::default()),
     }
 }
@@ -101,31 +123,43 @@ fn Group(Props { occurrences, cause, open_at_first }: &Props) -> Html {
 #[hook]
 fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
     let session = app.session();
-    let rows = use_work((app.scope.snapshot.clone(), evidence.to_vec()), |(snapshot, evidence)| async move {
-        let (mut rows, mut shapes) = (Vec::new(), BTreeSet::new());
-        for id in evidence.iter().map(|evidence| evidence.pointer.id) {
-            let Some(row) = session.record(&snapshot, id, Rows::clipped_to(300)).await? else { continue };
-            let mut shape = String::new();
-            mask(&row.message, &mut shape);
-            rows.extend(shapes.insert(shape).then_some(row));
-        }
-        // A warning says more than the traces around it.
-        rows.sort_by_key(|row| std::cmp::Reverse(row.level));
-        rows.truncate(QUOTED_RECORDS);
-        Ok(rows)
-    });
+    let rows = use_work(
+        (app.scope.snapshot.clone(), evidence.to_vec()),
+        |(snapshot, evidence)| async move {
+            let (mut rows, mut shapes) = (Vec::new(), BTreeSet::new());
+            for id in evidence.iter().map(|evidence| evidence.pointer.id) {
+                let Some(row) = session.record(&snapshot, id, Rows::clipped_to(300)).await? else {
+                    continue;
+                };
+                let mut shape = String::new();
+                mask(&row.message, &mut shape);
+                rows.extend(shapes.insert(shape).then_some(row));
+            }
+            // A warning says more than the traces around it.
+            rows.sort_by_key(|row| std::cmp::Reverse(row.level));
+            rows.truncate(QUOTED_RECORDS);
+            Ok(rows)
+        },
+    );
     let quote = |row: &Row| {
         let error = row.extra_fields().find(|(name, _)| name == "err" || name == "error");
         let error = error.map(|(_, error)| format!(": {}", error.to_text())).unwrap_or_default();
         let parts = [
             level(row.level),
-            span("dim", format!("{}:{}", row.source.rsplit('/').next().unwrap_or_default(), row.line)),
+            span(
+                "dim",
+                format!("{}:{}", row.source.rsplit('/').next().unwrap_or_default(), row.line),
+            ),
             span("name", row.message.clone() + &error),
             span("number", row.duration.map(format_duration).unwrap_or_default()),
         ];
         html! { <button onclick={app.act(Action::Select(Some(row.id)))}>{for parts}</button> }
     };
-    tag("div", "quotes", rows.value.iter().flat_map(|rows| rows.iter()).map(quote).collect::<Html>())
+    tag(
+        "div",
+        "quotes",
+        rows.value.iter().flat_map(|rows| rows.iter()).map(quote).collect::<Html>(),
+    )
 }
 
 fn time(app: &App, finding: &Finding) -> String {
@@ -142,11 +176,18 @@ fn occurrence(app: &App, finding: &Finding, titled: bool) -> Html {
         let noun = if together.len() > 1 { "lines" } else { "line" };
         std::iter::once(span("dim", format!("{}, {noun}", together[0].source))).chain(lines)
     });
-    let show =
-        button("", "Show its records", app.show(finding.query_at_any_time.clone(), finding.interval().map(around)));
+    let show = button(
+        "",
+        "Show its records",
+        app.show(finding.query_at_any_time.clone(), finding.interval().map(around)),
+    );
     group(
         "div",
         "occurrence",
-        [when(titled, || tag("p", "", format!("{}: {}", time(app, finding), finding.title))), show, evidence.collect()],
+        [
+            when(titled, || tag("p", "", format!("{}: {}", time(app, finding), finding.title))),
+            show,
+            evidence.collect(),
+        ],
     )
 }

@@ -31,7 +31,9 @@ fn headline(app: &App) -> Html {
     let worst = app.diagnosis.as_ref().and_then(|diagnosis| diagnosis.findings.first());
     let is_news = app.state.place.tab.is_some() && !app.state.has_seen_findings;
     match worst.filter(|worst| is_news && worst.severity > Severity::Info) {
-        Some(worst) => button("link headline", worst.title.clone(), app.act(Action::Tab(Tab::Findings))),
+        Some(worst) => {
+            button("link headline", worst.title.clone(), app.act(Action::Tab(Tab::Findings)))
+        }
         None => span("spacer", ""),
     }
 }
@@ -40,10 +42,13 @@ fn headline(app: &App) -> Html {
 pub fn Tabs() -> Html {
     let app = use_app();
     scrolling::use_kept_scrolling(&app);
-    let (current, working) = (app.state.place.tab, app.diagnosis.is_none() && app.diagnosis_error.is_none());
+    let (current, working) =
+        (app.state.place.tab, app.diagnosis.is_none() && app.diagnosis_error.is_none());
     let tab = |tab: Tab| {
         let count = match tab {
-            Tab::Findings => app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len()),
+            Tab::Findings => {
+                app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len())
+            }
             Tab::Notes => app.notes.len(),
             _ => 0,
         };
@@ -54,18 +59,24 @@ pub fn Tabs() -> Html {
         }
     };
     let onkeydown = Callback::from(move |event: KeyboardEvent| {
-        if let Some(step) = ["ArrowLeft", "", "ArrowRight"].iter().position(|key| *key == event.key()) {
+        if let Some(step) =
+            ["ArrowLeft", "", "ArrowRight"].iter().position(|key| *key == event.key())
+        {
             let next = format!(
                 "#tab-{}",
-                Tab::ALL[(current.map_or(0, |tab| tab as usize) + Tab::ALL.len() + step - 1) % Tab::ALL.len()].name()
+                Tab::ALL[(current.map_or(0, |tab| tab as usize) + Tab::ALL.len() + step - 1)
+                    % Tab::ALL.len()]
+                .name()
             );
             browser::focus(&next);
             browser::click(&next);
         }
     });
-    let (all, shown) = (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
+    let (all, shown) =
+        (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
     let partial = !app.scope.snapshot.complete || app.searching.is_some();
-    let filtered = app.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());
+    let filtered =
+        app.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());
     // A view of everything that is still being counted must not look filtered.
     let count = if shown == all || !app.scope.snapshot.complete || (partial && !filtered) {
         plural(shown, "record")

@@ -15,8 +15,12 @@ const INVITATION: &str = "No notes yet. Open a record or select a time range, th
 pub fn title_and_summary(app: &App) -> Html {
     let desk = &app.state.desk;
     let title = input("Title", "What happened, in a line", &desk.title, app.act_on(Action::Title));
-    let summary =
-        text_area("Summary", "What a colleague should know first", &desk.summary, app.act_on(Action::Summary));
+    let summary = text_area(
+        "Summary",
+        "What a colleague should know first",
+        &desk.summary,
+        app.act_on(Action::Summary),
+    );
     Html::from_iter([labelled("Title", title), labelled("Summary", summary)])
 }
 
@@ -29,7 +33,14 @@ fn item(app: &App, placed: &PlacedNote) -> Html {
         Placed::Nowhere => span("dim", format!("{subject}: that record is not in the open logs")),
     };
     let edit = button("quiet", "Edit", app.act(Action::Dialog(Some(Dialog::Note(placed.clone())))));
-    group("li", "", [group("div", "buttons", [Icon::Note.html(), subject, edit]), tag("p", "prose", note.text.clone())])
+    group(
+        "li",
+        "",
+        [
+            group("div", "buttons", [Icon::Note.html(), subject, edit]),
+            tag("p", "prose", note.text.clone()),
+        ],
+    )
 }
 
 #[function_component]

@@ -24,7 +24,8 @@ pub fn use_kept_scrolling(app: &App) {
         let wanted = tab.and_then(|tab| scrolled.borrow().panels.get(&tab).copied()).unwrap_or(0);
         let keep = async move {
             for _ in 0..TRIES {
-                let panel = browser::element(PANEL).filter(|_| browser::element(".outcome[aria-busy=true]").is_none());
+                let panel = browser::element(PANEL)
+                    .filter(|_| browser::element(".outcome[aria-busy=true]").is_none());
                 let has_arrived = panel.is_some_and(|panel| {
                     panel.set_scroll_top(wanted);
                     panel.scroll_top() >= wanted
@@ -35,13 +36,20 @@ pub fn use_kept_scrolling(app: &App) {
                 TimeoutFuture::new(PAUSE_MS).await;
             }
             let options = EventListenerOptions::run_in_capture_phase();
-            let _listener =
-                EventListener::new_with_options(&gloo::utils::document(), "scroll", options, move |event| {
-                    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-                    if let Some((tab, panel)) = tab.zip(target.filter(|target| target.matches(PANEL) == Ok(true))) {
+            let _listener = EventListener::new_with_options(
+                &gloo::utils::document(),
+                "scroll",
+                options,
+                move |event| {
+                    let target =
+                        event.target().and_then(|target| target.dyn_into::<Element>().ok());
+                    if let Some((tab, panel)) =
+                        tab.zip(target.filter(|target| target.matches(PANEL) == Ok(true)))
+                    {
                         scrolled.borrow_mut().panels.insert(tab, panel.scroll_top());
                     }
-                });
+                },
+            );
             futures::future::pending::<()>().await;
         };
         let task = Task::spawn(keep.boxed_local());

@@ -13,12 +13,18 @@ use crate::engine::systems::kubernetes::phases::{Phase, Phases};
 use crate::ui::app::App;
 use crate::ui::hooks::{use_app, use_work};
 use crate::ui::state::{Action, TraceGrouping};
-use crate::ui::widgets::{button, count, group, message, outcome, percent, rest_of_list, span, table, tag, toggle};
+use crate::ui::widgets::{
+    button, count, group, message, outcome, percent, rest_of_list, span, table, tag, toggle,
+};
 
 const SHOWN_GROUPS: usize = 50;
 const GANTT_ROWS: u64 = 200;
-const ASPECTS: [(Aspect, &str); 4] =
-    [(Aspect::Verb, "verb"), (Aspect::Resource, "resource"), (Aspect::Client, "client"), (Aspect::Key, "etcd key")];
+const ASPECTS: [(Aspect, &str); 4] = [
+    (Aspect::Verb, "verb"),
+    (Aspect::Resource, "resource"),
+    (Aspect::Client, "client"),
+    (Aspect::Key, "etcd key"),
+];
 
 #[function_component]
 pub fn Traces() -> Html {
@@ -26,16 +32,22 @@ pub fn Traces() -> Html {
     let grouping = app.state.place.trace_grouping;
     let by = grouping.by;
     let session = app.session();
-    let groups = use_work((app.scope.clone(), app.query.clone(), by), |(scope, query, by)| async move {
-        let job = Breakdown { selection: session.select(&scope, &query).await?.selection, by };
-        session.run(job, scope.blocks().filter(|block| block.traces > 0), scope.priority).await
-    });
+    let groups =
+        use_work((app.scope.clone(), app.query.clone(), by), |(scope, query, by)| async move {
+            let job = Breakdown { selection: session.select(&scope, &query).await?.selection, by };
+            session.run(job, scope.blocks().filter(|block| block.traces > 0), scope.priority).await
+        });
     outcome(&groups, "Reading traces…", |groups| {
         let present = || Layer::ALL.into_iter().filter(|layer| groups.of(*layer).1 > 0);
-        let Some(layer) = present().find(|layer| Some(*layer) == grouping.layer).or(present().next()) else {
+        let Some(layer) =
+            present().find(|layer| Some(*layer) == grouping.layer).or(present().next())
+        else {
             if app.scope.range.is_some() && app.scope.snapshot.has_traces() {
                 let about = tag("p", "dim padded", "No traced operation ended in this time range.");
-                return Html::from_iter([about, html! { <Gantt filter={app.query.ungrouped().narrow("trace=*")}/> }]);
+                return Html::from_iter([
+                    about,
+                    html! { <Gantt filter={app.query.ungrouped().narrow("trace=*")}/> },
+                ]);
             }
             return message(
                 "No traces here",
@@ -47,14 +59,19 @@ pub fn Traces() -> Html {
             toggle(
                 plural(
                     groups.of(other).1,
-                    ["API request", "internal step", "etcd operation", "background task"][other as usize],
+                    ["API request", "internal step", "etcd operation", "background task"]
+                        [other as usize],
                 ),
                 other == layer,
                 app.act(Action::GroupTraces(TraceGrouping { layer: Some(other), ..grouping })),
             )
         });
         let aspects = ASPECTS.map(|(aspect, name)| {
-            toggle(name, aspect == by, app.act(Action::GroupTraces(TraceGrouping { by: aspect, ..grouping })))
+            toggle(
+                name,
+                aspect == by,
+                app.act(Action::GroupTraces(TraceGrouping { by: aspect, ..grouping })),
+            )
         });
         let mut sorted: Vec<(&String, &Group)> = groups.of(layer).0.iter().collect();
         sorted.sort_by_key(|(_, group)| std::cmp::Reverse(group.count));
@@ -65,12 +82,17 @@ pub fn Traces() -> Html {
             } else {
                 ((*name).clone(), name.as_str().into())
             };
-            let at = |percent| span("number", Unit::Milliseconds.format(own.durations.at(percent).unwrap_or(0.0)));
+            let at = |percent| {
+                span("number", Unit::Milliseconds.format(own.durations.at(percent).unwrap_or(0.0)))
+            };
             vec![
                 button(
                     "link code",
                     label,
-                    app.act(Action::Drill(format!("{in_layer} {}", edit::equals(by.name(), &value)))),
+                    app.act(Action::Drill(format!(
+                        "{in_layer} {}",
+                        edit::equals(by.name(), &value)
+                    ))),
                 ),
                 count(own.count),
                 at(50.0),
@@ -80,14 +102,24 @@ pub fn Traces() -> Html {
                 phases(own),
             ]
         };
-        let unlisted = groups.of(layer).1 - sorted.iter().take(SHOWN_GROUPS).map(|(_, own)| own.count).sum::<u64>();
-        let rest =
-            rest_of_list(sorted.len(), SHOWN_GROUPS, "group", &format!(", with {}", plural(unlisted, "operation")));
+        let unlisted = groups.of(layer).1
+            - sorted.iter().take(SHOWN_GROUPS).map(|(_, own)| own.count).sum::<u64>();
+        let rest = rest_of_list(
+            sorted.len(),
+            SHOWN_GROUPS,
+            "group",
+            &format!(", with {}", plural(unlisted, "operation")),
+        );
         Html::from_iter([
             group(
                 "div",
                 "toolbar",
-                [layers.collect(), span("spacer", ""), span("dim", "Group by"), Html::from_iter(aspects)],
+                [
+                    layers.collect(),
+                    span("spacer", ""),
+                    span("dim", "Group by"),
+                    Html::from_iter(aspects),
+                ],
             ),
             tag(
                 "p",
@@ -105,8 +137,9 @@ pub fn Traces() -> Html {
 }
 
 fn phases(group: &Group) -> Html {
-    let shares = Phase::ALL
-        .map(|phase| (phase.name(), group.phases[phase as usize] / group.phases.iter().sum::<f64>().max(1e-9)));
+    let shares = Phase::ALL.map(|phase| {
+        (phase.name(), group.phases[phase as usize] / group.phases.iter().sum::<f64>().max(1e-9))
+    });
     let parts = shares.iter().map(|(name, share)| html! { <i class={*name} style={format!("flex:{share:.3}")} data-tip={format!("{name} {}", percent(*share))}/> });
     let words: Vec<String> = shares
         .iter()
@@ -134,9 +167,12 @@ fn Gantt(Props { filter }: &Props) -> Html {
 }
 
 fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
-    let mut timed: Vec<(Span, &Row)> = rows.iter().filter_map(|row| Some((row.interval()?, row))).collect();
+    let mut timed: Vec<(Span, &Row)> =
+        rows.iter().filter_map(|row| Some((row.interval()?, row))).collect();
     timed.sort_by_key(|(span, _)| span.start);
-    let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else { return Html::default() };
+    let Some(whole) = timed.iter().map(|(span, _)| *span).reduce(Span::union) else {
+        return Html::default();
+    };
     let line = |(own, row): &(Span, &Row)| {
         let (left, right, phase) = (
             whole.fraction_of(own.start) * 100.0,
@@ -160,5 +196,8 @@ fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
         app.zone().format(whole.start, "%H:%M:%S%.3f"),
         format_duration(whole.length())
     );
-    Html::from_iter([tag("p", "dim padded", about), tag("div", "gantt", timed.iter().map(line).collect::<Html>())])
+    Html::from_iter([
+        tag("p", "dim padded", about),
+        tag("div", "gantt", timed.iter().map(line).collect::<Html>()),
+    ])
 }

@@ -50,14 +50,20 @@ impl Axis {
     /// The times, under lanes that end at `bottom`.
     pub fn draw(&self, bottom: f64) -> Html {
         let label_y = bottom + 14.0;
-        let grid = ticks(self.span, (self.width / 130.0) as i64, self.zone).into_iter().map(|(time, label)| {
-            let x = self.x_of(time);
-            Html::from_iter([
-                svg::line("grid", (x, 0.0), (x, bottom + 3.0)),
-                when(x > LEFT + 20.0 && x < self.width - 36.0, || svg::text("middle", x, label_y, label)),
-            ])
-        });
-        let date = self.zone.format(self.span.start, if self.span.length() > 300 * DAY { "%Y" } else { "%b %d" });
+        let grid = ticks(self.span, (self.width / 130.0) as i64, self.zone).into_iter().map(
+            |(time, label)| {
+                let x = self.x_of(time);
+                Html::from_iter([
+                    svg::line("grid", (x, 0.0), (x, bottom + 3.0)),
+                    when(x > LEFT + 20.0 && x < self.width - 36.0, || {
+                        svg::text("middle", x, label_y, label)
+                    }),
+                ])
+            },
+        );
+        let date = self
+            .zone
+            .format(self.span.start, if self.span.length() > 300 * DAY { "%Y" } else { "%b %d" });
         grid.chain([svg::text("start", 8.0, label_y, date)]).collect()
     }
 }

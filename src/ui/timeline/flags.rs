@@ -28,15 +28,21 @@ pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
         rect.html(classes!("flag", level), format!("{level}: {}", finding.title), Some(show))
     });
     let notes = app.notes.iter().map(|placed| &placed.note).filter_map(|note| {
-        let rect = axis.rect(note.on.span().filter(|span| span.touches(axis.span))?, 6.0, top - 2.0, 6.0);
-        Some(rect.html("note", format!("Note: {}", note.text), Some(app.act(Action::Tab(Tab::Notes)))))
+        let rect =
+            axis.rect(note.on.span().filter(|span| span.touches(axis.span))?, 6.0, top - 2.0, 6.0);
+        Some(rect.html(
+            "note",
+            format!("Note: {}", note.text),
+            Some(app.act(Action::Tab(Tab::Notes))),
+        ))
     });
     flags.chain(labels).chain(notes).collect()
 }
 
 /// Each goes inside its flag, after it or before it, if there is room. The worst findings choose first.
 fn labels(axis: Axis, flags: &[(Rect, &Finding)]) -> Vec<Html> {
-    let mut taken: Vec<(f64, f64)> = flags.iter().map(|(rect, _)| (rect.x, rect.x + rect.width)).collect();
+    let mut taken: Vec<(f64, f64)> =
+        flags.iter().map(|(rect, _)| (rect.x, rect.x + rect.width)).collect();
     let label = |(own, (rect, finding)): (usize, &(Rect, &Finding))| {
         let text = finding.cause.as_ref().unwrap_or(&finding.kind);
         let width = text.len() as f64 * CHARACTER_WIDTH;
@@ -44,11 +50,14 @@ fn labels(axis: Axis, flags: &[(Rect, &Finding)]) -> Vec<Html> {
         let beside = [("", "start", rect.x + rect.width + 4.0), ("", "end", rect.x - 4.0)];
         inside.into_iter().chain(beside).find_map(|(class, anchor, x)| {
             let left = if anchor == "end" { x - width } else { x };
-            let is_clear = |(at, (from, to)): (usize, &(f64, f64))| at == own || left + width < *from || left > *to;
-            (left > LEFT && left + width < axis.width && taken.iter().enumerate().all(is_clear)).then(|| {
-                taken.push((left - 4.0, left + width + 4.0));
-                tag("g", class, svg::text(anchor, x, rect.y + 10.0, text.clone()))
-            })
+            let is_clear = |(at, (from, to)): (usize, &(f64, f64))| {
+                at == own || left + width < *from || left > *to
+            };
+            (left > LEFT && left + width < axis.width && taken.iter().enumerate().all(is_clear))
+                .then(|| {
+                    taken.push((left - 4.0, left + width + 4.0));
+                    tag("g", class, svg::text(anchor, x, rect.y + 10.0, text.clone()))
+                })
         })
     };
     flags.iter().enumerate().filter_map(label).collect()

@@ -27,12 +27,20 @@ pub struct Latency {
 
 impl Latency {
     pub fn new(axis: Axis, marks: &Marks, top: f64) -> Self {
-        let shown = || marks.iter().filter(|(_, mark)| axis.span.touches(Span::ending(mark.id.time, mark.duration)));
+        let shown = || {
+            marks
+                .iter()
+                .filter(|(_, mark)| axis.span.touches(Span::ending(mark.id.time, mark.duration)))
+        };
         let durations = || shown().map(|(_, mark)| mark.duration);
-        let Some((fastest, slowest)) = durations().min().zip(durations().max()) else { return Self::default() };
+        let Some((fastest, slowest)) = durations().min().zip(durations().max()) else {
+            return Self::default();
+        };
         let most = (slowest as f64).log10() + 0.1;
         let least = ((fastest as f64).log10() - 0.1).clamp(most - 4.0, most - 1.2);
-        let y_of = |log: f64| (top + (1.0 - ((log - least) / (most - least)).max(0.0)) * (HEIGHT - 4.0)).floor();
+        let y_of = |log: f64| {
+            (top + (1.0 - ((log - least) / (most - least)).max(0.0)) * (HEIGHT - 4.0)).floor()
+        };
 
         let (mut placed, mut lines) = (Vec::new(), Phase::ALL.map(|_| String::new()));
         for ((.., phase), mark) in shown() {
@@ -49,14 +57,17 @@ impl Latency {
         let crowd = (placed.len() > CROWD).then_some("crowd");
         // The phases that say least go underneath.
         let lines = lines.into_iter().zip(Phase::ALL).rev();
-        let lines = lines.map(|(line, phase)| svg::path(classes!("operations", crowd, phase.name()), line));
+        let lines =
+            lines.map(|(line, phase)| svg::path(classes!("operations", crowd, phase.name()), line));
         Self { picture: powers.chain(lines).collect(), placed }
     }
 
     pub fn spot(&self, point: (f64, f64)) -> Option<Spot> {
         let near = self.placed.iter().map(|(rect, mark)| (rect.distance_to(point), rect, mark));
-        let (_, rect, mark) = near.filter(|(distance, ..)| *distance <= REACH).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let others = (mark.count > 1).then(|| format!(", the slowest of {}", plural(mark.count, "operation")));
+        let (_, rect, mark) =
+            near.filter(|(distance, ..)| *distance <= REACH).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let others = (mark.count > 1)
+            .then(|| format!(", the slowest of {}", plural(mark.count, "operation")));
         let tip = format_duration(mark.duration) + &others.unwrap_or_default();
         Some(Spot { rect: *rect, tip, record: Some(mark.id) })
     }

@@ -21,15 +21,21 @@ pub fn draw(app: &App, counts: &Levels, marks: Option<&Marks>) -> Html {
         let total = counts.total(level);
         let term = level.map_or("-level=*".to_owned(), |level| format!("level={}", level.name()));
         (total > 0).then(|| {
-            key(level_class(level), format!("{} {}", level.map_or("no level", Level::name), format_count(total)), term)
+            key(
+                level_class(level),
+                format!("{} {}", level.map_or("no level", Level::name), format_count(total)),
+                term,
+            )
         })
     });
     let traced = app.scope.snapshot.has_traces();
-    let phases = Phase::ALL
-        .into_iter()
-        .filter(|phase| traced && marks.is_some_and(|marks| marks.keys().any(|(.., own)| own == phase)));
+    let phases = Phase::ALL.into_iter().filter(|phase| {
+        traced && marks.is_some_and(|marks| marks.keys().any(|(.., own)| own == phase))
+    });
     let phases: Vec<Html> = phases
-        .map(|phase| key(phase.name(), phase.name().to_owned(), format!("trace.phase={}", phase.name())))
+        .map(|phase| {
+            key(phase.name(), phase.name().to_owned(), format!("trace.phase={}", phase.name()))
+        })
         .collect();
     group(
         "div",
@@ -40,24 +46,33 @@ pub fn draw(app: &App, counts: &Levels, marks: Option<&Marks>) -> Html {
                 group("span", "phases", [span("dim", "time went to"), phases.into_iter().collect()])
             }),
             span("spacer", ""),
-            app.scope
-                .range
-                .zip(app.scope.span())
-                .map_or_else(|| span("dim hint", "Drag to zoom"), |(range, shown)| range_controls(app, range, shown)),
+            app.scope.range.zip(app.scope.span()).map_or_else(
+                || span("dim hint", "Drag to zoom"),
+                |(range, shown)| range_controls(app, range, shown),
+            ),
         ],
     )
 }
 
 fn range_controls(app: &App, range: Span, shown: Span) -> Html {
     let existing = app.notes.iter().find(|placed| placed.note.on == Anchor::Range(range));
-    let writing = existing.map_or(Dialog::NewNote(Subject::Range(range)), |placed| Dialog::Note(placed.clone()));
-    let text = format!("{} + {}", app.zone().format(shown.start, "%H:%M:%S%.3f"), format_duration(shown.length()));
+    let writing = existing
+        .map_or(Dialog::NewNote(Subject::Range(range)), |placed| Dialog::Note(placed.clone()));
+    let text = format!(
+        "{} + {}",
+        app.zone().format(shown.start, "%H:%M:%S%.3f"),
+        format_duration(shown.length())
+    );
     group(
         "span",
         "range",
         [
             span("number", text),
-            button("quiet", "What is different here?", app.act(Action::Dialog(Some(Dialog::Difference)))),
+            button(
+                "quiet",
+                "What is different here?",
+                app.act(Action::Dialog(Some(Dialog::Difference))),
+            ),
             html! { <button id="note-range" class="quiet" onclick={app.act(Action::Dialog(Some(writing)))}>{"Note"}</button> },
             button("quiet", "Zoom out", app.act(Action::Range(None))),
         ],

@@ -57,28 +57,44 @@ impl Pointer {
 
 #[hook]
 fn use_counts(app: &App, width: f64) -> (Outcome<Volume>, Outcome<Marks>) {
-    let selection = app.view.as_ref().filter(|_| app.searching.is_none()).map(|view| view.select.selection.clone());
+    let selection = app
+        .view
+        .as_ref()
+        .filter(|_| app.searching.is_none())
+        .map(|view| view.select.selection.clone());
     let bars = ((width / PIXELS_PER_BAR) as usize).next_multiple_of(40).max(40);
     let (counting, plotting) = (app.session(), app.session());
-    let volume = use_work((app.scope.clone(), selection.clone(), bars), |(scope, selection, bars)| async move {
-        let Some(selection) = selection else { return futures::future::pending().await };
-        let Some(buckets) = scope.span().map(|span| Buckets::over(span, bars)) else { return Ok(Volume::default()) };
-        Ok(Volume { buckets, counts: counting.volume(&scope, selection, buckets).await? })
-    });
+    let volume = use_work(
+        (app.scope.clone(), selection.clone(), bars),
+        |(scope, selection, bars)| async move {
+            let Some(selection) = selection else { return futures::future::pending().await };
+            let Some(buckets) = scope.span().map(|span| Buckets::over(span, bars)) else {
+                return Ok(Volume::default());
+            };
+            Ok(Volume { buckets, counts: counting.volume(&scope, selection, buckets).await? })
+        },
+    );
     // The phases of traces and the findings each take a reading of the text, and the findings go first.
-    let priority =
-        if app.scope.snapshot.has_traces() && app.diagnosis.is_none() { Priority::Idle } else { Priority::Background };
-    let marks = use_work((Scope { priority, ..(*app.scope).clone() }, selection), |(scope, selection)| async move {
-        let Some(selection) = selection else { return futures::future::pending().await };
-        analysis::operations(&plotting, &scope, selection).await
-    });
+    let priority = if app.scope.snapshot.has_traces() && app.diagnosis.is_none() {
+        Priority::Idle
+    } else {
+        Priority::Background
+    };
+    let marks = use_work(
+        (Scope { priority, ..(*app.scope).clone() }, selection),
+        |(scope, selection)| async move {
+            let Some(selection) = selection else { return futures::future::pending().await };
+            analysis::operations(&plotting, &scope, selection).await
+        },
+    );
     (volume, marks)
 }
 
 /// The spot's tip, with its record's message once that has been read.
 #[hook]
 fn use_tip(app: &App, spot: Option<&Spot>) -> Option<String> {
-    let (session, snapshot, record) = (app.session(), app.scope.snapshot.clone(), spot.and_then(|spot| spot.record));
+    let (session, snapshot, record) =
+        (app.session(), app.scope.snapshot.clone(), spot.and_then(|spot| spot.record));
     let message = use_work(record, |record| async move {
         let Some(id) = record else { return futures::future::pending().await };
         let row = session.record(&snapshot, id, Rows::clipped_to(300)).await?;
@@ -86,7 +102,9 @@ fn use_tip(app: &App, spot: Option<&Spot>) -> Option<String> {
     });
     let message = message.value.as_deref().filter(|_| !message.pending).map_or("", String::as_str);
     let tip = spot.map(|spot| spot.tip.clone() + message);
-    use_effect_with(tip.clone().filter(|_| record.is_some()), |tip| tip.iter().for_each(|tip| tooltip::reword(tip)));
+    use_effect_with(tip.clone().filter(|_| record.is_some()), |tip| {
+        tip.iter().for_each(|tip| tooltip::reword(tip))
+    });
     tip
 }
 
@@ -95,18 +113,22 @@ pub fn Timeline() -> Html {
     let (app, node, pointer) = (use_app(), use_node_ref(), use_state_eq(|| None::<Pointer>));
     let (width, _) = use_size(&node);
     let (volume, marks) = use_counts(&app, width);
-    let axis = app.scope.span().map(|span| Axis { span, width: width.max(200.0), zone: app.zone() });
+    let axis =
+        app.scope.span().map(|span| Axis { span, width: width.max(200.0), zone: app.zone() });
     let bars = use_memo(axis.zip(volume.value.clone()), |inputs| {
         inputs.as_ref().map(|(axis, volume)| volume.draw(*axis)).unwrap_or_default()
     });
     let latency = use_memo(axis.zip(marks.value.clone()), |inputs| {
-        inputs.as_ref().map(|(axis, marks)| Latency::new(*axis, marks, LATENCY_TOP)).unwrap_or_default()
+        inputs
+            .as_ref()
+            .map(|(axis, marks)| Latency::new(*axis, marks, LATENCY_TOP))
+            .unwrap_or_default()
     });
 
     let dragged = pointer.and_then(Pointer::dragged);
-    let spot = pointer
-        .filter(|_| dragged.is_none())
-        .and_then(|Pointer { at, .. }| latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis?, at)));
+    let spot = pointer.filter(|_| dragged.is_none()).and_then(|Pointer { at, .. }| {
+        latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis?, at))
+    });
     let record = spot.as_ref().and_then(|spot| spot.record);
     let tip = use_tip(&app, spot.as_ref());
     let follow = {
@@ -114,16 +136,24 @@ pub fn Timeline() -> Html {
         Callback::from(move |event: PointerEvent| {
             let Some(plot) = node.cast::<Element>() else { return };
             let bounds = plot.get_bounding_client_rect();
-            let at = (f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top());
-            let pressed_at =
-                if event.type_() == "pointerdown" { Some(at.0) } else { pointer.and_then(|was| was.pressed_at) };
+            let at = (
+                f64::from(event.client_x()) - bounds.left(),
+                f64::from(event.client_y()) - bounds.top(),
+            );
+            let pressed_at = if event.type_() == "pointerdown" {
+                Some(at.0)
+            } else {
+                pointer.and_then(|was| was.pressed_at)
+            };
             let now = Pointer { at, pressed_at: pressed_at.filter(|_| event.buttons() == 1) };
             // Capturing only once it is a drag leaves a click to the flag under it.
             now.dragged().iter().for_each(|_| _ = plot.set_pointer_capture(event.pointer_id()));
             pointer.set(Some(now));
         })
     };
-    let zoom = dragged.zip(axis).map(|((from, to), axis)| Action::Range(Some(axis.span_between(from, to))));
+    let zoom = dragged
+        .zip(axis)
+        .map(|((from, to), axis)| Action::Range(Some(axis.span_between(from, to))));
     let is_pressed = pointer.is_some_and(|pointer| pointer.pressed_at.is_some());
     let action = zoom.or(record.filter(|_| is_pressed).map(|record| Action::Select(Some(record))));
     let release = {
@@ -154,10 +184,16 @@ pub fn Timeline() -> Html {
 }
 
 fn picture(app: &App, axis: Axis, lanes: [Html; 2]) -> Html {
-    let flags_top = LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
+    let flags_top =
+        LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
     // Findings come late. Their strip is there from the start, or the rows would move under the pointer.
     let bottom = flags_top + flags::HEIGHT;
-    let selected = app.state.place.selected.filter(|id| axis.span.contains(id.time)).map(|id| axis.x_of(id.time));
+    let selected = app
+        .state
+        .place
+        .selected
+        .filter(|id| axis.span.contains(id.time))
+        .map(|id| axis.x_of(id.time));
     let layers = [
         axis.draw(bottom),
         Html::from_iter(lanes),

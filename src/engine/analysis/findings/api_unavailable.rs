@@ -19,8 +19,9 @@ static DOWN: Watch = Watch {
             .and_then(|(before, _)| before.rsplit([' ', '"', '\t']).next());
         let name = before.unwrap_or_else(|| word(rest));
         // Clients write `GROUP/VERSION`, and the server `VERSION.GROUP`.
-        let name =
-            name.split_once('/').map_or_else(|| name.to_owned(), |(group, version)| format!("{version}.{group}"));
+        let name = name
+            .split_once('/')
+            .map_or_else(|| name.to_owned(), |(group, version)| format!("{version}.{group}"));
         (name.contains('.') && (record.text.contains("failed") || record.text.contains("unable")))
             .then(|| Signal::about(name))
     },
@@ -40,8 +41,11 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
         } else {
             String::new()
         };
-        let title =
-            format!("The aggregated API {} was unavailable: {}{lasting}.", runs[0].subject, plural(count, "failure"));
+        let title = format!(
+            "The aggregated API {} was unavailable: {}{lasting}.",
+            runs[0].subject,
+            plural(count, "failure")
+        );
         let explanation = "While it is down, discovery is incomplete, which can hold up kubectl, garbage collection and the deletion of namespaces.";
         Some(finding.says(
             if routine { Severity::Info } else { Severity::Warn },
@@ -50,9 +54,11 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
             "Run `kubectl get apiservices`, and check the pods behind this one.",
         ))
     };
-    case.episodes(case.runs(&DOWN), 3 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .filter_map(describe)
-        .collect()
+    case.episodes(case.runs(&DOWN), 3 * MINUTE, |a, b| {
+        a.subject == b.subject && case.related(a.source, b.source)
+    })
+    .filter_map(describe)
+    .collect()
 }
 
 #[cfg(test)]
@@ -62,7 +68,14 @@ mod tests {
     #[test]
     fn the_servers_and_the_clients_names_agree() {
         let log = klog('E', 1, "v1.jam.io failed with: failing or missing response from https://a")
-            + &klog('E', 40, "unable to retrieve the complete list of server APIs: jam.io/v1: stale");
-        assert_eq!(titles(&log), ["warn: The aggregated API v1.jam.io was unavailable: 2 failures over 39 s."]);
+            + &klog(
+                'E',
+                40,
+                "unable to retrieve the complete list of server APIs: jam.io/v1: stale",
+            );
+        assert_eq!(
+            titles(&log),
+            ["warn: The aggregated API v1.jam.io was unavailable: 2 failures over 39 s."]
+        );
     }
 }

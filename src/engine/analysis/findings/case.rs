@@ -46,8 +46,14 @@ impl Case {
             strangers: Default::default(),
         };
         for run in signals.runs.joined() {
-            if [&waits::ON_ETCD, &waits::IN_ETCD, &waits::ETCD_WARNING].iter().any(|watch| run.is(watch)) {
-                case.keys.entry(run.source).or_default().push((run.span, run.keys.0.keys().cloned().collect()));
+            if [&waits::ON_ETCD, &waits::IN_ETCD, &waits::ETCD_WARNING]
+                .iter()
+                .any(|watch| run.is(watch))
+            {
+                case.keys
+                    .entry(run.source)
+                    .or_default()
+                    .push((run.span, run.keys.0.keys().cloned().collect()));
             }
             case.runs.entry(run.watch.clone()).or_default().push(run);
         }
@@ -59,14 +65,21 @@ impl Case {
     }
 
     /// The runs that touch `span`, in sources that belong with `source`.
-    pub fn near(&self, watch: &Watch, source: SourceId, span: Span) -> impl Iterator<Item = &Run> + Clone + use<'_> {
+    pub fn near(
+        &self,
+        watch: &Watch,
+        source: SourceId,
+        span: Span,
+    ) -> impl Iterator<Item = &Run> + Clone + use<'_> {
         self.runs(watch)
             .take_while(move |run| run.span.start <= span.end)
             .filter(move |run| run.span.touches(span) && self.related(run.source, source))
     }
 
     pub fn pulses(&self, source: SourceId) -> impl Iterator<Item = (i64, &Pulse)> + Clone {
-        self.pulses.range((source, i64::MIN)..=(source, i64::MAX)).map(|((_, bucket), pulse)| (*bucket, pulse))
+        self.pulses
+            .range((source, i64::MIN)..=(source, i64::MAX))
+            .map(|((_, bucket), pulse)| (*bucket, pulse))
     }
 
     pub fn name(&self, source: SourceId) -> &str {
@@ -75,7 +88,9 @@ impl Case {
 
     pub fn is_etcd(&self, source: SourceId) -> bool {
         let logs = |watch: &Watch| self.runs(watch).any(|run| run.source == source);
-        self.sources.get(&source).is_some_and(|witness| matches!(&*witness.format, "etcd" | "capnslog"))
+        self.sources
+            .get(&source)
+            .is_some_and(|witness| matches!(&*witness.format, "etcd" | "capnslog"))
             || logs(&CLUSTER)
             || logs(&waits::IN_ETCD)
     }
@@ -86,13 +101,20 @@ impl Case {
         let together = || span(a).zip(span(b)).is_some_and(|(a, b)| a.widened(MINUTE).touches(b));
         a == b
             || (together()
-                && !*self.strangers.borrow_mut().entry((a.min(b), a.max(b))).or_insert_with(|| self.disagree(a, b)))
+                && !*self
+                    .strangers
+                    .borrow_mut()
+                    .entry((a.min(b), a.max(b)))
+                    .or_insert_with(|| self.disagree(a, b)))
     }
 
     /// They name different etcd clusters, or were slow at the same times and never on the same key.
     fn disagree(&self, a: SourceId, b: SourceId) -> bool {
         let clusters = |source| {
-            self.runs(&CLUSTER).filter(|run| run.source == source).map(|run| &run.subject).collect::<BTreeSet<_>>()
+            self.runs(&CLUSTER)
+                .filter(|run| run.source == source)
+                .map(|run| &run.subject)
+                .collect::<BTreeSet<_>>()
         };
         let (ours, theirs) = (clusters(a), clusters(b));
         if !ours.is_empty() && !theirs.is_empty() {
@@ -106,7 +128,10 @@ impl Case {
                 .collect()
         };
         let (ours, theirs) = (keys_beside(a, b), keys_beside(b, a));
-        self.is_etcd(a) != self.is_etcd(b) && ours.len() >= 3 && theirs.len() >= 3 && ours.is_disjoint(&theirs)
+        self.is_etcd(a) != self.is_etcd(b)
+            && ours.len() >= 3
+            && theirs.len() >= 3
+            && ours.is_disjoint(&theirs)
     }
 
     /// Whether all of `span` is within `seconds` after the program of `source` started.
@@ -129,9 +154,9 @@ impl Case {
         let related = |finding: &Finding| {
             finding.evidence.iter().any(|evidence| self.related(evidence.pointer.id.source, source))
         };
-        let candidates = earlier
-            .iter()
-            .filter(|finding| kinds.contains(&&*finding.kind) && finding.span.touches(span) && related(finding));
+        let candidates = earlier.iter().filter(|finding| {
+            kinds.contains(&&*finding.kind) && finding.span.touches(span) && related(finding)
+        });
         candidates.max_by_key(|finding| (finding.severity, finding.weight))
     }
 
@@ -141,7 +166,13 @@ impl Case {
     }
 
     /// The same where some of the records have no phrase, and `term` finds those.
-    pub fn finding_or(&self, kind: &str, subject: &str, runs: &[&Run], term: Option<String>) -> Finding {
+    pub fn finding_or(
+        &self,
+        kind: &str,
+        subject: &str,
+        runs: &[&Run],
+        term: Option<String>,
+    ) -> Finding {
         let phrases = signals::watches()
             .filter(|watch| runs.iter().any(|run| run.is(watch)))
             .flat_map(|watch| watch.phrases.iter().map(|phrase| edit::quoted(phrase.trim())));
@@ -150,12 +181,18 @@ impl Case {
             several => format!("({})", several.join(" OR ")),
         };
         // The best record of each run comes before the second best of any.
-        let ranked =
-            (0..MOST_EVIDENCE).flat_map(|rank| runs.iter().filter_map(move |run| Some(run.evidence.get(rank)?.1)));
-        let span = runs.iter().map(|run| run.span).reduce(Span::union).unwrap_or(Span::new(UNTIMED, UNTIMED));
-        let mut finding = self.finding_at(kind, subject, span, ranked.take(MOST_EVIDENCE).collect(), filter);
+        let ranked = (0..MOST_EVIDENCE)
+            .flat_map(|rank| runs.iter().filter_map(move |run| Some(run.evidence.get(rank)?.1)));
+        let span = runs
+            .iter()
+            .map(|run| run.span)
+            .reduce(Span::union)
+            .unwrap_or(Span::new(UNTIMED, UNTIMED));
+        let mut finding =
+            self.finding_at(kind, subject, span, ranked.take(MOST_EVIDENCE).collect(), filter);
         if let Some(all) = Run::sum(runs.iter().copied()) {
-            let leases = all.keys.ranked().into_iter().filter_map(|key| key.strip_prefix("/leases/"));
+            let leases =
+                all.keys.ranked().into_iter().filter_map(|key| key.strip_prefix("/leases/"));
             let leases = leases.filter(|lease| lease.contains('/')).collect();
             finding.affected = Affected::new(all.clients.ranked(), all.resources.ranked(), leases);
         }
@@ -172,12 +209,14 @@ impl Case {
     ) -> Finding {
         pointers.sort();
         pointers.dedup();
-        let names: BTreeSet<&str> = pointers.iter().map(|pointer| self.name(pointer.id.source)).collect();
+        let names: BTreeSet<&str> =
+            pointers.iter().map(|pointer| self.name(pointer.id.source)).collect();
         let sources = edit::one_of("source", names.into_iter());
         let during = if span.end < UNTIMED { edit::during(span) } else { String::new() };
         let first = pointers.first().map(|pointer| pointer.id).unwrap_or_default();
-        let hash =
-            xxhash_rust::xxh3::xxh3_64(format!("{subject}\n{}\n{}", self.name(first.source), first.record).as_bytes());
+        let hash = xxhash_rust::xxh3::xxh3_64(
+            format!("{subject}\n{}\n{}", self.name(first.source), first.record).as_bytes(),
+        );
         Finding {
             id: format!("{kind}-{:08x}", hash as u32),
             group: if subject.is_empty() { kind.to_owned() } else { format!("{kind}:{subject}") },
@@ -213,7 +252,8 @@ impl Case {
         let mut closed = Vec::new();
         for run in runs {
             closed.extend(
-                open.extract_if(.., |(end, _)| end.saturating_add(gap) < run.span.start).map(|(_, episode)| episode),
+                open.extract_if(.., |(end, _)| end.saturating_add(gap) < run.span.start)
+                    .map(|(_, episode)| episode),
             );
             match open.iter_mut().find(|(_, episode)| joins(episode[0], run)) {
                 Some((end, episode)) => {

@@ -39,9 +39,16 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
                 "Check that both sides have the same CA, and that the certificate names the host.",
             ),
         };
-        let severity =
-            if run.is(&UNTRUSTED) && case.at_start_up(run.source, run.span, 30) { Severity::Info } else { severity };
-        let title = format!("A certificate {problem}: {} in {}.", plural(run.count, "failure"), case.name(run.source));
+        let severity = if run.is(&UNTRUSTED) && case.at_start_up(run.source, run.span, 30) {
+            Severity::Info
+        } else {
+            severity
+        };
+        let title = format!(
+            "A certificate {problem}: {} in {}.",
+            plural(run.count, "failure"),
+            case.name(run.source)
+        );
         case.finding("certificate", &run.watch, &[run]).says(
             severity,
             title,
@@ -63,6 +70,9 @@ mod tests {
             1,
             "\"Unable to authenticate the request\" err=\"x509: certificate has expired or is not yet valid\"",
         );
-        assert_eq!(titles(&log), ["error: A certificate has expired or is not yet valid: 1 failure in a.log."]);
+        assert_eq!(
+            titles(&log),
+            ["error: A certificate has expired or is not yet valid: 1 failure in a.log."]
+        );
     }
 }

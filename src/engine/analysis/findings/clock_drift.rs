@@ -24,13 +24,16 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         let drift = runs.iter().map(|run| run.size).max().filter(|nanos| *nanos > 0);
         let title = format!(
             "The clocks of etcd's members differ by {}.",
-            drift.map_or("over a second".to_owned(), |nanos| format!("up to {}", format_duration(nanos as i64)))
+            drift.map_or("over a second".to_owned(), |nanos| format!(
+                "up to {}",
+                format_duration(nanos as i64)
+            ))
         );
         let finding = case.finding("clock-drift", "", &runs);
         // A probe that was held up by a stall looks like drift.
-        let stall = case
-            .cause(earlier, &["stall"], runs[0].source, finding.span)
-            .filter(|stall| stall.span.widened(MINUTE / 6).union(finding.span) == stall.span.widened(MINUTE / 6));
+        let stall = case.cause(earlier, &["stall"], runs[0].source, finding.span).filter(|stall| {
+            stall.span.widened(MINUTE / 6).union(finding.span) == stall.span.widened(MINUTE / 6)
+        });
         let (explanation, advice) = (
             "The order of records from different hosts cannot be trusted.",
             "Check time synchronisation on each host. To line the logs up here, shift a source's clock in its settings.",
@@ -42,7 +45,9 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             advice,
         )
     };
-    case.episodes(case.runs(&DRIFT), 5 * MINUTE, |a, b| case.related(a.source, b.source)).map(describe).collect()
+    case.episodes(case.runs(&DRIFT), 5 * MINUTE, |a, b| case.related(a.source, b.source))
+        .map(describe)
+        .collect()
 }
 
 #[cfg(test)]
@@ -51,7 +56,12 @@ mod tests {
 
     #[test]
     fn the_drift_is_named() {
-        let log = etcd(1, "warn", "prober found high clock drift", r#","clock-drift":"2.5s","rtt":"1ms""#);
+        let log = etcd(
+            1,
+            "warn",
+            "prober found high clock drift",
+            r#","clock-drift":"2.5s","rtt":"1ms""#,
+        );
         assert_eq!(titles(&log), ["warn: The clocks of etcd's members differ by up to 2.5 s."]);
     }
 }

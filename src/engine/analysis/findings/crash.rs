@@ -61,7 +61,8 @@ static EXITED: Watch = Watch {
     phrases: &["Main process exited, code="],
     gap: MINUTE,
     read: |record, rest| {
-        let orderly = ["status=0/", "status=15/", "status=143"].iter().any(|status| rest.contains(status));
+        let orderly =
+            ["status=0/", "status=15/", "status=143"].iter().any(|status| rest.contains(status));
         (!orderly).then(|| line_at(record, rest))
     },
 };
@@ -77,13 +78,18 @@ static UNCAUGHT: Watch = Watch {
     phrases: &["\nTraceback (most recent call last):"],
     gap: MINUTE,
     read: |record, rest| {
-        record.format.header(first_line(record.text))?.level.filter(|level| *level <= Level::Info)?;
+        record
+            .format
+            .header(first_line(record.text))?
+            .level
+            .filter(|level| *level <= Level::Info)?;
         Some(saying(stack::exception(rest)?.into()))
     },
 };
 static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
 
-pub static KIND: Kind = Kind { watches: &[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL], find };
+pub static KIND: Kind =
+    Kind { watches: &[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL], find };
 
 /// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
 pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
@@ -99,7 +105,8 @@ pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
 fn separate(episode: Vec<&Run>) -> Vec<Vec<&Run>> {
     let mut crashes: Vec<Vec<&Run>> = Vec::new();
     for run in episode {
-        let is_another = |earlier: &&Run| earlier.watch == run.watch && earlier.subject != run.subject;
+        let is_another =
+            |earlier: &&Run| earlier.watch == run.watch && earlier.subject != run.subject;
         match crashes.last_mut() {
             Some(crash) if run.is(&EXITED) || !crash.iter().any(is_another) => crash.push(run),
             _ => crashes.push(vec![run]),
@@ -114,7 +121,8 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         // A fatal message says most, and an exit status least.
         let vagueness = |run: &&&Run| (run.is(&EXITED), run.is(&RECOVERED) || run.is(&UNCAUGHT));
         let telling = runs.iter().min_by_key(vagueness).unwrap_or(&first);
-        let count: u64 = runs.iter().filter(|run| run.watch == telling.watch).map(|run| run.count).sum();
+        let count: u64 =
+            runs.iter().filter(|run| run.watch == telling.watch).map(|run| run.count).sum();
         let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
         let (severity, what, explanation) = match runs.iter().all(|run| run.is(&RECOVERED)) {
             _ if runs.iter().all(|run| run.is(&UNCAUGHT)) => (
@@ -127,7 +135,11 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
                 "panicked",
                 "The panic was caught, so one request or task failed and the process may have gone on.",
             ),
-            false => (Severity::Error, "crashed", "The process logged a panic or a fatal error, after which it exits."),
+            false => (
+                Severity::Error,
+                "crashed",
+                "The process logged a panic or a fatal error, after which it exits.",
+            ),
         };
         let fatal = runs.iter().any(|run| run.is(&FATAL)).then(|| "level=fatal".to_owned());
         let finding = case.finding_or("crash", name, &runs, fatal);
@@ -148,10 +160,12 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             "Look for the cause in the record's stack trace or, if it has none, in the records just before it.",
         )
     };
-    case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| a.source == b.source)
-        .flat_map(separate)
-        .map(describe)
-        .collect()
+    case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| {
+        a.source == b.source
+    })
+    .flat_map(separate)
+    .map(describe)
+    .collect()
 }
 
 #[cfg(test)]
@@ -165,17 +179,21 @@ mod tests {
                 "2025-03-07 09:15:02,004 {level} job 8\nTraceback (most recent call last):\n  File \"a.py\"\nKeyError: 8\n"
             )
         };
-        assert_eq!(titles(&log("INFO")), ["warn: The process in a.log printed an exception: KeyError: 8"]);
+        assert_eq!(
+            titles(&log("INFO")),
+            ["warn: The process in a.log printed an exception: KeyError: 8"]
+        );
         assert_eq!(titles(&log("ERROR")), [""; 0]);
     }
 
     #[test]
     fn a_crash_is_named_by_its_cause_and_counted_once() {
-        let failed =
-            "Mar  7 09:15:02 hob oven[7]: E0307 09:15:02.500000 7 run.go:74] \"command failed\" err=\"no gas\"\n";
-        let exited =
-            "Mar  7 09:15:02 hob systemd[1]: oven.service: Main process exited, code=exited, status=1/FAILURE\n";
-        assert_eq!(titles(&[failed, exited].concat()), ["error: The process in a.log crashed: no gas"]);
+        let failed = "Mar  7 09:15:02 hob oven[7]: E0307 09:15:02.500000 7 run.go:74] \"command failed\" err=\"no gas\"\n";
+        let exited = "Mar  7 09:15:02 hob systemd[1]: oven.service: Main process exited, code=exited, status=1/FAILURE\n";
+        assert_eq!(
+            titles(&[failed, exited].concat()),
+            ["error: The process in a.log crashed: no gas"]
+        );
         assert!(titles(exited)[0].ends_with("status=1/FAILURE"));
     }
 
@@ -185,6 +203,9 @@ mod tests {
             + &klog('I', 2, "baking")
             + "panic: out of flour\n\ngoroutine 1 [running]:\nmain.bake()\n";
         assert_eq!(titles(&log), ["error: The process in a.log crashed: panic: out of flour"]);
-        assert_eq!(titles("2025-03-07 09:15:02 UTC [1] FATAL:  password authentication failed\n"), [""; 0]);
+        assert_eq!(
+            titles("2025-03-07 09:15:02 UTC [1] FATAL:  password authentication failed\n"),
+            [""; 0]
+        );
     }
 }

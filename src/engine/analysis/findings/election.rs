@@ -16,7 +16,11 @@ pub static ELECTED: Watch = Watch {
 };
 static TRANSFER: Watch = Watch {
     name: "transfer",
-    phrases: &["leadership transfer starting", "starts to transfer leadership", "received MsgTimeoutNow"],
+    phrases: &[
+        "leadership transfer starting",
+        "starts to transfer leadership",
+        "received MsgTimeoutNow",
+    ],
     gap: SECOND,
     read: any,
 };
@@ -31,7 +35,8 @@ fn follows_start(case: &Case, run: &Run) -> bool {
             .map(|other| other.span.start)
             .max()
     };
-    before(&restart::KNOWN_START) > before(&ELECTED) || (run.subject == "2" && before(&ELECTED).is_none())
+    before(&restart::KNOWN_START) > before(&ELECTED)
+        || (run.subject == "2" && before(&ELECTED).is_none())
 }
 
 fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
@@ -40,13 +45,17 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
         let (first, around) = (runs[0], runs[0].span.widened(5 * SECOND));
         let handed_over = case.near(&TRANSFER, first.source, around).next().is_some();
         let (severity, explanation) = match handed_over {
-            true => (Severity::Info, "The old leader handed over on purpose, as it does when it shuts down."),
+            true => (
+                Severity::Info,
+                "The old leader handed over on purpose, as it does when it shuts down.",
+            ),
             false => (
                 Severity::Warn,
                 "The members stopped hearing from the old leader. Requests fail or wait until a new one is elected.",
             ),
         };
-        let title = format!("etcd elected a new leader, {}, in term {}.", first.detail, first.subject);
+        let title =
+            format!("etcd elected a new leader, {}, in term {}.", first.detail, first.subject);
         let caused_by = case
             .cause(earlier, &["stall"], first.source, around)
             .filter(|_| !handed_over)
@@ -58,9 +67,11 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             "Look at the old leader's log and host just before this.",
         )
     };
-    case.episodes(news, 5 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .map(describe)
-        .collect()
+    case.episodes(news, 5 * MINUTE, |a, b| {
+        a.subject == b.subject && case.related(a.source, b.source)
+    })
+    .map(describe)
+    .collect()
 }
 
 #[cfg(test)]
@@ -69,8 +80,14 @@ mod tests {
 
     #[test]
     fn only_an_election_after_start_up_is_news() {
-        let elected =
-            |second, term| etcd(second, "info", &format!("raft.node: a1 elected leader b{term} at term {term}"), "");
+        let elected = |second, term| {
+            etcd(
+                second,
+                "info",
+                &format!("raft.node: a1 elected leader b{term} at term {term}"),
+                "",
+            )
+        };
         let log = etcd(1, "info", "starting an etcd server", "") + &elected(2, 7) + &elected(30, 8);
         assert_eq!(titles(&log), ["warn: etcd elected a new leader, b8, in term 8."]);
     }

@@ -16,7 +16,11 @@ static ALARM: Watch = Watch {
     ],
     gap: 5 * MINUTE,
     read: |record, _| {
-        Some(Signal::about(if record.text.to_ascii_lowercase().contains("corrupt") { "corrupt" } else { "no-space" }))
+        Some(Signal::about(if record.text.to_ascii_lowercase().contains("corrupt") {
+            "corrupt"
+        } else {
+            "no-space"
+        }))
     },
 };
 
@@ -36,11 +40,18 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
                 "Compact and defragment it, or raise --quota-backend-bytes; then run `etcdctl alarm disarm`.",
             ),
         };
-        case.finding("etcd-alarm", &runs[0].subject, &runs).says(Severity::Error, title.to_owned(), explanation, advice)
+        case.finding("etcd-alarm", &runs[0].subject, &runs).says(
+            Severity::Error,
+            title.to_owned(),
+            explanation,
+            advice,
+        )
     };
-    case.episodes(case.runs(&ALARM), 5 * MINUTE, |a, b| a.subject == b.subject && case.related(a.source, b.source))
-        .map(describe)
-        .collect()
+    case.episodes(case.runs(&ALARM), 5 * MINUTE, |a, b| {
+        a.subject == b.subject && case.related(a.source, b.source)
+    })
+    .map(describe)
+    .collect()
 }
 
 #[cfg(test)]

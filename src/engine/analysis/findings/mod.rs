@@ -79,14 +79,20 @@ impl Task for Diagnose {
         let case = Case::new(self.sources, self.signals);
         let (mut findings, mut left_out) = (Vec::new(), 0);
         let order = |finding: &Finding| {
-            (Reverse(finding.severity), finding.caused_by.is_some(), Reverse(finding.weight), finding.span.start)
+            (
+                Reverse(finding.severity),
+                finding.caused_by.is_some(),
+                Reverse(finding.weight),
+                finding.span.start,
+            )
         };
         for kind in KINDS {
             let mut found = (kind.find)(&case, &findings);
             found.sort_by_key(order);
             let (all, mut counts) = (found.len(), BTreeMap::<String, usize>::new());
             found.retain(|finding| {
-                *counts.entry(finding.group.clone()).and_modify(|count| *count += 1).or_insert(1) <= MOST_IN_GROUP
+                *counts.entry(finding.group.clone()).and_modify(|count| *count += 1).or_insert(1)
+                    <= MOST_IN_GROUP
             });
             found.truncate(MOST_FINDINGS);
             left_out += all - found.len();
@@ -96,9 +102,14 @@ impl Task for Diagnose {
         left_out += findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
         let ids: Vec<String> = findings.iter().map(|finding| finding.id.clone()).collect();
-        findings.iter_mut().for_each(|finding| _ = finding.caused_by.take_if(|cause| !ids.contains(cause)));
-        let summaries =
-            case.sources.keys().map(|id| (*id, summary::of(&case, *id))).filter(|(_, summary)| !summary.is_empty());
+        findings
+            .iter_mut()
+            .for_each(|finding| _ = finding.caused_by.take_if(|cause| !ids.contains(cause)));
+        let summaries = case
+            .sources
+            .keys()
+            .map(|id| (*id, summary::of(&case, *id)))
+            .filter(|(_, summary)| !summary.is_empty());
         Diagnosis { summaries: summaries.collect(), findings, left_out }
     }
 }

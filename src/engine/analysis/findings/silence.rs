@@ -23,15 +23,19 @@ fn silences(case: &Case, source: SourceId, witness: &Witness) -> Vec<Finding> {
     let span = |(last, next): &(Pointer, Pointer)| Span::new(last.id.time, next.id.time);
     let mut lengths: Vec<i64> = gaps.iter().map(|gap| span(gap).length()).collect();
     lengths.sort();
-    let Some(&usual) = lengths.get(lengths.len() * 9 / 10).filter(|_| gaps.len() >= LEAST_GAPS) else {
+    let Some(&usual) = lengths.get(lengths.len() * 9 / 10).filter(|_| gaps.len() >= LEAST_GAPS)
+    else {
         return Vec::new();
     };
-    let mut silent: Vec<_> =
-        gaps.iter().filter(|gap| span(gap).length() >= usual.saturating_mul(15).max(LEAST_SILENCE)).collect();
+    let mut silent: Vec<_> = gaps
+        .iter()
+        .filter(|gap| span(gap).length() >= usual.saturating_mul(15).max(LEAST_SILENCE))
+        .collect();
     // A healthy control plane is quiet, and so is a log that often falls silent.
     let routine = silent.len() > 3 || matches!(&*witness.format, "klog" | "etcd" | "capnslog");
     let describe = |gap: &(Pointer, Pointer)| {
-        let title = format!("{} logged nothing for {}.", witness.name, format_duration(span(gap).length()));
+        let title =
+            format!("{} logged nothing for {}.", witness.name, format_duration(span(gap).length()));
         let explanation = format!(
             "Nine in ten of its pauses are under {}. The process may have been stopped or stuck, or its log lost.",
             format_duration(usual.max(SECOND))
@@ -55,9 +59,14 @@ mod tests {
     #[test]
     fn a_gap_in_a_regular_log_is_found() {
         let lines = |minute: u32| {
-            (0..60).map(|second| format!("2025-03-07 09:{minute}:{second:02} INFO tick\n")).collect::<String>()
+            (0..60)
+                .map(|second| format!("2025-03-07 09:{minute}:{second:02} INFO tick\n"))
+                .collect::<String>()
         };
         assert_eq!(titles(&(lines(10) + &lines(11))), [""; 0]);
-        assert_eq!(titles(&(lines(10) + &lines(14))), ["warn: a.log logged nothing for 3 min 1 s."]);
+        assert_eq!(
+            titles(&(lines(10) + &lines(14))),
+            ["warn: a.log logged nothing for 3 min 1 s."]
+        );
     }
 }

@@ -6,7 +6,11 @@ use crate::engine::base::units::{MINUTE, plural};
 
 static DELAYED: Watch = Watch {
     name: "delayed",
-    phrases: &["due to client-side throttling", "Throttling request took", "Waited before sending request"],
+    phrases: &[
+        "due to client-side throttling",
+        "Throttling request took",
+        "Waited before sending request",
+    ],
     gap: MINUTE,
     read: any,
 };
@@ -57,8 +61,17 @@ mod tests {
     #[test]
     fn the_clients_limiter_is_not_blamed_on_the_server() {
         let log = [1, 11, 21]
-            .map(|second| klog('I', second, "Waited for 1.2s due to client-side throttling, not priority and fairness"))
+            .map(|second| {
+                klog(
+                    'I',
+                    second,
+                    "Waited for 1.2s due to client-side throttling, not priority and fairness",
+                )
+            })
             .concat();
-        assert_eq!(titles(&log), ["warn: The client's own rate limit delayed at least 3 requests in a.log."]);
+        assert_eq!(
+            titles(&log),
+            ["warn: The client's own rate limit delayed at least 3 requests in a.log."]
+        );
     }
 }

@@ -13,9 +13,13 @@ fn read<'a>(name: &'a str, text: &'a str) -> Option<Signal<'a>> {
         ("deadline exceeded", "it did not answer in time"),
         ("no route", "there is no route to it"),
     ];
-    let reason = REASONS.iter().find(|(sign, _)| text.contains(sign)).map_or("the call failed", |(_, reason)| reason);
+    let reason = REASONS
+        .iter()
+        .find(|(sign, _)| text.contains(sign))
+        .map_or("the call failed", |(_, reason)| reason);
     // A call that was cancelled says only that the client left.
-    (!text.contains("context canceled")).then(|| Signal { detail: reason.into(), ..Signal::about(name) })
+    (!text.contains("context canceled"))
+        .then(|| Signal { detail: reason.into(), ..Signal::about(name) })
 }
 
 // The error line that follows each of these repeats it, and is not counted.
@@ -78,9 +82,10 @@ mod tests {
 
     #[test]
     fn a_failure_counts_once_and_a_denial_not_at_all() {
-        let log = klog('W', 1, "Failed calling webhook, failing closed jam.io: dial: connection refused")
-            + &klog('E', 1, "failed calling webhook \"jam.io\": dial: connection refused")
-            + &klog('W', 2, "admission webhook \"policy.io\" denied the request");
+        let log =
+            klog('W', 1, "Failed calling webhook, failing closed jam.io: dial: connection refused")
+                + &klog('E', 1, "failed calling webhook \"jam.io\": dial: connection refused")
+                + &klog('W', 2, "admission webhook \"policy.io\" denied the request");
         assert_eq!(
             titles(&log),
             ["error: The webhook jam.io could not be called (1 time): the connection was refused."]

@@ -14,7 +14,8 @@ use crate::engine::index::{Task, Template, Templates};
 const PLAIN_WORDS: usize = 5;
 const NAMES: usize = 3;
 /// Words that a name follows.
-const ANNOUNCERS: [&str; 8] = ["user", "username", "host", "named", "namespace", "tenant", "topic", "account"];
+const ANNOUNCERS: [&str; 8] =
+    ["user", "username", "host", "named", "namespace", "tenant", "topic", "account"];
 /// Each pass can find one more variable in a template.
 const PASSES: usize = 6;
 const MOST_WORDS: usize = 48;
@@ -31,8 +32,13 @@ fn is_constant(word: &str) -> bool {
 /// What stands for all of `words`, if their place is a variable. `constants` counts the fixed words around it.
 fn generalise(words: &BTreeSet<&str>, previous: Option<&str>, constants: usize) -> Option<String> {
     let first = words.first()?;
-    let key = first.find('=').map(|at| &first[..=at]).filter(|key| words.iter().all(|word| word.starts_with(key)));
-    let is_name = |word: &&str| word.trim_end_matches(['.', ':', ',']).contains(['.', '/', '_', '-', '@', '<']);
+    let key = first
+        .find('=')
+        .map(|at| &first[..=at])
+        .filter(|key| words.iter().all(|word| word.starts_with(key)));
+    let is_name = |word: &&str| {
+        word.trim_end_matches(['.', ':', ',']).contains(['.', '/', '_', '-', '@', '<'])
+    };
     let masked = words.iter().any(|word| is_masked(word));
     let announced = previous.is_some_and(|word| ANNOUNCERS.contains(&word.trim_end_matches(':')));
     let needed = match key {
@@ -42,17 +48,22 @@ fn generalise(words: &BTreeSet<&str>, previous: Option<&str>, constants: usize) 
         None if words.iter().all(is_name) && constants > 2 => NAMES,
         None => PLAIN_WORDS,
     };
-    (words.len() >= needed && constants > 0).then(|| format!("{}{WILDCARD}", key.unwrap_or_default()))
+    (words.len() >= needed && constants > 0)
+        .then(|| format!("{}{WILDCARD}", key.unwrap_or_default()))
 }
 
 /// One pass over templates of one length. Returns the new ones.
 fn merge(templates: &BTreeSet<String>) -> BTreeSet<String> {
-    let split: Vec<Words> = templates.iter().map(|template| template.split(' ').collect()).collect();
+    let split: Vec<Words> =
+        templates.iter().map(|template| template.split(' ').collect()).collect();
     let mut merged = BTreeSet::new();
     for place in 0..split.first().map_or(0, Vec::len) {
         let mut families = BTreeMap::<(&[&str], &[&str]), BTreeSet<&str>>::new();
         for words in &split {
-            families.entry((&words[..place], &words[place + 1..])).or_default().insert(words[place]);
+            families
+                .entry((&words[..place], &words[place + 1..]))
+                .or_default()
+                .insert(words[place]);
         }
         for ((before, after), words) in families.into_iter().filter(|(_, words)| words.len() > 1) {
             let constants = before.iter().chain(after).filter(|word| is_constant(word)).count();
@@ -84,7 +95,9 @@ impl Task for Cluster {
 
     fn compute(self) -> Templates {
         let mut by_length = BTreeMap::<usize, BTreeSet<String>>::new();
-        self.0.into_iter().for_each(|shape| _ = by_length.entry(shape.split(' ').count()).or_default().insert(shape));
+        self.0.into_iter().for_each(|shape| {
+            _ = by_length.entry(shape.split(' ').count()).or_default().insert(shape)
+        });
         let cluster = |(length, mut templates): (usize, BTreeSet<String>)| {
             let mut general = BTreeSet::<String>::new();
             for _ in 0..PASSES {
@@ -93,14 +106,26 @@ impl Task for Cluster {
                     break;
                 }
                 templates.extend(merged.iter().cloned());
-                templates.retain(|template| !merged.iter().any(|merged| subsumes(merged, template)));
+                templates
+                    .retain(|template| !merged.iter().any(|merged| subsumes(merged, template)));
                 general.extend(merged);
             }
             let mut kept: Vec<String> = general.intersection(&templates).cloned().collect();
             kept.sort_by_key(|template| template.matches(WILDCARD).count());
-            (length, kept.into_iter().map(|words| Template { pattern: collapse(&words), words }).collect())
+            (
+                length,
+                kept.into_iter()
+                    .map(|words| Template { pattern: collapse(&words), words })
+                    .collect(),
+            )
         };
-        Templates(by_length.into_iter().filter(|(length, _)| *length <= MOST_WORDS).map(cluster).collect())
+        Templates(
+            by_length
+                .into_iter()
+                .filter(|(length, _)| *length <= MOST_WORDS)
+                .map(cluster)
+                .collect(),
+        )
     }
 }
 

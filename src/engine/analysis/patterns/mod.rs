@@ -28,7 +28,9 @@ impl Job for Shapes {
     fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
         let column = Field::Shape.column(block)?;
         let shapes = (0..column.codes()).filter_map(|code| column.raw(code));
-        Ok(shapes.map(|shape| (xxhash_rust::xxh3::xxh3_64(shape.text.as_bytes()), shape.text.to_owned())).collect())
+        Ok(shapes
+            .map(|shape| (xxhash_rust::xxh3::xxh3_64(shape.text.as_bytes()), shape.text.to_owned()))
+            .collect())
     }
 
     fn merge(&self, into: &mut Self::Output, part: Self::Output) {

@@ -69,7 +69,10 @@ impl Job for Tally {
             if time < pattern.first.time {
                 pattern.first = block.id(at);
             }
-            self.buckets.of(time).into_iter().for_each(|bucket| pattern.counts_over_time[bucket] += 1);
+            self.buckets
+                .of(time)
+                .into_iter()
+                .for_each(|bucket| pattern.counts_over_time[bucket] += 1);
         }
         let mut tallied = Tallied { records: selected.count() as u64, ..Tallied::default() };
         for (code, pattern) in found.into_iter().enumerate() {
@@ -110,7 +113,11 @@ impl Tallied {
             known.count += new.count;
             known.first = known.first.min(new.first);
             level::add_counts(&mut known.levels, &new.levels);
-            known.counts_over_time.iter_mut().zip(new.counts_over_time).for_each(|(sum, count)| *sum += count);
+            known
+                .counts_over_time
+                .iter_mut()
+                .zip(new.counts_over_time)
+                .for_each(|(sum, count)| *sum += count);
         } else {
             self.patterns.insert(text, new);
             // Dropping by name keeps the counts of the others exact.

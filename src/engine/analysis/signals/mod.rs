@@ -42,14 +42,23 @@ pub fn word(text: &str) -> &str {
 }
 
 pub fn watches() -> impl Iterator<Item = &'static Watch> {
-    findings::KINDS.iter().flat_map(|kind| kind.watches).chain(super::summary::WATCHES).chain(waits::WATCHES).copied()
+    findings::KINDS
+        .iter()
+        .flat_map(|kind| kind.watches)
+        .chain(super::summary::WATCHES)
+        .chain(waits::WATCHES)
+        .copied()
 }
 
 /// Every phrase in one automaton, with the watch that each belongs to.
 static PHRASES: LazyLock<(AhoCorasick, Vec<&Watch>)> = LazyLock::new(|| {
-    let (phrases, watches): (Vec<&str>, _) =
-        watches().flat_map(|watch| watch.phrases.iter().map(move |phrase| (*phrase, watch))).unzip();
-    let automaton = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(phrases);
+    let (phrases, watches): (Vec<&str>, _) = watches()
+        .flat_map(|watch| watch.phrases.iter().map(move |phrase| (*phrase, watch)))
+        .unzip();
+    let automaton = AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .kind(Some(AhoCorasickKind::DFA))
+        .build(phrases);
     (automaton.expect("the phrases are few and short"), watches)
 });
 
@@ -65,8 +74,11 @@ pub struct Pulse {
 impl Pulse {
     fn absorb(&mut self, other: Self) {
         let widen = |a: (Pointer, Pointer), b: (Pointer, Pointer)| (a.0.min(b.0), a.1.max(b.1));
-        (self.records, self.errors, self.ends) =
-            (self.records + other.records, self.errors + other.errors, widen(self.ends, other.ends));
+        (self.records, self.errors, self.ends) = (
+            self.records + other.records,
+            self.errors + other.errors,
+            widen(self.ends, other.ends),
+        );
         self.error_ends = self.error_ends.into_iter().chain(other.error_ends).reduce(widen);
     }
 }
@@ -106,12 +118,15 @@ impl Job for Collect {
             let mut note = |watch: &'static Watch, signal: Signal| {
                 runs.add(watch, &signal, Pointer::to(block, at), duration.unwrap_or(0))
             };
-            let timed = duration.is_some_and(|duration| waits::read(&record, duration, scale.slow, &mut note));
+            let timed = duration
+                .is_some_and(|duration| waits::read(&record, duration, scale.slow, &mut note));
             if Level::from_code(block.index.level_code(at)) == Some(Level::Fatal) {
                 findings::crash::fatal(&record, block.index.format(at), &mut note);
             }
             seen.clear();
-            for found in (!timed).then(|| automaton.find_overlapping_iter(record.text)).into_iter().flatten() {
+            for found in
+                (!timed).then(|| automaton.find_overlapping_iter(record.text)).into_iter().flatten()
+            {
                 let watch = watches[found.pattern().as_usize()];
                 if !seen.contains(&watch.name) {
                     seen.push(watch.name);
@@ -133,23 +148,32 @@ impl Job for Collect {
 }
 
 fn pulses(block: &Block, selected: &Bits, step: i64) -> BTreeMap<(SourceId, i64), Pulse> {
-    let timed: Vec<(i64, usize)> =
-        selected.iter().filter_map(|at| Some((block.index.time(at)?.div_euclid(step), at))).collect();
+    let timed: Vec<(i64, usize)> = selected
+        .iter()
+        .filter_map(|at| Some((block.index.time(at)?.div_euclid(step), at)))
+        .collect();
     let mut pulses = BTreeMap::<_, Pulse>::new();
     for stretch in timed.chunk_by(|a, b| a.0 == b.0) {
         let ends = |positions: &mut dyn Iterator<Item = usize>| {
             let keys: Vec<(i64, usize)> = positions.map(|at| (block.sort_time(at), at)).collect();
             Some((
                 keys.len() as u64,
-                (Pointer::to(block, keys.iter().min()?.1), Pointer::to(block, keys.iter().max()?.1)),
+                (
+                    Pointer::to(block, keys.iter().min()?.1),
+                    Pointer::to(block, keys.iter().max()?.1),
+                ),
             ))
         };
         let positions = || stretch.iter().map(|(_, at)| *at);
         let (errors, error_ends) =
-            ends(&mut positions().filter(|at| block.index.level_code(*at) >= Level::Error as u8)).unzip();
+            ends(&mut positions().filter(|at| block.index.level_code(*at) >= Level::Error as u8))
+                .unzip();
         if let Some((records, ends)) = ends(&mut positions()) {
             let pulse = Pulse { records, ends, errors: errors.unwrap_or(0), error_ends };
-            pulses.entry((block.place.source, stretch[0].0)).and_modify(|known| known.absorb(pulse)).or_insert(pulse);
+            pulses
+                .entry((block.place.source, stretch[0].0))
+                .and_modify(|known| known.absorb(pulse))
+                .or_insert(pulse);
         }
     }
     pulses

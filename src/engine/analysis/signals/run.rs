@@ -57,8 +57,8 @@ pub struct Names(pub BTreeMap<String, u64>);
 
 impl Names {
     pub fn add(&mut self, name: &str, count: u64) {
-        let beyond =
-            self.0.len() == MOST_NAMES && self.0.last_key_value().is_some_and(|(last, _)| name > last.as_str());
+        let beyond = self.0.len() == MOST_NAMES
+            && self.0.last_key_value().is_some_and(|(last, _)| name > last.as_str());
         if name.is_empty() || beyond {
             return;
         }
@@ -149,7 +149,9 @@ impl Runs {
         if self.0.len() > 2 * MOST_RUNS {
             self.0 = std::mem::take(self).joined();
             // What is rare (a crash, an election) has no duration, and is kept before the slow operations.
-            self.0.sort_by_key(|run| (run.total_duration > 0, Reverse(run.total_duration), Reverse(run.count)));
+            self.0.sort_by_key(|run| {
+                (run.total_duration > 0, Reverse(run.total_duration), Reverse(run.count))
+            });
             self.0.truncate(MOST_RUNS);
         }
     }
@@ -157,12 +159,23 @@ impl Runs {
     /// The runs in order of time, with those that block edges had cut joined again.
     pub fn joined(mut self) -> Vec<Run> {
         self.0.sort_by(|a, b| {
-            (&a.watch, a.source, &a.subject, a.span.start).cmp(&(&b.watch, b.source, &b.subject, b.span.start))
+            (&a.watch, a.source, &a.subject, a.span.start).cmp(&(
+                &b.watch,
+                b.source,
+                &b.subject,
+                b.span.start,
+            ))
         });
-        let gaps: BTreeMap<&str, i64> = super::watches().map(|watch| (watch.name, watch.gap)).collect();
+        let gaps: BTreeMap<&str, i64> =
+            super::watches().map(|watch| (watch.name, watch.gap)).collect();
         self.0.dedup_by(|later, run| {
-            let alike = (&later.watch, later.source, &later.subject) == (&run.watch, run.source, &run.subject);
-            let joins = alike && run.span.widened(gaps.get(&*run.watch).copied().unwrap_or(0)).touches(later.span);
+            let alike = (&later.watch, later.source, &later.subject)
+                == (&run.watch, run.source, &run.subject);
+            let joins = alike
+                && run
+                    .span
+                    .widened(gaps.get(&*run.watch).copied().unwrap_or(0))
+                    .touches(later.span);
             if joins {
                 run.absorb(later);
             }
@@ -185,10 +198,18 @@ impl Builder {
     pub fn add(&mut self, watch: &'static Watch, signal: &Signal, pointer: Pointer, duration: i64) {
         let (duration, subject) = (signal.duration.unwrap_or(duration), clip(&signal.subject, 200));
         let span = Span::ending(pointer.id.time, duration);
-        let key = xxhash_rust::xxh3::xxh3_64_with_seed(subject.as_bytes(), std::ptr::from_ref(watch).addr() as u64);
-        let open = self.latest.get(&key).copied().filter(|at| self.runs[*at].span.widened(watch.gap).touches(span));
+        let key = xxhash_rust::xxh3::xxh3_64_with_seed(
+            subject.as_bytes(),
+            std::ptr::from_ref(watch).addr() as u64,
+        );
+        let open = self
+            .latest
+            .get(&key)
+            .copied()
+            .filter(|at| self.runs[*at].span.widened(watch.gap).touches(span));
         let at = open.unwrap_or_else(|| {
-            let (names, watch, subject) = (Names::default, watch.name.to_owned(), subject.to_owned());
+            let (names, watch, subject) =
+                (Names::default, watch.name.to_owned(), subject.to_owned());
             let (source, evidence, detail) = (pointer.id.source, Vec::new(), String::new());
             self.runs.push(Run {
                 watch,
@@ -208,7 +229,8 @@ impl Builder {
             self.runs.len() - 1
         });
         let run = &mut self.runs[at];
-        (run.span, run.count, run.size) = (run.span.union(span), run.count + 1, run.size.max(signal.size));
+        (run.span, run.count, run.size) =
+            (run.span.union(span), run.count + 1, run.size.max(signal.size));
         run.total_duration = run.total_duration.saturating_add(duration);
         run.clients.add(clip(signal.client, 100), 1);
         run.resources.add(clip(signal.resource, 100), 1);

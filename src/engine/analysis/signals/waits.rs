@@ -34,8 +34,17 @@ pub static BIG_READ: Watch = wait("big-read", 5);
 /// Anything else with a duration.
 pub static SLOW: Watch = wait("slow", 5);
 
-pub static WATCHES: &[&Watch] =
-    &[&ON_ETCD, &ON_WEBHOOK, &ON_CLIENT, &LARGE_LIST, &UNEXPLAINED, &IN_ETCD, &ETCD_WARNING, &BIG_READ, &SLOW];
+pub static WATCHES: &[&Watch] = &[
+    &ON_ETCD,
+    &ON_WEBHOOK,
+    &ON_CLIENT,
+    &LARGE_LIST,
+    &UNEXPLAINED,
+    &IN_ETCD,
+    &ETCD_WARNING,
+    &BIG_READ,
+    &SLOW,
+];
 
 pub type Note<'n> = dyn FnMut(&'static Watch, Signal) + 'n;
 
@@ -48,8 +57,9 @@ pub fn read(record: &Record, duration: i64, slow: i64, note: &mut Note) -> bool 
     let text = record.text;
     let has = |phrase: &str| after(text, phrase).is_some();
     if has("apply request took too long") || has("took too long (") {
-        let size =
-            after(text, "_response_count:").and_then(|rest| word(after(rest, "size:")?).parse().ok()).unwrap_or(0);
+        let size = after(text, "_response_count:")
+            .and_then(|rest| word(after(rest, "size:")?).parse().ok())
+            .unwrap_or(0);
         let key = storage_keys::in_request(text).map_or("", storage_keys::normalise);
         note(
             if size >= BIG_RESPONSE { &BIG_READ } else { &ETCD_WARNING },
@@ -59,17 +69,25 @@ pub fn read(record: &Record, duration: i64, slow: i64, note: &mut Note) -> bool 
     }
     // etcd's other timed messages have watches of their own, or repeat a trace.
     if duration >= slow
-        && !["request stats", "fdatasync", "sync duration", "compaction", "defragment"].into_iter().any(has)
+        && !["request stats", "fdatasync", "sync duration", "compaction", "defragment"]
+            .into_iter()
+            .any(has)
     {
         let operation = Operation::of_record(record, None);
-        let (watch, subject) = if operation.audit_id.is_empty() { (&SLOW, "") } else { (&UNEXPLAINED, "logged") };
+        let (watch, subject) =
+            if operation.audit_id.is_empty() { (&SLOW, "") } else { (&UNEXPLAINED, "logged") };
         note(watch, Signal { detail: record.message(), ..signal(&operation, subject) });
     }
     false
 }
 
 fn signal<'a>(operation: &'a Operation, subject: &'a str) -> Signal<'a> {
-    Signal { client: &operation.client, resource: &operation.resource, key: &operation.key, ..Signal::about(subject) }
+    Signal {
+        client: &operation.client,
+        resource: &operation.resource,
+        key: &operation.key,
+        ..Signal::about(subject)
+    }
 }
 
 fn traced(trace: &Trace, operation: &Operation, note: &mut Note) {

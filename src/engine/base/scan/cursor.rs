@@ -45,9 +45,9 @@ impl<'a> Cursor<'a> {
     pub fn word(&self, ahead: usize) -> u64 {
         let (bytes, start) = (self.text.as_bytes(), self.at + ahead);
         match bytes.last_chunk() {
-            Some(last) if start + 8 > bytes.len() => {
-                u64::from_le_bytes(*last).checked_shr(8 * (start + 8 - bytes.len()) as u32).unwrap_or(0)
-            }
+            Some(last) if start + 8 > bytes.len() => u64::from_le_bytes(*last)
+                .checked_shr(8 * (start + 8 - bytes.len()) as u32)
+                .unwrap_or(0),
             _ => match bytes.get(start..).and_then(<[u8]>::first_chunk) {
                 Some(word) => u64::from_le_bytes(*word),
                 None => short_word(bytes, start),
@@ -82,7 +82,9 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let next = self.peek().filter(|next| *next == bytes[0] || bytes.iter().any(|byte| byte == next))?;
+        let next = self
+            .peek()
+            .filter(|next| *next == bytes[0] || bytes.iter().any(|byte| byte == next))?;
         self.at += 1;
         Some(next)
     }

@@ -110,7 +110,8 @@ pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
 pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
     let (mut start, mut depth, mut quoted, mut escaped) = (from, 0_usize, false, usize::MAX);
     while start < bytes.len() {
-        let (base, chunk) = if let Some(chunk) = load(bytes, start) { (start, chunk) } else { last_vector(bytes) };
+        let (base, chunk) =
+            if let Some(chunk) = load(bytes, start) { (start, chunk) } else { last_vector(bytes) };
         // Square brackets differ from braces by one bit.
         let marks = any_of(chunk, [b'"', b'\\']) | any_of(chunk | u8x16::splat(0x20), [b'{', b'}']);
         let mut marks = marks.to_bitmask() >> (start - base);
@@ -198,7 +199,9 @@ pub fn words_of_name(name: &str) -> Vec<String> {
         let mut start = 0;
         for at in 1..letters.len() {
             let is_before_lower = letters.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            if letters[at].is_ascii_uppercase() && (letters[at - 1].is_ascii_lowercase() || is_before_lower) {
+            if letters[at].is_ascii_uppercase()
+                && (letters[at - 1].is_ascii_lowercase() || is_before_lower)
+            {
                 words.push(part[start..at].to_ascii_lowercase());
                 start = at;
             }

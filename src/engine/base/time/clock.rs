@@ -34,7 +34,9 @@ impl DateOrder {
     fn read(self, first: u8, second: u8, third: Option<u16>) -> Option<Date> {
         let (first, second) = (u32::from(first), u32::from(second));
         let (month, day) = match (self, third) {
-            (Self::Ymd, Some(day @ ..100)) => return Date::ymd(full_year(first), second, u32::from(day)),
+            (Self::Ymd, Some(day @ ..100)) => {
+                return Date::ymd(full_year(first), second, u32::from(day));
+            }
             (Self::Ymd, _) => return None,
             (Self::Mdy, _) => (first, second),
             (Self::Dmy, _) => (second, first),
@@ -162,7 +164,9 @@ impl Resolver {
         let local = i64::from(day) * DAY + stamp.time;
         if self.notes.anchor.is_none()
             && let Some(date) =
-                wrapper.and_then(Stamp::wall_clock).or(matches!(stamp.date, Date::Day(_)).then_some(local))
+                wrapper
+                    .and_then(Stamp::wall_clock)
+                    .or(matches!(stamp.date, Date::Day(_)).then_some(local))
         {
             self.anchor(date);
         }
@@ -183,7 +187,11 @@ impl Resolver {
             }
             Date::Absent => match self.notes.last_dated {
                 Some((day, last)) => day + Period::Day.turn(last, time),
-                None => return Some(self.clock.day + Cycle::step(&mut self.notes.days, Period::Day, time)),
+                None => {
+                    return Some(
+                        self.clock.day + Cycle::step(&mut self.notes.days, Period::Day, time),
+                    );
+                }
             },
         };
         self.notes.last_dated = Some((day, time));
@@ -198,13 +206,22 @@ impl Resolver {
         Some(days_since_1970(year, u32::from(month), 1)? + i32::from(day) - 1)
     }
 
-    fn day_of_numbers(&mut self, first: u8, second: u8, third: Option<u16>, dotted: bool, time: i64) -> Option<i32> {
+    fn day_of_numbers(
+        &mut self,
+        first: u8,
+        second: u8,
+        third: Option<u16>,
+        dotted: bool,
+        time: i64,
+    ) -> Option<i32> {
         self.notes.dotted_dates |= dotted;
         let readings = self.notes.readings.get_or_insert([Some((i32::MAX, i32::MIN)); 3]);
         for (reading, order) in readings.iter_mut().zip(DateOrder::ALL) {
             let day = match order.read(first, second, third) {
                 Some(Date::Day(day)) => Some(day),
-                Some(Date::MonthDay(month, day)) => Some((position_in_year(month, day) / DAY) as i32),
+                Some(Date::MonthDay(month, day)) => {
+                    Some((position_in_year(month, day) / DAY) as i32)
+                }
                 _ => None,
             };
             *reading = reading.zip(day).map(|((least, most), day)| (least.min(day), most.max(day)));
@@ -216,7 +233,8 @@ impl Resolver {
     fn offset(&mut self, local: i64, time: i64, wrapper: Option<Stamp>) -> i64 {
         self.notes.zoneless = true;
         if self.clock.zone_from_wrapper
-            && let Some(offset) = wrapper.and_then(|wrapper| offset_between(time, wrapper.instant()?, 5 * SECOND))
+            && let Some(offset) =
+                wrapper.and_then(|wrapper| offset_between(time, wrapper.instant()?, 5 * SECOND))
         {
             return offset;
         }

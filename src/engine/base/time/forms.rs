@@ -22,16 +22,26 @@ pub fn numbers(cursor: &mut Cursor) -> Option<Date> {
     if let Some(month) = month_name(cursor) {
         let year = cursor.attempt(|cursor| {
             cursor.expect(separator)?;
-            let short = |cursor: &mut Cursor| cursor.digits(2, 2).filter(|_| separator != b' ').map(full_year);
+            let short = |cursor: &mut Cursor| {
+                cursor.digits(2, 2).filter(|_| separator != b' ').map(full_year)
+            };
             cursor.digits(4, 4).map(|year| year as i32).or_else(|| short(cursor))
         });
         return year.map_or(Date::month_day(month, first), |year| Date::ymd(year, month, first));
     }
     let second = cursor.digits(1, 2).filter(|_| separator != b' ')?;
-    let third =
-        if cursor.eat(separator) { Some(cursor.digits(4, 4).or_else(|| cursor.digits(2, 2))? as u16) } else { None };
+    let third = if cursor.eat(separator) {
+        Some(cursor.digits(4, 4).or_else(|| cursor.digits(2, 2))? as u16)
+    } else {
+        None
+    };
     let possible = second > 0 && second <= 31 && (first <= 12 || second <= 12);
-    possible.then_some(Date::Numbers { first: first as u8, second: second as u8, third, dotted: separator == b'.' })
+    possible.then_some(Date::Numbers {
+        first: first as u8,
+        second: second as u8,
+        third,
+        dotted: separator == b'.',
+    })
 }
 
 pub fn numbers_first(cursor: &mut Cursor) -> Option<Stamp> {
@@ -44,12 +54,14 @@ pub fn compact(cursor: &mut Cursor) -> Option<Stamp> {
     let year = cursor.digits(4, 4).filter(|year| (1970..2200).contains(year))?;
     let date = Date::ymd(year as i32, cursor.digits(2, 2)?, cursor.digits(2, 2)?)?;
     cursor.one_of(b"T -_")?;
-    clock_and_zone(date, cursor).or_else(|| Some(Stamp { date, time: compact_time(cursor)?, offset: zone(cursor) }))
+    clock_and_zone(date, cursor)
+        .or_else(|| Some(Stamp { date, time: compact_time(cursor)?, offset: zone(cursor) }))
 }
 
 /// `Mar  7 09:15:02`, `Mar 7, 2025 9:15:02 AM`, `Fri Mar 07 09:15:02 UTC 2025` or `Fri, 07 Mar 2025 09:15:02 GMT`.
 pub fn name_first(cursor: &mut Cursor) -> Option<Stamp> {
-    const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    const WEEKDAYS: [&str; 7] =
+        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
     if cursor.attempt(|cursor| name_among(cursor, &WEEKDAYS)).is_some() {
         cursor.eat(b',');
         cursor.spaces().then_some(())?;
@@ -62,9 +74,9 @@ pub fn name_first(cursor: &mut Cursor) -> Option<Stamp> {
     let day = cursor.digits(1, 2)?;
     let year = |cursor: &mut Cursor| {
         while cursor.spaces() || cursor.one_of(b",-/").is_some() {}
-        let year = cursor
-            .digits(4, 4)
-            .filter(|_| matches!(cursor.peek(), None | Some(b',' | b']' | b':')) || { *cursor }.spaces());
+        let year = cursor.digits(4, 4).filter(|_| {
+            matches!(cursor.peek(), None | Some(b',' | b']' | b':')) || { *cursor }.spaces()
+        });
         Date::ymd(year.filter(|year| (1970..2200).contains(year))? as i32, month, day)
     };
     let leading_year = cursor.attempt(year);
@@ -137,7 +149,8 @@ fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<i64> {
     let mut hour = cursor.digits(1, 2)?;
     let separator = cursor.one_of(if seconds_optional { b":." } else { b":" })?;
     let minute = cursor.digits(2, 2)?;
-    let second = cursor.attempt(|cursor| cursor.expect(separator).and_then(|()| cursor.digits(2, 2)));
+    let second =
+        cursor.attempt(|cursor| cursor.expect(separator).and_then(|()| cursor.digits(2, 2)));
     (second.is_some() || (seconds_optional && separator == b':')).then_some(())?;
     let nanos = second.and_then(|_| cursor.attempt(fraction)).unwrap_or(0);
     if cursor.peek() != Some(b'Z')
@@ -151,7 +164,8 @@ fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<i64> {
 pub fn compact_time(cursor: &mut Cursor) -> Option<i64> {
     let (hour, minute, second) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?, cursor.digits(2, 2)?);
     let nanos = cursor.attempt(fraction).unwrap_or(0);
-    since_midnight(hour, minute, second, nanos).filter(|_| !cursor.peek().is_some_and(|next| next.is_ascii_digit()))
+    since_midnight(hour, minute, second, nanos)
+        .filter(|_| !cursor.peek().is_some_and(|next| next.is_ascii_digit()))
 }
 
 #[inline(always)]
@@ -177,12 +191,14 @@ fn half_of_day(cursor: &mut Cursor) -> Option<bool> {
     let _ = cursor.eat(b' ') || cursor.eat_str("\u{202f}") || cursor.eat_str("\u{a0}");
     let letter = cursor.one_of(b"APap")?;
     cursor.one_of(b"Mm")?;
-    (!cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric())).then_some(letter | 0x20 == b'p')
+    (!cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric()))
+        .then_some(letter | 0x20 == b'p')
 }
 
 #[inline(always)]
 fn zone(cursor: &mut Cursor) -> Option<i32> {
-    if cursor.peek()? == b'Z' && !cursor.peek_at(1).is_some_and(|next| next.is_ascii_alphanumeric()) {
+    if cursor.peek()? == b'Z' && !cursor.peek_at(1).is_some_and(|next| next.is_ascii_alphanumeric())
+    {
         cursor.advance(1);
         return Some(0);
     }
@@ -197,11 +213,17 @@ fn spelled_zone(cursor: &mut Cursor) -> Option<i32> {
     // After a space, `-1` is more likely the start of a message, and `Z` a word.
     let length = cursor.position() - start.position();
     if spaced
-        && (length == 1 || (numeric && length < 5 && start.peek_at(1) != Some(b'0') && start.peek() != Some(b'+')))
+        && (length == 1
+            || (numeric
+                && length < 5
+                && start.peek_at(1) != Some(b'0')
+                && start.peek() != Some(b'+')))
     {
         return None;
     }
     // Go writes the abbreviation after the offset.
-    cursor.attempt(|cursor| (numeric && spaced && cursor.eat(b' ') && written_offset(cursor)? == offset).then_some(()));
+    cursor.attempt(|cursor| {
+        (numeric && spaced && cursor.eat(b' ') && written_offset(cursor)? == offset).then_some(())
+    });
     Some(offset)
 }

@@ -56,7 +56,11 @@ pub fn first_clock(hints: Hints, context: &Context) -> Clock {
         zone: chosen.zone.or(hints.zone).or(context.default_zone).unwrap_or_default(),
         zone_from_wrapper: hints.zone_from_wrapper && chosen.zone.is_none(),
         order: chosen.date_order.unwrap_or(hints.order),
-        year: chosen.year.or(hints.year).or(context.default_year).unwrap_or(year_of(context.modified)),
+        year: chosen
+            .year
+            .or(hints.year)
+            .or(context.default_year)
+            .unwrap_or(year_of(context.modified)),
         day: context.modified.div_euclid(DAY) as i32,
         shift: chosen.shift,
     }
@@ -91,7 +95,8 @@ pub fn settle(blocks: &[&Notes], hints: Hints, context: &Context) -> Settled {
 /// Whether a block that was read with `used` comes out differently with `wanted`.
 pub fn matters(notes: &Notes, used: Clock, wanted: Clock) -> bool {
     used.shift != wanted.shift
-        || (notes.zoneless && (used.zone, used.zone_from_wrapper) != (wanted.zone, wanted.zone_from_wrapper))
+        || (notes.zoneless
+            && (used.zone, used.zone_from_wrapper) != (wanted.zone, wanted.zone_from_wrapper))
         || (notes.readings.is_some() && used.order != wanted.order)
         || (notes.years.is_some() && used.year != wanted.year)
         || (notes.days.is_some() && used.day != wanted.day)
@@ -103,13 +108,22 @@ pub fn hints_from(sample: &Notes) -> Hints {
     Hints { year: stated_year(&[sample], &[0]), order, ..Hints::default() }
 }
 
-fn choose_order(blocks: &[&Notes], chosen: Option<DateOrder>, settled: &mut Settled) -> Option<DateOrder> {
-    let widen =
-        |a: Readings, b: Readings| std::array::from_fn(|i| a[i].zip(b[i]).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))));
+fn choose_order(
+    blocks: &[&Notes],
+    chosen: Option<DateOrder>,
+    settled: &mut Settled,
+) -> Option<DateOrder> {
+    let widen = |a: Readings, b: Readings| {
+        std::array::from_fn(|i| a[i].zip(b[i]).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))
+    };
     let readings: Readings = blocks.iter().filter_map(|notes| notes.readings).reduce(widen)?;
-    let usual = if blocks.iter().any(|notes| notes.dotted_dates) { DateOrder::Dmy } else { DateOrder::Mdy };
-    let mut possible: Vec<_> =
-        DateOrder::ALL.into_iter().zip(readings).filter_map(|(order, days)| Some((order, days?))).collect();
+    let usual =
+        if blocks.iter().any(|notes| notes.dotted_dates) { DateOrder::Dmy } else { DateOrder::Mdy };
+    let mut possible: Vec<_> = DateOrder::ALL
+        .into_iter()
+        .zip(readings)
+        .filter_map(|(order, days)| Some((order, days?)))
+        .collect();
     // A log more likely covers days than months, and this decade than the last.
     possible.sort_by_key(|&(order, (first, last))| (last - first, -(last / 730), order != usual));
     let order = chosen.or(possible.first().map(|best| best.0)).unwrap_or(usual);
@@ -133,7 +147,10 @@ fn choose_order(blocks: &[&Notes], chosen: Option<DateOrder>, settled: &mut Sett
 }
 
 /// How many periods after the source's first stamp each block starts, and where the source ends.
-fn chain(cycles: impl Iterator<Item = Option<Cycle>>, period: Period) -> (Vec<i32>, Option<(i64, i32)>) {
+fn chain(
+    cycles: impl Iterator<Item = Option<Cycle>>,
+    period: Period,
+) -> (Vec<i32>, Option<(i64, i32)>) {
     let mut end: Option<(i64, i32)> = None;
     let starts = cycles.map(|cycle| {
         let Some(cycle) = cycle else { return end.map_or(0, |(_, turns)| turns) };
@@ -161,19 +178,34 @@ fn nearest_year(position: i64, instant: i64) -> (u64, i32) {
 
 /// The year of the first yearless stamp, from the first whole date in the source and the stamp next to it.
 fn stated_year(blocks: &[&Notes], starts: &[i32]) -> Option<i32> {
-    let (at, (instant, before)) = blocks.iter().enumerate().find_map(|(at, notes)| Some((at, notes.anchor?)))?;
-    let earlier = || (0..at).rev().find_map(|at| blocks[at].years.map(|cycle| (cycle.last, starts[at] + cycle.turns)));
+    let (at, (instant, before)) =
+        blocks.iter().enumerate().find_map(|(at, notes)| Some((at, notes.anchor?)))?;
+    let earlier = || {
+        (0..at)
+            .rev()
+            .find_map(|at| blocks[at].years.map(|cycle| (cycle.last, starts[at] + cycle.turns)))
+    };
     let later = || blocks.iter().find_map(|notes| notes.years).map(|cycle| (cycle.first, 0));
-    let (position, turns) =
-        before.map(|cycle| (cycle.last, starts[at] + cycle.turns)).or_else(earlier).or_else(later)?;
+    let (position, turns) = before
+        .map(|cycle| (cycle.last, starts[at] + cycle.turns))
+        .or_else(earlier)
+        .or_else(later)?;
     Some(nearest_year(position, instant).1 - turns)
 }
 
 fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mut Settled) {
-    let (starts, Some((position, turns))) = chain(blocks.iter().map(|notes| notes.years), Period::Year) else { return };
+    let (starts, Some((position, turns))) =
+        chain(blocks.iter().map(|notes| notes.years), Period::Year)
+    else {
+        return;
+    };
     let stated = hints.year.or_else(|| stated_year(blocks, &starts));
-    let neighbour =
-        context.others.iter().flat_map(|span| [span.start, span.end]).map(|time| nearest_year(position, time)).min();
+    let neighbour = context
+        .others
+        .iter()
+        .flat_map(|span| [span.start, span.end])
+        .map(|time| nearest_year(position, time))
+        .min();
     let (last_year, reason) = match (context.chosen.year, stated, context.default_year, neighbour) {
         (Some(year), ..) | (None, None, Some(year), _) => (year, Guess::CHOSEN),
         (None, Some(year), ..) => (year + turns, "from a whole date in the file"),
@@ -193,21 +225,30 @@ fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mu
 }
 
 fn settle_days(blocks: &[&Notes], context: &Context, settled: &mut Settled) {
-    let undated = blocks.iter().position(|notes| notes.last_dated.is_some()).map_or(blocks.len(), |at| at + 1);
+    let undated = blocks
+        .iter()
+        .position(|notes| notes.last_dated.is_some())
+        .map_or(blocks.len(), |at| at + 1);
     let (starts, end) = chain(blocks[..undated].iter().map(|notes| notes.days), Period::Day);
     if let Some((position, turns)) = end {
         let dated = blocks.iter().find_map(|notes| notes.anchor).map(|(instant, _)| instant);
         let (near, reason) = match (dated, context.others.iter().map(|span| span.end).max()) {
             (Some(instant), _) => (instant, "from a whole date in the file"),
             (None, Some(instant)) => (instant, "from the files opened with it"),
-            (None, None) => (context.modified - 11 * HOUR, "from the date on which the file was last changed"),
+            (None, None) => {
+                (context.modified - 11 * HOUR, "from the date on which the file was last changed")
+            }
         };
         let last_day = (near - position + DAY / 2).div_euclid(DAY);
         for (clock, start) in settled.clocks.iter_mut().zip(starts) {
             clock.day = last_day as i32 - turns + start;
         }
         settled.borrowed_dates |= dated.is_none();
-        settled.guesses.push(Guess::new("date", Zone::UTC.format(last_day.saturating_mul(DAY), "%Y-%m-%d"), reason));
+        settled.guesses.push(Guess::new(
+            "date",
+            Zone::UTC.format(last_day.saturating_mul(DAY), "%Y-%m-%d"),
+            reason,
+        ));
     }
     let mut last: Option<(i32, i64)> = None;
     for (clock, notes) in settled.clocks.iter_mut().zip(blocks) {

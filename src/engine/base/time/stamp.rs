@@ -2,8 +2,8 @@
 
 use super::fixed;
 use super::forms::{
-    clock_and_zone, compact, compact_time, fraction, name_first, numbers, numbers_first, since_midnight, with_time,
-    year_first,
+    clock_and_zone, compact, compact_time, fraction, name_first, numbers, numbers_first,
+    since_midnight, with_time, year_first,
 };
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::units::{self, DAY, MICROSECOND, MILLISECOND, SECOND};
@@ -40,7 +40,8 @@ impl Date {
 
     #[inline]
     pub fn month_day(month: u32, day: u32) -> Option<Self> {
-        ((1..=12).contains(&month) && (1..=31).contains(&day)).then_some(Self::MonthDay(month as u8, day as u8))
+        ((1..=12).contains(&month) && (1..=31).contains(&day))
+            .then_some(Self::MonthDay(month as u8, day as u8))
     }
 }
 
@@ -54,7 +55,9 @@ pub(super) fn days_since_1970(year: i32, month: u32, day: u32) -> Option<i32> {
     let leap_days = |years: u32| years / 4 - years / 100 + years / 400;
     (year.unsigned_abs() < EARLIER_YEARS as u32 && (1..=12).contains(&month)).then_some(())?;
     let year = (year + EARLIER_YEARS) as u32;
-    let first_of = |month: u32| u32::from(DAYS_BEFORE[month as usize - 1]) + leap_days(year - u32::from(month <= 2));
+    let first_of = |month: u32| {
+        u32::from(DAYS_BEFORE[month as usize - 1]) + leap_days(year - u32::from(month <= 2))
+    };
     let first = first_of(month);
     (day >= 1 && (day <= 28 || day <= first_of(month + 1) - first))
         .then(|| ((year - 1) * 365 + first + day - 1) as i32 - DAYS_BEFORE_1970)
@@ -66,7 +69,11 @@ pub(super) fn full_year(two_digits: u32) -> i32 {
 
 impl Stamp {
     pub fn from_instant(nanos: i64) -> Self {
-        Self { date: Date::Day(nanos.div_euclid(DAY) as i32), time: nanos.rem_euclid(DAY), offset: Some(0) }
+        Self {
+            date: Date::Day(nanos.div_euclid(DAY) as i32),
+            time: nanos.rem_euclid(DAY),
+            offset: Some(0),
+        }
     }
 
     /// The wall clock as if it were UTC, if the date is whole.
@@ -86,7 +93,10 @@ impl Stamp {
     #[inline]
     pub fn read(cursor: &mut Cursor) -> Option<Self> {
         if cursor.peek()?.is_ascii_digit() {
-            cursor.attempt(Self::read_iso).or_else(|| cursor.attempt(numbers_first)).or_else(|| cursor.attempt(compact))
+            cursor
+                .attempt(Self::read_iso)
+                .or_else(|| cursor.attempt(numbers_first))
+                .or_else(|| cursor.attempt(compact))
         } else {
             cursor.attempt(name_first)
         }
@@ -102,7 +112,8 @@ impl Stamp {
     /// Reads what stands in the brackets of an access log.
     #[inline(always)]
     pub fn read_bracketed(cursor: &mut Cursor) -> Option<Self> {
-        let Some(((year, month, day), (hour, minute, second), offset)) = fixed::common_log(cursor) else {
+        let Some(((year, month, day), (hour, minute, second), offset)) = fixed::common_log(cursor)
+        else {
             return Self::read(cursor);
         };
         Some(Self {
@@ -115,13 +126,19 @@ impl Stamp {
     /// Reads a form that could be something else: an epoch, `081109 203615`, or a time of day alone.
     pub fn read_doubtful(cursor: &mut Cursor) -> Option<Self> {
         let epoch = |cursor: &mut Cursor| {
-            let stamp = Self::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || byte == b'.'))?;
+            let stamp =
+                Self::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || byte == b'.'))?;
             (9e17..4.2e18).contains(&(stamp.instant()? as f64)).then_some(stamp)
         };
         let short = |cursor: &mut Cursor| {
-            let date = Date::ymd(full_year(cursor.digits(2, 2)?), cursor.digits(2, 2)?, cursor.digits(2, 2)?)?;
+            let date = Date::ymd(
+                full_year(cursor.digits(2, 2)?),
+                cursor.digits(2, 2)?,
+                cursor.digits(2, 2)?,
+            )?;
             cursor.spaces().then_some(())?;
-            clock_and_zone(date, cursor).or_else(|| Some(Self { date, time: compact_time(cursor)?, offset: None }))
+            clock_and_zone(date, cursor)
+                .or_else(|| Some(Self { date, time: compact_time(cursor)?, offset: None }))
         };
         let dateless = |cursor: &mut Cursor| clock_and_zone(Date::Absent, cursor);
         cursor.attempt(epoch).or_else(|| cursor.attempt(short)).or_else(|| cursor.attempt(dateless))
@@ -160,9 +177,14 @@ impl Stamp {
             read(&mut cursor).filter(|_| cursor.rest().is_empty())
         };
         Self::from_epoch(text)
-            .or_else(|| whole(&|cursor| Some(Self { date: year_first(cursor)?, time: 0, offset: None })))
             .or_else(|| {
-                whole(&|cursor| Some(Self { date: numbers(cursor)?, time: 0, offset: None }).filter(|_| text.len() > 7))
+                whole(&|cursor| Some(Self { date: year_first(cursor)?, time: 0, offset: None }))
+            })
+            .or_else(|| {
+                whole(&|cursor| {
+                    Some(Self { date: numbers(cursor)?, time: 0, offset: None })
+                        .filter(|_| text.len() > 7)
+                })
             })
             .or_else(|| whole(&Self::read_doubtful))
     }
@@ -170,7 +192,9 @@ impl Stamp {
     /// Reads seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
     pub fn from_epoch(text: &str) -> Option<Self> {
         let nanos = match text.bytes().take_while(u8::is_ascii_digit).count() {
-            1 if text.contains(['e', 'E']) => return Self::from_epoch(&text.parse::<f64>().ok()?.to_string()),
+            1 if text.contains(['e', 'E']) => {
+                return Self::from_epoch(&text.parse::<f64>().ok()?.to_string());
+            }
             9..=10 => units::scaled(text, SECOND)?,
             12..=13 => units::scaled(text, MILLISECOND)?,
             15..=16 => units::scaled(text, MICROSECOND)?,
@@ -213,7 +237,11 @@ mod tests {
             "1.741382102e9",
         ];
         for form in forms {
-            assert_eq!(parse_instant(form, Zone::UTC).map(rfc3339).as_deref(), Some("2025-03-07T21:15:02Z"), "{form}");
+            assert_eq!(
+                parse_instant(form, Zone::UTC).map(rfc3339).as_deref(),
+                Some("2025-03-07T21:15:02Z"),
+                "{form}"
+            );
         }
     }
 
@@ -223,21 +251,33 @@ mod tests {
         for (year, month, day) in
             years.into_iter().flat_map(|year| (0..14 * 33).map(move |at| (year, at / 33, at % 33)))
         {
-            let wanted = chrono::NaiveDate::from_ymd_opt(year, month, day).map(|date| date.to_epoch_days());
+            let wanted =
+                chrono::NaiveDate::from_ymd_opt(year, month, day).map(|date| date.to_epoch_days());
             assert_eq!(days_since_1970(year, month, day), wanted, "{year}-{month}-{day}");
         }
     }
 
     #[test]
     fn epochs_keep_every_digit() {
-        assert_eq!(Stamp::from_epoch("1741382102123456789").and_then(Stamp::instant), Some(1_741_382_102_123_456_789));
-        assert_eq!(Stamp::from_epoch("1741338902004.217").and_then(Stamp::instant), Some(1_741_338_902_004_217_000));
+        assert_eq!(
+            Stamp::from_epoch("1741382102123456789").and_then(Stamp::instant),
+            Some(1_741_382_102_123_456_789)
+        );
+        assert_eq!(
+            Stamp::from_epoch("1741338902004.217").and_then(Stamp::instant),
+            Some(1_741_338_902_004_217_000)
+        );
     }
 
     #[test]
     fn impossible_times_are_refused() {
-        for text in ["2025-02-30 10:00:00", "2025-03-07 24:00:00", "0001-01-01T00:00:00Z", "9999-12-31T00:00:00Z", "42"]
-        {
+        for text in [
+            "2025-02-30 10:00:00",
+            "2025-03-07 24:00:00",
+            "0001-01-01T00:00:00Z",
+            "9999-12-31T00:00:00Z",
+            "42",
+        ] {
             assert_eq!(parse_instant(text, Zone::UTC), None, "{text}");
         }
     }

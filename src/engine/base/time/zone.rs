@@ -61,7 +61,10 @@ impl Zone {
 
     /// The wall clock at `utc`, in one of chrono's layouts.
     pub fn format(self, utc: i64, layout: &str) -> String {
-        DateTime::from_timestamp_nanos(utc.saturating_add(self.offset_at(utc))).naive_utc().format(layout).to_string()
+        DateTime::from_timestamp_nanos(utc.saturating_add(self.offset_at(utc)))
+            .naive_utc()
+            .format(layout)
+            .to_string()
     }
 }
 
@@ -77,9 +80,13 @@ impl FromStr for Zone {
     fn from_str(name: &str) -> Result<Self, Error> {
         let name = name.trim();
         let mut cursor = Cursor::new(name);
-        let fixed = written_offset(&mut cursor).filter(|_| cursor.rest().is_empty()).map(Self::Fixed);
-        let named =
-            || Self::names().position(|known| known.eq_ignore_ascii_case(name)).map(|at| Self::Named(at as u16));
+        let fixed =
+            written_offset(&mut cursor).filter(|_| cursor.rest().is_empty()).map(Self::Fixed);
+        let named = || {
+            Self::names()
+                .position(|known| known.eq_ignore_ascii_case(name))
+                .map(|at| Self::Named(at as u16))
+        };
         name.eq_ignore_ascii_case("utc").then_some(Self::UTC).or_else(named).or(fixed).ok_or_else(|| {
             Error::new(format!(
                 "`{name}` is not a time zone. Use a name such as Europe/Berlin, or an offset such as +05:30."
@@ -121,7 +128,11 @@ pub(super) fn written_offset(cursor: &mut Cursor) -> Option<i32> {
     cursor.attempt(numeric_offset).or_else(|| {
         cursor.attempt(|cursor| {
             let minutes = abbreviation(cursor.take_while(|byte| byte.is_ascii_alphanumeric()))?;
-            Some(if minutes == 0 { cursor.attempt(numeric_offset).unwrap_or(0) } else { minutes * 60 })
+            Some(if minutes == 0 {
+                cursor.attempt(numeric_offset).unwrap_or(0)
+            } else {
+                minutes * 60
+            })
         })
     })
 }
@@ -135,7 +146,8 @@ fn numeric_offset(cursor: &mut Cursor) -> Option<i32> {
         cursor.digits(2, 2)
     });
     let ends = !cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric());
-    (hours <= 14 && minutes.unwrap_or(0) < 60 && ends).then(|| sign * (hours * 3600 + minutes.unwrap_or(0) * 60) as i32)
+    (hours <= 14 && minutes.unwrap_or(0) < 60 && ends)
+        .then(|| sign * (hours * 3600 + minutes.unwrap_or(0) * 60) as i32)
 }
 
 /// Minutes east of UTC. `CST` and `IST` each name several zones, so times that carry them count as having none.
@@ -166,7 +178,9 @@ fn abbreviation(name: &str) -> Option<i32> {
 /// The zone offset that makes a wall clock agree with the instant `utc` to within `slack`, if one does.
 pub fn offset_between(time_of_day: i64, utc: i64, slack: i64) -> Option<i64> {
     const STEP: i64 = 15 * MINUTE;
-    let ahead = (time_of_day - utc.rem_euclid(DAY) + 10 * HOUR + STEP / 2).rem_euclid(DAY) - 10 * HOUR - STEP / 2;
+    let ahead = (time_of_day - utc.rem_euclid(DAY) + 10 * HOUR + STEP / 2).rem_euclid(DAY)
+        - 10 * HOUR
+        - STEP / 2;
     let offset = (ahead + STEP / 2).div_euclid(STEP) * STEP;
     ((ahead - offset).abs() <= slack).then_some(offset)
 }
@@ -179,7 +193,9 @@ mod tests {
     fn every_named_zone_has_rules_for_every_year() {
         for (zone, name) in (0..).zip(Zone::names()) {
             assert!(
-                [i64::MIN / SECOND, 0, i64::MAX / SECOND].iter().all(|time| named_offset(zone, *time).is_some()),
+                [i64::MIN / SECOND, 0, i64::MAX / SECOND]
+                    .iter()
+                    .all(|time| named_offset(zone, *time).is_some()),
                 "{name}"
             );
         }

@@ -29,7 +29,8 @@ pub struct Key {
 impl Key {
     #[inline(always)]
     fn starts(&self, text: &[u8; LANES]) -> bool {
-        let alike = u8x16::from_array(*text).simd_eq(u8x16::from_array(self.written.get())).to_bitmask();
+        let alike =
+            u8x16::from_array(*text).simd_eq(u8x16::from_array(self.written.get())).to_bitmask();
         alike.trailing_ones() as usize >= self.length.get()
     }
 }
@@ -52,7 +53,8 @@ thread_local! {
 #[inline(always)]
 fn slot_of(text: &[u8; LANES]) -> usize {
     let [_, _, a, b, c, d, e, ..] = *text;
-    (u64::from_le_bytes([0, 0, 0, a, b, c, d, e]).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize
+    (u64::from_le_bytes([0, 0, 0, a, b, c, d, e]).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56)
+        as usize
 }
 
 impl RecentKeys {

@@ -108,7 +108,11 @@ impl<'a> Members<'a> {
 
     /// The next key's name, and where its value is. `key` is the one before, and becomes this one.
     #[inline(always)]
-    pub fn next_known<'k>(&mut self, recent: &'k RecentKeys, key: &mut &'k Key) -> Option<(&'a [u8], Place)> {
+    pub fn next_known<'k>(
+        &mut self,
+        recent: &'k RecentKeys,
+        key: &mut &'k Key,
+    ) -> Option<(&'a [u8], Place)> {
         let (bytes, at) = (self.text.as_bytes(), self.at);
         *key = match recent.recognise(bytes, at, key) {
             Some(key) if at == 0 || bytes[at] == b',' => key,
@@ -195,7 +199,10 @@ fn flatten_under(path: &mut String, value: Raw, depth: usize, visit: &mut Visit)
     if !value.text.starts_with(['{', '[']) {
         return visit(path, value);
     }
-    let mut members = Members::new(value.text).take_while(|_| value.is_object()).chain(attributes(value)).peekable();
+    let mut members = Members::new(value.text)
+        .take_while(|_| value.is_object())
+        .chain(attributes(value))
+        .peekable();
     if depth == limits::NESTING || members.peek().is_none() {
         return visit(path, value);
     }

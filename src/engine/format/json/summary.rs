@@ -75,7 +75,11 @@ impl<'a> Summary<'a> {
                     self.take(role, key, value.raw(object));
                     match until {
                         Until::Message if self.message.is_final() => return,
-                        Until::Settled if self.is_settled() && !may_overrule(object, members.position()) => return,
+                        Until::Settled
+                            if self.is_settled() && !may_overrule(object, members.position()) =>
+                        {
+                            return;
+                        }
                         Until::Settled if self.is_settled() => until = Until::End,
                         _ => {}
                     }
@@ -111,11 +115,13 @@ impl<'a> Summary<'a> {
             }
             Role::Level(rank) => {
                 self.level.offer(rank, || keys::level(key, value.text));
-                self.marks.upper_case_level |= value.text.as_bytes().last().is_some_and(u8::is_ascii_uppercase);
+                self.marks.upper_case_level |=
+                    value.text.as_bytes().last().is_some_and(u8::is_ascii_uppercase);
             }
             Role::Message(rank) => {
-                self.message
-                    .offer(rank, || (value.spelling == Spelling::Escaped || key == b"MESSAGE").then_some(value));
+                self.message.offer(rank, || {
+                    (value.spelling == Spelling::Escaped || key == b"MESSAGE").then_some(value)
+                });
                 self.marks.message_key |= key.len() == "message".len();
             }
             Role::Duration(name) => self.duration = self.duration.or(Some((name, value.text))),
@@ -150,22 +156,30 @@ impl<'a> Summary<'a> {
             b"t" | b"time" | b"timestamp" => self.stamp.offer(0, || read_time(inner("$date")?)),
             b"instant" => self.stamp.offer(0, || {
                 let number = |name| inner(name)?.text.parse::<i64>().ok();
-                let nanos =
-                    number("epochSecond")?.checked_mul(SECOND)?.checked_add(number("nanoOfSecond").unwrap_or(0))?;
+                let nanos = number("epochSecond")?
+                    .checked_mul(SECOND)?
+                    .checked_add(number("nanoOfSecond").unwrap_or(0))?;
                 Some(Stamp::from_instant(nanos))
             }),
             b"body" => self.message.offer(0, || inner("stringValue")),
             b"event" => {
-                self.duration =
-                    inner("duration").map(|value| (DurationKey { unit: Some(1) }, value.text)).or(self.duration)
+                self.duration = inner("duration")
+                    .map(|value| (DurationKey { unit: Some(1) }, value.text))
+                    .or(self.duration)
             }
             b"responseStatus" => self.status = inner("code").map(|value| value.text),
             b"log" | b"fields" | b"jsonPayload" | b"attr" | b"httpRequest" => {
                 for (key, value) in Members::new(object) {
                     match keys::role(key) {
-                        Some(Role::Time(rank)) => self.take_rarely(Role::Time(rank + 4), key.as_bytes(), value),
-                        Some(Role::Level(rank)) => self.take_rarely(Role::Level(rank + 4), key.as_bytes(), value),
-                        Some(Role::Message(rank)) => self.take_rarely(Role::Message(rank + 1), key.as_bytes(), value),
+                        Some(Role::Time(rank)) => {
+                            self.take_rarely(Role::Time(rank + 4), key.as_bytes(), value)
+                        }
+                        Some(Role::Level(rank)) => {
+                            self.take_rarely(Role::Level(rank + 4), key.as_bytes(), value)
+                        }
+                        Some(Role::Message(rank)) => {
+                            self.take_rarely(Role::Message(rank + 1), key.as_bytes(), value)
+                        }
                         Some(role) => self.take_rarely(role, key.as_bytes(), value),
                         None => {}
                     }
@@ -180,11 +194,15 @@ impl<'a> Summary<'a> {
         for (key, value) in Members::new(object) {
             let lower_rank = |rank: u8| rank + 10 * depth;
             match keys::role(key).filter(|_| depth > 0).or_else(|| keys::likely_role(key)) {
-                _ if value.is_object() && depth == 0 && !self.marks.audit => self.guess(value.text, 1),
-                Some(Role::Time(rank)) => {
-                    self.stamp.offer(lower_rank(rank), || read_time(value).filter(|stamp| stamp.wall_clock().is_some()))
+                _ if value.is_object() && depth == 0 && !self.marks.audit => {
+                    self.guess(value.text, 1)
                 }
-                Some(Role::Level(rank)) => self.level.offer(lower_rank(rank), || Level::from_word(value.text)),
+                Some(Role::Time(rank)) => self.stamp.offer(lower_rank(rank), || {
+                    read_time(value).filter(|stamp| stamp.wall_clock().is_some())
+                }),
+                Some(Role::Level(rank)) => {
+                    self.level.offer(lower_rank(rank), || Level::from_word(value.text))
+                }
                 Some(Role::Message(rank)) if !self.marks.audit && !value.text.is_empty() => {
                     self.take_rarely(Role::Message(lower_rank(rank)), b"", value)
                 }
@@ -215,7 +233,9 @@ impl<'a> Summary<'a> {
         if marks.watch {
             return None;
         }
-        let Some((key, value)) = self.duration else { return self.received.and_then(|received| self.since(received)) };
+        let Some((key, value)) = self.duration else {
+            return self.received.and_then(|received| self.since(received));
+        };
         let usual = if marks.numeric_ts {
             Some(SECOND)
         } else if marks.message_key {
@@ -229,7 +249,11 @@ impl<'a> Summary<'a> {
     /// An audit event's latency. The first stage is logged at once, and has none.
     fn since(&self, received: &str) -> Option<i64> {
         self.status?;
-        self.stamp.value?.instant()?.checked_sub(Stamp::from_value(received)?.instant()?).filter(|nanos| *nanos >= 0)
+        self.stamp
+            .value?
+            .instant()?
+            .checked_sub(Stamp::from_value(received)?.instant()?)
+            .filter(|nanos| *nanos >= 0)
     }
 
     pub fn is_audit(&self) -> bool {
@@ -256,7 +280,8 @@ fn signs_of_more(window: &[u8; LANES + 2]) -> u8x16 {
     fn is(window: &[u8], ahead: usize, byte: u8) -> u8x16 {
         load(window, ahead).unwrap_or(u8x16::ZERO).simd_eq(u8x16::splat(byte))
     }
-    let letters = is(window, 1, b'v') & is(window, 2, b'e') | is(window, 1, b'e') & is(window, 2, b'v');
+    let letters =
+        is(window, 1, b'v') & is(window, 2, b'e') | is(window, 1, b'e') & is(window, 2, b'v');
     is(window, 0, b'"') & letters | is(window, 0, b'}') & is(window, 1, b'{')
 }
 

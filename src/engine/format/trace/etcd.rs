@@ -18,14 +18,19 @@ pub fn operation(message: &str) -> Option<&str> {
 
 /// Visits the fields of `{range_begin:/a; response_count:1; }`. Any other text has none.
 pub fn detail(text: &str, visit: &mut Visit) -> Flow {
-    let pairs = text.strip_prefix('{').and_then(|text| text.strip_suffix("; }")).unwrap_or_default();
-    pairs.split("; ").filter_map(|pair| pair.split_once(':')).try_for_each(|(key, value)| visit(key, Raw::bare(value)))
+    let pairs =
+        text.strip_prefix('{').and_then(|text| text.strip_suffix("; }")).unwrap_or_default();
+    pairs
+        .split("; ")
+        .filter_map(|pair| pair.split_once(':'))
+        .try_for_each(|(key, value)| visit(key, Raw::bare(value)))
 }
 
 /// `object` is the JSON object that holds the record's fields.
 pub fn parse(message: &str, object: &str) -> Option<Trace> {
     let name = operation(message)?.to_owned();
-    let mut trace = Trace { name, writer: Writer::Etcd, total: 0, start_clock: None, steps: Vec::new() };
+    let mut trace =
+        Trace { name, writer: Writer::Etcd, total: 0, start_clock: None, steps: Vec::new() };
     for (key, value) in Members::new(object) {
         match key {
             "duration" => trace.total = parse_elapsed(&value.to_text()).unwrap_or(0),
@@ -48,5 +53,12 @@ fn step(text: &str, offset: i64) -> Option<Step> {
     let (name, rest) = operation(text)?.strip_prefix('\'')?.split_once('\'')?;
     let (detail, duration) = rest.rsplit_once('(')?;
     let duration = parse_elapsed(duration.strip_prefix("duration: ")?.strip_suffix(')')?)?;
-    Some(Step { name: name.to_owned(), detail: detail.trim().to_owned(), depth: 0, offset, duration, nested: false })
+    Some(Step {
+        name: name.to_owned(),
+        detail: detail.trim().to_owned(),
+        depth: 0,
+        offset,
+        duration,
+        nested: false,
+    })
 }

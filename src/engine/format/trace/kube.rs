@@ -43,8 +43,9 @@ fn head(body: &str) -> Option<Head<'_>> {
     let mut cursor = Cursor::new(after_marker(first_line(body))?);
     let name = cursor.quoted()?;
     let whole = cursor.rest().trim_start_matches(' ');
-    let ending = last_parenthesis(whole)
-        .and_then(|(rest, total)| Some((last_parenthesis(rest)?, total.strip_prefix("total time: ")?)));
+    let ending = last_parenthesis(whole).and_then(|(rest, total)| {
+        Some((last_parenthesis(rest)?, total.strip_prefix("total time: ")?))
+    });
     let ((fields, start), total) = ending.unwrap_or(((whole, ""), ""));
     Some(Head { name, fields, start: start.strip_prefix("started: ").unwrap_or(start), total })
 }
@@ -57,7 +58,9 @@ pub fn date(record: &str) -> Option<i64> {
 /// The exact total: that of the `END` line from 1.19 on, and that of the header before.
 pub fn total(record: &str) -> Option<i64> {
     let exact = |line: &str| {
-        let mut cursor = Cursor::new(after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?);
+        let mut cursor = Cursor::new(
+            after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?,
+        );
         let offset = cursor.until([b']']);
         (cursor.rest().get(3..) == Some(offset)).then(|| parse_elapsed(offset))?
     };
@@ -72,7 +75,8 @@ pub fn summary(body: &str) -> Option<String> {
     let Head { name, fields, .. } = head(body)?;
     let marker = &body[..body.find(' ')?];
     let subject = Fields(fields).find(|(key, _)| {
-        matches!(*key, "url" | "key" | "webhook" | "type" | "name") && (*key == "url" || !fields.contains("url:"))
+        matches!(*key, "url" | "key" | "webhook" | "type" | "name")
+            && (*key == "url" || !fields.contains("url:"))
     });
     Some(match subject {
         Some((_, subject)) => [marker, " \"", name, "\" ", subject].concat(),
@@ -117,8 +121,11 @@ fn starts_with_key(text: &str, only_known: bool) -> bool {
 pub fn fields(body: &str, visit: &mut Visit) -> Flow {
     let Some(head) = head(body) else { return MORE };
     Fields(head.fields).try_for_each(|(key, value)| visit(key, Raw::bare(value)))?;
-    let details = scan::parts(body, b'\n').skip(1).filter_map(|line| Item::read(after_marker(line)?));
-    details.flat_map(|item| Fields(item.detail)).try_for_each(|(key, value)| visit(key, Raw::bare(value)))
+    let details =
+        scan::parts(body, b'\n').skip(1).filter_map(|line| Item::read(after_marker(line)?));
+    details
+        .flat_map(|item| Fields(item.detail))
+        .try_for_each(|(key, value)| visit(key, Raw::bare(value)))
 }
 
 /// One line of a trace from 1.19 on.
@@ -143,7 +150,14 @@ impl<'a> Item<'a> {
         let (rest, clock) = last_parenthesis(cursor.rest())?;
         let (detail, duration) = rest.rsplit_once(' ')?;
         let (duration, clock) = (parse_elapsed(duration)?, time_of_day(&mut Cursor::new(clock))?);
-        Some(Self { name, detail: detail.trim_ascii(), nested, duration, clock, closes: line.len() - open.len() })
+        Some(Self {
+            name,
+            detail: detail.trim_ascii(),
+            nested,
+            duration,
+            clock,
+            closes: line.len() - open.len(),
+        })
     }
 }
 
@@ -171,17 +185,28 @@ pub fn parse(body: &str) -> Option<Trace> {
     let head = head(body)?;
     let start_clock = Stamp::from_value(head.start).map(|stamp| stamp.time);
     let total = total(body)?;
-    let mut trace =
-        Trace { name: head.name.to_owned(), writer: Writer::Kubernetes, total, start_clock, steps: Vec::new() };
+    let mut trace = Trace {
+        name: head.name.to_owned(),
+        writer: Writer::Kubernetes,
+        total,
+        start_clock,
+        steps: Vec::new(),
+    };
     let (mut depth, mut reached) = (0_usize, 0_i64);
-    for line in scan::parts(body, b'\n').skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS) {
+    for line in
+        scan::parts(body, b'\n').skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS)
+    {
         let Some(item) = Item::read(line) else {
             trace.steps.extend(old_step(line).filter(|_| !line.ends_with(" END")));
             continue;
         };
         // A step's clock is its end; a nested trace's is its start.
         let elapsed = if item.nested { 0 } else { item.duration };
-        let earliest = if item.nested { total.saturating_sub(item.duration) } else { reached.saturating_add(elapsed) };
+        let earliest = if item.nested {
+            total.saturating_sub(item.duration)
+        } else {
+            reached.saturating_add(elapsed)
+        };
         let at = offset_of(item.clock, start_clock.unwrap_or(item.clock), earliest, total);
         reached = at;
         trace.steps.push(Step {
@@ -205,7 +230,11 @@ fn offset_of(clock: i64, start: i64, earliest: i64, total: i64) -> i64 {
     let offset = (clock - start + SECOND).rem_euclid(DAY) - SECOND;
     let earliest = earliest.clamp(0, DAY) - ROUNDING;
     let plausible = (earliest..=total.saturating_add(ROUNDING)).contains(&offset);
-    if plausible || clock % MINUTE >= SECOND { offset } else { earliest + (offset - earliest).rem_euclid(SECOND) }
+    if plausible || clock % MINUTE >= SECOND {
+        offset
+    } else {
+        earliest + (offset - earliest).rem_euclid(SECOND)
+    }
 }
 
 #[cfg(test)]
@@ -215,7 +244,11 @@ mod tests {
     /// Each step as (depth, name, start, duration), in milliseconds.
     fn steps(body: &str) -> Vec<(usize, String, i64, i64)> {
         let steps = parse(body).unwrap().steps.into_iter();
-        steps.map(|step| (step.depth, step.name, step.offset / MILLISECOND, step.duration / MILLISECOND)).collect()
+        steps
+            .map(|step| {
+                (step.depth, step.name, step.offset / MILLISECOND, step.duration / MILLISECOND)
+            })
+            .collect()
     }
 
     #[test]
@@ -254,8 +287,10 @@ mod tests {
 
     #[test]
     fn values_keep_their_commas() {
-        let fields: Vec<_> =
-            Fields("accept:a/b, */*,name:,resource:apps/v1, Resource=x,user-agent:p (a,b:c),verb:GET").collect();
+        let fields: Vec<_> = Fields(
+            "accept:a/b, */*,name:,resource:apps/v1, Resource=x,user-agent:p (a,b:c),verb:GET",
+        )
+        .collect();
         assert_eq!(
             fields,
             [

@@ -17,11 +17,19 @@ use crate::engine::base::units::{format_bytes, format_count};
 #[inline(never)]
 pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) -> bool) {
     let (read, unpacked) = (Cell::new(0), Cell::new(0));
-    let limit = order
-        .size
-        .map_or(u64::MAX / 4, |size| size.saturating_mul(limits::UNPACKED_RATIO).max(limits::UNPACKED_FLOOR_BYTES));
-    let mut opener =
-        Opener { order, emit, members: 0, stored: 0, read: &read, unpacked: &unpacked, limit, stopped: false };
+    let limit = order.size.map_or(u64::MAX / 4, |size| {
+        size.saturating_mul(limits::UNPACKED_RATIO).max(limits::UNPACKED_FLOOR_BYTES)
+    });
+    let mut opener = Opener {
+        order,
+        emit,
+        members: 0,
+        stored: 0,
+        read: &read,
+        unpacked: &unpacked,
+        limit,
+        stopped: false,
+    };
     let item = Item {
         member: order.member(),
         size: order.size.unwrap_or(0),
@@ -33,8 +41,9 @@ pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) 
     let mut input = Peekable::new(Counted { inner: &mut *file, count: &read, limit: u64::MAX });
     if item.is_file && archive::is_zip(input.peek(4)) {
         // A zip is read from its directory, which comes last.
-        opener
-            .archive(&item, &mut |each| archive::walk_zip(&mut BufReader::with_capacity(256 << 10, &mut *file), each));
+        opener.archive(&item, &mut |each| {
+            archive::walk_zip(&mut BufReader::with_capacity(256 << 10, &mut *file), each)
+        });
     } else {
         opener.unpack(item, &mut input);
     }
@@ -57,10 +66,22 @@ impl Item {
     /// The item at `path` within this one.
     fn child(&self, path: &str) -> Self {
         let path = path.replace('\\', "/");
-        let name_start = if self.member.bundled { self.member.name_start } else { self.member.path.len() + 1 };
-        let path = format!("{}/{}", self.member.path, path.trim_start_matches("./").trim_start_matches('/'));
+        let name_start =
+            if self.member.bundled { self.member.name_start } else { self.member.path.len() + 1 };
+        let path = format!(
+            "{}/{}",
+            self.member.path,
+            path.trim_start_matches("./").trim_start_matches('/')
+        );
         let member = Member { path, name_start, bundled: true, ..self.member.clone() };
-        Self { member, size: 0, depth: self.depth + 1, is_file: false, lines_before: 0, section: None }
+        Self {
+            member,
+            size: 0,
+            depth: self.depth + 1,
+            is_file: false,
+            lines_before: 0,
+            section: None,
+        }
     }
 }
 
@@ -98,9 +119,16 @@ impl Opener<'_> {
     fn unpack(&mut self, item: Item, input: &mut dyn Read) {
         let mut input = Peekable::new(input);
         let start = input.peek(512);
-        let (compression, tar, zip) = (Compression::detect(start), archive::is_tar(start), archive::is_zip(start));
+        let (compression, tar, zip) =
+            (Compression::detect(start), archive::is_tar(start), archive::is_zip(start));
         if (compression.is_some() || tar || zip) && item.depth >= limits::ARCHIVE_DEPTH {
-            self.fail(&item, format!("it is packed more than {} levels deep. Unpack it first", limits::ARCHIVE_DEPTH));
+            self.fail(
+                &item,
+                format!(
+                    "it is packed more than {} levels deep. Unpack it first",
+                    limits::ARCHIVE_DEPTH
+                ),
+            );
         } else if let Some(compression) = compression {
             let mut decoder = self.metered(compression.decoder(input));
             self.unpack(Item { depth: item.depth + 1, is_file: false, ..item }, &mut decoder);
@@ -140,8 +168,9 @@ impl Opener<'_> {
         let before = self.members;
         let walked = walk(&mut |Entry { path, size, modified, content }| {
             let mut child = Item { size, ..item.child(&path) };
-            child.member.modified =
-                modified.filter(|time| *time > 315_619_200_000_000_000).unwrap_or(item.member.modified);
+            child.member.modified = modified
+                .filter(|time| *time > 315_619_200_000_000_000)
+                .unwrap_or(item.member.modified);
             if self.stopped || self.members as usize >= limits::ARCHIVE_MEMBERS {
                 return Err(io::Error::new(
                     io::ErrorKind::QuotaExceeded,
@@ -159,10 +188,15 @@ impl Opener<'_> {
         });
         match walked {
             Err(error) if self.members > before && error.kind() != io::ErrorKind::QuotaExceeded => {
-                self.fail(item, format!("{}. The files before that point were opened", describe(&error)));
+                self.fail(
+                    item,
+                    format!("{}. The files before that point were opened", describe(&error)),
+                );
             }
             Err(error) => self.fail(item, describe(&error)),
-            Ok(()) if self.members == before => self.fail(item, "the archive holds no files".to_owned()),
+            Ok(()) if self.members == before => {
+                self.fail(item, "the archive holds no files".to_owned())
+            }
             Ok(()) => {}
         }
     }
@@ -184,7 +218,9 @@ impl Opener<'_> {
 
 fn describe(error: &io::Error) -> String {
     match error.kind() {
-        io::ErrorKind::QuotaExceeded | io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound => error.to_string(),
+        io::ErrorKind::QuotaExceeded
+        | io::ErrorKind::PermissionDenied
+        | io::ErrorKind::NotFound => error.to_string(),
         io::ErrorKind::UnexpectedEof => "it is truncated, so copy it again if you can".to_owned(),
         _ => format!("it is truncated or damaged ({error})"),
     }

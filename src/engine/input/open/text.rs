@@ -36,7 +36,8 @@ impl Opener<'_> {
         let skipped = Cell::new(0);
         // A log that was truncated while its writer kept its place starts with NULs, perhaps gigabytes of them.
         while skipped.get() <= self.limit
-            && let nuls @ 4.. = input.peek(limits::SAMPLE_BYTES).iter().take_while(|byte| **byte == 0).count()
+            && let nuls @ 4.. =
+                input.peek(limits::SAMPLE_BYTES).iter().take_while(|byte| **byte == 0).count()
         {
             input.skip(nuls);
             skipped.set(skipped.get() + nuls as u64);
@@ -49,15 +50,20 @@ impl Opener<'_> {
         });
         let sample = input.peek(limits::SAMPLE_BYTES);
         item.member.identity = Identity::of(sample);
-        let detected =
-            self.settings().encoding.map_or_else(|| Encoding::detect(sample), |chosen| Ok((chosen, Guess::CHOSEN)));
+        let detected = self
+            .settings()
+            .encoding
+            .map_or_else(|| Encoding::detect(sample), |chosen| Ok((chosen, Guess::CHOSEN)));
         let (encoding, reason) = match detected {
             Ok(detected) => detected,
             Err(cause) => return self.refuse(&item, cause),
         };
         item.is_file &= !encoding.is_utf16();
-        let decoded: Box<dyn Read> =
-            if encoding.is_utf16() { Box::new(Utf16Reader::new(input, encoding)) } else { Box::new(input) };
+        let decoded: Box<dyn Read> = if encoding.is_utf16() {
+            Box::new(Utf16Reader::new(input, encoding))
+        } else {
+            Box::new(input)
+        };
         let mut input = Peekable::new(decoded);
         let reading = Reading { encoding, reason, origin, bytes: &skipped };
         if !sections::has_sections(input.peek(limits::SAMPLE_BYTES)) {
@@ -68,9 +74,14 @@ impl Opener<'_> {
             && !self.stopped
         {
             let name = if let Section::Log(name) = &section { name } else { "other text" };
-            let mut child = Item { lines_before: sections.lines, section: Some(section.clone()), ..item.child(name) };
+            let mut child = Item {
+                lines_before: sections.lines,
+                section: Some(section.clone()),
+                ..item.child(name)
+            };
             let bytes = Cell::new(0);
-            let mut content = Peekable::new(Counted { inner: &mut sections, count: &bytes, limit: u64::MAX });
+            let mut content =
+                Peekable::new(Counted { inner: &mut sections, count: &bytes, limit: u64::MAX });
             child.member.identity = Identity::of(content.peek(limits::SAMPLE_BYTES));
             self.source(&child, content, &Reading { bytes: &bytes, ..reading });
         }
@@ -89,7 +100,11 @@ impl Opener<'_> {
         let settings = self.settings().clone();
         let start = input.peek(limits::SAMPLE_BYTES);
         if start.len() < limits::SAMPLE_BYTES
-            && start.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(start).iter().all(|byte| b" \t\r\n*\0".contains(byte))
+            && start
+                .strip_prefix(b"\xEF\xBB\xBF")
+                .unwrap_or(start)
+                .iter()
+                .all(|byte| b" \t\r\n*\0".contains(byte))
         {
             return match input.take_error() {
                 Some(error) => self.fail(item, describe(&error)),
@@ -97,11 +112,15 @@ impl Opener<'_> {
                 None => self.refuse(item, "it is empty".to_owned()),
             };
         }
-        let reflow =
-            Reflow::detect(start).filter(|_| settings.custom.is_none() && settings.format.as_deref() != Some("plain"));
+        let reflow = Reflow::detect(start)
+            .filter(|_| settings.custom.is_none() && settings.format.as_deref() != Some("plain"));
         let rearranged = reflow.as_ref().map(Reflow::describe);
         let mut chunks = Chunks::new(input, reflow);
-        let mut layout = match Layout::detect(chunks.sample(limits::SAMPLE_BYTES), reading.encoding, &settings) {
+        let mut layout = match Layout::detect(
+            chunks.sample(limits::SAMPLE_BYTES),
+            reading.encoding,
+            &settings,
+        ) {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
@@ -112,7 +131,9 @@ impl Opener<'_> {
             return self.refuse(item, "it does not look like a log".to_owned());
         }
         layout.guesses.push(Guess::new("encoding", reading.encoding.name(), reading.reason));
-        layout.guesses.extend(rearranged.map(|(value, reason)| Guess::new("line breaks", value, reason)));
+        layout
+            .guesses
+            .extend(rearranged.map(|(value, reason)| Guess::new("line breaks", value, reason)));
         let Some(member) = self.admit(item) else { return };
         let in_file = (item.is_file && rearranged.is_none() && item.size > self.order.copied_bytes)
             .then_some(reading.origin..item.size);
@@ -123,12 +144,15 @@ impl Opener<'_> {
             lines_before: item.lines_before,
         });
 
-        let mut hash = (item.member.bundled && item.section.is_none() && (in_file.is_none() || self.order.maybe_copy))
+        let mut hash = (item.member.bundled
+            && item.section.is_none()
+            && (in_file.is_none() || self.order.maybe_copy))
             .then(Xxh3::new);
         while (in_file.is_none() || hash.is_some())
             && !self.stopped
-            && let Some(block) = chunks
-                .next_block(self.order.block_bytes, &layout, |text| hash.iter_mut().for_each(|hash| hash.update(text)))
+            && let Some(block) = chunks.next_block(self.order.block_bytes, &layout, |text| {
+                hash.iter_mut().for_each(|hash| hash.update(text))
+            })
         {
             if in_file.is_none() {
                 self.stored += block.lz4.len() as u64;
@@ -150,9 +174,17 @@ impl Opener<'_> {
             }
             error => {
                 let warning = error.map(|error| {
-                    format!("Only its first {} could be read: {}.", format_bytes(bytes), describe(&error))
+                    format!(
+                        "Only its first {} could be read: {}.",
+                        format_bytes(bytes),
+                        describe(&error)
+                    )
                 });
-                Event::End { bytes, hash: hash.map(|hash| hash.digest()), warnings: warning.into_iter().collect() }
+                Event::End {
+                    bytes,
+                    hash: hash.map(|hash| hash.digest()),
+                    warnings: warning.into_iter().collect(),
+                }
             }
         });
     }
@@ -162,8 +194,10 @@ impl Opener<'_> {
 fn named_like_a_log(path: &str) -> bool {
     const LOGS: [&str; 10] =
         ["log", "logs", "out", "err", "stdout", "stderr", "syslog", "messages", "dmesg", "journal"];
-    const OTHERS: [&str; 10] = ["yaml", "yml", "json", "xml", "conf", "md", "html", "go", "py", "sh"];
+    const OTHERS: [&str; 10] =
+        ["yaml", "yml", "json", "xml", "conf", "md", "html", "go", "py", "sh"];
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
     let mut words = name.split(['.', '-', '_']);
-    !words.clone().next_back().is_some_and(|ending| OTHERS.contains(&ending)) && words.any(|word| LOGS.contains(&word))
+    !words.clone().next_back().is_some_and(|ending| OTHERS.contains(&ending))
+        && words.any(|word| LOGS.contains(&word))
 }

@@ -64,7 +64,8 @@ pub struct Chunk {
 
 pub fn pack(bytes: &[&[u8]]) -> String {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(7));
-    let packed = bytes.iter().try_for_each(|bytes| encoder.write_all(bytes)).and_then(|()| encoder.finish());
+    let packed =
+        bytes.iter().try_for_each(|bytes| encoder.write_all(bytes)).and_then(|()| encoder.finish());
     STANDARD.encode(packed.expect("writing to memory cannot fail"))
 }
 
@@ -74,7 +75,10 @@ pub fn write_part(part: &Part, text: &str) -> String {
 
 pub fn read_part(line: &[u8]) -> Option<(Part, String)> {
     let (packed, mut text) = (STANDARD.decode(line).ok()?, String::new());
-    let length = flate2::read::GzDecoder::new(&packed[..]).take(LARGEST_PART).read_to_string(&mut text).ok()?;
+    let length = flate2::read::GzDecoder::new(&packed[..])
+        .take(LARGEST_PART)
+        .read_to_string(&mut text)
+        .ok()?;
     let (first, records) = text.split_once('\n').filter(|_| (length as u64) < LARGEST_PART)?;
     Some((serde_json::from_str(first).ok()?, records.to_owned()))
 }

@@ -17,7 +17,9 @@ pub fn is_report(start: &[u8]) -> bool {
 }
 
 fn damaged(what: &str) -> Error {
-    Error::new(format!("the report is damaged: {what}. Ask for it again, in a zip if it went by mail"))
+    Error::new(format!(
+        "the report is damaged: {what}. Ask for it again, in a zip if it went by mail"
+    ))
 }
 
 /// The source that is being read.
@@ -35,15 +37,26 @@ impl Reading {
 }
 
 /// Tells `emit` of the report's sources, numbered from `first`, and of its investigation.
-pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn FnMut(Event)) -> Result<()> {
+pub fn open(
+    mut input: impl BufRead,
+    file: &Member,
+    first: u32,
+    emit: &mut dyn FnMut(Event),
+) -> Result<()> {
     let mut next_line = || {
         let mut line = Vec::new();
-        (input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()? > 0).then(|| line.trim_ascii().to_vec())
+        (input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()? > 0)
+            .then(|| line.trim_ascii().to_vec())
     };
-    let version = std::iter::from_fn(&mut next_line)
-        .find_map(|line| str::from_utf8(line.strip_prefix(START.as_bytes())?).ok()?.parse::<u32>().ok());
+    let version = std::iter::from_fn(&mut next_line).find_map(|line| {
+        str::from_utf8(line.strip_prefix(START.as_bytes())?).ok()?.parse::<u32>().ok()
+    });
     match version {
-        None => return Err(Error::new("it is logfall's viewer with no records in it, or a report that was cut short")),
+        None => {
+            return Err(Error::new(
+                "it is logfall's viewer with no records in it, or a report that was cut short",
+            ));
+        }
         Some(version) if version > VERSION => {
             return Err(Error::new(format!(
                 "the report is in format {version}, which is newer than this logfall (format {VERSION}). Open it directly in a browser, or use a newer logfall"
@@ -57,7 +70,11 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
     let outcome = loop {
         let Some(line) = next_line() else { break Err(damaged("it was cut short")) };
         if let Some(count) = line.strip_prefix(END.as_bytes()) {
-            break if count == parts.to_string().as_bytes() { Ok(()) } else { Err(damaged("a part of it is missing")) };
+            break if count == parts.to_string().as_bytes() {
+                Ok(())
+            } else {
+                Err(damaged("a part of it is missing"))
+            };
         }
         parts += 1;
         match (read_part(&line), &mut current) {
@@ -68,7 +85,9 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
             (Some((Part::Source(source), _)), _) => {
                 let mut hash = Xxh3::new();
                 hash.update(source.name.as_bytes());
-                if let Some(before) = current.replace(Reading { bytes: 0, hash, warnings: source.warnings }) {
+                if let Some(before) =
+                    current.replace(Reading { bytes: 0, hash, warnings: source.warnings })
+                {
                     emit(before.end());
                 }
                 // What is written in one report must not show in another of the same logs.
@@ -79,17 +98,29 @@ pub fn open(mut input: impl BufRead, file: &Member, first: u32, emit: &mut dyn F
                     name_start: file.path.len() + 1,
                     modified: file.modified,
                     bundled: false,
-                    identity: Identity::fixed(xxh3_64_with_seed(source.name.as_bytes(), fingerprint)),
+                    identity: Identity::fixed(xxh3_64_with_seed(
+                        source.name.as_bytes(),
+                        fingerprint,
+                    )),
                 };
-                let layout = Box::new(Layout::saved(source.format, source.dialect, source.guesses, fingerprint));
+                let layout = Box::new(Layout::saved(
+                    source.format,
+                    source.dialect,
+                    source.guesses,
+                    fingerprint,
+                ));
                 emit(Event::Source { member, layout, in_file: None, lines_before: 0 });
                 emit(Event::Saved(source.name));
                 (number, last_record) = (number + 1, 0);
             }
             (Some((Part::Chunk(chunk), text)), Some(reading)) => {
-                let follows_on = |frames: &Frames| frames.records.first().is_none_or(|first| *first > last_record);
+                let follows_on = |frames: &Frames| {
+                    frames.records.first().is_none_or(|first| *first > last_record)
+                };
                 let Some(frames) = frames(&chunk, &text).filter(follows_on) else {
-                    break Err(damaged(&format!("part {parts} contradicts itself or the one before")));
+                    break Err(damaged(&format!(
+                        "part {parts} contradicts itself or the one before"
+                    )));
                 };
                 last_record = frames.records.last().copied().unwrap_or(last_record);
                 reading.bytes += text.len() as u64;
@@ -118,8 +149,12 @@ pub fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
         .all(|length| *length == 0 || *length == count);
     let painted = chunk.paints.is_sorted_by_key(|paint| paint.range.start)
         && chunk.paints.iter().all(|paint| text.get(paint.range.clone()).is_some());
-    (optional && painted && chunk.records.len() == count && chunk.lines.len() == count && chunk.clock.is_sane())
-        .then_some(())?;
+    (optional
+        && painted
+        && chunk.records.len() == count
+        && chunk.lines.len() == count
+        && chunk.clock.is_sane())
+    .then_some(())?;
     let Chunk { clock, levels, labels, label_sets, paints, .. } = chunk;
     let mut frames = Frames {
         clock: *clock,
@@ -132,7 +167,9 @@ pub fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
     let mut ends = memchr::memchr_iter(b'\n', text.as_bytes());
     let (mut start, mut number, mut line, mut time) = (0, 0_u64, 0_u64, 0_i64);
     for at in 0..count {
-        number = number.checked_add(chunk.records[at]).filter(|next| (number + 1..LARGEST_NUMBER).contains(next))?;
+        number = number
+            .checked_add(chunk.records[at])
+            .filter(|next| (number + 1..LARGEST_NUMBER).contains(next))?;
         line = line.checked_add_signed(chunk.lines[at]).filter(|line| *line < LARGEST_NUMBER)?;
         frames.starts.push(start);
         frames.records.push(number);

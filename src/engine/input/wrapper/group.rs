@@ -19,13 +19,18 @@ pub struct Streams {
 }
 
 pub(super) fn program(labels: &Labels) -> &str {
-    let value = |name: &str| labels.iter().find(|(label, _)| label == name).map(|(_, value)| value.as_str());
+    let value = |name: &str| {
+        labels.iter().find(|(label, _)| label == name).map(|(_, value)| value.as_str())
+    };
     value("container").or_else(|| value("unit")).unwrap_or_default()
 }
 
 impl Streams {
     fn is_headed(&self, labels: &Labels) -> bool {
-        self.headed.iter().find(|(name, _)| name == program(labels)).map_or(self.others_headed, |(_, headed)| *headed)
+        self.headed
+            .iter()
+            .find(|(name, _)| name == program(labels))
+            .map_or(self.others_headed, |(_, headed)| *headed)
     }
 }
 
@@ -43,8 +48,16 @@ pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
     let (mut marks, mut paints) = (Vec::with_capacity(groups.len()), Vec::new());
     for group in groups {
         let Line { first, stamp, level, labels, .. } = lines[group.first];
-        let mut mark = Mark { offset: content.len(), first_line: first, last_line: first, stamp, level, labels };
-        let mut parts = std::iter::successors(Some(group.first), |at| next[*at]).map(|at| &lines[at]);
+        let mut mark = Mark {
+            offset: content.len(),
+            first_line: first,
+            last_line: first,
+            stamp,
+            level,
+            labels,
+        };
+        let mut parts =
+            std::iter::successors(Some(group.first), |at| next[*at]).map(|at| &lines[at]);
         let whole = lines[group.first].whole.as_ref().filter(|_| !group.has_header);
         let mut push = |text: &str, painted: &[colour::Paint], last: u32| {
             paints.extend(colour::within(painted, 0..text.len(), content.len()));
@@ -54,13 +67,21 @@ pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
         if let Some((text, painted)) = whole {
             push(text, painted, first);
             // The whole line already holds every line that was split out of it.
-            parts.filter(|line| line.first != first).for_each(|line| push(&line.text, &line.paints, line.last));
+            parts
+                .filter(|line| line.first != first)
+                .for_each(|line| push(&line.text, &line.paints, line.last));
         } else {
             parts.by_ref().for_each(|line| push(&line.text, &line.paints, line.last));
         }
         marks.push(mark);
     }
-    Text { content: content.into(), marks: Some(marks), labels, paints, false_lines: clean.false_lines.clone() }
+    Text {
+        content: content.into(),
+        marks: Some(marks),
+        labels,
+        paints,
+        false_lines: clean.false_lines.clone(),
+    }
 }
 
 fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> (Vec<Group>, Vec<Option<usize>>) {
@@ -69,8 +90,10 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> (Vec<Group>, Vec
     let (mut groups, mut next) = (Vec::<Group>::new(), vec![None; lines.len()]);
     let mut latest = FxHashMap::<u32, usize>::default();
     for (at, line) in lines.iter().enumerate() {
-        let near =
-            |group: &usize| (line.first.saturating_sub(lines[groups[*group].last].last) as usize) <= INTERLEAVED_LINES;
+        let near = |group: &usize| {
+            (line.first.saturating_sub(lines[groups[*group].last].last) as usize)
+                <= INTERLEAVED_LINES
+        };
         let open = latest.get(&line.labels).copied().filter(near);
         let blank = is_blank(line.text.as_bytes());
         let above = open.map_or("", |group| &lines[groups[group].last].text);
@@ -78,7 +101,11 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> (Vec<Group>, Vec
         let announces_level = line.level.is_some() && indents_continue;
         let belongs = || {
             let indented = indents_continue && line.text.starts_with([' ', '\t']);
-            blank || line.bare || indented || headed[line.labels as usize] || stack::surely_continues(&line.text)
+            blank
+                || line.bare
+                || indented
+                || headed[line.labels as usize]
+                || stack::surely_continues(&line.text)
         };
         match open.filter(|_| !has_header && !announces_level && belongs()) {
             Some(group) => next[std::mem::replace(&mut groups[group].last, at)] = Some(at),

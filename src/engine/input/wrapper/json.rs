@@ -28,20 +28,38 @@ fn payload<'a>(value: Raw<'a>, time: Option<Raw>) -> Peeled<'a> {
 
 pub fn docker(line: &str) -> Option<Peeled<'_>> {
     let ([log, stream, time, _], others) = pick(line, ["log", "stream", "time", "attrs"]);
-    let peeled = payload(log.filter(|log| log.spelling == Spelling::Escaped && others == 0)?, Some(time?));
-    Some(Peeled { partial: !peeled.text.ends_with('\n'), labels: labels([("stream", text(stream))]), ..peeled })
+    let peeled =
+        payload(log.filter(|log| log.spelling == Spelling::Escaped && others == 0)?, Some(time?));
+    Some(Peeled {
+        partial: !peeled.text.ends_with('\n'),
+        labels: labels([("stream", text(stream))]),
+        ..peeled
+    })
 }
 
 pub fn stern(line: &str) -> Option<Peeled<'_>> {
     let ([message, node, namespace, pod, container], _) =
         pick(line, ["message", "nodeName", "namespace", "podName", "containerName"]);
-    let labels =
-        [("host", node?.text), ("namespace", text(namespace)), ("pod", pod?.text), ("container", container?.text)];
+    let labels = [
+        ("host", node?.text),
+        ("namespace", text(namespace)),
+        ("pod", pod?.text),
+        ("container", container?.text),
+    ];
     Some(Peeled { labels, ..payload(message?, None) })
 }
 
 pub fn cloudwatch(line: &str) -> Option<Peeled<'_>> {
-    let keys = ["message", "timestamp", "logStreamName", "logStream", "logGroup", "ingestionTime", "eventId", "id"];
+    let keys = [
+        "message",
+        "timestamp",
+        "logStreamName",
+        "logStream",
+        "logGroup",
+        "ingestionTime",
+        "eventId",
+        "id",
+    ];
     let ([message, time, stream_name, stream, group, ..], others) = pick(line, keys);
     let time = time.filter(|time| time.spelling == Spelling::Json && others == 0)?;
     let labels = labels([("stream", text(stream_name.or(stream))), ("group", text(group))]);
@@ -49,12 +67,16 @@ pub fn cloudwatch(line: &str) -> Option<Peeled<'_>> {
 }
 
 pub fn google_cloud(line: &str) -> Option<Peeled<'_>> {
-    let ([message, time, severity, resource], _) = pick(line, ["textPayload", "timestamp", "severity", "resource"]);
+    let ([message, time, severity, resource], _) =
+        pick(line, ["textPayload", "timestamp", "severity", "resource"]);
     let names = text(Members::new(text(resource)).get("labels"));
     let ([namespace, pod, container, component], _) =
         pick(names, ["namespace_name", "pod_name", "container_name", "component_name"]);
-    let labels =
-        labels([("namespace", text(namespace)), ("pod", text(pod)), ("container", text(container.or(component)))]);
+    let labels = labels([
+        ("namespace", text(namespace)),
+        ("pod", text(pod)),
+        ("container", text(container.or(component))),
+    ]);
     Some(Peeled { labels, level: Level::from_word(text(severity)), ..payload(message?, time) })
 }
 
@@ -70,7 +92,8 @@ pub fn journald(line: &str) -> Option<Peeled<'_>> {
         "CONTAINER_NAME",
         "CONTAINER_PARTIAL_MESSAGE",
     ];
-    let ([message, time, priority, host, unit, identifier, pid, container, partial], _) = pick(line, keys);
+    let ([message, time, priority, host, unit, identifier, pid, container, partial], _) =
+        pick(line, keys);
     Some(Peeled {
         labels: [
             ("host", text(host)),

@@ -87,7 +87,11 @@ impl<'a> Layer<'_, 'a> {
         let outer_paints = std::mem::take(&mut line.paints);
         line.text = match (text, &outer) {
             (Cow::Borrowed(inner), outer) => {
-                let start = inner.as_ptr().addr().saturating_sub(outer.as_ptr().addr()).min(outer.len() - inner.len());
+                let start = inner
+                    .as_ptr()
+                    .addr()
+                    .saturating_sub(outer.as_ptr().addr())
+                    .min(outer.len() - inner.len());
                 line.paints.extend(colour::within(&outer_paints, start..start + inner.len(), 0));
                 self.width = start;
                 slice(outer, start..start + inner.len())
@@ -105,8 +109,8 @@ impl<'a> Layer<'_, 'a> {
         // journalctl's `-- Boot … --` and stern's `+ pod › container` are the tool's own words.
         let marker = (text.starts_with("-- ") && text.ends_with(" --"))
             || (text.starts_with(['+', '-']) && text.contains(" › "));
-        let indented =
-            *self.wrapper == Wrapper::Syslog && text.bytes().take_while(|byte| *byte == b' ').count() >= self.width;
+        let indented = *self.wrapper == Wrapper::Syslog
+            && text.bytes().take_while(|byte| *byte == b' ').count() >= self.width;
         line.text = if indented { slice(&text, self.width..text.len()) } else { text };
         line.paints.retain(|_| !indented);
         (line.labels, line.bare) = if marker { (line.labels, false) } else { (self.stream, true) };
@@ -115,10 +119,9 @@ impl<'a> Layer<'_, 'a> {
 
     fn join(&mut self, line: Line<'a>, partial: bool) {
         let stream = line.labels;
-        let waiting = self
-            .open
-            .remove(&stream)
-            .filter(|at| (line.first.saturating_sub(self.out[*at].last) as usize) <= INTERLEAVED_LINES);
+        let waiting = self.open.remove(&stream).filter(|at| {
+            (line.first.saturating_sub(self.out[*at].last) as usize) <= INTERLEAVED_LINES
+        });
         if let Some(at) = waiting {
             let start = &mut self.out[at];
             start.paints.extend(colour::within(&line.paints, 0..line.text.len(), start.text.len()));
@@ -133,9 +136,9 @@ impl<'a> Layer<'_, 'a> {
     }
 
     fn intern(&mut self, outer: u32, added: [(&str, &str); 4], sets: &mut Vec<Labels>) -> u32 {
-        let hash = added
-            .iter()
-            .fold(u64::from(outer), |seed, (_, value)| xxhash_rust::xxh3::xxh3_64_with_seed(value.as_bytes(), seed));
+        let hash = added.iter().fold(u64::from(outer), |seed, (_, value)| {
+            xxhash_rust::xxh3::xxh3_64_with_seed(value.as_bytes(), seed)
+        });
         *self.known.entry(hash).or_insert_with(|| {
             let added = added
                 .iter()

@@ -31,7 +31,8 @@ pub fn kubectl(line: &str) -> Option<Peeled<'_>> {
 /// `api-1  | text`
 pub fn compose(line: &str) -> Option<Peeled<'_>> {
     let mut cursor = Cursor::new(line);
-    let container = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+    let container =
+        cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
     let named = container.starts_with(char::is_alphabetic) && Level::from_word(container).is_none();
     (named && cursor.spaces() && cursor.eat(b'|')).then_some(())?;
     gap(&mut cursor)?;
@@ -42,13 +43,17 @@ pub fn compose(line: &str) -> Option<Peeled<'_>> {
 pub fn stern(line: &str, namespace: bool) -> Option<Peeled<'_>> {
     let mut cursor = Cursor::new(line);
     let mut name = || {
-        let name =
-            cursor.take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte));
+        let name = cursor.take_while(|byte| {
+            byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte)
+        });
         (name.starts_with(char::is_alphabetic) && Level::from_word(name).is_none()).then_some(())?;
         gap(&mut cursor).map(|()| name)
     };
-    let labels =
-        labels([("namespace", if namespace { name()? } else { "" }), ("pod", name()?), ("container", name()?)]);
+    let labels = labels([
+        ("namespace", if namespace { name()? } else { "" }),
+        ("pod", name()?),
+        ("container", name()?),
+    ]);
     Some(Peeled { labels, ..rest(cursor) })
 }
 
@@ -64,7 +69,8 @@ pub fn github_job(line: &str) -> Option<Peeled<'_>> {
 fn rfc3339(cursor: &mut Cursor) -> Option<Stamp> {
     (cursor.peek_at(10)? == b'T').then_some(())?;
     let mut word = Cursor::new(cursor.until([b' ']));
-    let stamp = Stamp::read_iso(&mut word).filter(|stamp| stamp.offset.is_some() && word.peek().is_none())?;
+    let stamp = Stamp::read_iso(&mut word)
+        .filter(|stamp| stamp.offset.is_some() && word.peek().is_none())?;
     gap(cursor).map(|()| stamp)
 }
 
@@ -72,7 +78,10 @@ fn rfc3339(cursor: &mut Cursor) -> Option<Stamp> {
 pub fn timestamp(line: &str) -> Option<Peeled<'_>> {
     let mut cursor = Cursor::new(line);
     let stamp = Some(rfc3339(&mut cursor)?);
-    let level = cursor.rest().strip_prefix("##[").and_then(|command| Level::from_word(command.split_once(']')?.0));
+    let level = cursor
+        .rest()
+        .strip_prefix("##[")
+        .and_then(|command| Level::from_word(command.split_once(']')?.0));
     Some(Peeled { stamp, level, ..rest(cursor) })
 }
 
@@ -80,7 +89,8 @@ pub fn timestamp(line: &str) -> Option<Peeled<'_>> {
 pub fn cri(line: &str) -> Option<Peeled<'_>> {
     let mut cursor = Cursor::new(line);
     let stamp = Some(rfc3339(&mut cursor)?);
-    let stream = Some(cursor.until([b' '])).filter(|stream| matches!(*stream, "stdout" | "stderr"))?;
+    let stream =
+        Some(cursor.until([b' '])).filter(|stream| matches!(*stream, "stdout" | "stderr"))?;
     cursor.expect(b' ')?;
     let partial = cursor.one_of(b"PF")? == b'P';
     if cursor.eat(b':') {
@@ -94,7 +104,8 @@ pub fn syslog(line: &str) -> Option<Peeled<'_>> {
     let syslog::Line { stamp, level, host, unit, pid, text, .. } = syslog::parse(line)?;
     // rsyslog escapes line breaks and tabs.
     let escaped = text.contains("#012") || text.contains("#011");
-    let text = if escaped { text.replace("#012", "\n").replace("#011", "\t").into() } else { text.into() };
+    let text =
+        if escaped { text.replace("#012", "\n").replace("#011", "\t").into() } else { text.into() };
     Some(Peeled {
         text,
         stamp: Some(stamp),

@@ -13,10 +13,23 @@ use crate::engine::query::{Field, Named, Selection};
 /// Up to this many different numbers read better as a list than as a distribution.
 const FEW_NUMBERS: usize = 12;
 /// A name that ends in one of these is that of a label, which it makes no sense to bin or to average.
-const LABEL_WORDS: [&str; 12] =
-    ["status", "code", "statuscode", "errno", "id", "pid", "tid", "uid", "gid", "port", "version", "thread"];
+const LABEL_WORDS: [&str; 12] = [
+    "status",
+    "code",
+    "statuscode",
+    "errno",
+    "id",
+    "pid",
+    "tid",
+    "uid",
+    "gid",
+    "port",
+    "version",
+    "thread",
+];
 /// The hundreds of HTTP's statuses, and the highest number in common use within each.
-const HTTP_STATUSES: [(u32, u32); 6] = [(100, 103), (200, 226), (300, 308), (400, 451), (494, 499), (500, 530)];
+const HTTP_STATUSES: [(u32, u32); 6] =
+    [(100, 103), (200, 226), (300, 308), (400, 451), (494, 499), (500, 530)];
 
 const MOST_FIELDS: usize = 1000;
 const MOST_VALUES: usize = 100;
@@ -59,20 +72,28 @@ impl FieldCensus {
 
     /// Commonest first.
     pub fn ranked(&self) -> Vec<(&str, u64)> {
-        let mut values: Vec<_> = self.values.iter().map(|(value, count)| (value.as_str(), *count)).collect();
+        let mut values: Vec<_> =
+            self.values.iter().map(|(value, count)| (value.as_str(), *count)).collect();
         values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         values
     }
 
     /// Whether its values are amounts, of which a distribution says more than a list would.
     pub fn is_amount(&self, name: &str) -> bool {
-        let is_label = words_of_name(name).last().is_some_and(|word| LABEL_WORDS.contains(&word.as_str()));
+        let is_label =
+            words_of_name(name).last().is_some_and(|word| LABEL_WORDS.contains(&word.as_str()));
         let is_status = |text: &String| {
-            text.parse().is_ok_and(|number| HTTP_STATUSES.iter().any(|(low, high)| (*low..=*high).contains(&number)))
+            text.parse().is_ok_and(|number| {
+                HTTP_STATUSES.iter().any(|(low, high)| (*low..=*high).contains(&number))
+            })
         };
-        let has_statuses = !self.varied && self.values.contains_key("200") && self.values.keys().all(is_status);
+        let has_statuses =
+            !self.varied && self.values.contains_key("200") && self.values.keys().all(is_status);
         let is_mostly_numbers = self.amounts * 10 >= self.records * 9;
-        is_mostly_numbers && (self.varied || self.values.len() > FEW_NUMBERS) && !is_label && !has_statuses
+        is_mostly_numbers
+            && (self.varied || self.values.len() > FEW_NUMBERS)
+            && !is_label
+            && !has_statuses
     }
 }
 
@@ -118,7 +139,8 @@ impl Sampling {
     fn takes(self, block: &Block, at: usize) -> bool {
         let source = block.place.source;
         let seed = u64::from(source.file) << 32 | u64::from(source.member);
-        xxhash_rust::xxh3::xxh3_64_with_seed(&block.number(at).to_le_bytes(), seed).is_multiple_of(self.one_in)
+        xxhash_rust::xxh3::xxh3_64_with_seed(&block.number(at).to_le_bytes(), seed)
+            .is_multiple_of(self.one_in)
     }
 }
 
@@ -149,7 +171,11 @@ impl Job for TakeCensus {
             let record = block.record(at)?;
             census.records += 1;
             for name in built_in.into_iter().filter(|name| *name != "pattern" || self.thorough) {
-                census.note(name.to_owned(), &Field::named(name).of_record(block, at)?, self.most_values());
+                census.note(
+                    name.to_owned(),
+                    &Field::named(name).of_record(block, at)?,
+                    self.most_values(),
+                );
             }
             names.clear();
             // An extracted field hides the record's own of that name.
@@ -184,7 +210,9 @@ impl Job for TakeCensus {
                 field.weight += part.weight;
                 field.amounts += part.amounts;
                 field.varied |= part.varied;
-                part.values.iter().for_each(|(value, count)| field.count(value, *count, self.most_values()));
+                part.values
+                    .iter()
+                    .for_each(|(value, count)| field.count(value, *count, self.most_values()));
             }
         }
     }

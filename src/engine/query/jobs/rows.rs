@@ -93,7 +93,9 @@ impl Rows {
 
     fn cut(&self, value: Value) -> Value {
         match (value, self.most_bytes) {
-            (Value::Text(text) | Value::Json(text), Some(most)) if text.len() > most => Value::from(clip(&text, most)),
+            (Value::Text(text) | Value::Json(text), Some(most)) if text.len() > most => {
+                Value::from(clip(&text, most))
+            }
             (value, _) => value,
         }
     }
@@ -103,7 +105,8 @@ impl Rows {
         let mut fields = Vec::new();
         for Named { name, field } in &self.extracted {
             fields.extend(
-                Some((name.clone(), self.cut(field.of_record(block, at)?))).filter(|(_, value)| !value.is_null()),
+                Some((name.clone(), self.cut(field.of_record(block, at)?)))
+                    .filter(|(_, value)| !value.is_null()),
             );
         }
         Ok(fields)
@@ -142,7 +145,11 @@ impl Rows {
             raw_paints,
             bytes: record.text.len(),
             lines: record.lines(),
-            cells: self.columns.iter().map(|column| column.field.of_record(block, at).map(cut)).collect::<Step<_>>()?,
+            cells: self
+                .columns
+                .iter()
+                .map(|column| column.field.of_record(block, at).map(cut))
+                .collect::<Step<_>>()?,
         })
     }
 }
@@ -168,7 +175,9 @@ impl Job for Locate {
     type Output = Option<(BlockId, u32)>;
 
     fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
-        Ok((0..block.len()).find(|at| block.number(*at) == self.0).map(|at| (block.place.block, at as u32)))
+        Ok((0..block.len())
+            .find(|at| block.number(*at) == self.0)
+            .map(|at| (block.place.block, at as u32)))
     }
 
     fn merge(&self, into: &mut Self::Output, part: Self::Output) {

@@ -56,7 +56,8 @@ impl Weigh for SortedMatches {
 
 impl Select {
     pub fn narrow(&mut self, filter: Filter) {
-        self.selection.filter = Filter::all(vec![std::mem::take(&mut self.selection.filter), filter]);
+        self.selection.filter =
+            Filter::all(vec![std::mem::take(&mut self.selection.filter), filter]);
     }
 
     /// The positions of the block's matches, in the view's order.
@@ -170,9 +171,13 @@ impl Job for ChunkKeys {
 
     fn run(&self, block: &Block, bounds: &[u32]) -> Step<Vec<Hit>> {
         let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(block)?);
-        let positions =
-            bounds.chunks(2).filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize)).flatten();
-        Ok(positions.map(|at| Hit { key: keys.of(*at), block: block.place.block, position: *at as u32 }).collect())
+        let positions = bounds
+            .chunks(2)
+            .filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize))
+            .flatten();
+        Ok(positions
+            .map(|at| Hit { key: keys.of(*at), block: block.place.block, position: *at as u32 })
+            .collect())
     }
 
     fn merge(&self, into: &mut Vec<Hit>, part: Vec<Hit>) {

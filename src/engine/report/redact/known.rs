@@ -18,7 +18,8 @@ const SHORTEST: usize = 4;
 const DISTINCT_MIXED: usize = 8;
 const DISTINCT: usize = 14;
 
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const ESCAPED_IN_URLS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// All in lower case, because a search for a secret need not have its letter case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +41,9 @@ impl Known {
         self.insert(to_json(&plain).trim_matches('"'), kind);
         self.insert(&utf8_percent_encode(&plain, ESCAPED_IN_URLS).to_string(), kind);
         // Where a value without quotes ends is a guess, and the secret may have been only its first word.
-        if let Some((first, _)) = written.split_once([' ', ',', ';', '&']).filter(|_| kind == Kind::Secret) {
+        if let Some((first, _)) =
+            written.split_once([' ', ',', ';', '&']).filter(|_| kind == Kind::Secret)
+        {
             self.insert(first, kind);
         }
     }
@@ -90,7 +93,9 @@ impl Known {
         for (start, bytes) in lower.windows(SHORTEST).enumerate() {
             for length in self.lengths.get(bytes).into_iter().flatten() {
                 let range = start..start + *length as usize;
-                let Some(kind) = lower.get(range.clone()).and_then(|value| self.kinds.get(&xxh3_64(value))) else {
+                let Some(kind) =
+                    lower.get(range.clone()).and_then(|value| self.kinds.get(&xxh3_64(value)))
+                else {
                     continue;
                 };
                 if is_no_accident(&lower[..start], &lower[range.clone()], &lower[range.end..]) {

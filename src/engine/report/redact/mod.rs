@@ -71,7 +71,9 @@ fn ascii_regex(source: &str) -> Regex {
 /// Of each match, the first group that took part, or else all of it.
 fn first_group<'t>(regex: &'t Regex, text: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
     let matches = regex.captures_iter(text.as_bytes());
-    matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next().or(groups.get(0))?.range()))
+    matches.filter_map(|groups| {
+        Some(groups.iter().skip(1).flatten().next().or(groups.get(0))?.range())
+    })
 }
 
 /// A value without the escapes of JSON, URLs and CSV.
@@ -81,7 +83,8 @@ fn plain_form(written: &str) -> String {
 
 fn is_pseudonym(value: &str) -> bool {
     let Some((kind, hash)) = value.split_once('-') else { return false };
-    let is_hash = hash.len() == PSEUDONYM_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hash =
+        hash.len() == PSEUDONYM_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_hash && Kind::ALL.iter().any(|known| known.name() == kind)
 }
 
@@ -92,7 +95,12 @@ pub struct Replaced(pub BTreeMap<Kind, (u64, BTreeMap<String, String>)>);
 impl Replaced {
     const EXAMPLES: usize = 4;
 
-    fn note(&mut self, kind: Kind, count: u64, examples: impl IntoIterator<Item = (String, String)>) {
+    fn note(
+        &mut self,
+        kind: Kind,
+        count: u64,
+        examples: impl IntoIterator<Item = (String, String)>,
+    ) {
         let (total, known) = self.0.entry(kind).or_default();
         *total += count;
         let room = Self::EXAMPLES.saturating_sub(known.len());
@@ -134,8 +142,9 @@ impl<'t> Text<'t> {
 impl Redaction {
     pub fn new<'p>(key: u128, patterns: impl IntoIterator<Item = &'p str>) -> Result<Self> {
         let compile = |pattern| {
-            Expression::new(pattern)
-                .map_err(|error| Error::new(format!("The pattern `{pattern}` cannot be used: {error}.")))
+            Expression::new(pattern).map_err(|error| {
+                Error::new(format!("The pattern `{pattern}` cannot be used: {error}."))
+            })
         };
         Ok(Self { key, patterns: patterns.into_iter().map(compile).collect::<Result<_>>()? })
     }
@@ -175,15 +184,25 @@ impl Redaction {
             }
             Text::Record(record) => find_in_fields(record, &mut found),
         }
-        found.retain(|found| text.get(found.range.clone()).is_some_and(|value| !is_no_secret(value)));
+        found.retain(|found| {
+            text.get(found.range.clone()).is_some_and(|value| !is_no_secret(value))
+        });
         addresses::find(text, &mut found);
         self.find_own(text, &mut found);
         found
     }
 
     fn find_own(&self, text: &str, found: &mut Vec<Found>) {
-        let matches = self.patterns.iter().filter_map(Expression::regex).flat_map(|regex| regex.find_iter(text));
-        found.extend(matches.filter(|own| !own.is_empty()).map(|own| Found { range: own.range(), kind: Kind::Text }));
+        let matches = self
+            .patterns
+            .iter()
+            .filter_map(Expression::regex)
+            .flat_map(|regex| regex.find_iter(text));
+        found.extend(
+            matches
+                .filter(|own| !own.is_empty())
+                .map(|own| Found { range: own.range(), kind: Kind::Text }),
+        );
     }
 
     /// The first reading.
@@ -202,7 +221,8 @@ fn find_in_fields(record: &Record, found: &mut Vec<Found>) {
     let text = record.text;
     let mut cells = Vec::new();
     let _ = record.format.fields(text, &mut |name, value| {
-        let secret = Secret::named(name).filter(|_| !value.text.starts_with('/') || !name.eq_ignore_ascii_case("pwd"));
+        let secret = Secret::named(name)
+            .filter(|_| !value.text.starts_with('/') || !name.eq_ignore_ascii_case("pwd"));
         if secret.is_none() && !record.format.has_cells() {
             return MORE;
         }
@@ -286,7 +306,11 @@ impl Redactor<'_> {
             let pseudonym = self.redaction.pseudonym(value, kind);
             let quote = if is_bare_in_json(text, &range) { "\"" } else { "" };
             redacted.extend([&text[copied..range.start], quote, &pseudonym, quote]);
-            replaced.note(kind, 1, std::iter::once_with(|| (clip(value, 60).to_owned(), pseudonym)));
+            replaced.note(
+                kind,
+                1,
+                std::iter::once_with(|| (clip(value, 60).to_owned(), pseudonym)),
+            );
             copied = range.end;
         }
         (redacted + &text[copied..]).into()
@@ -300,7 +324,9 @@ fn merged(text: &str, mut found: Vec<Found>) -> Vec<Found> {
     let mut merged: Vec<Found> = Vec::new();
     for next in found {
         match merged.last_mut() {
-            Some(last) if next.range.start < last.range.end => last.range.end = last.range.end.max(next.range.end),
+            Some(last) if next.range.start < last.range.end => {
+                last.range.end = last.range.end.max(next.range.end)
+            }
             _ => merged.push(next),
         }
     }
@@ -310,5 +336,7 @@ fn merged(text: &str, mut found: Vec<Found>) -> Vec<Found> {
 /// A pseudonym in place of a number needs quotes, or the record is JSON no more.
 fn is_bare_in_json(text: &str, range: &Range<usize>) -> bool {
     let before = text[..range.start].trim_end();
-    before.ends_with("\":") && !before.ends_with("\\\":") && text[range.end..].trim_start().starts_with([',', '}'])
+    before.ends_with("\":")
+        && !before.ends_with("\\\":")
+        && text[range.end..].trim_start().starts_with([',', '}'])
 }

@@ -12,20 +12,26 @@ use crate::engine::base::scan::first_line;
 /// A quote, also as JSON in a string, a CSV cell, a URL, HTML and nginx write it.
 const QUOTE: &str = r#"(?:\\*["']|""|%22|%27|&quot;|\\x22|\\u0022)"#;
 
-static ASSIGNMENT: LazyLock<Regex> =
-    LazyLock::new(|| ascii_regex(&format!(r"^{QUOTE}?(?:\]|%5[Dd])?[ \t]*(?:=>|:=|=|:|%3[ADad])[ \t]*")));
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_regex(&format!(r"^{QUOTE}?(?:\]|%5[Dd])?[ \t]*(?:=>|:=|=|:|%3[ADad])[ \t]*"))
+});
 /// As in `["--password", "…"]`.
 static NEXT_IN_LIST: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&format!(r"^{QUOTE}, ?")));
 /// What a language prints in front of a string: `Some(`, `Optional[`, Python's `b`.
 static WRAPPING: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_regex(&format!(r"^((?:Some\(|Optional[\[(])*(?:\w+\()*[bur]?){QUOTE}|^((?:Some\(|Optional[\[(])+)"))
+    ascii_regex(&format!(
+        r"^((?:Some\(|Optional[\[(])*(?:\w+\()*[bur]?){QUOTE}|^((?:Some\(|Optional[\[(])+)"
+    ))
 });
-static OPENING_QUOTE: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&format!(r#"^(?:""\w|{QUOTE})"#)));
+static OPENING_QUOTE: LazyLock<Regex> =
+    LazyLock::new(|| ascii_regex(&format!(r#"^(?:""\w|{QUOTE})"#)));
 
 /// A password may hold any punctuation, so a value without quotes ends only where something else plainly starts.
-const END: &str = r#"[\n\t]|\\+[nrt"']|["']+(?:$|[\s,;:)\]}/>])|</|[)\]}>]+(?:$|[\s,;.:"'\\])|%2[26]"#;
+const END: &str =
+    r#"[\n\t]|\\+[nrt"']|["']+(?:$|[\s,;:)\]}/>])|</|[)\]}>]+(?:$|[\s,;.:"'\\])|%2[26]"#;
 const NEXT_PAIR: &str = r#"[&;,][\w.\[\]%-]+=[^=]|[,;] ?\\*["']|\\u0026\w+="#;
-static END_OF_WORD: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&format!(r"{END}|{NEXT_PAIR}|\s")));
+static END_OF_WORD: LazyLock<Regex> =
+    LazyLock::new(|| ascii_regex(&format!(r"{END}|{NEXT_PAIR}|\s")));
 static END_OF_PHRASE: LazyLock<Regex> =
     LazyLock::new(|| ascii_regex(&format!(r"{END}|{NEXT_PAIR}| [\w.-]+(?:=[^=]|: )|[,;] | [|(-]")));
 /// A header holds pairs and quotes of its own. [`parts`] tells which of the rest of the line belongs to it.
@@ -88,24 +94,36 @@ fn value_start(text: &str, name: Range<usize>) -> Option<(usize, Separator)> {
             || (word.eq_ignore_ascii_case("pwd") && value.starts_with('/'))
             || value.starts_with([':', '=']);
         // In `password= user=ann` it is empty.
-        let is_empty = written == "= " && value.split(' ').next().is_some_and(|word| word.contains('='));
+        let is_empty =
+            written == "= " && value.split(' ').next().is_some_and(|word| word.contains('='));
         let separator = if is_prose { Separator::ColonAndSpace } else { Separator::Other };
-        return (!is_something_else && !is_empty).then_some((name.end + assignment.end(), separator));
+        return (!is_something_else && !is_empty)
+            .then_some((name.end + assignment.end(), separator));
     }
-    if before.ends_with(['<', ':']) && (after.starts_with('>') || after.starts_with(' ') && before.ends_with('<')) {
+    if before.ends_with(['<', ':'])
+        && (after.starts_with('>') || after.starts_with(' ') && before.ends_with('<'))
+    {
         let tag_end = first_line(after).find('>')?;
-        return (!after[..tag_end].ends_with('/')).then_some((name.end + tag_end + 1, Separator::Tag));
+        return (!after[..tag_end].ends_with('/'))
+            .then_some((name.end + tag_end + 1, Separator::Tag));
     }
     if !word.starts_with('-') {
         return None;
     }
-    let gap =
-        NEXT_IN_LIST.find(after.as_bytes()).map_or(after.len() - after.trim_start_matches(' ').len(), |gap| gap.end());
+    let gap = NEXT_IN_LIST
+        .find(after.as_bytes())
+        .map_or(after.len() - after.trim_start_matches(' ').len(), |gap| gap.end());
     (gap > 0 && !after[gap..].starts_with('-')).then_some((name.end + gap, Separator::Other))
 }
 
 /// Notes the secrets in the value at `start`, and returns where it ends.
-fn read_value(text: &str, mut start: usize, secret: Secret, separator: Separator, found: &mut Vec<Found>) -> usize {
+fn read_value(
+    text: &str,
+    mut start: usize,
+    secret: Secret,
+    separator: Separator,
+    found: &mut Vec<Found>,
+) -> usize {
     if let Some(groups) = WRAPPING.captures(&text.as_bytes()[start..]) {
         start += groups.get(1).or(groups.get(2)).map_or(0, |wrapping| wrapping.len());
     }
@@ -125,7 +143,8 @@ fn read_value(text: &str, mut start: usize, secret: Secret, separator: Separator
     }
     if let Some(members) = rest.strip_prefix('{') {
         // An object's members have names of their own. ODBC puts a password in braces.
-        let is_object = first_line(members).split('}').next().is_none_or(|inside| inside.contains([':', '"']));
+        let is_object =
+            first_line(members).split('}').next().is_none_or(|inside| inside.contains([':', '"']));
         return if is_object { start } else { delimited(text, start + 1, "}", secret, found) };
     }
     let secret = if parts::starts_with_scheme(rest) { Secret::Authorization } else { secret };
@@ -166,14 +185,21 @@ fn quoted(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
     Some((inside..inside + line.len(), inside + line.len()))
 }
 
-fn delimited(text: &str, start: usize, closing: &str, secret: Secret, found: &mut Vec<Found>) -> usize {
+fn delimited(
+    text: &str,
+    start: usize,
+    closing: &str,
+    secret: Secret,
+    found: &mut Vec<Found>,
+) -> usize {
     let line = first_line(&text[start..]);
     note(text, start..start + line.find(closing).unwrap_or(line.len()), secret, true, found)
 }
 
 /// Quoted elements, or else text up to the bracket, as Go prints a list.
 fn list(text: &str, start: usize, secret: Secret, found: &mut Vec<Found>) -> usize {
-    let skip_gap = |at: usize| text.len() - text[at..].trim_start_matches([',', ' ', '\n', '\t']).len();
+    let skip_gap =
+        |at: usize| text.len() - text[at..].trim_start_matches([',', ' ', '\n', '\t']).len();
     let mut at = skip_gap(start);
     if text[at..].starts_with('{') {
         return start;
@@ -189,7 +215,13 @@ fn list(text: &str, start: usize, secret: Secret, found: &mut Vec<Found>) -> usi
 }
 
 /// Notes the secret parts of `value`, and returns where the last ends.
-fn note(text: &str, value: Range<usize>, secret: Secret, is_delimited: bool, found: &mut Vec<Found>) -> usize {
+fn note(
+    text: &str,
+    value: Range<usize>,
+    secret: Secret,
+    is_delimited: bool,
+    found: &mut Vec<Found>,
+) -> usize {
     let mut end = value.start;
     for part in parts::of(&text[value.clone()], secret, is_delimited) {
         let range = value.start + part.start..value.start + part.end;

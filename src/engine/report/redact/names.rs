@@ -8,8 +8,9 @@ use super::ascii_regex;
 use crate::engine::base::scan::words_of_name;
 
 /// A part of every such name, to find the few places in a text that are worth a closer look.
-pub static HINT: LazyLock<Regex> =
-    LazyLock::new(|| ascii_regex("(?i)pass|pwd|secret|token|key|cred|auth|cookie|sess|sid|signature|jwt|otp|bearer"));
+pub static HINT: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_regex("(?i)pass|pwd|secret|token|key|cred|auth|cookie|sess|sid|signature|jwt|otp|bearer")
+});
 
 /// How a secret is written, which tells where it ends and which parts of it are secret.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,18 +46,21 @@ fn is_in(list: &str, word: &str) -> bool {
 /// What `word` names, given the word before it. Words are also run together, as in `PGPASSWORD` and `apikey`.
 fn of_word(before: &str, word: &str) -> Option<Secret> {
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
-    let kind_of_key =
-        word.trim_end_matches('s').strip_suffix("key").map(|kind| if kind.is_empty() { before } else { kind });
+    let kind_of_key = word
+        .trim_end_matches('s')
+        .strip_suffix("key")
+        .map(|kind| if kind.is_empty() { before } else { kind });
     match word {
         "passphrase" => Some(Secret::Passphrase),
         "pass" if before == "proxy" => None,
-        "pass" | "pwd" | "passcode" | "requirepass" | "dbpass" | "storepass" | "keypass" => Some(Secret::Password),
+        "pass" | "pwd" | "passcode" | "requirepass" | "dbpass" | "storepass" | "keypass" => {
+            Some(Secret::Password)
+        }
         _ if ends_with(&["password", "passwords", "passwd"]) => Some(Secret::Password),
         "cookie" | "cookies" => Some(Secret::Cookies),
         "authorization" => Some(Secret::Authorization),
-        "credential" | "credentials" | "creds" | "jwt" | "otp" | "totp" | "bearer" | "signature" | "sid" => {
-            Some(Secret::Token)
-        }
+        "credential" | "credentials" | "creds" | "jwt" | "otp" | "totp" | "bearer"
+        | "signature" | "sid" => Some(Secret::Token),
         "id" if matches!(before, "session" | "sess") => Some(Secret::Token),
         "auth" if matches!(before, "basic" | "x" | "proxy") => Some(Secret::Authorization),
         _ if ends_with(&["secret", "token", "sessionid", "sessid"]) => Some(Secret::Token),
@@ -72,14 +76,16 @@ impl Secret {
         }
         let words = words_of_name(name);
         let before = |at: usize| at.checked_sub(1).map_or("", |before| &words[before]);
-        let (at, secret) = (0..words.len()).rev().find_map(|at| Some((at, of_word(before(at), &words[at])?)))?;
+        let (at, secret) =
+            (0..words.len()).rev().find_map(|at| Some((at, of_word(before(at), &words[at])?)))?;
         let after = &words[at + 1..];
         if after.iter().all(|word| is_in(SAME_THING, word)) {
             return Some(secret);
         }
         // Any word may follow in a variable such as `API_KEY_EU`, but `TokenService` and `password.go` are code.
         let is_variable = !name.contains(|c: char| c.is_ascii_lowercase());
-        let is_password = words[at].contains("password") && name.contains('_') && !name.contains('.');
+        let is_password =
+            words[at].contains("password") && name.contains('_') && !name.contains('.');
         let is_about_it = after.iter().any(|word| is_in(ABOUT_IT, word));
         ((is_variable || is_password) && !is_about_it).then_some(secret)
     }
@@ -92,6 +98,7 @@ const NO_SECRETS: &str = "null nil none undefined true false yes no on off ok em
 
 pub fn is_no_secret(value: &str) -> bool {
     let word = value.trim_matches(|c: char| c.is_ascii_punctuation() || c.is_whitespace());
-    let is_mask = word.is_empty() && (value.len() < 4 || value.trim_matches(['*', '.', '-', ' ', '[', ']']).is_empty());
+    let is_mask = word.is_empty()
+        && (value.len() < 4 || value.trim_matches(['*', '.', '-', ' ', '[', ']']).is_empty());
     is_mask || NO_SECRETS.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }

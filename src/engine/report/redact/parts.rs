@@ -22,11 +22,14 @@ const SCHEMES: [&str; 12] = [
     "jwt",
     "aws4-hmac-sha256",
 ];
-const COOKIE_ATTRIBUTES: [&str; 7] = ["path", "domain", "expires", "max-age", "samesite", "priority", "version"];
+const COOKIE_ATTRIBUTES: [&str; 7] =
+    ["path", "domain", "expires", "max-age", "samesite", "priority", "version"];
 
 /// What is before a pair, its name, and its value with or without quotes.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_regex(r#"(^|[;,] *| )([\w.!#$%*+|~-]+)=(?:\\*"([^"\\]*)\\*"|([^\s;,"'\\=\]}][^\s;,"'\\\]}]*))"#)
+    ascii_regex(
+        r#"(^|[;,] *| )([\w.!#$%*+|~-]+)=(?:\\*"([^"\\]*)\\*"|([^\s;,"'\\=\]}][^\s;,"'\\\]}]*))"#,
+    )
 });
 static WORD: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r#"^[^\s"'\\,;\]}]*"#));
 
@@ -39,7 +42,9 @@ pub fn of(value: &str, secret: Secret, is_delimited: bool) -> Vec<Range<usize>> 
         _ => None,
     };
     let is_header = matches!(secret, Secret::Cookies | Secret::Authorization);
-    parts.unwrap_or_else(|| std::iter::once(all_or_first_word(value, is_delimited || !is_header)).collect())
+    parts.unwrap_or_else(|| {
+        std::iter::once(all_or_first_word(value, is_delimited || !is_header)).collect()
+    })
 }
 
 fn all_or_first_word(value: &str, all: bool) -> Range<usize> {
@@ -58,7 +63,8 @@ fn pairs(text: &str, is_delimited: bool) -> Option<Vec<Range<usize>>> {
         if &pair[1] == b" " && !is_delimited {
             break;
         }
-        let is_attribute = COOKIE_ATTRIBUTES.iter().any(|name| pair[2].eq_ignore_ascii_case(name.as_bytes()));
+        let is_attribute =
+            COOKIE_ATTRIBUTES.iter().any(|name| pair[2].eq_ignore_ascii_case(name.as_bytes()));
         if !is_attribute || is_first {
             values.extend(pair.get(3).or(pair.get(4)).map(|value| value.range()));
         }
@@ -77,9 +83,9 @@ fn is_known_scheme(word: &str) -> bool {
 
 /// A token may be given with its scheme under any name.
 pub fn starts_with_scheme(value: &str) -> bool {
-    ["bearer ", "basic "]
-        .iter()
-        .any(|scheme| value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+    ["bearer ", "basic "].iter().any(|scheme| {
+        value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    })
 }
 
 fn credentials(value: &str, is_delimited: bool) -> Vec<Range<usize>> {
@@ -88,8 +94,8 @@ fn credentials(value: &str, is_delimited: bool) -> Vec<Range<usize>> {
     };
     let rest = value[scheme_end..].trim_start();
     let start = value.len() - rest.len();
-    let mut parts =
-        pairs(rest, is_delimited).unwrap_or_else(|| std::iter::once(all_or_first_word(rest, is_delimited)).collect());
+    let mut parts = pairs(rest, is_delimited)
+        .unwrap_or_else(|| std::iter::once(all_or_first_word(rest, is_delimited)).collect());
     for part in &mut parts {
         *part = start + part.start..start + part.end;
     }

@@ -55,14 +55,20 @@ struct Rules {
 }
 
 static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
-    let each: Vec<Regex> = RULES.iter().map(|rule| ascii_regex(&rule.replace("ARGUMENT", ARGUMENT))).collect();
-    Rules { any: RegexSet::new(each.iter().map(Regex::as_str)).expect("the rules are tested"), each }
+    let each: Vec<Regex> =
+        RULES.iter().map(|rule| ascii_regex(&rule.replace("ARGUMENT", ARGUMENT))).collect();
+    Rules {
+        any: RegexSet::new(each.iter().map(Regex::as_str)).expect("the rules are tested"),
+        each,
+    }
 });
 static KEYS: LazyLock<Regex> = LazyLock::new(|| ascii_regex(PRIVATE_KEY));
 
 pub fn find(text: &str, found: &mut Vec<Found>) {
     found.extend(first_group(&KEYS, text).map(|range| Found { range, kind: Kind::Key }));
     for rule in SECRETS.any.matches(text.as_bytes()).iter() {
-        found.extend(first_group(&SECRETS.each[rule], text).map(|range| Found { range, kind: Kind::Secret }));
+        found.extend(
+            first_group(&SECRETS.each[rule], text).map(|range| Found { range, kind: Kind::Secret }),
+        );
     }
 }

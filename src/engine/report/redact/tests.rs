@@ -16,8 +16,10 @@ fn check(lines: &str) {
         .lines()
         .map(str::trim)
         .map(|line| (redact(&line.replace(['«', '»'], "")), marked.replace_all(line, "secret")));
-    let wrong: Vec<String> =
-        results.filter(|(got, wanted)| got != wanted).map(|(got, wanted)| format!("{got}\n{wanted}\n")).collect();
+    let wrong: Vec<String> = results
+        .filter(|(got, wanted)| got != wanted)
+        .map(|(got, wanted)| format!("{got}\n{wanted}\n"))
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -106,7 +108,10 @@ fn a_value_goes_wherever_it_stands_however_it_is_spelt() {
 #[test]
 fn addresses_keys_and_own_patterns_go() {
     let cases = [
-        ("from 10.0.0.1:53, [fe80::1]:80 and client:2001:db8::7.", "from ip:53, [ip]:80 and client:ip."),
+        (
+            "from 10.0.0.1:53, [fe80::1]:80 and client:2001:db8::7.",
+            "from ip:53, [ip]:80 and client:ip.",
+        ),
         ("ip-10-42-7-113.ec2.internal, 10-42-7-9.shop.pod", "ip.ec2.internal, ip.shop.pod"),
         ("ann@example.com at acme-west", "email at text"),
         (r#"{"pin_token":1234}"#, r#"{"pin_token":"secret"}"#),
@@ -142,5 +147,8 @@ fn one_value_has_one_pseudonym() {
 #[test]
 fn a_bad_pattern_is_named() {
     let error = Redaction::new(1, ["fine", "(open"]).unwrap_err();
-    assert_eq!(error.message, "The pattern `(open` cannot be used: bad regular expression: unclosed group.");
+    assert_eq!(
+        error.message,
+        "The pattern `(open` cannot be used: bad regular expression: unclosed group."
+    );
 }

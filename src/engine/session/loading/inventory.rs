@@ -93,7 +93,9 @@ impl Source {
 
     fn info(&self, id: SourceId, name: Arc<str>, settings: Settings) -> SourceInfo {
         let status = match &self.status {
-            Status::Failed(cause) => Status::Failed(format!("{name} cannot be read: {}.", cause.trim_end_matches('.'))),
+            Status::Failed(cause) => {
+                Status::Failed(format!("{name} cannot be read: {}.", cause.trim_end_matches('.')))
+            }
             other => other.clone(),
         };
         let mut levels = LevelCounts::default();
@@ -103,9 +105,12 @@ impl Source {
         let mut warnings = [&self.warnings[..], &self.settled.warnings].concat();
         if self.ready().any(|(_, summary)| summary.forced) {
             let limit = format_bytes(limits::RECORD_BYTES as u64);
-            warnings.push(format!("A record longer than {limit} was cut into several. None of its text is lost."));
+            warnings.push(format!(
+                "A record longer than {limit} was cut into several. None of its text is lost."
+            ));
         }
-        let guesses = self.layout.iter().flat_map(|layout| &layout.guesses).chain(&self.settled.guesses);
+        let guesses =
+            self.layout.iter().flat_map(|layout| &layout.guesses).chain(&self.settled.guesses);
         SourceInfo {
             id,
             name,
@@ -169,7 +174,8 @@ impl Inventory {
         let mut paths = Vec::new();
         for (id, source) in &self.sources {
             let gives_way = source.copy_of.is_some() && self.is_saved(*id);
-            paths.push((&*source.member.path, if gives_way { 0 } else { source.member.name_start }));
+            paths
+                .push((&*source.member.path, if gives_way { 0 } else { source.member.name_start }));
         }
         let mut sources = Vec::new();
         let mut blocks = Vec::new();
@@ -223,7 +229,9 @@ impl Inventory {
     }
 
     pub fn has_own_settings(&self, source: SourceId) -> bool {
-        self.files.get(&source.file).is_some_and(|file| file.order.member_settings.contains_key(&source.member))
+        self.files
+            .get(&source.file)
+            .is_some_and(|file| file.order.member_settings.contains_key(&source.member))
     }
 
     /// Returns the sources that must be read again.
@@ -242,7 +250,12 @@ impl Inventory {
 
     /// What is known of a source's clock from outside its text. `others` are the spans of the
     /// sources whose dates are certain.
-    pub fn clock_context<'a>(&self, id: SourceId, options: &Options, others: &'a [Span]) -> Option<Context<'a>> {
+    pub fn clock_context<'a>(
+        &self,
+        id: SourceId,
+        options: &Options,
+        others: &'a [Span],
+    ) -> Option<Context<'a>> {
         Some(Context {
             chosen: self.settings(id)?.clock(),
             default_year: options.year,
@@ -286,7 +299,8 @@ impl Inventory {
             let Some(file) = self.files.get_mut(&number) else { continue };
             file.progress = None;
             if ids.is_empty() {
-                let unread = Source::new(file.order.member(), cancelled(), file.order.size.unwrap_or(0));
+                let unread =
+                    Source::new(file.order.member(), cancelled(), file.order.size.unwrap_or(0));
                 self.sources.insert(SourceId { file: number, member: 0 }, unread);
             }
             for id in ids {
@@ -315,10 +329,13 @@ impl Inventory {
     pub fn close_copies(&mut self) {
         let mut originals = BTreeMap::new();
         let mut copies = Vec::new();
-        for (id, source) in self.sources.iter().filter(|(_, source)| source.status == Status::Open) {
+        for (id, source) in self.sources.iter().filter(|(_, source)| source.status == Status::Open)
+        {
             let Some(hash) = source.hash else { continue };
-            let bundle = self.files.get(&id.file).filter(|_| !self.is_saved(*id)).map(|file| file.bundle);
-            let (original, name) = *originals.entry((bundle, hash)).or_insert((*id, source.member.name()));
+            let bundle =
+                self.files.get(&id.file).filter(|_| !self.is_saved(*id)).map(|file| file.bundle);
+            let (original, name) =
+                *originals.entry((bundle, hash)).or_insert((*id, source.member.name()));
             let is_wanted = self.settings(*id).is_some_and(|settings| settings.force_open);
             if original != *id && !is_wanted {
                 copies.push((*id, original, format!("it is identical to {name}")));

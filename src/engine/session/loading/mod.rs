@@ -117,7 +117,10 @@ impl Loader {
 
     /// `recall` is asked after each load for the settings that the user gave to these sources on an
     /// earlier visit.
-    pub fn recall_settings_with(&self, recall: impl Fn(&Snapshot) -> Vec<(SourceId, Settings)> + 'static) {
+    pub fn recall_settings_with(
+        &self,
+        recall: impl Fn(&Snapshot) -> Vec<(SourceId, Settings)> + 'static,
+    ) {
         self.recall_settings.replace(Some(Box::new(recall)));
     }
 
@@ -179,7 +182,8 @@ impl Loader {
                 block_bytes: self.options.block_bytes,
                 copied_bytes: self.options.copied_bytes,
             };
-            let entry = File { order: order.clone(), bundle: folder.unwrap_or(file), progress: None };
+            let entry =
+                File { order: order.clone(), bundle: folder.unwrap_or(file), progress: None };
             self.inventory.borrow_mut().files.insert(file, entry);
             orders.push(order);
         }
@@ -187,7 +191,11 @@ impl Loader {
     }
 
     /// Gives a source new settings, and reads again as much as they call for.
-    pub fn configure(self: &Rc<Self>, id: SourceId, settings: Settings) -> impl Future<Output = ()> + use<> {
+    pub fn configure(
+        self: &Rc<Self>,
+        id: SourceId,
+        settings: Settings,
+    ) -> impl Future<Output = ()> + use<> {
         let to_reread = self.change(|inventory| inventory.apply_settings(vec![(id, settings)]));
         self.reopen(&to_reread)
     }
@@ -199,7 +207,8 @@ impl Loader {
 
     /// Reads again the sources that had blocks in a worker which has been replaced.
     pub fn recover(self: &Rc<Self>, worker: usize) -> impl Future<Output = ()> + use<> {
-        let lost = self.sources_where(|source| source.blocks.iter().any(|slot| slot.worker == Some(worker)));
+        let lost = self
+            .sources_where(|source| source.blocks.iter().any(|slot| slot.worker == Some(worker)));
         self.reopen(&lost)
     }
 
@@ -211,7 +220,8 @@ impl Loader {
                 inventory.sources.remove(id);
             }
         });
-        let copies = self.sources_where(|source| source.copy_of.is_some_and(|original| ids.contains(&original)));
+        let copies = self
+            .sources_where(|source| source.copy_of.is_some_and(|original| ids.contains(&original)));
         self.reopen(&copies)
     }
 
@@ -226,7 +236,8 @@ impl Loader {
     pub(super) fn mark_changed(&self, file: u32) {
         // Only a plain file is read again, and that is its own only member.
         let id = SourceId { file, member: 0 };
-        let is_news = self.inventory.borrow().sources.get(&id).is_some_and(|source| !source.changed);
+        let is_news =
+            self.inventory.borrow().sources.get(&id).is_some_and(|source| !source.changed);
         if is_news {
             self.change(|inventory| {
                 inventory.sources.entry(id).and_modify(|source| source.changed = true);
@@ -261,7 +272,9 @@ impl Loader {
             members.entry(source.file).or_default().insert(source.member);
         }
         let inventory = self.inventory.borrow();
-        let order = |(file, only)| Some(Order { only: Some(only), ..inventory.files.get(&file)?.order.clone() });
+        let order = |(file, only)| {
+            Some(Order { only: Some(only), ..inventory.files.get(&file)?.order.clone() })
+        };
         members.into_iter().filter_map(order).collect()
     }
 

@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn a_clash_gets_more_of_the_path_or_a_number() {
-        let paths = vec![("x/a/e.log", 4), ("x/b/e.log", 4), ("x/k.log", 2), ("p.log", 0), ("p.log", 0)];
+        let paths =
+            vec![("x/a/e.log", 4), ("x/b/e.log", 4), ("x/k.log", 2), ("p.log", 0), ("p.log", 0)];
         assert_eq!(unique(paths), ["a/e.log", "b/e.log", "k.log", "p.log", "p.log (2)"]);
     }
 }

@@ -19,7 +19,8 @@ pub fn batches(orders: Vec<Order>) -> Vec<Vec<Order>> {
     let (mut batches, mut room) = (Vec::<Vec<Order>>::new(), 0);
     for order in orders {
         // A file that has gone has no size either, and only reading it alone tells why.
-        let size = order.size.filter(|size| (1..=BATCH_BYTES / 4).contains(size)).unwrap_or(BATCH_BYTES);
+        let size =
+            order.size.filter(|size| (1..=BATCH_BYTES / 4).contains(size)).unwrap_or(BATCH_BYTES);
         // The first rows wait for the first batch.
         let most = BATCH_FILES.min(batches.len());
         match batches.last_mut() {
@@ -35,12 +36,21 @@ pub fn batches(orders: Vec<Order>) -> Vec<Vec<Order>> {
 }
 
 /// A file's blocks, in runs of up to `run_blocks` that share the file evenly among the workers.
-pub fn runs(text: Range<u64>, usual: u64, run_blocks: usize, workers: usize) -> Vec<Vec<Range<u64>>> {
-    let block =
-        |start: u64| (start < text.end).then(|| start..text.end.min(start + planned_length(start - text.start, usual)));
+pub fn runs(
+    text: Range<u64>,
+    usual: u64,
+    run_blocks: usize,
+    workers: usize,
+) -> Vec<Vec<Range<u64>>> {
+    let block = |start: u64| {
+        (start < text.end)
+            .then(|| start..text.end.min(start + planned_length(start - text.start, usual)))
+    };
     let blocks: Vec<_> = std::iter::successors(block(text.start), |last| block(last.end)).collect();
-    let count = (text.end - text.start).div_ceil(usual * (run_blocks * workers) as u64) * workers as u64;
-    let run_of = |block: &Range<u64>| (block.start - text.start) / (text.end - text.start).div_ceil(count);
+    let count =
+        (text.end - text.start).div_ceil(usual * (run_blocks * workers) as u64) * workers as u64;
+    let run_of =
+        |block: &Range<u64>| (block.start - text.start) / (text.end - text.start).div_ceil(count);
     blocks.chunk_by(|a, b| run_of(a) == run_of(b)).map(<[_]>::to_vec).collect()
 }
 
@@ -81,6 +91,9 @@ mod tests {
         let blocks = runs.concat();
         assert!(blocks.windows(2).all(|pair| pair[0].end == pair[1].start));
         assert_eq!((blocks[0].start, blocks[blocks.len() - 1].end), (7, 7 + (10 << 30)));
-        assert!(runs.len().is_multiple_of(3) && runs[1..].iter().all(|run| (31..=32).contains(&run.len())));
+        assert!(
+            runs.len().is_multiple_of(3)
+                && runs[1..].iter().all(|run| (31..=32).contains(&run.len()))
+        );
     }
 }

@@ -26,10 +26,14 @@ pub async fn read(loader: &Loader, orders: Vec<Order>) {
     let (queues, waiting) = Queues::new(&loader.assigned);
     let opening = async move {
         let batches = stream::iter(queues::batches(orders));
-        batches.for_each_concurrent(loader.assigned.len(), |orders| open(loader, orders, &queues)).await;
+        batches
+            .for_each_concurrent(loader.assigned.len(), |orders| open(loader, orders, &queues))
+            .await;
     };
     let indexing = waiting.into_iter().enumerate().map(|(worker, plans)| {
-        plans.for_each_concurrent(REQUESTS_PER_WORKER, move |(source, plan)| index(loader, source, plan, worker))
+        plans.for_each_concurrent(REQUESTS_PER_WORKER, move |(source, plan)| {
+            index(loader, source, plan, worker)
+        })
     });
     futures::join!(opening, join_all(indexing));
 }
@@ -38,11 +42,14 @@ async fn open(loader: &Loader, orders: Vec<Order>, queues: &Queues<'_>) {
     let mut events = loader.scheduler.host.open(orders.clone());
     for order in orders {
         loader.change(|inventory| {
-            for id in inventory.sources_of(order.file).into_iter().filter(|id| order.wants(id.member)) {
+            for id in
+                inventory.sources_of(order.file).into_iter().filter(|id| order.wants(id.member))
+            {
                 inventory.release(id, 0);
             }
         });
-        let mut opening = Opening { loader, queues, current: SourceId { file: order.file, member: 0 } };
+        let mut opening =
+            Opening { loader, queues, current: SourceId { file: order.file, member: 0 } };
         while let Some(event) = events.next().await.filter(|event| !matches!(event, Event::Done)) {
             loader.change(|inventory| opening.apply(inventory, event));
         }
@@ -89,12 +96,19 @@ impl Opening<'_> {
                 }
             }
             Event::Progress(read) => {
-                inventory.files.entry(self.current.file).and_modify(|file| file.progress = Some(read));
+                inventory
+                    .files
+                    .entry(self.current.file)
+                    .and_modify(|file| file.progress = Some(read));
             }
             Event::Report { investigation, first } => {
-                let investigation = Rc::new(serde_json::from_str(&investigation).unwrap_or_default());
+                let investigation =
+                    Rc::new(serde_json::from_str(&investigation).unwrap_or_default());
                 let report = SavedReport { investigation, sources: Vec::new() };
-                inventory.reports.entry(SourceId { member: first, ..self.current }).or_insert(report);
+                inventory
+                    .reports
+                    .entry(SourceId { member: first, ..self.current })
+                    .or_insert(report);
             }
             Event::Saved(name) => {
                 let source = (name, self.current);
@@ -117,7 +131,11 @@ impl Opening<'_> {
     ) -> &'i mut Source {
         self.current.member = member.number;
         inventory.release(self.current, 0);
-        inventory.sources.entry(self.current).insert_entry(Source::new(member, status, bytes)).into_mut()
+        inventory
+            .sources
+            .entry(self.current)
+            .insert_entry(Source::new(member, status, bytes))
+            .into_mut()
     }
 
     /// `None` once it has failed or been removed.
@@ -129,17 +147,28 @@ impl Opening<'_> {
     fn plan_file(&self, inventory: &mut Inventory, text: Range<u64>) {
         let Loader { options, assigned, .. } = self.loader;
         let file = self.current.file;
-        for run in queues::runs(text.clone(), options.block_bytes as u64, options.run_blocks, assigned.len()) {
-            let backings = run.into_iter().map(|range| Backing::File { file, text: text.clone(), range });
-            self.queues.push(self.current, backings.filter_map(|backing| self.plan(inventory, backing)));
+        for run in queues::runs(
+            text.clone(),
+            options.block_bytes as u64,
+            options.run_blocks,
+            assigned.len(),
+        ) {
+            let backings =
+                run.into_iter().map(|range| Backing::File { file, text: text.clone(), range });
+            self.queues
+                .push(self.current, backings.filter_map(|backing| self.plan(inventory, backing)));
         }
     }
 
     fn plan(&self, inventory: &mut Inventory, backing: Backing) -> Option<Plan> {
         let options = &self.loader.options;
         let layout = self.source_being_read(inventory)?.layout.clone()?;
-        let clock = settle::first_clock(layout.hints, &inventory.clock_context(self.current, options, &[])?);
-        let stored_bytes = if let Backing::Stored(stored) = &backing { stored.lz4.len() as u64 } else { 0 };
+        let clock = settle::first_clock(
+            layout.hints,
+            &inventory.clock_context(self.current, options, &[])?,
+        );
+        let stored_bytes =
+            if let Backing::Stored(stored) = &backing { stored.lz4.len() as u64 } else { 0 };
         if inventory.stored_bytes + stored_bytes > options.most_stored_bytes {
             let limit = format_bytes(options.most_stored_bytes);
             let cause = format!(
@@ -160,7 +189,12 @@ impl Opening<'_> {
 
 async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
     let block = plan.block;
-    let first_block = loader.inventory.borrow().sources.get(&id).and_then(|source| Some(source.blocks.first()?.id));
+    let first_block = loader
+        .inventory
+        .borrow()
+        .sources
+        .get(&id)
+        .and_then(|source| Some(source.blocks.first()?.id));
     // Rows that someone is waiting for must not queue behind more blocks.
     if first_block.is_some_and(|first| first != block) {
         loader.scheduler.urgent.idle().await;
@@ -184,7 +218,9 @@ async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
         };
         inventory.records += summary.records;
         inventory.version += 1;
-        if let Some(read) = inventory.files.get_mut(&id.file).and_then(|file| file.progress.as_mut()) {
+        if let Some(read) =
+            inventory.files.get_mut(&id.file).and_then(|file| file.progress.as_mut())
+        {
             *read += bytes_to_read;
         }
     });

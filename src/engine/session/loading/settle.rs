@@ -35,7 +35,9 @@ pub async fn settle_clocks(loader: &Loader) {
             return;
         }
         let at_once = loader.assigned.len() * REQUESTS_PER_WORKER;
-        stream::iter(corrections).for_each_concurrent(at_once, |correction| correct(loader, correction)).await;
+        stream::iter(corrections)
+            .for_each_concurrent(at_once, |correction| correct(loader, correction))
+            .await;
     }
 }
 
@@ -86,7 +88,8 @@ fn corrections(inventory: &Inventory) -> Vec<Correction> {
 }
 
 async fn correct(loader: &Loader, Correction { source, block, worker, clock }: Correction) {
-    let answer = loader.scheduler.call::<Summary>(worker, &Request::Reclock(block, clock), None).await;
+    let answer =
+        loader.scheduler.call::<Summary>(worker, &Request::Reclock(block, clock), None).await;
     loader.change(|inventory| {
         inventory.version += 1;
         let Some(slot) = inventory.slot(source, block) else { return };

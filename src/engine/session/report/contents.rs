@@ -13,7 +13,9 @@ use crate::engine::query::jobs::Select;
 use crate::engine::query::syntax::Role;
 use crate::engine::query::{Query, Selection};
 use crate::engine::report::redact::{Known, Redactor, Text};
-use crate::engine::report::{Anchor, Excerpt, Investigation, LearnSecrets, Note, Proofread, Redaction, Rewrite, Tag};
+use crate::engine::report::{
+    Anchor, Excerpt, Investigation, LearnSecrets, Note, Proofread, Redaction, Rewrite, Tag,
+};
 use crate::engine::session::{BlockInfo, Scope, Session, View, analysis};
 
 /// The records that a report keeps.
@@ -49,7 +51,11 @@ impl Kept {
     }
 
     pub fn excerpt(&self, order: &Order, tags: Vec<Tag>) -> Excerpt {
-        Excerpt { selection: self.view.select.selection.clone(), redaction: order.redaction.clone(), tags }
+        Excerpt {
+            selection: self.view.select.selection.clone(),
+            redaction: order.redaction.clone(),
+            tags,
+        }
     }
 
     /// The notes on what is kept. A note on anything else could give away what the author chose to leave out.
@@ -61,8 +67,13 @@ impl Kept {
                 (Placed::OnRange, _) if self.is_all() => true,
                 (Placed::OnRange, Anchor::Range(range)) => {
                     let range = self.scope.range.map_or(*range, |kept| kept.intersection(*range));
-                    let selection = Selection { range: Some(range), ..self.view.select.selection.clone() };
-                    session.view_of(&self.scope, Select { selection, ..Select::default() }).await?.total > 0
+                    let selection =
+                        Selection { range: Some(range), ..self.view.select.selection.clone() };
+                    session
+                        .view_of(&self.scope, Select { selection, ..Select::default() })
+                        .await?
+                        .total
+                        > 0
                 }
                 _ => false,
             };
@@ -76,14 +87,16 @@ impl Kept {
     /// How the records were chosen, unless they are all that there ever were. `query` is the saved one.
     fn describe(&self, query: &Query, is_redacted: bool) -> Option<String> {
         let snapshot = &self.scope.snapshot;
-        let earlier: BTreeSet<&str> =
-            snapshot.reports.iter().filter_map(|report| report.investigation.excerpt.as_deref()).collect();
+        let earlier: BTreeSet<&str> = snapshot
+            .reports
+            .iter()
+            .filter_map(|report| report.investigation.excerpt.as_deref())
+            .collect();
         let mut earlier = Vec::from_iter(earlier).join(" ");
         if is_redacted
-            && snapshot
-                .reports
-                .iter()
-                .any(|report| report.investigation.excerpt.is_some() && !report.investigation.redacted)
+            && snapshot.reports.iter().any(|report| {
+                report.investigation.excerpt.is_some() && !report.investigation.redacted
+            })
         {
             // It quotes a query, which may hold a part of a secret.
             earlier = "some of the records of the original logs.".to_owned();
@@ -91,7 +104,11 @@ impl Kept {
         if self.is_all() {
             return Some(earlier).filter(|earlier| !earlier.is_empty());
         }
-        let mut text = format!("{} of {}", format_count(self.view.total), plural(snapshot.records(), "record"));
+        let mut text = format!(
+            "{} of {}",
+            format_count(self.view.total),
+            plural(snapshot.records(), "record")
+        );
         let filter = query.records_part();
         if !filter.is_empty() {
             text += &format!(", matching {filter}");
@@ -118,11 +135,14 @@ pub(super) async fn learn_secrets<'b>(
     redaction: &Redaction,
     blocks: impl IntoIterator<Item = &'b BlockInfo>,
 ) -> Result<Known> {
-    let mut known = session.run(LearnSecrets(redaction.clone()), blocks, order.scope.priority).await?;
+    let mut known =
+        session.run(LearnSecrets(redaction.clone()), blocks, order.scope.priority).await?;
     let Investigation { title, summary, query, pinned, highlights, .. } = &order.investigation;
     let notes = order.notes.iter().map(|placed| &*placed.note.text);
     let names = order.scope.snapshot.sources.iter().map(|source| &*source.name);
-    for text in [title, summary].into_iter().chain(highlights).map(String::as_str).chain(notes).chain(names) {
+    for text in
+        [title, summary].into_iter().chain(highlights).map(String::as_str).chain(notes).chain(names)
+    {
         redaction.learn(Text::Plain(text), &mut known);
     }
     for query in pinned.iter().chain([query]).filter_map(|text| Query::parse(text).ok()) {
@@ -132,27 +152,38 @@ pub(super) async fn learn_secrets<'b>(
 }
 
 impl Contents {
-    pub async fn new(session: &Session, order: &Order, kept: &Kept, redactor: Option<Redactor<'_>>) -> Result<Self> {
+    pub async fn new(
+        session: &Session,
+        order: &Order,
+        kept: &Kept,
+        redactor: Option<Redactor<'_>>,
+    ) -> Result<Self> {
         let snapshot = &kept.scope.snapshot;
         let reports = || snapshot.reports.iter().map(|report| &report.investigation);
-        let came_redacted = |source| snapshot.report_of(source).is_some_and(|report| report.investigation.redacted);
+        let came_redacted =
+            |source| snapshot.report_of(source).is_some_and(|report| report.investigation.redacted);
         let sources: BTreeSet<_> = kept.blocks().iter().map(|block| block.place.source).collect();
-        let names: BTreeSet<&str> = kept.blocks().iter().map(|block| &*block.place.source_name).collect();
+        let names: BTreeSet<&str> =
+            kept.blocks().iter().map(|block| &*block.place.source_name).collect();
         let mut investigation = Investigation {
             notes: kept.notes(session, order).await?,
-            redacted: redactor.is_some() || (!sources.is_empty() && sources.into_iter().all(came_redacted)),
+            redacted: redactor.is_some()
+                || (!sources.is_empty() && sources.into_iter().all(came_redacted)),
             revision: reports().map(|saved| saved.revision.saturating_add(1)).max().unwrap_or(0),
             ..order.investigation.clone()
         };
         investigation.hidden.retain(|name| names.contains(name.as_str()));
-        let mut tags = Tags::new(redactor, reports().flat_map(|saved| saved.tags.iter().cloned()).collect());
+        let mut tags =
+            Tags::new(redactor, reports().flat_map(|saved| saved.tags.iter().cloned()).collect());
 
         let findings = if redactor.is_none() && kept.is_all() {
             analysis::diagnosis(session, snapshot, kept.scope.priority).await?.findings.clone()
         } else {
-            Self::rewrite_searches(session, order, kept, redactor, &mut investigation, &mut tags).await?
+            Self::rewrite_searches(session, order, kept, redactor, &mut investigation, &mut tags)
+                .await?
         };
-        investigation.excerpt = kept.describe(&Query::parse(&investigation.query)?, redactor.is_some());
+        investigation.excerpt =
+            kept.describe(&Query::parse(&investigation.query)?, redactor.is_some());
         investigation.tags = tags.names();
         if let Some(redactor) = redactor {
             redact_writing(&mut investigation, redactor);
@@ -173,7 +204,11 @@ impl Contents {
         let original = Query::parse(&investigation.query)?;
         let save = async |query| SavedQuery::new(session, &order.scope, query, redactor).await;
         let mut pinned = Vec::new();
-        for chart in investigation.pinned.iter().filter_map(|stages| Query::parse(&original.reshape(stages)).ok()) {
+        for chart in investigation
+            .pinned
+            .iter()
+            .filter_map(|stages| Query::parse(&original.reshape(stages)).ok())
+        {
             pinned.push(save(chart).await?);
         }
         let mut highlights = Vec::new();
@@ -193,7 +228,8 @@ impl Contents {
         }
         // A highlight that no longer finds its records is a part of a secret.
         let terms = std::mem::take(&mut investigation.highlights).into_iter().zip(highlights);
-        investigation.highlights = terms.filter(|(_, saved)| saved.holds(&failed)).map(|(term, _)| term).collect();
+        investigation.highlights =
+            terms.filter(|(_, saved)| saved.holds(&failed)).map(|(term, _)| term).collect();
         Ok(findings)
     }
 }
@@ -209,17 +245,24 @@ async fn proofread(
     let Some(redactor) = redactor else {
         return Ok((
             Vec::new(),
-            analysis::diagnose(session, &kept.scope, kept.view.select.selection.clone()).await?.findings,
+            analysis::diagnose(session, &kept.scope, kept.view.select.selection.clone())
+                .await?
+                .findings,
         ));
     };
-    let (collect, mut sources) = analysis::collector(session, &kept.scope, Selection::default()).await?;
+    let (collect, mut sources) =
+        analysis::collector(session, &kept.scope, Selection::default()).await?;
     for witness in sources.values_mut() {
         witness.name = redactor.plain(&witness.name).into();
     }
-    let job = Proofread { excerpt: kept.excerpt(order, Vec::new()), rewrites: rewrites.clone(), collect };
+    let job =
+        Proofread { excerpt: kept.excerpt(order, Vec::new()), rewrites: rewrites.clone(), collect };
     let proof = session.run(job, kept.blocks(), kept.scope.priority).await?;
     let diagnosis = session.scheduler.compute(Diagnose { sources, signals: proof.signals }).await?;
-    Ok((proof.failed.into_iter().map(|number| rewrites[number].clone()).collect(), diagnosis.findings))
+    Ok((
+        proof.failed.into_iter().map(|number| rewrites[number].clone()).collect(),
+        diagnosis.findings,
+    ))
 }
 
 /// Every text but the queries, and the description of an excerpt, which is made from those.

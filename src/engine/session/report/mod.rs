@@ -73,7 +73,8 @@ fn saved_source(info: &SourceInfo, redactor: Option<Redactor>) -> format::Source
 pub async fn estimate(session: &Session, order: &Order, viewer: &Viewer) -> Result<Estimate> {
     let kept = Kept::new(session, order).await?;
     let blocks = kept.view.blocks();
-    let step = (blocks.iter().map(|(block, _)| block.records).sum::<u64>() / SAMPLED_RECORDS).max(1) as usize;
+    let step = (blocks.iter().map(|(block, _)| block.records).sum::<u64>() / SAMPLED_RECORDS).max(1)
+        as usize;
     let (sample, rows): (Vec<&BlockInfo>, Vec<u64>) = blocks.into_iter().step_by(step).unzip();
     let seen: u64 = rows.into_iter().sum();
     let _secrets = match &order.redaction {
@@ -89,14 +90,22 @@ pub async fn estimate(session: &Session, order: &Order, viewer: &Viewer) -> Resu
     Ok(Estimate {
         records: kept.view.total,
         notes: kept.notes(session, order).await?.len(),
-        bytes: (packed as f64 * kept.view.total as f64 / seen.max(1) as f64) as u64 + viewer.bytes(),
+        bytes: (packed as f64 * kept.view.total as f64 / seen.max(1) as f64) as u64
+            + viewer.bytes(),
         replaced: chunks.replaced,
         sampled,
     })
 }
 
-pub async fn write(session: &Session, order: &Order, viewer: &Viewer, sink: &mut Sink<'_>) -> Result<()> {
-    let Some(redaction) = &order.redaction else { return write_with(session, order, None, viewer, sink).await };
+pub async fn write(
+    session: &Session,
+    order: &Order,
+    viewer: &Viewer,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let Some(redaction) = &order.redaction else {
+        return write_with(session, order, None, viewer, sink).await;
+    };
     let known = learn_secrets(session, order, redaction, &order.scope.snapshot.blocks).await?;
     let _secrets = analysis::share_secrets(session, &known).await?;
     write_with(session, order, Some(Redactor { redaction, known: &known }), viewer, sink).await
@@ -110,25 +119,30 @@ async fn write_with(
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     let kept = Kept::new(session, order).await?;
-    let Contents { investigation, findings, tags } = Contents::new(session, order, &kept, redactor).await?;
+    let Contents { investigation, findings, tags } =
+        Contents::new(session, order, &kept, redactor).await?;
     let mut counts = BTreeMap::<SourceId, u64>::new();
     for (block, rows) in kept.view.blocks() {
         *counts.entry(block.place.source).or_default() += rows;
     }
     let infos = counts.keys().filter_map(|id| kept.scope.snapshot.source(*id));
-    let mut sources: BTreeMap<_, _> = infos.map(|info| (info.id, saved_source(info, redactor))).collect();
+    let mut sources: BTreeMap<_, _> =
+        infos.map(|info| (info.id, saved_source(info, redactor))).collect();
 
     let mut volume = None;
     if let Some(span) = kept.scope.span() {
         let buckets = Buckets::over(span, TIMELINE_BUCKETS);
-        let levels = session.volume(&kept.scope, kept.view.select.selection.clone(), buckets).await?;
+        let levels =
+            session.volume(&kept.scope, kept.view.select.selection.clone(), buckets).await?;
         volume = Some((buckets, levels.by_bucket));
     }
     let listed = sources.iter().map(|(id, source)| (source.name.clone(), counts[id])).collect();
     sink(&viewer.head_with_title(&investigation.title))?;
     sink(&Summary { investigation: &investigation, sources: listed, volume, findings }.html())?;
 
-    sink(&format!("<script id=\"report-data\" type=\"application/octet-stream\">\n{START}{VERSION}\n"))?;
+    sink(&format!(
+        "<script id=\"report-data\" type=\"application/octet-stream\">\n{START}{VERSION}\n"
+    ))?;
     let json = serde_json::value::RawValue::from_string(to_json(&investigation))
         .map_err(|error| Error::new(error.to_string()))?;
     sink(&write_part(&Part::Investigation(json), ""))?;
@@ -143,7 +157,9 @@ async fn write_with(
                 sink(&write_part(&Part::Source(Box::new(source)), ""))?;
             }
             let Some(line) = lines.get(&block.place.block) else {
-                return Err(Error::new("The records changed while the report was being written. Save it again."));
+                return Err(Error::new(
+                    "The records changed while the report was being written. Save it again.",
+                ));
             };
             sink(line)?;
         }

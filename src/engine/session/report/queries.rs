@@ -24,7 +24,11 @@ fn texts(query: &Query) -> impl Iterator<Item = (&Range<usize>, Role, Text<'_>)>
         if word.role == Role::Name {
             name = &word.text;
         }
-        let text = if word.role == Role::Value { Text::Field(name, &word.text) } else { Text::Plain(&word.text) };
+        let text = if word.role == Role::Value {
+            Text::Field(name, &word.text)
+        } else {
+            Text::Plain(&word.text)
+        };
         (&word.span, word.role, text)
     })
 }
@@ -69,11 +73,20 @@ pub struct SavedQuery {
 
 impl SavedQuery {
     /// `scope` is what the author saw. Without a `redactor`, the report is an excerpt.
-    pub async fn new(session: &Session, scope: &Scope, query: Query, redactor: Option<Redactor<'_>>) -> Result<Self> {
-        let replacements = redactor.map(|redactor| redacted_words(&query, redactor)).unwrap_or_default();
+    pub async fn new(
+        session: &Session,
+        scope: &Scope,
+        query: Query,
+        redactor: Option<Redactor<'_>>,
+    ) -> Result<Self> {
+        let replacements =
+            redactor.map(|redactor| redacted_words(&query, redactor)).unwrap_or_default();
         let mut saved = Self { query, replacements, choosers: Vec::new() };
         let clauses = saved.query.syntax.clauses.clone();
-        let grouping = clauses.iter().position(|clause| clause.kind == ClauseKind::Group).unwrap_or(clauses.len());
+        let grouping = clauses
+            .iter()
+            .position(|clause| clause.kind == ClauseKind::Group)
+            .unwrap_or(clauses.len());
         for (at, clause) in clauses.iter().enumerate() {
             let leaves = clause.conditions.iter().flat_map(Term::leaves);
             if at <= grouping {
@@ -95,10 +108,14 @@ impl SavedQuery {
     /// What `leaf` means once it and the stages in front of its clause are redacted, if it still makes sense.
     fn redacted(&self, clause: &Clause, leaf: &Term) -> Option<Filter> {
         let syntax = &self.query.syntax;
-        let gives_names = |earlier: &&Clause| matches!(earlier.kind, ClauseKind::Extract | ClauseKind::Group);
-        let earlier = syntax.clauses.iter().take_while(|earlier| earlier.span.end <= clause.span.start);
-        let mut parts: Vec<String> =
-            earlier.filter(gives_names).map(|stage| syntax.rewritten(&stage.span, &self.replacements)).collect();
+        let gives_names =
+            |earlier: &&Clause| matches!(earlier.kind, ClauseKind::Extract | ClauseKind::Group);
+        let earlier =
+            syntax.clauses.iter().take_while(|earlier| earlier.span.end <= clause.span.start);
+        let mut parts: Vec<String> = earlier
+            .filter(gives_names)
+            .map(|stage| syntax.rewritten(&stage.span, &self.replacements))
+            .collect();
         parts.push(format!("| where {}", syntax.rewritten(&leaf.span, &self.replacements)));
         let mut clauses = Query::parse(&edit::join(&parts)).ok()?.syntax.clauses;
         Some(clauses.pop()?.conditions.pop()?.filter)
@@ -130,7 +147,13 @@ impl SavedQuery {
         };
         if let Some(cut @ Filter::Until(..)) = cut {
             let (span, name) = (clause.span.clone(), "head".to_owned());
-            self.choosers.push(Chooser { span, name, is_stage: true, redacted: Some(cut.clone()), original: cut });
+            self.choosers.push(Chooser {
+                span,
+                name,
+                is_stage: true,
+                redacted: Some(cut.clone()),
+                original: cut,
+            });
         }
         Ok(())
     }
@@ -144,17 +167,25 @@ impl SavedQuery {
         leaf: &Term,
         redactor: Redactor<'_>,
     ) -> Result<()> {
-        let table = session.table(scope, &Query::parse(&self.query.text()[..clause.span.start])?).await?;
+        let table =
+            session.table(scope, &Query::parse(&self.query.text()[..clause.span.start])?).await?;
         let redact = |row: &Vec<Value>| -> Vec<Value> {
             let cell = |(heading, cell): (&Heading, &Value)| {
                 let redacted = redactor.field(&heading.name, &cell.to_text());
-                if heading.key.is_none() || redacted == cell.to_text() { cell.clone() } else { Value::Text(redacted) }
+                if heading.key.is_none() || redacted == cell.to_text() {
+                    cell.clone()
+                } else {
+                    Value::Text(redacted)
+                }
             };
             table.headings.iter().zip(row).map(cell).collect()
         };
         let rewritten = self.redacted(clause, leaf);
         let agrees = |filter: &Filter| {
-            table.rows.iter().all(|row| leaf.filter.passes_row(row) == filter.passes_row(&redact(row)))
+            table
+                .rows
+                .iter()
+                .all(|row| leaf.filter.passes_row(row) == filter.passes_row(&redact(row)))
         };
         if rewritten.as_ref().is_some_and(agrees) {
             return Ok(());
@@ -162,8 +193,9 @@ impl SavedQuery {
         let mut groups = Vec::new();
         for row in table.rows.iter().filter(|row| leaf.filter.passes_row(row)).map(redact) {
             let keys = table.headings.iter().zip(&row).filter(|(heading, _)| heading.key.is_some());
-            let terms: Vec<String> =
-                keys.map(|(heading, cell)| edit::equals(&redactor.plain(&heading.name), cell)).collect();
+            let terms: Vec<String> = keys
+                .map(|(heading, cell)| edit::equals(&redactor.plain(&heading.name), cell))
+                .collect();
             groups.push(terms.join(" "));
         }
         let list = if groups.is_empty() { "NOT *".to_owned() } else { groups.join(" OR ") };
@@ -189,9 +221,15 @@ impl SavedQuery {
 
     /// The query for the report.
     pub fn finish(mut self, failed: &[Rewrite], tags: &mut Tags) -> Result<Query> {
-        for chooser in std::mem::take(&mut self.choosers).into_iter().filter(|chooser| !chooser.holds(failed)) {
-            let term = format!("{}=true", edit::name(&tags.name_for(&chooser.name, chooser.original)));
-            self.replace(chooser.span, if chooser.is_stage { format!("| where {term} ") } else { term });
+        for chooser in
+            std::mem::take(&mut self.choosers).into_iter().filter(|chooser| !chooser.holds(failed))
+        {
+            let term =
+                format!("{}=true", edit::name(&tags.name_for(&chooser.name, chooser.original)));
+            self.replace(
+                chooser.span,
+                if chooser.is_stage { format!("| where {term} ") } else { term },
+            );
         }
         let text = self.query.syntax.rewritten(&(0..self.query.text().len()), &self.replacements);
         Query::parse(&text)

@@ -45,11 +45,16 @@ impl Job for Breakdown {
         let mut groups = Groups::default();
         for at in self.selection.of(block)?.iter().filter(|at| block.index.is_trace(*at)) {
             let Some(operation) = Operation::of_trace(&block.record(at)?) else { continue };
-            let group =
-                groups.layers[operation.layer as usize].entry(operation.aspect(self.by).to_owned()).or_default();
+            let group = groups.layers[operation.layer as usize]
+                .entry(operation.aspect(self.by).to_owned())
+                .or_default();
             group.count += 1;
             group.durations.add(millis(block.index.duration(at).unwrap_or(0)));
-            group.phases.iter_mut().zip(operation.phases.0).for_each(|(sum, nanos)| *sum += millis(nanos));
+            group
+                .phases
+                .iter_mut()
+                .zip(operation.phases.0)
+                .for_each(|(sum, nanos)| *sum += millis(nanos));
             groups.totals[operation.layer as usize] += 1;
         }
         Ok(groups)

@@ -38,8 +38,10 @@ pub fn searches(row: &Row) -> Vec<Search> {
     // A URL and a key end alike, even where they start differently.
     let name = operation.key.rsplit('/').next().unwrap_or_default();
     if !name.is_empty() && row.duration.is_some() {
-        let range =
-            Span::new(span.start.saturating_sub(OTHER_CLOCK), span.end.saturating_add(span.length() + LOGGED_LATER));
+        let range = Span::new(
+            span.start.saturating_sub(OTHER_CLOCK),
+            span.end.saturating_add(span.length() + LOGGED_LATER),
+        );
         searches.push(Search { text: name.to_owned(), range });
     }
     searches
@@ -69,7 +71,8 @@ impl<'r> Timed<'r> {
     }
 
     fn is_in_etcd(&self) -> bool {
-        let quotes_request = self.row.fields.iter().any(|(name, _)| name == "request" || name == "request content");
+        let quotes_request =
+            self.row.fields.iter().any(|(name, _)| name == "request" || name == "request content");
         self.operation.layer == Layer::Etcd || quotes_request
     }
 
@@ -79,7 +82,8 @@ impl<'r> Timed<'r> {
 
     /// Whether this request waited for an operation in etcd.
     fn waited_for(&self, etcd: &Self) -> bool {
-        const WRITES: [&str; 8] = ["PUT", "POST", "PATCH", "DELETE", "Update", "Create", "Patch", "Delete"];
+        const WRITES: [&str; 8] =
+            ["PUT", "POST", "PATCH", "DELETE", "Update", "Create", "Patch", "Delete"];
         const SIGNS_OF_A_READ: [&str; 3] = ["range_begin", "read-only", "KV/Range"];
         let is_read = SIGNS_OF_A_READ.iter().any(|sign| etcd.row.raw.contains(sign));
         let began_together = self.span.start.abs_diff(etcd.span.start) < OTHER_CLOCK as u64;
@@ -102,7 +106,8 @@ impl<'r> Timed<'r> {
     }
 
     fn is_same_request(&self, other: &Self) -> bool {
-        let have_other_ids = !self.operation.audit_id.is_empty() && !other.operation.audit_id.is_empty();
+        let have_other_ids =
+            !self.operation.audit_id.is_empty() && !other.operation.audit_id.is_empty();
         let are_nested = self.encloses(other) || other.encloses(self);
         self.operation.layer != other.operation.layer && !have_other_ids && are_nested
     }

@@ -43,10 +43,12 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    pub const ALL: [Self; 6] = [Self::Layer, Self::Phase, Self::Verb, Self::Resource, Self::Client, Self::Key];
+    pub const ALL: [Self; 6] =
+        [Self::Layer, Self::Phase, Self::Verb, Self::Resource, Self::Client, Self::Key];
 
     pub fn name(self) -> &'static str {
-        ["trace.layer", "trace.phase", "trace.verb", "trace.resource", "trace.client", "trace.key"][self as usize]
+        ["trace.layer", "trace.phase", "trace.verb", "trace.resource", "trace.client", "trace.key"]
+            [self as usize]
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -82,10 +84,13 @@ impl Operation {
 
     /// Stops reading at the last field that says who waited for what. The key of a new object then lacks its name.
     pub fn in_brief(record: &Record, trace: &Trace) -> Self {
-        let needs_steps =
-            trace.name == "List" || trace.steps.iter().any(|step| step.nested && step.name.ends_with("webhook"));
-        let wanted: &[&str] =
-            if trace.writer == Writer::Etcd { &["range_begin"] } else { &["url", "user-agent", "verb"] };
+        let needs_steps = trace.name == "List"
+            || trace.steps.iter().any(|step| step.nested && step.name.ends_with("webhook"));
+        let wanted: &[&str] = if trace.writer == Writer::Etcd {
+            &["range_begin"]
+        } else {
+            &["url", "user-agent", "verb"]
+        };
 
         Self::new(Some(trace), &|visit| {
             let mut seen = 0;
@@ -112,9 +117,10 @@ impl Operation {
                 "user-agent" | "userAgent" => (&mut operation.client, client_name(value.text)),
                 "client" => (&mut address, value.text),
                 "key" | "range_begin" => (&mut operation.key, storage_keys::normalise(value.text)),
-                "request" | "request content" => {
-                    (&mut operation.key, storage_keys::in_request(value.text).map_or("", storage_keys::normalise))
-                }
+                "request" | "request content" => (
+                    &mut operation.key,
+                    storage_keys::in_request(value.text).map_or("", storage_keys::normalise),
+                ),
                 "webhook" => (&mut operation.webhook, value.text),
                 "audit-id" | "audit-ID" | "auditID" => (&mut operation.audit_id, value.text),
                 _ => {
@@ -132,8 +138,8 @@ impl Operation {
         }
         operation.resource = storage_keys::resource_of(&operation.key).to_owned();
         operation.client = if operation.client.is_empty() { address } else { operation.client };
-        operation.long_lived =
-            matches!(&*operation.verb, "WATCH" | "CONNECT") || (operation.resource == "pods" && url.ends_with("/log"));
+        operation.long_lived = matches!(&*operation.verb, "WATCH" | "CONNECT")
+            || (operation.resource == "pods" && url.ends_with("/log"));
         if let Some(trace) = trace {
             operation.phases = Phases::of(trace);
             operation.layer = layer(trace, !url.is_empty());
@@ -173,13 +179,20 @@ fn layer(trace: &Trace, has_url: bool) -> Layer {
     match trace.writer {
         Writer::Etcd if name == "linearizableReadLoop" => Layer::Background,
         Writer::Etcd => Layer::Etcd,
-        Writer::Kubernetes if name.starts_with("Reflector") || name.starts_with("DeltaFIFO") => Layer::Background,
+        Writer::Kubernetes if name.starts_with("Reflector") || name.starts_with("DeltaFIFO") => {
+            Layer::Background
+        }
         Writer::Kubernetes
             if name != "SerializeObject"
                 && (has_url
-                    || ["Get", "List", "Create", "Update", "Patch", "Delete"].iter().any(|verb| {
-                        name == *verb || name.strip_prefix(verb).is_some_and(|rest| rest.starts_with(" /"))
-                    })) =>
+                    || ["Get", "List", "Create", "Update", "Patch", "Delete"].iter().any(
+                        |verb| {
+                            name == *verb
+                                || name
+                                    .strip_prefix(verb)
+                                    .is_some_and(|rest| rest.starts_with(" /"))
+                        },
+                    )) =>
         {
             Layer::Request
         }

@@ -15,7 +15,8 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 5] = [Self::Etcd, Self::Webhook, Self::Response, Self::Cache, Self::Other];
+    pub const ALL: [Self; 5] =
+        [Self::Etcd, Self::Webhook, Self::Response, Self::Cache, Self::Other];
 
     pub fn name(self) -> &'static str {
         ["etcd", "webhook", "response", "cache", "other"][self as usize]
@@ -25,10 +26,26 @@ impl Phase {
 /// How the names of known steps start, their phase, and where their time went.
 const STEPS: &[(&[&str], Phase, &str)] = &[
     (&["Txn call", "Transaction committed"], Etcd, "Waiting for etcd to commit the write."),
-    (&["About to write a response"], Etcd, "Reading the object from storage; the writing comes after this step."),
-    (&["initial value restored", "About to apply patch"], Etcd, "Reading the current object, usually from etcd."),
-    (&["Retry value restored"], Etcd, "Reading the object again after a conflict with another writer."),
-    (&["Transaction prepared"], Etcd, "Getting a lease from etcd and, in old releases, running admission."),
+    (
+        &["About to write a response"],
+        Etcd,
+        "Reading the object from storage; the writing comes after this step.",
+    ),
+    (
+        &["initial value restored", "About to apply patch"],
+        Etcd,
+        "Reading the current object, usually from etcd.",
+    ),
+    (
+        &["Retry value restored"],
+        Etcd,
+        "Reading the object again after a conflict with another writer.",
+    ),
+    (
+        &["Transaction prepared"],
+        Etcd,
+        "Getting a lease from etcd and, in old releases, running admission.",
+    ),
     (&["Listing from storage done"], Etcd, "Listing the objects from etcd or the watch cache."),
     (&["Request completed"], Webhook, "The round trip to the webhook."),
     (
@@ -61,7 +78,11 @@ const STEPS: &[(&[&str], Phase, &str)] = &[
         Etcd,
         "Waiting for earlier writes to be committed and applied: this read is a victim, not a cause.",
     ),
-    (&["read index received"], Etcd, "A round trip to the leader, or a raft loop that is blocked on the disk."),
+    (
+        &["read index received"],
+        Etcd,
+        "A round trip to the leader, or a raft loop that is blocked on the disk.",
+    ),
     (&["applied index is now lower"], Etcd, "Waiting for a backlog of writes to be applied."),
     (&["compare"], Etcd, "Usually waiting for a lock that a commit to disk holds."),
     (
@@ -101,7 +122,8 @@ pub fn explain(step: &Step) -> Option<(Phase, &'static str)> {
             .iter()
             .find(|(starts, ..)| {
                 starts.iter().any(|start| {
-                    start.as_bytes().first() == step.name.as_bytes().first() && step.name.starts_with(start)
+                    start.as_bytes().first() == step.name.as_bytes().first()
+                        && step.name.starts_with(start)
                 })
             })
             .map(|(_, phase, text)| (*phase, *text))
@@ -126,22 +148,29 @@ impl Phases {
                     (next.nested && next.offset > step.offset + step.duration / 10)
                         || explain(next).is_some_and(|(phase, _)| phase == Response)
                 };
-                let end =
-                    trace.steps[at + 1..].iter().find(limits).map_or(step.end(), |next| next.offset.min(step.end()));
+                let end = trace.steps[at + 1..]
+                    .iter()
+                    .find(limits)
+                    .map_or(step.end(), |next| next.offset.min(step.end()));
                 *slot = (*slot).max(end.saturating_sub(step.offset));
             } else if !(step.nested || (has_nested && step.depth == 0 && phase == Etcd)) {
                 // A parent's step repeats the time of the traces that are nested in it.
                 *slot = slot.saturating_add(step.duration.max(0));
             }
         }
-        let own =
-            if trace.writer == Writer::Etcd { Some(Etcd) } else { of_trace_name(&trace.name).map(|(phase, _)| phase) };
+        let own = if trace.writer == Writer::Etcd {
+            Some(Etcd)
+        } else {
+            of_trace_name(&trace.name).map(|(phase, _)| phase)
+        };
         let mut left = trace.total.max(0);
         for phase in [Response, Webhook, Cache, Etcd] {
             spent[phase as usize] = spent[phase as usize].clamp(0, left);
             left -= spent[phase as usize];
         }
-        let rest = own.filter(|_| spent[Other as usize] < left / 2 || trace.writer == Writer::Etcd).unwrap_or(Other);
+        let rest = own
+            .filter(|_| spent[Other as usize] < left / 2 || trace.writer == Writer::Etcd)
+            .unwrap_or(Other);
         spent[Other as usize] = 0;
         spent[rest as usize] += left;
         Self(spent)
@@ -159,8 +188,10 @@ impl Phases {
 /// The stretches of a trace, as (start, end), that no step accounts for.
 pub fn unaccounted(trace: &Trace) -> Vec<(i64, i64)> {
     let leaves = trace.steps.iter().enumerate().filter(|(at, _)| trace.within(*at).is_empty());
-    let mut covered: Vec<(i64, i64)> =
-        leaves.map(|(_, step)| (step.offset, step.end())).chain([(trace.total, trace.total)]).collect();
+    let mut covered: Vec<(i64, i64)> = leaves
+        .map(|(_, step)| (step.offset, step.end()))
+        .chain([(trace.total, trace.total)])
+        .collect();
     covered.sort();
     let (mut reached, mut gaps) = (0, Vec::new());
     for (start, end) in covered {
@@ -180,8 +211,10 @@ mod tests {
 
     fn trace(steps: &str) -> Trace {
         let lines: String = steps.lines().map(|line| format!("\nTrace[1]: {line}")).collect();
-        kube::parse(&format!("Trace[1]: \"List\" url:/a (07-Mar-2025 09:15:06.000) (total time: 1000ms):{lines}"))
-            .unwrap()
+        kube::parse(&format!(
+            "Trace[1]: \"List\" url:/a (07-Mar-2025 09:15:06.000) (total time: 1000ms):{lines}"
+        ))
+        .unwrap()
     }
 
     fn millis(steps: &str) -> [i64; 5] {
@@ -191,7 +224,9 @@ mod tests {
     #[test]
     fn a_nested_bound_ends_where_the_writing_starts() {
         assert_eq!(
-            millis("[\"List etcd3\" 1000ms (09:15:06.000)]\n---\"Writing http response done\" 600ms (09:15:07.000)"),
+            millis(
+                "[\"List etcd3\" 1000ms (09:15:06.000)]\n---\"Writing http response done\" 600ms (09:15:07.000)"
+            ),
             [400, 0, 600, 0, 0]
         );
     }
@@ -201,6 +236,9 @@ mod tests {
         let steps = "[\"GuaranteedUpdate etcd3\" 1000ms (09:15:06.000)\n[\"Call mutating webhook\" 990ms (09:15:06.010)\n\
             ---\"Request completed\" 900ms (09:15:06.910)]]\n---\"Object stored in database\" 995ms (09:15:06.999)";
         assert_eq!(millis(steps), [0, 900, 0, 0, 100]);
-        assert_eq!(unaccounted(&trace("---\"Conversion done\" 100ms (09:15:06.100)")), [(100_000_000, 1_000_000_000)]);
+        assert_eq!(
+            unaccounted(&trace("---\"Conversion done\" 100ms (09:15:06.100)")),
+            [(100_000_000, 1_000_000_000)]
+        );
     }
 }

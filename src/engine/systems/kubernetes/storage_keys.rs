@@ -14,17 +14,22 @@ const IRREGULAR: [(&str, &str); 6] = [
 ];
 
 pub fn normalise(key: &str) -> &str {
-    let key = key.strip_prefix("/registry").or_else(|| key.strip_prefix("/kubernetes.io")).unwrap_or(key);
+    let key =
+        key.strip_prefix("/registry").or_else(|| key.strip_prefix("/kubernetes.io")).unwrap_or(key);
     key.trim_end_matches('/')
 }
 
 pub fn resource_of(key: &str) -> &str {
     let key = key.trim_start_matches('/');
-    let irregular = IRREGULAR
-        .iter()
-        .find(|(_, prefix)| key.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')));
+    let irregular = IRREGULAR.iter().find(|(_, prefix)| {
+        key.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
     irregular.map_or_else(
-        || scan::parts(key, b'/').find(|part| part.bytes().all(|byte| byte != b'.')).unwrap_or_default(),
+        || {
+            scan::parts(key, b'/')
+                .find(|part| part.bytes().all(|byte| byte != b'.'))
+                .unwrap_or_default()
+        },
         |(resource, _)| resource,
     )
 }
@@ -49,8 +54,10 @@ pub fn of_url(url: &str) -> Option<String> {
             && group.ends_with(".k8s.io")
             && !group.starts_with("api")
             && !group.starts_with("gateway"));
-    let stored =
-        IRREGULAR.iter().find(|(name, _)| *name == resource && built_in).map_or(resource, |(_, prefix)| prefix);
+    let stored = IRREGULAR
+        .iter()
+        .find(|(name, _)| *name == resource && built_in)
+        .map_or(resource, |(_, prefix)| prefix);
     let mut key = String::with_capacity(url.len());
     [(!built_in).then_some(group), Some(stored), namespace, name]
         .into_iter()
@@ -80,6 +87,9 @@ mod tests {
         for (url, key) in cases {
             assert_eq!(of_url(url).as_deref(), Some(key));
         }
-        assert_eq!(["/services/specs/shop/a", "/example.com/jams/shop"].map(resource_of), ["services", "jams"]);
+        assert_eq!(
+            ["/services/specs/shop/a", "/example.com/jams/shop"].map(resource_of),
+            ["services", "jams"]
+        );
     }
 }

@@ -17,12 +17,20 @@ use crate::engine::systems::kubernetes::operation::Layer;
 
 const RELAPSE: i64 = 8 * SECOND;
 
-static SLOW_SYNC: Watch =
-    Watch { name: "slow-sync", phrases: &["slow fdatasync", "sync duration of "], gap: 2 * SECOND, read: any };
+static SLOW_SYNC: Watch = Watch {
+    name: "slow-sync",
+    phrases: &["slow fdatasync", "sync duration of "],
+    gap: 2 * SECOND,
+    read: any,
+};
 /// What the API server logs about etcd when it logs no traces.
 static ETCD_ERROR: Watch = Watch {
     name: "etcd-error",
-    phrases: &["etcdserver: request timed out", "etcdserver: no leader", "etcdserver: too many requests"],
+    phrases: &[
+        "etcdserver: request timed out",
+        "etcdserver: no leader",
+        "etcdserver: too many requests",
+    ],
     gap: 5 * SECOND,
     read: any,
 };
@@ -44,8 +52,10 @@ static LATE_HEARTBEAT: Watch = Watch {
         })
     },
 };
-static LEADER_GONE: Watch = Watch { name: "leader-gone", phrases: &[" lost leader "], gap: SECOND, read: any };
-static CUT_OFF: Watch = Watch { name: "cut-off", phrases: &["since quorum is not active"], gap: SECOND, read: any };
+static LEADER_GONE: Watch =
+    Watch { name: "leader-gone", phrases: &[" lost leader "], gap: SECOND, read: any };
+static CUT_OFF: Watch =
+    Watch { name: "cut-off", phrases: &["since quorum is not active"], gap: SECOND, read: any };
 static PEER_TROUBLE: Watch = Watch {
     name: "peer-trouble",
     phrases: &[
@@ -70,12 +80,24 @@ static MAINTENANCE: Watch = Watch {
     ],
     gap: 0,
     read: |record, _| {
-        ["defragment", "compaction", "snapshot"].into_iter().find(|kind| record.text.contains(kind)).map(Signal::about)
+        ["defragment", "compaction", "snapshot"]
+            .into_iter()
+            .find(|kind| record.text.contains(kind))
+            .map(Signal::about)
     },
 };
 
 pub static KIND: Kind = Kind {
-    watches: &[&SLOW_SYNC, &ETCD_ERROR, &TIMEOUT, &LATE_HEARTBEAT, &LEADER_GONE, &CUT_OFF, &PEER_TROUBLE, &MAINTENANCE],
+    watches: &[
+        &SLOW_SYNC,
+        &ETCD_ERROR,
+        &TIMEOUT,
+        &LATE_HEARTBEAT,
+        &LEADER_GONE,
+        &CUT_OFF,
+        &PEER_TROUBLE,
+        &MAINTENANCE,
+    ],
     find,
 };
 
@@ -99,7 +121,9 @@ impl<'c> Stall<'c> {
         let in_layer = |layer: &str| {
             Run::sum(self.runs.iter().copied().filter(|run| {
                 run.subject == layer
-                    || (run.is(&ON_WEBHOOK) && !run.clients.0.is_empty() && layer == Layer::Request.name())
+                    || (run.is(&ON_WEBHOOK)
+                        && !run.clients.0.is_empty()
+                        && layer == Layer::Request.name())
             }))
         };
         in_layer(Layer::Request.name())
@@ -109,32 +133,36 @@ impl<'c> Stall<'c> {
 
     /// etcd's slow operations. Its warnings repeat its traces, so whichever are more are counted.
     fn in_etcd(&self) -> Option<Run> {
-        [self.of(&[&ETCD_WARNING, &BIG_READ]), self.of(&[&IN_ETCD])].into_iter().flatten().max_by_key(|run| run.count)
+        [self.of(&[&ETCD_WARNING, &BIG_READ]), self.of(&[&IN_ETCD])]
+            .into_iter()
+            .flatten()
+            .max_by_key(|run| run.count)
     }
 }
 
 fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
     let episodes = |watches: &[&Watch], seconds: i64, joins: &dyn Fn(&Run, &Run) -> bool| {
-        case.episodes(watches.iter().flat_map(|watch| case.runs(watch)), seconds * SECOND, joins).map(Stall::new)
+        case.episodes(watches.iter().flat_map(|watch| case.runs(watch)), seconds * SECOND, joins)
+            .map(Stall::new)
     };
     let related = |a: &Run, b: &Run| case.related(a.source, b.source);
-    let storage = [&ON_ETCD, &LARGE_LIST, &IN_ETCD, &ETCD_WARNING, &BIG_READ, &SLOW_SYNC, &ETCD_ERROR];
+    let storage =
+        [&ON_ETCD, &LARGE_LIST, &IN_ETCD, &ETCD_WARNING, &BIG_READ, &SLOW_SYNC, &ETCD_ERROR];
     let mut stalls: Vec<Stall> = episodes(&storage, 3, &related)
         .chain(episodes(&[&ON_WEBHOOK], 5, &|a, b| a.subject == b.subject && related(a, b)))
         .collect();
     stalls = join_relapses(case, stalls);
     // A request that does not say what it waited for is taken to have waited with those around it.
-    for loose in episodes(&[&UNEXPLAINED], 0, &related).chain(episodes(&[&ON_CLIENT], 0, &related)) {
+    for loose in episodes(&[&UNEXPLAINED], 0, &related).chain(episodes(&[&ON_CLIENT], 0, &related))
+    {
         let joins = |stall: &&mut Stall| {
             stall.span.touches(loose.span)
                 && related(stall.runs[0], loose.runs[0])
                 && stall.span.length() >= loose.span.length() / 10
         };
-        match stalls
-            .iter_mut()
-            .filter(joins)
-            .max_by_key(|stall| stall.span.end.min(loose.span.end) - stall.span.start.max(loose.span.start))
-        {
+        match stalls.iter_mut().filter(joins).max_by_key(|stall| {
+            stall.span.end.min(loose.span.end) - stall.span.start.max(loose.span.start)
+        }) {
             Some(stall) => *stall = Stall::new([&stall.runs[..], &loose.runs].concat()),
             None => stalls.push(loose),
         }
@@ -145,8 +173,10 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
 
 /// A stall that returns within seconds, for the same cause, is the same incident.
 fn join_relapses<'c>(case: &'c Case, stalls: Vec<Stall<'c>>) -> Vec<Stall<'c>> {
-    let mut judged: Vec<(String, Stall)> =
-        stalls.into_iter().map(|stall| (group_subject(cause::of(case, &stall).0, &stall, case), stall)).collect();
+    let mut judged: Vec<(String, Stall)> = stalls
+        .into_iter()
+        .map(|stall| (group_subject(cause::of(case, &stall).0, &stall, case), stall))
+        .collect();
     judged.sort_by(|a, b| (&a.0, a.1.span.start).cmp(&(&b.0, b.1.span.start)));
     judged.dedup_by(|(subject, later), (earlier_subject, earlier)| {
         let joins = subject == earlier_subject
@@ -167,7 +197,10 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
     let longest = stall.runs.iter().map(|run| run.longest()).max()?;
     let (errors, syncs) = (count(&stall.of(&[&ETCD_ERROR])), count(&stall.of(&[&SLOW_SYNC])));
     let least = if longest < 250 * MILLISECOND && errors == 0 { 5 } else { 2 };
-    (count(&requests).max(count(&in_etcd)).max(errors) >= least || syncs > 0 || longest >= 2 * SECOND).then_some(())?;
+    (count(&requests).max(count(&in_etcd)).max(errors) >= least
+        || syncs > 0
+        || longest >= 2 * SECOND)
+        .then_some(())?;
 
     let source = stall.runs[0].source;
     let (cause, support) = cause::of(case, stall);
@@ -181,7 +214,10 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
         {
             Severity::Error
         }
-        _ if longest >= SECOND || count(&requests) >= 2 || (longest >= 500 * MILLISECOND && count(&in_etcd) >= 3) => {
+        _ if longest >= SECOND
+            || count(&requests) >= 2
+            || (longest >= 500 * MILLISECOND && count(&in_etcd) >= 3) =>
+        {
             Severity::Warn
         }
         _ => Severity::Info,
@@ -194,21 +230,31 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
         )
     });
     let subject = group_subject(cause, stall, case);
-    let finding = case.finding_or("stall", &subject, &evidence, Some(format!("duration>={}ms", least_millis(stall))));
+    let finding = case.finding_or(
+        "stall",
+        &subject,
+        &evidence,
+        Some(format!("duration>={}ms", least_millis(stall))),
+    );
     let (title, explanation, advice) =
         words::of(case, stall, cause, &support, timeouts.iter().map(|run| run.count).sum());
-    let weight = requests.iter().chain(&in_etcd).map(|run| run.total_duration).max().unwrap_or(longest);
-    Some(Finding { cause: Some(cause.name().to_owned()), span: stall.span, weight, ..finding }.says(
-        severity,
-        title,
-        explanation,
-        advice,
-    ))
+    let weight =
+        requests.iter().chain(&in_etcd).map(|run| run.total_duration).max().unwrap_or(longest);
+    Some(
+        Finding { cause: Some(cause.name().to_owned()), span: stall.span, weight, ..finding }.says(
+            severity,
+            title,
+            explanation,
+            advice,
+        ),
+    )
 }
 
 /// The duration from which a record is shown with the stall. None of its evidence is shorter.
 fn least_millis(stall: &Stall) -> i64 {
-    let usual = stall.of(&[&SLOW]).map_or(100 * MILLISECOND, |run| run.total_duration / run.count as i64 / 4);
+    let usual = stall
+        .of(&[&SLOW])
+        .map_or(100 * MILLISECOND, |run| run.total_duration / run.count as i64 / 4);
     let cited = stall.runs.iter().flat_map(|run| &run.evidence).map(|(duration, _)| duration.0);
     cited.filter(|nanos| *nanos > 0).fold(usual, i64::min) / MILLISECOND
 }

@@ -7,7 +7,9 @@ fn causes(files: &[(&str, &str)]) -> Vec<String> {
 /// Three clients each wait three seconds on etcd, up to 09:15:13.
 fn waiting() -> String {
     ["a", "b", "c"]
-        .map(|name| request(13, 3000, "Get", name, "---\"About to write a response\" 2999ms (09:15:13.000)"))
+        .map(|name| {
+            request(13, 3000, "Get", name, "---\"About to write a response\" 2999ms (09:15:13.000)")
+        })
         .concat()
 }
 
@@ -16,7 +18,9 @@ fn slow_write(second: u32, took: &str) -> String {
         second,
         "info",
         "trace[1] transaction",
-        &format!(r#","duration":"{took}","steps":["trace[1] 'process raft request'  (duration: {took})"]"#),
+        &format!(
+            r#","duration":"{took}","steps":["trace[1] 'process raft request'  (duration: {took})"]"#
+        ),
     )
 }
 
@@ -47,7 +51,10 @@ fn etcds_log_decides_the_cause() {
     ];
     for (lines, cause) in cases {
         assert_eq!(
-            causes(&[("api.log", &waiting()), ("etcd.log", &(etcd(1, "info", "ready", "") + &lines))]),
+            causes(&[
+                ("api.log", &waiting()),
+                ("etcd.log", &(etcd(1, "info", "ready", "") + &lines))
+            ]),
             [cause],
             "{lines}"
         );
@@ -88,9 +95,15 @@ fn steps_tell_a_webhook_from_a_list_from_a_client() {
             .concat()
     };
     let cases = [
-        (twice("Create", "[\"Call mutating webhook\" webhook:jam.example.com 1000ms (START)]"), "webhook"),
         (
-            twice("List", "[\"List etcd3\" limit:0 1000ms (START)]\n---\"Writing http response done\" 450ms (END)"),
+            twice("Create", "[\"Call mutating webhook\" webhook:jam.example.com 1000ms (START)]"),
+            "webhook",
+        ),
+        (
+            twice(
+                "List",
+                "[\"List etcd3\" limit:0 1000ms (START)]\n---\"Writing http response done\" 450ms (END)",
+            ),
             "large-read",
         ),
         (twice("List", "---\"Writing http response done\" 990ms (END)"), "slow-client"),

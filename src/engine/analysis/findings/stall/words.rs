@@ -164,8 +164,11 @@ pub(super) fn of(
         }
     };
     facts.extend(effect);
-    let title =
-        if facts.is_empty() { format!("{headline}.") } else { format!("{headline}: {}.", facts.join(", and ")) };
+    let title = if facts.is_empty() {
+        format!("{headline}.")
+    } else {
+        format!("{headline}: {}.", facts.join(", and "))
+    };
     let timed_out = if timeouts > 0 { " Some requests timed out." } else { "" };
     (title, format!("{explanation}{timed_out}"), advice.to_owned())
 }
