@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::base::Result;
-use crate::engine::index::{Block, Context, Files, Job, Step, Store};
+use crate::engine::index::{Attempt, Block, Context, Files, Job, Store};
 use crate::engine::protocol::{
     JobVisitor, Reached, Request, Target, decode, encode, encode_answer,
 };
@@ -65,7 +65,7 @@ impl<F: Files> Shard<F> {
 trait Running {
     /// The records whose text the job needs, if it does not need them all.
     fn records_needed(&self, positions: &[u32]) -> Option<Range<usize>>;
-    fn step(&mut self, block: &Block, positions: &[u32]) -> Step<()>;
+    fn step(&mut self, block: &Block, positions: &[u32]) -> Attempt<()>;
     fn has_enough(&self) -> bool;
     fn answer(&self, reached: Reached) -> Vec<u8>;
 }
@@ -85,7 +85,7 @@ impl<J: Job> Running for Started<J> {
         Some(first..last + 1)
     }
 
-    fn step(&mut self, block: &Block, positions: &[u32]) -> Step<()> {
+    fn step(&mut self, block: &Block, positions: &[u32]) -> Attempt<()> {
         let part = self.job.run(block, positions)?;
         self.job.merge(&mut self.output, part);
         Ok(())

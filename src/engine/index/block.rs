@@ -20,7 +20,7 @@ use crate::engine::input::{Frames, Layout, Text};
 #[derive(Debug)]
 pub struct NeedsText;
 
-pub type Step<T> = Result<T, NeedsText>;
+pub type Attempt<T> = Result<T, NeedsText>;
 
 /// What a block cannot know alone. It comes with every request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,14 +58,14 @@ impl<'a> Block<'a> {
     }
 
     /// The whole text.
-    pub fn text(&self) -> Step<&'a str> {
+    pub fn text(&self) -> Attempt<&'a str> {
         let (text, offset) = self.text.ok_or(NeedsText)?;
         let whole = offset == 0 && text.content.len() == self.index.bytes_of(0..self.len()).end;
         whole.then_some(&*text.content).ok_or(NeedsText)
     }
 
     #[inline(always)]
-    pub fn record(&self, at: usize) -> Step<Record<'a>> {
+    pub fn record(&self, at: usize) -> Attempt<Record<'a>> {
         let (text, offset) = self.text.ok_or(NeedsText)?;
         let range = self.index.bytes_of(at..at + 1);
         let text = text
@@ -112,8 +112,8 @@ impl<'a> Block<'a> {
         &self,
         key: &impl Hash,
         lasting: bool,
-        make: impl FnOnce() -> Step<T>,
-    ) -> Step<Rc<T>> {
+        make: impl FnOnce() -> Attempt<T>,
+    ) -> Attempt<Rc<T>> {
         let key = Cache::key(&(std::any::TypeId::of::<T>(), key));
         match self.cache.get(self.place.block, key) {
             Some(value) => Ok(value),

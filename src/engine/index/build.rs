@@ -38,12 +38,12 @@ pub struct Index {
     numbers: Packed,
     labels: Packed,
     pub label_sets: Vec<Labels>,
-    pub summary: Summary,
+    pub summary: BlockSummary,
 }
 
 /// What the coordinator knows of a block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct BlockSummary {
     pub records: u64,
     /// Line breaks; zero where the block knows its own line numbers.
     pub lines: u64,
@@ -80,7 +80,7 @@ pub struct Scratch {
 
 struct Builder<'a> {
     columns: &'a mut Scratch,
-    summary: Summary,
+    summary: BlockSummary,
     leading: usize,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Builder<'a> {
         let Scratch { starts, flags, formats, times, durations, lines, labels } = columns;
         [starts, formats, times, durations, lines, labels].into_iter().for_each(Vec::clear);
         flags.clear();
-        Self { columns, summary: Summary::default(), leading: 0 }
+        Self { columns, summary: BlockSummary::default(), leading: 0 }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Block, Step};
+use super::{Attempt, Block};
 
 /// Work that is done block by block, and whose parts merge into one answer.
 pub trait Job: Clone + 'static {
@@ -12,7 +12,7 @@ pub trait Job: Clone + 'static {
     /// The job reads only the records at its positions, so only their part of the text need be read.
     const READS_POSITIONS: bool = false;
 
-    fn run(&self, block: &Block, positions: &[u32]) -> Step<Self::Output>;
+    fn run(&self, block: &Block, positions: &[u32]) -> Attempt<Self::Output>;
 
     /// Parts arrive in any order.
     fn merge(&self, into: &mut Self::Output, part: Self::Output);

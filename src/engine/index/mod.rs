@@ -16,8 +16,8 @@ mod store;
 mod templates;
 
 pub use self::bits::Bits;
-pub use self::block::{Block, NeedsText, Placement, Step};
-pub use self::build::{Index, Summary, UNTIMED};
+pub use self::block::{Attempt, Block, NeedsText, Placement};
+pub use self::build::{BlockSummary, Index, UNTIMED};
 pub use self::cache::{Cache, Weigh};
 pub use self::column::{Column, ColumnBuilder};
 pub use self::context::Context;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::buffer::Buffer;
 use super::build::Scratch;
-use super::{Block, Cache, Context, Index, NeedsText, Placement, Step, Summary, Templates};
+use super::{Attempt, Block, BlockSummary, Cache, Context, Index, NeedsText, Placement, Templates};
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::input::{Frames, Layout, Stored, Text};
@@ -138,7 +138,7 @@ impl Store {
         self.cache.invalidate(None);
     }
 
-    pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<Summary> {
+    pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<BlockSummary> {
         let (bytes, forced) = match &mut plan.backing {
             Backing::File { file, text, range } => {
                 let (start, end) =
@@ -164,7 +164,7 @@ impl Store {
         block: BlockId,
         clock: Clock,
         files: &mut impl Files,
-    ) -> Result<Summary> {
+    ) -> Result<BlockSummary> {
         let held = self.held.get_mut(&block).ok_or_else(unknown)?;
         let bytes = self.buffer.load(&held.plan.backing, None, files).await?;
         let forced = held.index.summary.forced;
@@ -189,7 +189,7 @@ impl Store {
         place: &Placement,
         records: Option<Range<usize>>,
         files: &mut impl Files,
-        job: &mut dyn FnMut(&Block) -> Step<()>,
+        job: &mut dyn FnMut(&Block) -> Attempt<()>,
     ) -> Result<()> {
         let held = self.held.get_mut(&place.block).ok_or_else(unknown)?;
         if held.place.as_ref() != Some(place) {

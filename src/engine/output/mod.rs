@@ -11,7 +11,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::units::millis;
 use crate::engine::base::value::Value;
 use crate::engine::base::{RecordId, to_json};
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::jobs::{Row, Rows};
 
 /// How the rows of a result are written.
@@ -72,7 +72,7 @@ impl Shape {
     }
 
     /// Empty for a record that has no place in this shape.
-    pub fn record(self, rows: &Rows, block: &Block, at: usize) -> Step<String> {
+    pub fn record(self, rows: &Rows, block: &Block, at: usize) -> Attempt<String> {
         let row = || rows.row(block, at);
         Ok(match self {
             Self::ChromeTrace => chrome::events(&row()?),
@@ -146,7 +146,7 @@ impl Job for Export {
     type Output = Vec<(RecordId, String)>;
     const READS_POSITIONS: bool = true;
 
-    fn run(&self, block: &Block, positions: &[u32]) -> Step<Self::Output> {
+    fn run(&self, block: &Block, positions: &[u32]) -> Attempt<Self::Output> {
         let write = |at: usize| Ok((block.id(at), self.shape.record(&self.rows, block, at)?));
         positions.iter().map(|at| write(*at as usize)).collect()
     }

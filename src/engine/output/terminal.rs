@@ -8,7 +8,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::units::format_duration;
 use crate::engine::base::value::Value;
 use crate::engine::format::MORE;
-use crate::engine::index::{Block, Step};
+use crate::engine::index::{Attempt, Block};
 use crate::engine::query::jobs::extra_to;
 
 /// Whether a terminal could act on `c`, or it could reorder the text around it.
@@ -62,7 +62,7 @@ pub fn record(
     extracted: &[(String, Value)],
     colour: bool,
     source_width: usize,
-) -> Step<String> {
+) -> Attempt<String> {
     let (record, level) = (block.record(at)?, Level::from_code(block.index.level_code(at)));
     let written =
         |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);

@@ -11,7 +11,7 @@ use super::{Field, Filter, Function, Named};
 use crate::engine::base::units::{Unit, format_count};
 use crate::engine::base::value::Value;
 use crate::engine::base::{Error, Result, limits};
-use crate::engine::index::{Bits, Block, Step};
+use crate::engine::index::{Attempt, Bits, Block};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aggregate {
@@ -236,12 +236,13 @@ impl Grouping {
         Some(groups)
     }
 
-    pub fn of_block(&self, block: &Block, selected: &Bits) -> Step<Groups> {
+    pub fn of_block(&self, block: &Block, selected: &Bits) -> Attempt<Groups> {
         let mut groups = Groups::new(self);
         if selected.is_empty() {
             return Ok(groups);
         }
-        let keys = self.keys.iter().map(|key| key.field.values(block)).collect::<Step<Vec<_>>>()?;
+        let keys =
+            self.keys.iter().map(|key| key.field.values(block)).collect::<Attempt<Vec<_>>>()?;
         if let [key] = &keys[..]
             && let Some(counted) = self.count_by_bytes(key, selected)
         {

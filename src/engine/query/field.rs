@@ -10,7 +10,7 @@ use crate::engine::base::units::{MILLISECOND, Unit};
 use crate::engine::base::value::{Raw, Value};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::mask;
-use crate::engine::index::{Block, Column, ColumnBuilder, Step};
+use crate::engine::index::{Attempt, Block, Column, ColumnBuilder};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Field {
@@ -151,7 +151,7 @@ impl Field {
         }
     }
 
-    pub fn of_record(&self, block: &Block, at: usize) -> Step<Value> {
+    pub fn of_record(&self, block: &Block, at: usize) -> Attempt<Value> {
         if let Some(values) = self.indexed(block) {
             return Ok(values.value(values.code(at)));
         }
@@ -173,7 +173,7 @@ impl Field {
         at: usize,
         scratch: &mut String,
         found: &mut dyn FnMut(Raw),
-    ) -> Step<()> {
+    ) -> Attempt<()> {
         match self {
             Self::Own(name) => {
                 let record = block.record(at)?;
@@ -215,7 +215,7 @@ impl Field {
         Ok(())
     }
 
-    pub fn column(&self, block: &Block) -> Step<Rc<Column>> {
+    pub fn column(&self, block: &Block) -> Attempt<Rc<Column>> {
         let lasting = !matches!(self, Self::Pattern | Self::Extracted { .. });
         block.cached(self, lasting, || {
             let mut builder = ColumnBuilder::new(block.len());

@@ -11,7 +11,7 @@ use crate::engine::base::expression::Expression;
 use crate::engine::base::time::Span;
 use crate::engine::base::units;
 use crate::engine::base::value::Value;
-use crate::engine::index::{Bits, Block, Step};
+use crate::engine::index::{Attempt, Bits, Block};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Filter {
@@ -58,7 +58,7 @@ impl Filter {
     }
 
     /// The `candidates` that pass.
-    pub fn select(&self, block: &Block, candidates: &Bits) -> Step<Bits> {
+    pub fn select(&self, block: &Block, candidates: &Bits) -> Attempt<Bits> {
         if candidates.is_empty() {
             return Ok(candidates.clone());
         }
@@ -110,7 +110,7 @@ impl Filter {
     }
 }
 
-fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Step<Bits> {
+fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Attempt<Bits> {
     let index = block.index;
     Ok(match (field, test) {
         (Field::Trace, Test::Present) => candidates.filter(|at| index.is_trace(at)),
@@ -167,7 +167,7 @@ pub struct Selection {
 
 impl Selection {
     /// The filter's result is cached apart from the range, so zooming never searches again.
-    pub fn of(&self, block: &Block) -> Step<Rc<Bits>> {
+    pub fn of(&self, block: &Block) -> Attempt<Rc<Bits>> {
         let passing = block
             .cached(&self.filter, false, || self.filter.select(block, &Bits::all(block.len())))?;
         let Some(range) = self.range else { return Ok(passing) };

@@ -8,7 +8,7 @@ use wide::u8x16;
 use crate::engine::base::Result;
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::{self, STRIDE};
-use crate::engine::index::{Bits, Block, Grams, NeedsText, Step};
+use crate::engine::index::{Attempt, Bits, Block, Grams, NeedsText};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Needle {
@@ -49,7 +49,7 @@ impl Needle {
     }
 
     /// The records that hold it. Searching the block as one text is far faster than record by record.
-    pub fn search(&self, block: &Block) -> Step<Bits> {
+    pub fn search(&self, block: &Block) -> Attempt<Bits> {
         let mut found = Bits::none(block.len());
         let mut mark = |next: &dyn Fn(&str, usize) -> Option<usize>| {
             let (text, mut record) = (block.text()?, 0);

@@ -8,7 +8,7 @@ use crate::engine::base::RecordId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::clip;
 use crate::engine::base::value::Value;
-use crate::engine::index::{Block, Step};
+use crate::engine::index::{Attempt, Block};
 
 /// Text is ordered by this many of its first bytes.
 const TEXT_BYTES: usize = 512;
@@ -45,11 +45,11 @@ impl Sort {
         Self([&self.0[..], &other.0].concat())
     }
 
-    pub fn keys<'b>(&'b self, block: &'b Block<'b>) -> Step<Keys<'b>> {
+    pub fn keys<'b>(&'b self, block: &'b Block<'b>) -> Attempt<Keys<'b>> {
         Ok(Keys {
             sort: self,
             block,
-            values: self.0.iter().map(|(field, _)| field.values(block)).collect::<Step<_>>()?,
+            values: self.0.iter().map(|(field, _)| field.values(block)).collect::<Attempt<_>>()?,
         })
     }
 

@@ -7,7 +7,7 @@ use super::bins::{bin, bucket};
 use crate::engine::base::level::Level;
 use crate::engine::base::units;
 use crate::engine::base::value::Value;
-use crate::engine::index::{Block, Column, Step};
+use crate::engine::index::{Attempt, Block, Column};
 
 impl Field {
     /// The values of a field that needs no text.
@@ -26,7 +26,7 @@ impl Field {
     }
 
     /// The field's values for the whole block. A field that is in the text becomes a column on its first use.
-    pub fn values<'b>(&self, block: &'b Block<'b>) -> Step<Values<'b>> {
+    pub fn values<'b>(&self, block: &'b Block<'b>) -> Attempt<Values<'b>> {
         if let Some(values) = self.indexed(block) {
             return Ok(values);
         }

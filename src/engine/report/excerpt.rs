@@ -6,7 +6,7 @@ use super::redact::{Redactor, Text};
 use super::{Redaction, Replaced};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Resolver;
-use crate::engine::index::{Bits, Block, BlockId, Job, Step};
+use crate::engine::index::{Attempt, Bits, Block, BlockId, Job};
 use crate::engine::input::report::format::{Chunk, Part, write_part};
 use crate::engine::input::split::Found;
 use crate::engine::input::{Labels, Mark, colour};
@@ -36,7 +36,7 @@ pub struct Chunks {
 impl Job for Excerpt {
     type Output = Chunks;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Chunks> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Chunks> {
         let mut chunks = Chunks::default();
         let (chunk, text) = self.chunk(block, &mut chunks.replaced)?;
         if !text.is_empty() {
@@ -62,7 +62,7 @@ impl Excerpt {
     }
 
     /// What the report says about the chosen records, and their text.
-    pub(super) fn chunk(&self, block: &Block, replaced: &mut Replaced) -> Step<(Chunk, String)> {
+    pub(super) fn chunk(&self, block: &Block, replaced: &mut Replaced) -> Attempt<(Chunk, String)> {
         let selected = self.selection.of(block)?;
         let redactor = self.redactor(block);
         let mut chunk = Chunk { clock: block.clock, ..Chunk::default() };
@@ -122,12 +122,12 @@ impl Excerpt {
         selected: &Bits,
         chunk: &mut Chunk,
         replaced: &mut Replaced,
-    ) -> Step<()> {
+    ) -> Attempt<()> {
         let tagged = self
             .tags
             .iter()
             .map(|tag| tag.filter.select(block, selected))
-            .collect::<Step<Vec<_>>>()?;
+            .collect::<Attempt<Vec<_>>>()?;
         let mut sets = rustc_hash::FxHashMap::default();
         for at in selected.iter() {
             let labels = block.index.labels(at);

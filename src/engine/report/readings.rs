@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::redact::{Known, Text};
 use super::{Excerpt, Redaction, Replaced};
 use crate::engine::analysis::signals::{Collect, Signals};
-use crate::engine::index::{Bits, Block, Job, Step};
+use crate::engine::index::{Attempt, Bits, Block, Job};
 use crate::engine::input::report::frames;
 use crate::engine::query::Filter;
 
@@ -18,7 +18,7 @@ pub struct LearnSecrets(pub Redaction);
 impl Job for LearnSecrets {
     type Output = Known;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Known> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Known> {
         let mut known = Known::default();
         for at in 0..block.len() {
             self.0.learn(Text::Record(&block.record(at)?), &mut known);
@@ -60,7 +60,7 @@ pub struct Proof {
 impl Job for Proofread {
     type Output = Proof;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Proof> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Proof> {
         let selected = self.excerpt.selection.of(block)?;
         let (chunk, text) = self.excerpt.chunk(block, &mut Replaced::default())?;
         let mut layout = block.layout.clone();

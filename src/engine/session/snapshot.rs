@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::base::time::Span;
 use crate::engine::base::{RecordId, SourceId};
-use crate::engine::index::{BlockId, Placement, SourceInfo, Summary};
+use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo};
 use crate::engine::report::Investigation;
 
 /// A report that was opened.
@@ -31,8 +31,8 @@ pub struct BlockInfo {
 }
 
 impl BlockInfo {
-    pub(super) fn new(worker: usize, place: Placement, summary: &Summary, span: Span) -> Self {
-        let Summary { records, traces, durations, longest_duration, untimed, .. } = *summary;
+    pub(super) fn new(worker: usize, place: Placement, summary: &BlockSummary, span: Span) -> Self {
+        let BlockSummary { records, traces, durations, longest_duration, untimed, .. } = *summary;
         Self { worker, place, records, traces, durations, longest_duration, untimed, span }
     }
 

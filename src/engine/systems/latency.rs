@@ -7,7 +7,7 @@ use super::kubernetes::operation::Aspect;
 use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::Span;
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Field, Selection};
 
 pub const COLUMNS: u16 = 360;
@@ -47,7 +47,7 @@ fn absorb(marks: &mut Marks, place: (u16, u16, Phase), new: Mark) {
 impl Job for Plot {
     type Output = Marks;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Marks> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Marks> {
         let selected = self.selection.of(block)?;
         let mut marks = Marks::default();
         if selected.is_empty() {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cluster::Cluster;
 pub use self::tally::{Pattern, Tallied, Tally};
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::Field;
 
 /// Beyond this many shapes, those with the smallest hashes stand for the rest.
@@ -25,7 +25,7 @@ pub struct Shapes;
 impl Job for Shapes {
     type Output = BTreeMap<u64, String>;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Self::Output> {
         let column = Field::Shape.column(block)?;
         let shapes = (0..column.codes()).filter_map(|code| column.raw(code));
         Ok(shapes

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::RecordId;
 use crate::engine::base::level::{self, Level, LevelCounts};
 use crate::engine::base::value::Value;
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::jobs::Buckets;
 use crate::engine::query::{Field, Heading, Selection, Table};
 
@@ -53,7 +53,7 @@ pub struct Tally {
 impl Job for Tally {
     type Output = Tallied;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Tallied> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Tallied> {
         let (selected, shapes) = (self.selection.of(block)?, Field::Shape.column(block)?);
         let mut found: Vec<Option<Pattern>> = vec![None; shapes.codes()];
         for at in selected.iter() {

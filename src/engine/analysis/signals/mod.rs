@@ -16,7 +16,7 @@ use super::findings;
 use crate::engine::base::SourceId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::index::{Bits, Block, Job, Record, Step};
+use crate::engine::index::{Attempt, Bits, Block, Job, Record};
 use crate::engine::query::Selection;
 
 /// A kind of signal.
@@ -107,7 +107,7 @@ pub struct Collect {
 impl Job for Collect {
     type Output = Signals;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Signals> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Signals> {
         let selected = self.selection.of(block)?;
         let scale = self.scales.get(&block.place.source).copied().unwrap_or_default();
         let (mut runs, mut seen) = (run::Builder::default(), Vec::new());

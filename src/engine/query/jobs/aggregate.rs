@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Grouping, Groups, Selection};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub struct Aggregate {
 impl Job for Aggregate {
     type Output = Groups;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Groups> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Groups> {
         self.grouping.of_block(block, &*self.selection.of(block)?)
     }
 

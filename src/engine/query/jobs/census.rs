@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::scan::words_of_name;
 use crate::engine::base::value::Value;
 use crate::engine::format::{ENOUGH, MORE};
-use crate::engine::index::{Block, BlockId, Job, Step};
+use crate::engine::index::{Attempt, Block, BlockId, Job};
 use crate::engine::query::{Field, Named, Selection};
 
 /// Up to this many different numbers read better as a list than as a distribution.
@@ -162,7 +162,7 @@ impl TakeCensus {
 impl Job for TakeCensus {
     type Output = Census;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Census> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Census> {
         let mut census = Census::default();
         let built_in = ["level", "source", "duration", "trace", "pattern"];
         let mut names = Vec::new();
@@ -225,7 +225,7 @@ pub struct HasField(pub Field);
 impl Job for HasField {
     type Output = bool;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<bool> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<bool> {
         Ok(self.0.column(block)?.codes() > 1)
     }
 

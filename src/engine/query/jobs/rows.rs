@@ -9,7 +9,7 @@ use crate::engine::base::time::Span;
 use crate::engine::base::value::Value;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
-use crate::engine::index::{Block, BlockId, Job, Step, USUAL_FIELDS};
+use crate::engine::index::{Attempt, Block, BlockId, Job, USUAL_FIELDS};
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::query::Named;
 
@@ -101,7 +101,7 @@ impl Rows {
     }
 
     /// The fields that the query took from the record's text.
-    pub fn extracted(&self, block: &Block, at: usize) -> Step<Vec<(String, Value)>> {
+    pub fn extracted(&self, block: &Block, at: usize) -> Attempt<Vec<(String, Value)>> {
         let mut fields = Vec::new();
         for Named { name, field } in &self.extracted {
             fields.extend(
@@ -112,7 +112,7 @@ impl Rows {
         Ok(fields)
     }
 
-    pub fn row(&self, block: &Block, at: usize) -> Step<Row> {
+    pub fn row(&self, block: &Block, at: usize) -> Attempt<Row> {
         let (record, most) = (block.record(at)?, self.most_bytes.unwrap_or(usize::MAX));
         let cut = |value| self.cut(value);
         let (extracted, mut bytes) = (self.extracted(block, at)?, 0);
@@ -149,7 +149,7 @@ impl Rows {
                 .columns
                 .iter()
                 .map(|column| column.field.of_record(block, at).map(cut))
-                .collect::<Step<_>>()?,
+                .collect::<Attempt<_>>()?,
         })
     }
 }
@@ -158,7 +158,7 @@ impl Job for Rows {
     type Output = Vec<Row>;
     const READS_POSITIONS: bool = true;
 
-    fn run(&self, block: &Block, positions: &[u32]) -> Step<Vec<Row>> {
+    fn run(&self, block: &Block, positions: &[u32]) -> Attempt<Vec<Row>> {
         positions.iter().map(|at| self.row(block, *at as usize)).collect()
     }
 
@@ -174,7 +174,7 @@ pub struct Locate(pub u64);
 impl Job for Locate {
     type Output = Option<(BlockId, u32)>;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Self::Output> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Self::Output> {
         Ok((0..block.len())
             .find(|at| block.number(*at) == self.0)
             .map(|at| (block.place.block, at as u32)))

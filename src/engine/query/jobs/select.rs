@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::index::{Block, BlockId, Job, Packed, Step, Weigh};
+use crate::engine::index::{Attempt, Block, BlockId, Job, Packed, Weigh};
 use crate::engine::query::{Filter, Key, Selection, Sort};
 
 /// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
@@ -61,7 +61,7 @@ impl Select {
     }
 
     /// The positions of the block's matches, in the view's order.
-    fn matches(&self, block: &Block) -> Step<Vec<usize>> {
+    fn matches(&self, block: &Block) -> Attempt<Vec<usize>> {
         let selected = self.selection.of(block)?;
         if selected.is_empty() {
             return Ok(Vec::new());
@@ -82,7 +82,7 @@ impl Select {
     }
 
     /// Cuts each of `parts` of the block's `matches` into chunks.
-    fn cut(&self, block: &Block, matches: &[usize], parts: &[[u32; 2]]) -> Step<Matches> {
+    fn cut(&self, block: &Block, matches: &[usize], parts: &[[u32; 2]]) -> Attempt<Matches> {
         if matches.is_empty() {
             return Ok(Vec::new());
         }
@@ -105,7 +105,7 @@ impl Job for Select {
     type Output = Matches;
 
     /// A load asks again for every block each time that the page catches up with it.
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Matches> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Matches> {
         let chunks = block.cached(self, false, || {
             let matches = self.matches(block)?;
             self.cut(block, &matches, &[[0, matches.len() as u32]])
@@ -125,7 +125,7 @@ pub struct Cut(pub Select);
 impl Job for Cut {
     type Output = Matches;
 
-    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Matches> {
+    fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Matches> {
         self.0.cut(block, &self.0.matches(block)?, bounds.as_chunks().0)
     }
 
@@ -141,7 +141,7 @@ pub struct KeyOf(pub Select);
 impl Job for KeyOf {
     type Output = Option<Key>;
 
-    fn run(&self, block: &Block, positions: &[u32]) -> Step<Option<Key>> {
+    fn run(&self, block: &Block, positions: &[u32]) -> Attempt<Option<Key>> {
         let Some(at) = positions.first().map(|at| *at as usize) else { return Ok(None) };
         if !self.0.selection.of(block)?.contains(at) {
             return Ok(None);
@@ -169,7 +169,7 @@ pub struct ChunkKeys(pub Select);
 impl Job for ChunkKeys {
     type Output = Vec<Hit>;
 
-    fn run(&self, block: &Block, bounds: &[u32]) -> Step<Vec<Hit>> {
+    fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Vec<Hit>> {
         let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(block)?);
         let positions = bounds
             .chunks(2)

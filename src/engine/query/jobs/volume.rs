@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::level::{Level, LevelCounts, add_counts};
 use crate::engine::base::time::{Span, round_step};
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::Selection;
 
 /// Equal stretches of time that start on a round number.
@@ -57,7 +57,7 @@ impl Levels {
 impl Job for Volume {
     type Output = Levels;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Levels> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Levels> {
         let mut counts = vec![LevelCounts::default(); self.buckets.count];
         let mut elsewhere = LevelCounts::default();
         let selected = self.selection.of(block)?;

@@ -9,7 +9,7 @@ use crate::engine::base::time::settle::{Context, Settled};
 use crate::engine::base::time::{Clock, Span};
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Error, SourceId, limits};
-use crate::engine::index::{BlockId, Placement, SourceInfo, Status, Summary, UNTIMED};
+use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED};
 use crate::engine::input::settings::Settings;
 use crate::engine::input::{Layout, Member, Order};
 use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
@@ -61,7 +61,7 @@ pub struct Slot {
     pub stored_bytes: u64,
     /// Set when the block is sent to be indexed.
     pub worker: Option<usize>,
-    pub summary: Option<Summary>,
+    pub summary: Option<BlockSummary>,
 }
 
 impl Source {
@@ -82,7 +82,7 @@ impl Source {
     }
 
     /// The blocks that are indexed, up to the first that is not. Only they know their place.
-    pub fn ready(&self) -> impl Iterator<Item = (&Slot, &Summary)> + Clone {
+    pub fn ready(&self) -> impl Iterator<Item = (&Slot, &BlockSummary)> + Clone {
         self.blocks.iter().map_while(|slot| Some((slot, slot.summary.as_ref()?)))
     }
 

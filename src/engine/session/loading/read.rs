@@ -13,7 +13,7 @@ use super::queues::{self, Queues};
 use crate::engine::base::time::settle;
 use crate::engine::base::units::{format_bytes, format_count};
 use crate::engine::base::{Error, SourceId};
-use crate::engine::index::{Backing, Plan, Status, Summary};
+use crate::engine::index::{Backing, BlockSummary, Plan, Status};
 use crate::engine::input::Member;
 use crate::engine::protocol::{Event, Order, Request};
 use crate::engine::session::SavedReport;
@@ -207,7 +207,7 @@ async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
         Backing::File { file, range, .. } => (Some(*file), range.end - range.start),
         Backing::Stored(_) => (None, 0),
     };
-    let answer = loader.scheduler.call::<Summary>(worker, &Request::Add(plan), file).await;
+    let answer = loader.scheduler.call::<BlockSummary>(worker, &Request::Add(plan), file).await;
     loader.change(|inventory| {
         let room = loader.options.most_records - inventory.records;
         let Some(slot) = inventory.slot(id, block) else { return };

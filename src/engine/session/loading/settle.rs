@@ -10,7 +10,7 @@ use super::{Loader, Options};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Clock, Span, settle};
 use crate::engine::base::units::DAY;
-use crate::engine::index::{BlockId, Summary};
+use crate::engine::index::{BlockId, BlockSummary};
 use crate::engine::protocol::Request;
 
 /// The order of dates decides the months, the months the years, and a source's years those of its
@@ -89,7 +89,7 @@ fn corrections(inventory: &Inventory) -> Vec<Correction> {
 
 async fn correct(loader: &Loader, Correction { source, block, worker, clock }: Correction) {
     let answer =
-        loader.scheduler.call::<Summary>(worker, &Request::Reclock(block, clock), None).await;
+        loader.scheduler.call::<BlockSummary>(worker, &Request::Reclock(block, clock), None).await;
     loader.change(|inventory| {
         inventory.version += 1;
         let Some(slot) = inventory.slot(source, block) else { return };

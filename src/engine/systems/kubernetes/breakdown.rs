@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::{Aspect, Layer, Operation};
 use crate::engine::base::units::millis;
-use crate::engine::index::{Block, Job, Step};
+use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Quantiles, Selection};
 
 const MOST_GROUPS: usize = 5000;
@@ -41,7 +41,7 @@ impl Groups {
 impl Job for Breakdown {
     type Output = Groups;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Step<Groups> {
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Groups> {
         let mut groups = Groups::default();
         for at in self.selection.of(block)?.iter().filter(|at| block.index.is_trace(*at)) {
             let Some(operation) = Operation::of_trace(&block.record(at)?) else { continue };
