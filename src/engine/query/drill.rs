@@ -25,9 +25,25 @@ pub struct Counted {
 impl Table {
     /// `None` where a row is not one group of records, as after a second grouping.
     pub fn records_of(&self, row: &[Value]) -> Option<Search> {
+        self.records_of_all(&[row])
+    }
+
+    /// The records of several rows together. The rows must be in the same bucket of time, if in any.
+    pub fn records_of_all(&self, rows: &[&[Value]]) -> Option<Search> {
         let counted = self.counted.as_ref()?;
+        let first = self.conditions(counted, rows.first()?)?;
+        let mut groups = Vec::new();
+        for row in rows {
+            groups.push(self.conditions(counted, row)?.on_keys);
+        }
+        let filter = edit::join(&[edit::join(&first.on_time), any_of(&groups)]);
+        Some(Search { query: counted.query.narrow(&filter), range: first.range })
+    }
+
+    fn conditions(&self, counted: &Counted, row: &[Value]) -> Option<RowConditions> {
         let mut range = counted.range;
-        let mut terms = Vec::new();
+        let mut on_time = Vec::new();
+        let mut on_keys = Vec::new();
         for (heading, cell) in self.headings.iter().zip(row) {
             let Some(key) = heading.key.as_ref().filter(|key| !key.is_from_table()) else {
                 continue;
@@ -37,7 +53,7 @@ impl Table {
                     let bucket = Span::new(*start, start.saturating_add(*step));
                     if counted.query.has_head() {
                         // In another range, `head` would keep other records.
-                        terms.push(format!(
+                        on_time.push(format!(
                             "time>={} time<{}",
                             rfc3339(bucket.start),
                             rfc3339(bucket.end)
@@ -46,17 +62,37 @@ impl Table {
                     }
                     range = Some(range.map_or(bucket, |range| range.intersection(bucket)));
                     if counted.has_untimed {
-                        terms.push("time=*".to_owned());
+                        on_time.push("time=*".to_owned());
                     }
                 }
                 (Field::Bin(inner, width), Value::Number(start)) => {
-                    terms.push(in_bin(inner, *start, *width)?)
+                    on_keys.push(in_bin(inner, *start, *width)?)
                 }
-                _ => terms.push(heading.term_for(cell)?),
+                _ => on_keys.push(heading.term_for(cell)?),
             }
         }
-        Some(Search { query: counted.query.narrow(&edit::join(&terms)), range })
+        Some(RowConditions { range, on_time, on_keys })
     }
+}
+
+/// What a record must meet to be counted in one row.
+struct RowConditions {
+    range: Option<Span>,
+    on_time: Vec<String>,
+    on_keys: Vec<String>,
+}
+
+/// A filter for the records that pass all the terms of any one group.
+fn any_of(groups: &[Vec<String>]) -> String {
+    if let [only] = groups {
+        return edit::join(only);
+    }
+    let mut alternatives = Vec::new();
+    for terms in groups {
+        let filter = edit::join(terms);
+        alternatives.push(if filter.contains(' ') { format!("({filter})") } else { filter });
+    }
+    format!("({})", alternatives.join(" OR "))
 }
 
 fn in_bin(field: &Field, start: f64, width: Option<u64>) -> Option<String> {

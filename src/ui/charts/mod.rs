@@ -1,10 +1,13 @@
 //! A grouped result, drawn as what it is and also as a table; and the charts that are pinned.
 
+mod bins;
 mod frame;
 mod over_time;
 mod ranked;
 mod series;
 pub mod svg;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
@@ -21,11 +24,12 @@ use crate::engine::query::{Field, Heading, Query, Table, edit};
 const MOST_TABLE_ROWS: usize = 300;
 
 /// What a click on a row's mark does: it shows the row's records, if the row is a group of them.
-fn drill(app: &App, table: &Rc<Table>, row: usize) -> Option<Callback<MouseEvent>> {
+fn drill(app: &App, table: &Rc<Table>, rows: Vec<usize>) -> Option<Callback<MouseEvent>> {
     table.counted.as_ref()?;
     let (table, state) = (table.clone(), app.state.dispatcher());
     Some(Callback::from(move |_| {
-        if let Some(search) = table.records_of(&table.rows[row]) {
+        let rows: Vec<&[Value]> = rows.iter().map(|row| &table.rows[*row][..]).collect();
+        if let Some(search) = table.records_of_all(&rows) {
             state.dispatch(Action::Show(search));
         }
     }))
@@ -162,7 +166,7 @@ fn rows(app: &App, table: &Rc<Table>) -> Html {
                 return span("number", text);
             }
             let text = if text.is_empty() { "(empty)".to_owned() } else { text };
-            match drill(app, table, at) {
+            match drill(app, table, vec![at]) {
                 Some(show) => button("link", text, show),
                 None => span("", text),
             }

@@ -6,15 +6,15 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::bins::BinAxis;
 use super::drill;
 use super::frame::{Frame, axis_label};
 use super::series::{self, MOST_POINTS, Point, Series, time_of};
 use super::svg::{self, Rect};
 use crate::engine::base::time::Span;
-use crate::engine::base::value::Value;
 use crate::engine::query::Table;
 use crate::ui::app::App;
-use crate::ui::widgets::{group, percent, set_to, span, tag, toggle, when};
+use crate::ui::widgets::{group, percent, rest_of_list, set_to, span, tag, toggle, when};
 
 fn span_of(table: &Table, step: i64) -> Span {
     table
@@ -58,7 +58,7 @@ pub fn series(
     let (mut reached, mut marks) = (BTreeMap::<i64, f64>::new(), Vec::new());
     for Series { name, class, points } in &all {
         let mut line = String::new();
-        for (at, Point { time, value, row }) in points.iter().enumerate() {
+        for (at, Point { time, value, rows }) in points.iter().enumerate() {
             let across = (span.fraction_of(*time), span.fraction_of(time.saturating_add(step)));
             let share = if stacked && all.len() > 1 {
                 format!(" ({})", percent(value / totals[time]))
@@ -85,11 +85,7 @@ pub fn series(
                 );
                 Rect { x: x - 2.0, y: y - 2.0, width: 4.0, height: 4.0 }
             };
-            marks.push(rect.html(
-                classes!("mark", *class),
-                tip,
-                row.and_then(|row| drill(app, table, row)),
-            ));
+            marks.push(rect.html(classes!("mark", *class), tip, drill(app, table, rows.clone())));
         }
         marks.push(svg::path(classes!("line", *class), line));
     }
@@ -127,16 +123,10 @@ pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Htm
     if table.rows.len() > MOST_POINTS {
         return too_dense();
     }
-    let bins: Vec<&Value> = table
-        .rows
-        .iter()
-        .map(|row| &row[1])
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect();
+    let bins = BinAxis::of(table, 1);
     let (frame, span) = (Frame::new(size, std::iter::empty()), span_of(table, step));
     let most = table.rows.iter().filter_map(|row| row[2].to_number()).fold(1.0, f64::max);
-    let height = frame.area.height / bins.len() as f64;
+    let height = frame.area.height / bins.starts.len() as f64;
     let y_of = |bin: usize| frame.area.y + frame.area.height - (bin + 1) as f64 * height;
     let cells = table.rows.iter().enumerate().filter_map(|(at, row)| {
         let (time, value) = (time_of(row)?, row[2].to_number()?);
@@ -152,19 +142,13 @@ pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Htm
                 format!("{}: {}", heading.name, heading.format(cell, app.zone()))
             })
             .collect();
-        let rect = Rect {
-            y: y_of(bins.binary_search(&&row[1]).ok()?),
-            height: (height - 0.5).max(0.5),
-            ..column
-        };
-        Some(rect.html(classes!("mark", shade), tip.join("\n"), drill(app, table, at)))
+        let rect =
+            Rect { y: y_of(bins.position(&row[1])?), height: (height - 0.5).max(0.5), ..column };
+        Some(rect.html(classes!("mark", shade), tip.join("\n"), drill(app, table, vec![at])))
     });
     let labels =
-        bins.iter().enumerate().step_by((16.0 / height).ceil() as usize).map(|(at, bin)| {
-            frame.left_label(
-                y_of(at) + height,
-                axis_label(table.headings[1].unit, bin.to_number().unwrap_or(0.0)),
-            )
+        bins.starts.iter().enumerate().step_by((16.0 / height).ceil() as usize).map(|(at, bin)| {
+            frame.left_label(y_of(at) + height, axis_label(table.headings[1].unit, *bin))
         });
     let shades = ["h0", "h1", "h2", "h3", "h4"].map(|class| html! { <i {class}/> });
     Html::from_iter([
@@ -187,5 +171,6 @@ pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Htm
                 ],
             )],
         ),
+        rest_of_list(bins.left_out, 0, "bin", ", not drawn; use wider ones"),
     ])
 }

@@ -16,8 +16,8 @@ pub const MOST_POINTS: usize = 6000;
 pub struct Point {
     pub time: i64,
     pub value: f64,
-    /// `None` for a sum of several rows.
-    pub row: Option<usize>,
+    /// The rows of the table that it stands for: one, or several that are added up.
+    pub rows: Vec<usize>,
 }
 
 pub struct Series {
@@ -52,7 +52,7 @@ fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Seri
                 by_name.entry(name.join(" · ")).or_default().push(Point {
                     time,
                     value,
-                    row: Some(at),
+                    rows: vec![at],
                 });
             }
         }
@@ -66,11 +66,14 @@ fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Seri
 }
 
 fn sum_of(others: &[Series]) -> Series {
-    let mut sums = BTreeMap::<i64, f64>::new();
+    let mut sums = BTreeMap::<i64, Point>::new();
     for point in others.iter().flat_map(|series| &series.points) {
-        *sums.entry(point.time).or_default() += point.value;
+        let nothing = Point { time: point.time, value: 0.0, rows: Vec::new() };
+        let sum = sums.entry(point.time).or_insert(nothing);
+        sum.value += point.value;
+        sum.rows.extend(&point.rows);
     }
-    let points = sums.into_iter().map(|(time, value)| Point { time, value, row: None }).collect();
+    let points = sums.into_values().collect();
     Series {
         name: format!("{} more, added up", format_count(others.len() as u64)),
         class: GREY,
@@ -132,4 +135,35 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
     others.truncate(fitting);
     others.extend(all);
     Drawn { all: others, legend, remarks }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ui::charts::tests::Logs;
+
+    #[test]
+    fn the_series_that_are_added_up_lead_to_the_records_that_they_count() {
+        let logs = Logs::with((0..1800).map(|at| match at % 31 {
+            0 => "n=1".to_owned(),
+            1 => format!("shelf=\"top * left\" n={}", at % 50),
+            _ => format!("shelf=s{} n={} id=u{at}", at % 31 % 13, at % 50),
+        }));
+        for query in [
+            "| timechart 5m count() by shelf",
+            "n>3 OR shelf=s1 | timechart 5m count() by shelf, level",
+            "| timechart 5m count() by shelf, bin(n, 25) | where count>5",
+            "| head 500 | timechart 5m count() by shelf",
+            "| timechart 1h count() by id",
+        ] {
+            let table = logs.table(query);
+            let sum = of(&table, Zone::UTC, true).all.pop().unwrap();
+            assert!(sum.name.ends_with("more, added up"), "{query}");
+            for point in sum.points {
+                let rows: Vec<_> = point.rows.iter().map(|row| &table.rows[*row][..]).collect();
+                let search = table.records_of_all(&rows).unwrap();
+                assert_eq!(logs.count(&search) as f64, point.value, "{query}");
+            }
+        }
+    }
 }
