@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::engine::analysis::findings::Severity;
-use crate::engine::base::time::{DateOrder, Zone};
+use crate::engine::base::time::{DateOrder, Duration, Zone};
 use crate::engine::base::{Error, Result};
 use crate::engine::format::{self, CustomFormat};
 use crate::engine::input::Encoding;
@@ -137,7 +137,7 @@ pub struct Reading {
     date_order: Option<DateOrder>,
     /// Add this to every time, such as 1.5s or -2m
     #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = parse_shift)]
-    shift: Option<i64>,
+    shift: Option<Duration>,
     /// Read the files in this encoding
     #[arg(long, global = true, value_name = "NAME", value_parser = choice(Encoding::ALL.map(Encoding::name), Encoding::ALL))]
     encoding: Option<Encoding>,
@@ -172,7 +172,7 @@ impl Reading {
             custom,
             encoding: self.encoding,
             date_order: self.date_order,
-            shift: self.shift.unwrap_or(0),
+            shift: self.shift.unwrap_or_default(),
             ..Settings::default()
         };
         Ok(Options { settings, year: self.year, zone: self.zone, ..Options::default() })

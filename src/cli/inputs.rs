@@ -4,6 +4,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use crate::engine::base::time::Instant;
 use crate::engine::base::{Error, Result};
 use crate::engine::session::Input;
 
@@ -69,6 +70,7 @@ impl Inputs {
         let modified = modified
             .duration_since(UNIX_EPOCH)
             .map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(0));
+        let modified = Instant::from_nanos(modified);
         let size = metadata.filter(|metadata| metadata.is_file()).map(Metadata::len);
         self.inputs.push(Input {
             file: self.paths.len() as u32,

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::engine::analysis::compare::Comparison;
 use crate::engine::analysis::findings::{Diagnosis, Finding, fold};
-use crate::engine::base::time::Zone;
+use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::units::{Unit, format_bytes, format_count, plural};
 use crate::engine::base::value::Value;
 use crate::engine::index::{SourceInfo, Status};
@@ -31,8 +31,8 @@ fn align(names: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     rows.iter().map(line).collect()
 }
 
-fn time(nanos: Option<i64>) -> String {
-    nanos.map_or_else(String::new, |nanos| Zone::UTC.format(nanos, "%Y-%m-%dT%H:%M:%SZ"))
+fn time(time: Option<Instant>) -> String {
+    time.map_or_else(String::new, |time| Zone::UTC.format(time, "%Y-%m-%dT%H:%M:%SZ"))
 }
 
 pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String {

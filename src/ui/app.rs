@@ -14,8 +14,7 @@ use super::state::{Action, Removal, Scrolled, State, Tab};
 use super::workspace::Workspace;
 use crate::engine::analysis::findings::{Diagnosis, Severity};
 use crate::engine::base::limits::MIB;
-use crate::engine::base::time::{Span, Zone};
-use crate::engine::base::units::{MILLISECOND, format_duration};
+use crate::engine::base::time::{Duration, Instant, MILLISECOND, Span, Zone};
 use crate::engine::base::{Error, SourceId};
 use crate::engine::notebook::{Notebook, PlacedNote};
 use crate::engine::query::jobs::{Census, Matches};
@@ -67,11 +66,11 @@ impl App {
 
     /// When `span` starts, in the layout `clock` and with its year unless that is the present one, and how long it is.
     pub fn start_and_length(&self, span: Span, clock: &str) -> String {
-        let now = js_sys::Date::now() as i64 * MILLISECOND;
+        let now = Instant::EPOCH + Duration::millis(js_sys::Date::now() as i64);
         let year = |time| self.zone().format(time, "%Y");
         let date = if year(span.start) == year(now) { "%b %d" } else { "%Y-%m-%d" };
         let start = self.zone().format(span.start, &format!("{date} {clock}"));
-        let length = format!("+ {}", format_duration(span.length())).replace(' ', "\u{a0}");
+        let length = format!("+ {}", span.length()).replace(' ', "\u{a0}");
         if span.length() < MILLISECOND { start } else { format!("{start} {length}") }
     }
 

@@ -11,7 +11,8 @@ use super::state::{Action, Dialog};
 use super::widgets::{
     Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when,
 };
-use crate::engine::base::units::{MILLISECOND, plural};
+use crate::engine::base::time::MILLISECOND;
+use crate::engine::base::units::plural;
 use crate::engine::index::{SourceInfo, Status};
 
 /// With more sources than this, folders start closed and the list gets a filter.

@@ -9,7 +9,7 @@ use web_sys::{Blob, DataTransfer};
 use super::browser::boot;
 use super::browser::files::{self, Chosen};
 use super::browser::storage::LocalStorage;
-use crate::engine::base::units::MILLISECOND;
+use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::{Result, limits};
 use crate::engine::notebook::Notebook;
 use crate::engine::query::Query;
@@ -69,7 +69,7 @@ impl Workspace {
                 current.take().filter(|(known, _)| *known == folder).unwrap_or((folder, number))
             });
             let name_start = current.as_ref().map_or(0, |(folder, _)| folder.len() + 1);
-            let modified = (file.modified as i64).saturating_mul(MILLISECOND);
+            let modified = Instant::EPOCH + Duration::millis(file.modified as i64);
             Input {
                 file: number,
                 path: file.path,

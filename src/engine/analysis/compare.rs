@@ -9,7 +9,7 @@ use super::findings::Finding;
 use super::patterns::Tallied;
 use super::significance::surprise;
 use crate::engine::base::level::{self, Level, LevelCounts};
-use crate::engine::base::units::SECOND;
+use crate::engine::base::time::{Duration, SECOND};
 
 const MOST_PATTERNS: usize = 300;
 /// A rate has changed if it has at least doubled or halved, with a surprise that chance gives about
@@ -30,7 +30,7 @@ pub struct Sample<'f> {
     pub latencies: BTreeMap<Operation, Latency>,
     pub findings: Vec<&'f Finding>,
     /// How much time it covers.
-    pub length: Option<i64>,
+    pub length: Option<Duration>,
 }
 
 /// A kind of operation, and the query that shows it.
@@ -140,7 +140,7 @@ impl Comparison {
 fn exposures(base: &Sample, with: &Sample) -> [f64; 2] {
     let share = |base: f64, with: f64| (with / (base + with)).clamp(1e-6, 1.0 - 1e-6);
     let seconds = |side: &Sample| {
-        side.length.filter(|length| *length >= SECOND).map(|length| length as f64 / 1e9)
+        side.length.filter(|length| *length >= SECOND).map(|length| length.ratio(SECOND))
     };
     let of_records =
         share(base.patterns.records.max(1) as f64, with.patterns.records.max(1) as f64);

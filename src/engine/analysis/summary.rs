@@ -3,10 +3,10 @@
 use super::findings::{Case, election, restart};
 use super::signals::{Run, Signal, Watch, word};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Zone;
-use crate::engine::base::units::{DAY, format_count};
+use crate::engine::base::time::{Duration, Zone};
+use crate::engine::base::units::format_count;
 
-const ALWAYS: i64 = 10_000 * DAY;
+const ALWAYS: Duration = Duration::days(10_000);
 
 static MEMBER: Watch = Watch {
     name: "member",

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::time::Instant;
+
 /// Sources are ordered as they were added, which breaks ties between equal times.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -17,7 +19,7 @@ pub struct SourceId {
 )]
 pub struct RecordId {
     /// The record's time or, if it has none, its neighbour's.
-    pub time: i64,
+    pub time: Instant,
     pub source: SourceId,
     pub record: u64,
 }

@@ -33,7 +33,14 @@ impl Level {
         [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
 
     pub fn name(self) -> &'static str {
-        ["trace", "debug", "info", "warn", "error", "fatal"][self as usize - 1]
+        match self {
+            Self::Trace => "trace",
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Warn => "warn",
+            Self::Error => "error",
+            Self::Fatal => "fatal",
+        }
     }
 
     /// Zero for no level, then rising with severity.

@@ -1,6 +1,6 @@
 //! Every limit that input can meet. `docs/formats.md` and `docs/queries.md` state them.
 
-use super::units::DAY;
+use super::time::Duration;
 
 pub const MIB: usize = 1 << 20;
 
@@ -17,7 +17,7 @@ pub const INTERLEAVED_LINES: usize = 32;
 /// Objects and traces nested deeper than this are not taken apart further.
 pub const NESTING: usize = 32;
 /// No operation takes longer, so a longer duration is a mistake. Within this, times and durations add up safely.
-pub const DURATION_NANOS: i64 = 90 * DAY;
+pub const DURATION: Duration = Duration::days(90);
 /// Fields read from one record.
 pub const RECORD_FIELDS: usize = 10_000;
 

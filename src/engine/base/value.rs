@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::{time, units};
+use super::time::{Duration, Instant};
+use super::units;
 
 /// The largest integer that a JSON reader is sure to keep. Larger ones stay text, with every digit.
 pub const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
@@ -17,7 +18,7 @@ pub enum Value {
     Null,
     Bool(bool),
     Number(f64),
-    Time(i64),
+    Time(Instant),
     Text(String),
     /// An array, or an object that was not flattened, as JSON text.
     Json(String),
@@ -111,8 +112,10 @@ fn number(text: &str, exponent: bool) -> Option<f64> {
     let plain = digits.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.');
     let padded = matches!(digits, [b'0', b'0'..=b'9', ..]);
     let ends_well = digits.first()?.is_ascii_digit() && digits.last()?.is_ascii_digit();
-    let number: f64 =
-        (ends_well && !padded && (plain || exponent)).then(|| text.parse().ok())??;
+    if !ends_well || padded || !(plain || exponent) {
+        return None;
+    }
+    let number: f64 = text.parse().ok()?;
     let exact = !whole || number.abs() < LARGEST_EXACT || digits == b"9007199254740992";
     (number.is_finite() && exact).then_some(number)
 }
@@ -148,21 +151,37 @@ fn push_escape(text: &str, out: &mut Vec<u8>) -> Option<usize> {
             out.push(hex(1, 2)? as u8);
             return Some(3);
         }
-        b'u' => match (hex(1, 4)?, (text.get(5..7) == Some("\\u")).then(|| hex(7, 4)).flatten()) {
-            (high @ 0xD800..0xDC00, Some(low @ 0xDC00..0xE000)) => {
-                (0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00), 11)
+        b'u' => {
+            let first = hex(1, 4)?;
+            let second = if text.get(5..7) == Some("\\u") { hex(7, 4) } else { None };
+            match (first, second) {
+                // A pair of surrogates stands for one character.
+                (high @ 0xD800..0xDC00, Some(low @ 0xDC00..0xE000)) => {
+                    (0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00), 11)
+                }
+                _ => (first, 5),
             }
-            (code, _) => (code, 5),
-        },
-        b'U' => (hex(1, 8)?, 9),
-        letter => {
-            let at = b"\"\\/'ntrbfav".iter().position(|known| *known == letter)?;
-            (u32::from(b"\"\\/'\n\t\r\x08\x0c\x07\x0b"[at]), 1)
         }
+        b'U' => (hex(1, 8)?, 9),
+        letter => (u32::from(escaped_letter(letter)?), 1),
     };
     let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
     Some(length)
+}
+
+fn escaped_letter(letter: u8) -> Option<u8> {
+    match letter {
+        b'"' | b'\\' | b'/' | b'\'' => Some(letter),
+        b'n' => Some(b'\n'),
+        b't' => Some(b'\t'),
+        b'r' => Some(b'\r'),
+        b'a' => Some(0x07),
+        b'b' => Some(0x08),
+        b'v' => Some(0x0B),
+        b'f' => Some(0x0C),
+        _ => None,
+    }
 }
 
 impl Value {
@@ -181,7 +200,7 @@ impl Value {
                 Cow::Owned((*number as u64).to_string())
             }
             Self::Number(number) => Cow::Owned(number.to_string()),
-            Self::Time(nanos) => Cow::Owned(time::rfc3339(*nanos)),
+            Self::Time(time) => Cow::Owned(time.to_string()),
             Self::Text(text) | Self::Json(text) => Cow::Borrowed(text),
         }
     }
@@ -193,7 +212,7 @@ impl Value {
             Self::Text(text) if text.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
                 let plain = text.parse().ok().filter(|number: &f64| number.is_finite());
                 plain
-                    .or_else(|| units::parse_duration(text).map(units::millis))
+                    .or_else(|| units::parse_duration(text).map(Duration::as_millis_f64))
                     .or_else(|| units::parse_size(text))
             }
             _ => None,
@@ -257,7 +276,7 @@ impl Hash for Value {
             Self::Null => {}
             Self::Bool(value) => value.hash(state),
             Self::Number(number) => number.to_bits().hash(state),
-            Self::Time(nanos) => nanos.hash(state),
+            Self::Time(time) => time.hash(state),
             Self::Text(text) | Self::Json(text) => text.hash(state),
         }
     }

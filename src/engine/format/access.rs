@@ -6,8 +6,8 @@ use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::{MILLISECOND, SECOND, scaled};
+use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Stamp};
+use crate::engine::base::units::scaled;
 use crate::engine::base::value::{Raw, unescape};
 
 pub struct Access;
@@ -60,7 +60,7 @@ fn request_time(added: &str) -> Option<&str> {
 }
 
 /// Traefik ends the line with `35ms`.
-fn last_millis(added: &str) -> Option<i64> {
+fn last_millis(added: &str) -> Option<Duration> {
     scaled(added.trim_end().strip_suffix("ms")?.rsplit(' ').next()?, MILLISECOND)
 }
 

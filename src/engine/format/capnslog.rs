@@ -3,7 +3,7 @@
 use super::headed::{Headed, Parts, UNUSED};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::Stamp;
+use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::units::parse_duration;
 
 pub struct Capnslog;
@@ -33,7 +33,7 @@ impl Headed for Capnslog {
         })
     }
 
-    fn duration(&self, text: &str) -> Option<i64> {
+    fn duration(&self, text: &str) -> Option<Duration> {
         let after = ["took too long (", "sync duration of ", "(took "]
             .iter()
             .find_map(|lead| text.split_once(lead))?

@@ -8,8 +8,7 @@ use super::trace::{Trace, etcd};
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::SECOND;
+use crate::engine::base::time::{SECOND, Stamp};
 use crate::engine::base::value::Raw;
 
 pub struct Console;

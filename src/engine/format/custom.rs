@@ -10,8 +10,7 @@ use super::durations::DurationKey;
 use super::{Flow, Format, Header, MORE, Visit, keys};
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::first_line;
-use crate::engine::base::time::{Date, Stamp};
-use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::time::{Date, Duration, Instant, MILLISECOND, SECOND, Stamp};
 use crate::engine::base::value::Raw;
 use crate::engine::base::{Error, Result};
 
@@ -46,11 +45,8 @@ impl CustomFormat {
         let mut parsed = Parsed::new();
         chrono::format::parse(&mut parsed, text, StrftimeItems::new(layout)).ok()?;
         if let Some(seconds) = parsed.timestamp() {
-            return Some(Stamp::from_instant(
-                seconds
-                    .checked_mul(SECOND)?
-                    .checked_add(i64::from(parsed.nanosecond().unwrap_or(0)))?,
-            ));
+            let nanos = i64::from(parsed.nanosecond().unwrap_or(0));
+            return Instant::from_epoch(seconds, nanos).map(Stamp::from_instant);
         }
         let date = match (parsed.to_naive_date(), parsed.month().zip(parsed.day())) {
             (Ok(date), _) => Date::ymd(date.year(), date.month(), date.day())?,
@@ -58,8 +54,8 @@ impl CustomFormat {
             _ => Date::Absent,
         };
         let time = parsed.to_naive_time().unwrap_or_default();
-        let time =
-            i64::from(time.num_seconds_from_midnight()) * SECOND + i64::from(time.nanosecond());
+        let time = i64::from(time.num_seconds_from_midnight()) * SECOND
+            + Duration::nanos(time.nanosecond().into());
         Some(Stamp { date, time, offset: parsed.offset().filter(|seconds| seconds.abs() < 86_400) })
     }
 }

@@ -1,11 +1,12 @@
 //! Which fields say how long an operation took. Thresholds, timeouts and intervals never do.
 
-use crate::engine::base::units::{self, MICROSECOND, MILLISECOND, SECOND};
+use crate::engine::base::time::{Duration, MICROSECOND, MILLISECOND, NANOSECOND, SECOND};
+use crate::engine::base::units::{self};
 
 /// A field that holds a duration, and the unit of a bare number in it, if its name gives one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DurationKey {
-    pub unit: Option<i64>,
+    pub unit: Option<Duration>,
 }
 
 impl DurationKey {
@@ -58,7 +59,7 @@ impl DurationKey {
             b"ms" | b"millis" | b"milliseconds" | b"msec" => Some(MILLISECOND),
             b"s" | b"sec" | b"secs" | b"seconds" => Some(SECOND),
             b"us" | b"micros" | b"microseconds" | b"usec" => Some(MICROSECOND),
-            b"ns" | b"nanos" | b"nanoseconds" => Some(1),
+            b"ns" | b"nanos" | b"nanoseconds" => Some(NANOSECOND),
             _ => return None,
         };
         Some(Self { unit })
@@ -70,15 +71,15 @@ impl DurationKey {
         self.unit.is_some() || !is_bare(value)
     }
 
-    /// Nanoseconds. `usual` is the unit that this logger gives bare numbers; with none, a bare number is not guessed at.
+    /// `usual` is the unit that this logger gives bare numbers; with none, a bare number is not guessed at.
     #[inline]
-    pub fn read(self, value: &str, usual: Option<i64>) -> Option<i64> {
+    pub fn read(self, value: &str, usual: Option<Duration>) -> Option<Duration> {
         let nanos = if is_bare(value) {
             units::scaled(value, self.unit.or(usual)?)
         } else {
             units::parse_duration(value)
         };
-        nanos.filter(|nanos| *nanos >= 0)
+        nanos.filter(|nanos| *nanos >= Duration::ZERO)
     }
 }
 
@@ -95,7 +96,7 @@ mod tests {
     fn the_name_gives_the_unit_and_thresholds_are_left_alone() {
         let read = |name: &str, value| DurationKey::of(name).and_then(|key| key.read(value, None));
         assert_eq!(read("durationMillis", "120"), Some(120 * MILLISECOND));
-        assert_eq!(read("elapsed-time-us", "7"), Some(7000));
+        assert_eq!(read("elapsed-time-us", "7"), Some(7 * MICROSECOND));
         assert_eq!(read("latency", "1.5s"), Some(1500 * MILLISECOND));
         assert_eq!(read("duration", "12"), None);
         for name in [

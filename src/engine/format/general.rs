@@ -10,7 +10,7 @@ use super::request::{quoted_request, visit_quoted_request};
 use super::{Flow, Visit, keys, pairs, sentence};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::{Date, Stamp};
+use crate::engine::base::time::{Date, Duration, Stamp};
 
 /// How many parts of a header may come before its level.
 const HEADER_PARTS: usize = 6;
@@ -279,7 +279,7 @@ impl Headed for General {
         Some(Parts { stamp, level, fields, text: cursor.rest() })
     }
 
-    fn duration(&self, text: &str) -> Option<i64> {
+    fn duration(&self, text: &str) -> Option<Duration> {
         pairs::duration(text).or_else(|| sentence::duration(text))
     }
 

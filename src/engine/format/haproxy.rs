@@ -6,8 +6,8 @@ use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::{MILLISECOND, scaled};
+use crate::engine::base::time::{MILLISECOND, Stamp};
+use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
 pub struct Haproxy;

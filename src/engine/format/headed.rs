@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::first_line;
-use crate::engine::base::time::Stamp;
+use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::value::Raw;
 
 pub struct Parts<'a> {
@@ -23,7 +23,7 @@ pub const UNUSED: (&str, &str) = ("", "");
 pub trait Headed {
     fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>>;
 
-    fn duration(&self, text: &str) -> Option<i64> {
+    fn duration(&self, text: &str) -> Option<Duration> {
         pairs::duration(text)
     }
 

@@ -48,7 +48,7 @@ pub use self::dialect::Dialect;
 pub use self::mask::{WILDCARD, mask};
 use self::trace::Trace;
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Stamp;
+use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::value::Raw;
 
 /// What the index keeps of a record.
@@ -57,7 +57,7 @@ pub struct Header {
     pub stamp: Option<Stamp>,
     pub level: Option<Level>,
     /// Nanoseconds.
-    pub duration: Option<i64>,
+    pub duration: Option<Duration>,
     pub is_trace: bool,
     /// The first line did not say everything: call [`Format::finish`] with the whole record.
     pub unfinished: bool,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::{SECOND, scaled};
+use crate::engine::base::time::{SECOND, Stamp};
+use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
 pub struct MysqlSlow;

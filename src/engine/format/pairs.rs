@@ -3,6 +3,7 @@
 use super::durations::DurationKey;
 use super::{Flow, MORE, Visit, json};
 use crate::engine::base::scan;
+use crate::engine::base::time::Duration;
 use crate::engine::base::value::Raw;
 
 pub struct Pair<'a> {
@@ -118,7 +119,7 @@ pub fn visit(text: &str, visit: &mut Visit) -> Flow {
 
 /// The duration that a pair in `text` gives, in nanoseconds.
 #[inline]
-pub fn duration(text: &str) -> Option<i64> {
+pub fn duration(text: &str) -> Option<Duration> {
     let bytes = text.as_bytes();
     let mut equals = scan::find_any(bytes, 0, [b'=']);
     // Reading values costs more than looking at keys, and most lines have no such key.

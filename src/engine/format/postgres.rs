@@ -3,8 +3,8 @@
 use super::headed::{Headed, Parts};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, clip, first_line};
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::{MILLISECOND, scaled};
+use crate::engine::base::time::{Duration, MILLISECOND, Stamp};
+use crate::engine::base::units::scaled;
 
 pub struct Postgres;
 
@@ -34,7 +34,7 @@ impl Headed for Postgres {
         Some(Parts { stamp, level: Some(level), fields, text: &rest[before.len() + 3..] })
     }
 
-    fn duration(&self, text: &str) -> Option<i64> {
+    fn duration(&self, text: &str) -> Option<Duration> {
         scaled(text.strip_prefix("duration: ")?.split_once(" ms")?.0, MILLISECOND)
     }
 

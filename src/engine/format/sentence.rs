@@ -1,13 +1,14 @@
 //! Durations that a message gives in words.
 
 use crate::engine::base::scan::first_line;
+use crate::engine::base::time::Duration;
 use crate::engine::base::units::parse_duration;
 
 /// How many words may stand between "finished" and "in".
 const CLAUSE_WORDS: usize = 10;
 
 /// `took 1.2s` or `Completed 200 OK in 23 ms`, in nanoseconds; but not `retrying in 5s`.
-pub fn duration(text: &str) -> Option<i64> {
+pub fn duration(text: &str) -> Option<Duration> {
     let line = first_line(text);
     let before_number =
         |space: &usize| line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
@@ -53,7 +54,7 @@ fn says_finished<'a>(words: impl Iterator<Item = &'a str>) -> bool {
 }
 
 /// The duration at the start of `text`, whose unit may be a word of its own.
-fn leading(text: &str) -> Option<i64> {
+fn leading(text: &str) -> Option<Duration> {
     let ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
     ends.take(2).find_map(|end| {
         parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']']))
@@ -63,7 +64,7 @@ fn leading(text: &str) -> Option<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::base::units::MILLISECOND;
+    use crate::engine::base::time::MILLISECOND;
 
     #[test]
     fn what_has_ended_has_a_duration() {

@@ -9,8 +9,7 @@ use super::keys::{self, Role};
 use super::{Flow, Format, Header, MORE, Visit, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{self, Cursor, first_line};
-use crate::engine::base::time::{Date, Stamp, time_of_day};
-use crate::engine::base::units::MILLISECOND;
+use crate::engine::base::time::{Date, MILLISECOND, Stamp, time_of_day};
 use crate::engine::base::value::Raw;
 
 /// How many lines of title may stand above the header.

@@ -1,8 +1,7 @@
 //! Every detector against every format's samples. Detection never sees a file name.
 
 use super::*;
-use crate::engine::base::time::{Clock, Resolver, rfc3339};
-use crate::engine::base::units::millis;
+use crate::engine::base::time::{Clock, Resolver};
 
 /// What the last record of `text` says.
 pub fn describe(dialect: &Dialect, text: &str) -> (FormatId, String) {
@@ -20,8 +19,9 @@ pub fn describe(dialect: &Dialect, text: &str) -> (FormatId, String) {
     let time = header
         .stamp
         .and_then(|stamp| resolver.resolve(stamp, None))
-        .map_or("-".to_owned(), rfc3339);
-    let duration = header.duration.map_or("-".to_owned(), |nanos| millis(nanos).to_string());
+        .map_or("-".to_owned(), |time| time.to_string());
+    let duration =
+        header.duration.map_or("-".to_owned(), |nanos| nanos.as_millis_f64().to_string());
     let mut words = vec![time, header.level.map_or("-", Level::name).to_owned(), duration];
     words.push(format!("<{}>", format.message(record)));
     let _ = format.fields(record, &mut |name, value| {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::build::Scratch;
 use super::{BlockId, Cache, Context, Index, Record, Weigh};
-use crate::engine::base::time::Clock;
+use crate::engine::base::time::{Clock, Instant};
 use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::split::trim_record;
@@ -31,7 +31,7 @@ pub struct Placement {
     pub records_before: u64,
     pub lines_before: u64,
     /// The time beside which the records before the block's first time are sorted.
-    pub leading_time: i64,
+    pub leading_time: Instant,
 }
 
 impl Placement {
@@ -89,7 +89,7 @@ impl<'a> Block<'a> {
 
     /// The time by which the record is sorted: its own, or its neighbour's.
     #[inline(always)]
-    pub fn sort_time(&self, at: usize) -> i64 {
+    pub fn sort_time(&self, at: usize) -> Instant {
         if at < self.index.leading { self.place.leading_time } else { self.index.nearest_time(at) }
     }
 

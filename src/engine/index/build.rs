@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Packed;
 use crate::engine::base::level::{Level, LevelCounts};
-use crate::engine::base::time::{Clock, Notes, Resolver, Span};
+use crate::engine::base::time::{Clock, Duration, Instant, NANOSECOND, Notes, Resolver, Span};
 use crate::engine::base::{limits, scan};
 use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
@@ -14,7 +14,7 @@ use crate::engine::input::split::{Found, split};
 use crate::engine::input::{Frames, Labels, Mark, Text};
 
 /// Where records of a source without any times are sorted: after all others.
-pub const UNTIMED: i64 = i64::MAX - 1;
+pub const UNTIMED: Instant = Instant::from_nanos(i64::MAX - 1);
 
 const LEVEL: u8 = 0b111;
 const HAS_TIME: u8 = 1 << 3;
@@ -52,13 +52,13 @@ pub struct BlockSummary {
     pub levels: LevelCounts,
     pub traces: u64,
     pub durations: u64,
-    pub longest_duration: i64,
+    pub longest_duration: Duration,
     /// Records without a time.
     pub untimed: u64,
     /// The earliest and latest time, both included.
     pub span: Option<Span>,
     /// The times of the first and last record that have one.
-    pub ends: Option<(i64, i64)>,
+    pub ends: Option<(Instant, Instant)>,
     /// Its first record has no time.
     pub untimed_start: bool,
     pub notes: Notes,
@@ -93,11 +93,12 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn push(&mut self, found: &Found, time: Option<i64>, line: i64) {
+    fn push(&mut self, found: &Found, time: Option<Instant>, line: i64) {
         let Self { columns, summary, .. } = self;
         let header = &found.header;
         let level = Level::code(header.level);
-        let duration = header.duration.filter(|nanos| (0..=limits::DURATION_NANOS).contains(nanos));
+        let duration =
+            header.duration.filter(|nanos| (Duration::ZERO..=limits::DURATION).contains(nanos));
         let flag = |is_set: bool, flag: u8| u8::from(is_set) * flag;
         summary.levels[usize::from(level)] += 1;
         summary.traces += u64::from(header.is_trace);
@@ -105,8 +106,10 @@ impl<'a> Builder<'a> {
         self.leading += usize::from(time.is_none() && self.leading == columns.flags.len());
         columns.starts.push(found.start as i64);
         columns.formats.push(found.format as i64);
-        columns.times.push(time.or(columns.times.last().copied()).unwrap_or(0));
-        columns.durations.push(duration.unwrap_or(0));
+        columns
+            .times
+            .push(time.map(Instant::as_nanos).or(columns.times.last().copied()).unwrap_or(0));
+        columns.durations.push(duration.map_or(0, Duration::as_nanos));
         columns.lines.push(line - columns.flags.len() as i64);
         columns.labels.push(i64::from(found.labels));
         columns.flags.push(
@@ -122,16 +125,15 @@ impl<'a> Builder<'a> {
         let (before, timed) = columns.times.split_at_mut(leading);
         if let (Some(&first), Some(&last)) = (timed.first(), timed.last()) {
             before.fill(first);
-            summary.ends = Some((first, last));
-            summary.span =
-                Some(timed.iter().fold(Span::new(first, first), |span, time| {
-                    span.union(Span::new(*time, *time))
-                }));
+            summary.ends = Some((Instant::from_nanos(first), Instant::from_nanos(last)));
+            let spans = timed.iter().map(|nanos| Span::at(Instant::from_nanos(*nanos)));
+            summary.span = spans.reduce(Span::union);
         }
         summary.records = columns.flags.len() as u64;
         summary.untimed =
             columns.flags.iter().filter(|flags| *flags & HAS_TIME == 0).count() as u64;
-        summary.longest_duration = columns.durations.iter().copied().max().unwrap_or(0);
+        summary.longest_duration =
+            Duration::nanos(columns.durations.iter().copied().max().unwrap_or(0));
         summary.untimed_start = leading > 0;
         columns.starts.push(length as i64);
         Index {
@@ -219,7 +221,7 @@ impl Index {
                 .unwrap_or_else(|| resolver.resolve(found.stamp()?, None));
             builder.push(
                 &found,
-                time.map(|time| time.saturating_add(clock.shift).min(UNTIMED - 1)),
+                time.map(|time| (time + clock.shift).min(UNTIMED - NANOSECOND)),
                 frames.lines[at] as i64,
             );
         }
@@ -265,19 +267,19 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn time(&self, at: usize) -> Option<i64> {
-        (self.flags[at] & HAS_TIME != 0).then(|| self.times.get(at))
+    pub fn time(&self, at: usize) -> Option<Instant> {
+        (self.flags[at] & HAS_TIME != 0).then(|| Instant::from_nanos(self.times.get(at)))
     }
 
     /// The time of the record or, if it has none, of the nearest before it in this block.
     #[inline(always)]
-    pub fn nearest_time(&self, at: usize) -> i64 {
-        self.times.get(at)
+    pub fn nearest_time(&self, at: usize) -> Instant {
+        Instant::from_nanos(self.times.get(at))
     }
 
     #[inline(always)]
-    pub fn duration(&self, at: usize) -> Option<i64> {
-        (self.flags[at] & HAS_DURATION != 0).then(|| self.durations.get(at))
+    pub fn duration(&self, at: usize) -> Option<Duration> {
+        (self.flags[at] & HAS_DURATION != 0).then(|| Duration::nanos(self.durations.get(at)))
     }
 
     #[inline(always)]

@@ -64,9 +64,7 @@ impl Plan {
     /// The clock that gives the records' times from their text.
     fn text_clock(&self) -> Clock {
         match self.backing.frames() {
-            Some(frames) => {
-                Clock { shift: frames.clock.shift.saturating_add(self.clock.shift), ..frames.clock }
-            }
+            Some(frames) => Clock { shift: frames.clock.shift + self.clock.shift, ..frames.clock },
             _ => self.clock,
         }
     }

@@ -3,13 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::stream::{Exactly, ReadSeek};
-use crate::engine::base::time::{Date, Stamp};
-use crate::engine::base::units::SECOND;
+use crate::engine::base::time::{Date, Duration, Instant, Stamp};
 
 pub struct Entry<'a> {
     pub path: String,
     pub size: u64,
-    pub modified: Option<i64>,
+    pub modified: Option<Instant>,
     pub content: io::Result<&'a mut dyn Read>,
 }
 
@@ -38,7 +37,7 @@ pub fn walk_tar(input: impl Read, each: &mut Each) -> io::Result<()> {
                 .header()
                 .mtime()
                 .ok()
-                .and_then(|seconds| i64::try_from(seconds).ok()?.checked_mul(SECOND));
+                .and_then(|seconds| Instant::from_epoch(seconds.try_into().ok()?, 0));
             each(Entry {
                 path,
                 size,
@@ -70,7 +69,7 @@ pub fn walk_zip(input: &mut dyn ReadSeek, each: &mut Each) -> io::Result<()> {
                         u32::from(time.month()),
                         u32::from(time.day()),
                     )?;
-                    Stamp { date, time: i64::from(time.hour()) * 3600 * SECOND, offset: Some(0) }
+                    Stamp { date, time: Duration::hours(time.hour().into()), offset: Some(0) }
                         .instant()
                 });
                 each(Entry { path, size: file.size(), modified, content: Ok(&mut file) })?;

@@ -10,7 +10,7 @@ use super::colour::Paint;
 use super::settings::Settings;
 use super::{Identity, Labels, Layout, lz4};
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Clock;
+use crate::engine::base::time::{Clock, Instant};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Order {
@@ -22,7 +22,7 @@ pub struct Order {
     pub name_start: usize,
     /// `None` for a pipe.
     pub size: Option<u64>,
-    pub modified: i64,
+    pub modified: Instant,
     /// It came in a folder, so it is left closed unless it looks like a log.
     pub in_folder: bool,
     /// Another file in its folder has the same size, so it is worth reading to see if it is a copy.
@@ -67,7 +67,7 @@ pub struct Member {
     pub number: u32,
     pub path: String,
     pub name_start: usize,
-    pub modified: i64,
+    pub modified: Instant,
     /// It is in a folder or an archive.
     pub bundled: bool,
     pub identity: Identity,
@@ -145,7 +145,7 @@ pub struct Frames {
     pub records: Vec<u64>,
     pub lines: Vec<u64>,
     /// Empty where the text and the clock give every time.
-    pub times: Vec<Option<i64>>,
+    pub times: Vec<Option<Instant>>,
     pub clock: Clock,
     pub levels: Vec<Option<Level>>,
     pub labels: Vec<u32>,

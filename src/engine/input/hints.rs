@@ -9,8 +9,9 @@ use super::Text;
 use super::split::{self, Found};
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::settle::{self, Hints};
-use crate::engine::base::time::{Clock, Date, Resolver, Stamp, Zone, offset_between};
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{
+    Clock, Date, Duration, Instant, MINUTE, Resolver, SECOND, Stamp, Zone, offset_between,
+};
 use crate::engine::format::Dialect;
 use crate::engine::format::trace::kube;
 
@@ -65,7 +66,7 @@ pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
 }
 
 /// A whole date in a banner, or one in a record's text that names the record's own moment.
-fn mentioned_date(record: &str, own: Option<Stamp>) -> Option<i64> {
+fn mentioned_date(record: &str, own: Option<Stamp>) -> Option<Instant> {
     let has_year = |text: &str| {
         memchr::memmem::find_iter(text.as_bytes(), b"20").any(|at| {
             let digits = |from: usize| text.as_bytes().get(from).is_some_and(u8::is_ascii_digit);
@@ -76,7 +77,7 @@ fn mentioned_date(record: &str, own: Option<Stamp>) -> Option<i64> {
     has_year(record).then_some(())?;
     starts.filter_map(|at| Stamp::read(&mut Cursor::new(&record[at..]))?.wall_clock()).find(
         |wall_clock| {
-            let date = DateTime::from_timestamp_nanos(*wall_clock);
+            let date = wall_clock.to_date_time();
             own.is_none_or(|own| {
                 Some(own.date) == Date::month_day(date.month(), date.day())
                     && offset_between(own.time, *wall_clock, MINUTE).is_some()
@@ -87,7 +88,7 @@ fn mentioned_date(record: &str, own: Option<Stamp>) -> Option<i64> {
 
 /// The zone that makes most pairs of a zoneless stamp and a whole one name the same moment.
 fn agreed_zone(pairs: impl Iterator<Item = (Stamp, Stamp)>, least: usize) -> Option<Zone> {
-    let mut votes = BTreeMap::<Option<i64>, usize>::new();
+    let mut votes = BTreeMap::<Option<Duration>, usize>::new();
     for (a, b) in pairs {
         let (local, whole) = if a.offset.is_none() { (a, b) } else { (b, a) };
         if let (None, Some(instant)) = (local.offset, whole.instant()) {

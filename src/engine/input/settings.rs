@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Encoding;
 use crate::engine::base::time::settle::Chosen;
-use crate::engine::base::time::{DateOrder, Zone};
+use crate::engine::base::time::{DateOrder, Duration, Zone};
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
 use crate::engine::format::{Choice, CustomFormat};
@@ -22,7 +22,7 @@ pub struct Settings {
     pub zone: Option<Zone>,
     pub date_order: Option<DateOrder>,
     /// Nanoseconds added to every time.
-    pub shift: i64,
+    pub shift: Duration,
     /// Open it although it is in a bundle and does not look like a log, or is a copy.
     pub force_open: bool,
 }
@@ -52,7 +52,7 @@ pub fn parse_year(text: &str) -> Result<i32> {
     year.ok_or_else(|| Error::new("The year must be from 1678 to 2261."))
 }
 
-pub fn parse_shift(text: &str) -> Result<i64> {
+pub fn parse_shift(text: &str) -> Result<Duration> {
     parse_span(text.trim_start_matches('+'))
         .ok_or_else(|| Error::new("Write the shift as a duration, such as 1.5s or -2m."))
 }

@@ -11,16 +11,16 @@ use super::entry::hash_of;
 use super::notes::quote_of;
 use super::placing::{NO_RECORD, find_record};
 use super::{Kind, Logs, Note, Notebook, Placed, PlacedNote};
-use crate::engine::base::units::MINUTE;
+use crate::engine::base::time::{Duration, Instant};
 use crate::engine::index::SourceInfo;
 use crate::engine::report::{self, Anchor, Investigation};
 use crate::engine::session::{Session, Snapshot};
 
 /// A note's time may have been read in another zone or year, and those differ by multiples of this.
-const ZONE_STEP: i64 = 15 * MINUTE;
+const ZONE_STEP: Duration = Duration::minutes(15);
 
-fn is_same_time(noted: Option<i64>, now: Option<i64>) -> bool {
-    noted.map(|time| time.rem_euclid(ZONE_STEP)) == now.map(|time| time.rem_euclid(ZONE_STEP))
+fn is_same_time(noted: Option<Instant>, now: Option<Instant>) -> bool {
+    noted.map(|time| time.offset_in(ZONE_STEP)) == now.map(|time| time.offset_in(ZONE_STEP))
 }
 
 async fn convert(

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::notes::{Gathered, latest};
 use super::{Note, Notebook};
 use crate::engine::base::scan::first_line;
+use crate::engine::base::time::Instant;
 use crate::engine::base::{RecordId, Result, SourceId};
 use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Query, edit};
@@ -63,8 +64,9 @@ pub(super) async fn find_record(
     if quote == NO_RECORD {
         return Ok(None);
     }
-    let same_number =
-        session.record(snapshot, RecordId { time: 0, source, record }, Rows::default()).await?;
+    let same_number = session
+        .record(snapshot, RecordId { time: Instant::EPOCH, source, record }, Rows::default())
+        .await?;
     if let Some(row) = same_number.filter(|row| holds(row, line, quote)) {
         return Ok(Some(row));
     }

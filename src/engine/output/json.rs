@@ -11,8 +11,7 @@ use crate::engine::analysis::compare::Comparison;
 use crate::engine::analysis::findings::{Diagnosis, Finding};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::rfc3339;
-use crate::engine::base::units::millis;
+use crate::engine::base::time::Instant;
 use crate::engine::base::value::{Raw, Value};
 use crate::engine::base::{Guess, limits, to_json};
 use crate::engine::format::trace::{self, Trace};
@@ -41,7 +40,7 @@ impl Serialize for Json<'_> {
             Value::Null => serializer.serialize_none(),
             Value::Bool(value) => serializer.serialize_bool(*value),
             Value::Number(number) => Number(*number).serialize(serializer),
-            Value::Time(time) => serializer.serialize_str(&rfc3339(*time)),
+            Value::Time(time) => serializer.serialize_str(&time.to_string()),
             Value::Text(text) => serializer.serialize_str(text),
             Value::Json(text) => match nested(text) {
                 Some(json) => json.serialize(serializer),
@@ -100,7 +99,7 @@ struct Step<'a> {
 }
 
 /// The steps at `depth` from `from` on, each with its children.
-fn steps(trace: &Trace, start: Option<i64>, from: usize, depth: usize) -> Vec<Step<'_>> {
+fn steps(trace: &Trace, start: Option<Instant>, from: usize, depth: usize) -> Vec<Step<'_>> {
     let level = trace
         .steps
         .iter()
@@ -110,8 +109,8 @@ fn steps(trace: &Trace, start: Option<i64>, from: usize, depth: usize) -> Vec<St
         .filter(|(_, step)| step.depth == depth);
     let describe = |(at, step): (usize, &trace::Step)| Step {
         name: &trace.steps[at].name,
-        start: start.map(|start| rfc3339(start.saturating_add(step.offset))),
-        duration: Number(millis(step.duration)),
+        start: start.map(|start| (start + step.offset).to_string()),
+        duration: Number(step.duration.as_millis_f64()),
         bound: step.nested,
         steps: steps(trace, start, at + 1, depth + 1),
     };
@@ -126,10 +125,10 @@ impl Serialize for Record<'_> {
         map.serialize_entry("source", &row.source)?;
         map.serialize_entry("record", &row.id.record)?;
         map.serialize_entry("line", &row.line)?;
-        map.serialize_entry("time", &row.time.map(rfc3339))?;
+        map.serialize_entry("time", &row.time.map(|time| time.to_string()))?;
         map.serialize_entry("level", &row.level.map(Level::name))?;
         map.serialize_entry("message", &row.message)?;
-        map.serialize_entry("duration", &row.duration.map(|nanos| Number(millis(nanos))))?;
+        map.serialize_entry("duration", &row.duration.map(|nanos| Number(nanos.as_millis_f64())))?;
         if let Some(trace) = &row.trace {
             map.serialize_entry("trace", &trace.name)?;
         }
@@ -176,7 +175,7 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
     let describe = |source: &SourceInfo| {
         let SourceInfo { name, format, bytes, records, span, warnings, guesses, status, .. } =
             source;
-        let (first, last) = span.map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
+        let (first, last) = span.map(|span| (span.start.to_string(), span.end.to_string())).unzip();
         let error = if let Status::Failed(error) = status { Some(&**error) } else { None };
         let skipped = if let Status::Skipped(reason) = status { Some(&**reason) } else { None };
         let summary = diagnosis.and_then(|diagnosis| diagnosis.summaries.get(&source.id));
@@ -215,7 +214,7 @@ fn finding(finding: &Finding) -> serde_json::Value {
         ..
     } = finding;
     let (start, end) =
-        finding.interval().map(|span| (rfc3339(span.start), rfc3339(span.end))).unzip();
+        finding.interval().map(|span| (span.start.to_string(), span.end.to_string())).unzip();
     let evidence: Vec<_> = finding
         .evidence
         .iter()

@@ -1,7 +1,6 @@
 //! Findings as Markdown, for a ticket.
 
 use crate::engine::analysis::findings::{Finding, fold};
-use crate::engine::base::time::rfc3339;
 
 /// Text from a log must not become a link, an image or a tag.
 fn escape(text: &str) -> String {
@@ -13,9 +12,9 @@ fn escape(text: &str) -> String {
 }
 
 fn when(finding: &Finding) -> String {
-    finding.interval().map_or("at an unknown time".to_owned(), |span| {
-        format!("{} to {}", rfc3339(span.start), rfc3339(span.end))
-    })
+    finding
+        .interval()
+        .map_or("at an unknown time".to_owned(), |span| format!("{} to {}", span.start, span.end))
 }
 
 pub fn findings(findings: &[Finding]) -> String {

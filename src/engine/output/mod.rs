@@ -8,7 +8,7 @@ pub mod terminal;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::level::Level;
-use crate::engine::base::units::millis;
+use crate::engine::base::time::Duration;
 use crate::engine::base::value::Value;
 use crate::engine::base::{RecordId, to_json};
 use crate::engine::index::{Attempt, Block, Job};
@@ -111,7 +111,7 @@ fn csv_record(row: &Row) -> String {
         row.time.map_or(Value::Null, Value::Time),
         row.level.map(Level::name).map_or(Value::Null, Value::from),
         Value::from(&*row.message),
-        row.duration.map(millis).map_or(Value::Null, Value::Number),
+        row.duration.map(Duration::as_millis_f64).map_or(Value::Null, Value::Number),
         row.trace.as_ref().map_or(Value::Null, |trace| Value::from(&*trace.name)),
         Value::Json(json::object(row.fields.iter().map(|(name, value)| (&**name, value)))),
         Value::from(&*row.raw),

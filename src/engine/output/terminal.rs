@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chrono::{DateTime, SecondsFormat};
 
 use crate::engine::base::level::Level;
-use crate::engine::base::units::format_duration;
+use crate::engine::base::time::Instant;
 use crate::engine::base::value::Value;
 use crate::engine::format::MORE;
 use crate::engine::index::{Attempt, Block};
@@ -64,8 +64,7 @@ pub fn record(
     source_width: usize,
 ) -> Attempt<String> {
     let (record, level) = (block.record(at)?, Level::from_code(block.index.level_code(at)));
-    let written =
-        |time| DateTime::from_timestamp_nanos(time).to_rfc3339_opts(SecondsFormat::Millis, true);
+    let written = |time: Instant| time.to_date_time().to_rfc3339_opts(SecondsFormat::Millis, true);
     let time = block.index.time(at).map_or_else(|| " ".repeat(24), written);
     let source = if source_width > 0 {
         format!("{:source_width$} ", escape(&block.place.source_name))
@@ -78,7 +77,7 @@ pub fn record(
         .index
         .duration(at)
         .iter()
-        .for_each(|nanos| details.extend([" (", &format_duration(*nanos), ")"]));
+        .for_each(|nanos| details.extend([" (", &nanos.to_string(), ")"]));
     let is_extra = extra_to(&message, record.trace().is_some());
     let mut add = |name: &str, text: &str| {
         if is_extra(name, text) {

@@ -1,8 +1,10 @@
 //! Buckets of time and bins of numbers. Each holds its start and not its end.
 
+use crate::engine::base::time::{Duration, Instant, NANOSECOND};
+
 #[inline(always)]
-pub fn bucket(time: i64, step: i64) -> i64 {
-    time.saturating_sub(time.rem_euclid(step.max(1)))
+pub fn bucket(time: Instant, step: Duration) -> Instant {
+    time.floor(step.max(NANOSECOND))
 }
 
 /// Within each power of ten, the bins start at these tenths of it.

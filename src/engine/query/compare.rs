@@ -9,8 +9,8 @@ use super::Field;
 use crate::engine::base::expression::Expression;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::{Zone, parse_instant, time_of_day};
-use crate::engine::base::units::{self, DAY};
+use crate::engine::base::time::{Duration, Instant, Zone, parse_instant, time_of_day};
+use crate::engine::base::units::{self};
 use crate::engine::base::value::{LARGEST_EXACT, Value};
 use crate::engine::base::{Error, Result};
 use crate::engine::format::durations::DurationKey;
@@ -62,8 +62,8 @@ enum Meaning {
     Number(f64),
     /// A duration in milliseconds or a size in bytes, and what a bare number in the field must be multiplied by.
     Amount(f64, f64),
-    Time(i64),
-    TimeOfDay(i64),
+    Time(Instant),
+    TimeOfDay(Duration),
 }
 
 impl Hash for Literal {
@@ -80,11 +80,12 @@ impl Literal {
         } else {
             ""
         };
-        let per_number = DurationKey::of(name).and_then(|key| key.unit).map_or(1.0, units::millis);
+        let per_number =
+            DurationKey::of(name).and_then(|key| key.unit).map_or(1.0, Duration::as_millis_f64);
         let number =
             || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Meaning::Number);
         let duration = || {
-            units::parse_span(text).map(|nanos| Meaning::Amount(units::millis(nanos), per_number))
+            units::parse_span(text).map(|nanos| Meaning::Amount(nanos.as_millis_f64(), per_number))
         };
         let size = || units::parse_size(text).map(|bytes| Meaning::Amount(bytes, 1.0));
         let share = || {
@@ -179,7 +180,7 @@ impl Literal {
             }
             (Meaning::Level(level), _) => Some(Level::from_word(&value.to_text())?.cmp(level)),
             (Meaning::Time(time), _) => Some(instant()?.cmp(time)),
-            (Meaning::TimeOfDay(time), _) => Some(instant()?.rem_euclid(DAY).cmp(time)),
+            (Meaning::TimeOfDay(time), _) => Some(instant()?.time_of_day().cmp(time)),
             (Meaning::Text | Meaning::Wildcard(_), _) => Some((*value.to_text()).cmp(&self.text)),
         }
     }

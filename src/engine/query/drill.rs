@@ -3,7 +3,7 @@
 use super::compare::Literal;
 use super::syntax::Role;
 use super::{Field, Heading, Query, Table, bin_end, edit};
-use crate::engine::base::time::{Span, rfc3339};
+use crate::engine::base::time::Span;
 use crate::engine::base::value::Value;
 
 /// A query and a time range: what the page's address holds.
@@ -50,14 +50,10 @@ impl Table {
             };
             match (key, cell) {
                 (Field::Bucket(_, step), Value::Time(start)) => {
-                    let bucket = Span::new(*start, start.saturating_add(*step));
+                    let bucket = Span::new(*start, *start + *step);
                     if counted.query.has_head() {
                         // In another range, `head` would keep other records.
-                        on_time.push(format!(
-                            "time>={} time<{}",
-                            rfc3339(bucket.start),
-                            rfc3339(bucket.end)
-                        ));
+                        on_time.push(format!("time>={} time<{}", bucket.start, bucket.end));
                         continue;
                     }
                     range = Some(range.map_or(bucket, |range| range.intersection(bucket)));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::parser::is_name;
 use super::syntax::{Clause, ClauseKind, Role, Term, TermKind, Word};
 use super::{Filter, Query};
-use crate::engine::base::time::{READABLE, Span, rfc3339};
+use crate::engine::base::time::{NANOSECOND, READABLE, Span};
 use crate::engine::base::value::Value;
 use crate::engine::format::WILDCARD;
 
@@ -48,8 +48,8 @@ pub fn one_of<'v>(field: &str, values: impl Iterator<Item = &'v str>) -> String 
 
 /// A filter for the times from the start of `span` to its end, both included.
 pub fn during(span: Span) -> String {
-    let [start, end] =
-        [span.start, span.end].map(|time| rfc3339(time.clamp(READABLE.start, READABLE.end - 1)));
+    let [start, end] = [span.start, span.end]
+        .map(|time| time.clamp(READABLE.start, READABLE.end - NANOSECOND).to_string());
     format!("time>={start} time<={end}")
 }
 

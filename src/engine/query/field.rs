@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::bins::{bin, bucket};
 use crate::engine::base::expression::Expression;
-use crate::engine::base::units::{MILLISECOND, Unit};
+use crate::engine::base::time::{Duration, MILLISECOND};
+use crate::engine::base::units::Unit;
 use crate::engine::base::value::{Raw, Value};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::mask;
@@ -35,7 +36,7 @@ pub enum Field {
         group: String,
     },
     /// The start of a time bucket of so many nanoseconds; zero until the session has chosen a length.
-    Bucket(Box<Field>, i64),
+    Bucket(Box<Field>, Duration),
     /// The lower end of a number's bin: round numbers on a log scale, or multiples of a width (as `f64` bits).
     Bin(Box<Field>, Option<u64>),
     /// A column of the table that an earlier stage made, and the field that it was made from.

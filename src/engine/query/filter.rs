@@ -8,7 +8,7 @@ use super::compare::Test;
 use super::needle::Needle;
 use super::{Field, Key, Sort};
 use crate::engine::base::expression::Expression;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::base::units;
 use crate::engine::base::value::Value;
 use crate::engine::index::{Attempt, Bits, Block};
@@ -115,7 +115,7 @@ fn compare(field: &Field, test: &Test, block: &Block, candidates: &Bits) -> Atte
     Ok(match (field, test) {
         (Field::Trace, Test::Present) => candidates.filter(|at| index.is_trace(at)),
         (Field::Duration, Test::Order(relation, literal)) => {
-            let bound = units::nanos_from_millis(literal.number().unwrap_or(0.0));
+            let bound = Duration::from_millis_f64(literal.number().unwrap_or(0.0));
             candidates.filter(|at| {
                 index.duration(at).is_some_and(|duration| relation.holds(duration.cmp(&bound)))
             })
@@ -176,7 +176,7 @@ impl Selection {
             Reach::Outside => passing.filter(|at| !range.contains(block.sort_time(at))),
             Reach::Overlapping => passing.filter(|at| {
                 let operation =
-                    Span::ending(block.sort_time(at), block.index.duration(at).unwrap_or(0));
+                    Span::ending(block.sort_time(at), block.index.duration(at).unwrap_or_default());
                 operation.start < range.end && range.start <= operation.end
             }),
         }))

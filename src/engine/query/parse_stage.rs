@@ -4,6 +4,7 @@ use super::aggregate::{Aggregate, Input};
 use super::parser::{Parser, TokenKind};
 use super::syntax::ClauseKind;
 use super::{Field, Function, Grouping, Named, Sort, Stage};
+use crate::engine::base::time::Duration;
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
 
@@ -80,10 +81,10 @@ impl Parser<'_> {
     }
 
     fn bucket(&mut self) -> Result<Named> {
-        let mut step = 0;
+        let mut step = Duration::ZERO;
         if self.at_number() {
             let word = self.word();
-            step = parse_span(word).filter(|step| *step > 0).ok_or_else(|| {
+            step = parse_span(word).filter(|step| step.is_positive()).ok_or_else(|| {
                 self.error("expected the length of a bucket here, such as 10s, 5m or 1d")
             })?;
             self.take(word.len(), TokenKind::Value);
@@ -92,7 +93,7 @@ impl Parser<'_> {
             None => Some(Field::Time),
             Some(columns) => columns
                 .iter()
-                .find(|column| column.name == "time" && step > 0)
+                .find(|column| column.name == "time" && step.is_positive())
                 .map(|column| column.field.clone()),
         };
         let time = time.ok_or_else(|| {

@@ -69,7 +69,7 @@ impl Sort {
             bytes.push(kind as u8);
             let start = bytes.len();
             if let Value::Time(time) = value {
-                bytes.extend((time as u64 ^ SIGN).to_be_bytes());
+                bytes.extend((time.as_nanos() as u64 ^ SIGN).to_be_bytes());
             } else if let Some(number) = number {
                 let bits =
                     number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { SIGN };

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Field;
 use super::bins::{bin, bucket};
 use crate::engine::base::level::Level;
+use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::units;
 use crate::engine::base::value::Value;
 use crate::engine::index::{Attempt, Block, Column};
@@ -54,7 +55,7 @@ enum Kind<'b> {
     Time,
     Level,
     Duration,
-    Bucket(i64),
+    Bucket(Duration),
     Bin(Option<Vec<Option<f64>>>, Box<Values<'b>>, Option<u64>),
     Column(Rc<Column>),
 }
@@ -68,9 +69,11 @@ impl Values<'_> {
         match &self.kind {
             Kind::Column(column) => column.code(at) as i64,
             Kind::Level => i64::from(index.level_code(at)),
-            Kind::Duration => index.duration(at).unwrap_or(Self::ABSENT),
-            Kind::Time => index.time(at).unwrap_or(Self::ABSENT),
-            Kind::Bucket(step) => index.time(at).map_or(Self::ABSENT, |time| bucket(time, *step)),
+            Kind::Duration => index.duration(at).map_or(Self::ABSENT, Duration::as_nanos),
+            Kind::Time => index.time(at).map_or(Self::ABSENT, Instant::as_nanos),
+            Kind::Bucket(step) => {
+                index.time(at).map_or(Self::ABSENT, |time| bucket(time, *step).as_nanos())
+            }
             Kind::Source => 0,
             Kind::Record => self.block.number(at) as i64,
             Kind::Line => self.block.line(at) as i64,
@@ -111,8 +114,8 @@ impl Values<'_> {
     pub fn value(&self, code: i64) -> Value {
         match &self.kind {
             _ if code == Self::ABSENT => Value::Null,
-            Kind::Duration => Value::Number(units::millis(code)),
-            Kind::Time | Kind::Bucket(_) => Value::Time(code),
+            Kind::Duration => Value::Number(Duration::nanos(code).as_millis_f64()),
+            Kind::Time | Kind::Bucket(_) => Value::Time(Instant::from_nanos(code)),
             Kind::Record | Kind::Line => Value::Number(code as f64),
             Kind::Bin(..) => Value::Number(f64::from_bits(code as u64)),
             Kind::Column(column) => column.value(code as usize),
@@ -141,7 +144,7 @@ impl Values<'_> {
     pub fn number(&self, at: usize, numbers: Option<&[Option<f64>]>) -> Option<f64> {
         match (numbers, &self.kind) {
             (Some(numbers), _) => numbers[self.code(at) as usize],
-            (None, Kind::Duration) => self.block.index.duration(at).map(units::millis),
+            (None, Kind::Duration) => self.block.index.duration(at).map(Duration::as_millis_f64),
             (None, _) => self.value(self.code(at)).to_number(),
         }
     }

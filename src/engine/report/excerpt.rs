@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::redact::{Redactor, Text};
 use super::{Redaction, Replaced};
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Resolver;
+use crate::engine::base::time::{Instant, Resolver};
 use crate::engine::index::{Attempt, Bits, Block, BlockId, Job};
 use crate::engine::input::report::format::{Chunk, Part, write_part};
 use crate::engine::input::split::Found;
@@ -101,6 +101,7 @@ impl Excerpt {
             let level = Level::from_code(block.index.level_code(at));
             times_differ |= read.stamp().and_then(|stamp| resolver.resolve(stamp, None)) != time;
             levels_differ |= read.header.level != level;
+            let time = time.map(Instant::as_nanos);
             chunk.times.push(time.map(|time| time.wrapping_sub(last_time)));
             chunk.levels.push(level);
             last_time = time.unwrap_or(last_time);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::time::{Span, Zone};
+use crate::engine::base::time::{Instant, Span, Zone};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,7 +44,7 @@ pub struct Note {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Anchor {
-    Record { source: String, record: u64, line: u64, time: Option<i64> },
+    Record { source: String, record: u64, line: u64, time: Option<Instant> },
     Range(Span),
 }
 

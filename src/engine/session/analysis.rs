@@ -11,8 +11,7 @@ use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnose, Diagnosis, Witness};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
 use crate::engine::analysis::signals::{Collect, Scale};
-use crate::engine::base::time::round_step;
-use crate::engine::base::units::{MILLISECOND, MINUTE, SECOND, nanos_from_millis};
+use crate::engine::base::time::{Duration, MILLISECOND, MINUTE, NANOSECOND, SECOND, round_step};
 use crate::engine::base::{Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
@@ -59,7 +58,7 @@ pub async fn patterns(session: &Session, scope: &Scope, query: &Query) -> Result
     prepare_patterns(session, scope).await?;
     let buckets = match scope.span() {
         Some(span) => Buckets::over(span, SPARKLINE_BUCKETS),
-        None => Buckets { step: 1, ..Buckets::default() },
+        None => Buckets { step: NANOSECOND, ..Buckets::default() },
     };
     let selection = session.select(scope, query).await?.selection;
     session.run(Tally { selection, buckets }, scope.blocks(), scope.priority).await
@@ -106,16 +105,16 @@ pub(super) async fn collector(
         .rows;
     let medians: BTreeMap<_, _> = medians
         .iter()
-        .filter_map(|row| Some((row[0].to_text(), nanos_from_millis(row[1].to_number()?))))
+        .filter_map(|row| Some((row[0].to_text(), Duration::from_millis_f64(row[1].to_number()?))))
         .collect();
     let (mut scales, mut sources) = (BTreeMap::new(), BTreeMap::new());
     for source in scope.snapshot.open_sources() {
-        let length = source.span.map_or(0, |span| span.length());
+        let length = source.span.map_or(Duration::ZERO, |span| span.length());
         let step = round_step(length, 300).clamp(5 * SECOND, MINUTE).max(length / 50_000);
         // Ten times the median, but never under a quarter of a second, and ten seconds always are slow.
         let slow = medians
             .get(&*source.name)
-            .map_or(0, |median| median.saturating_mul(10))
+            .map_or(Duration::ZERO, |median| *median * 10)
             .clamp(250 * MILLISECOND, 10 * SECOND);
         scales.insert(source.id, Scale { slow, step });
         let format = source.format.clone().unwrap_or_default();

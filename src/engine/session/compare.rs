@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Scope, Session, analysis};
 use crate::engine::analysis::compare::{Comparison, Latency, Operation, Sample};
-use crate::engine::base::time::{Span, rfc3339};
+use crate::engine::base::time::{Duration, Instant, Span};
 use crate::engine::base::value::Value;
 use crate::engine::base::{Result, SourceId};
 use crate::engine::index::UNTIMED;
@@ -53,11 +53,11 @@ impl Side {
             return Ok([base, Self::new(scope.clone(), query, "")?]);
         }
         let mut other_times = Vec::new();
-        if baseline.start > i64::MIN {
-            other_times.push(format!("time<{}", rfc3339(baseline.start)));
+        if baseline.start > Instant::MIN {
+            other_times.push(format!("time<{}", baseline.start));
         }
         if baseline.end < UNTIMED {
-            other_times.push(format!("time>={}", rfc3339(baseline.end)));
+            other_times.push(format!("time>={}", baseline.end));
         }
         let outside = Scope { reach: Reach::Outside, ..base.scope.clone() };
         Ok([base, Self::new(outside, query, &format!("({})", other_times.join(" OR ")))?])
@@ -88,9 +88,10 @@ pub async fn compare(session: &Session, base: &Side, with: &Side) -> Result<Comp
 }
 
 /// How much time the scope covers.
-fn length(scope: &Scope) -> Option<i64> {
-    let excluded = scope.range.filter(|_| scope.reach == Reach::Outside).map_or(0, Span::length);
-    Some(scope.span()?.length().saturating_sub(excluded))
+fn length(scope: &Scope) -> Option<Duration> {
+    let excluded =
+        scope.range.filter(|_| scope.reach == Reach::Outside).map_or(Duration::ZERO, Span::length);
+    Some(scope.span()?.length() - excluded)
 }
 
 async fn latencies(session: &Session, side: &Side) -> Result<BTreeMap<Operation, Latency>> {

@@ -30,7 +30,7 @@ pub use self::scheduler::{Priority, Scheduler};
 pub use self::scope::Scope;
 pub use self::snapshot::{BlockInfo, SavedReport, Snapshot};
 pub use self::view::View;
-use crate::engine::base::time::{Span, round_step};
+use crate::engine::base::time::{Duration, Span, round_step};
 use crate::engine::base::{RecordId, Result};
 use crate::engine::index::Job;
 use crate::engine::protocol::{AnyJob, Event, Order};
@@ -187,10 +187,11 @@ impl Session {
             return Ok(Table::default());
         };
         let mut grouping = grouping.clone();
-        if let Some(Field::Bucket(_, step @ 0)) =
+        if let Some(Field::Bucket(_, step @ Duration::ZERO)) =
             grouping.keys.first_mut().map(|key| &mut key.field)
         {
-            *step = round_step(scope.span().map_or(0, Span::length), AUTOMATIC_BUCKETS);
+            *step =
+                round_step(scope.span().map_or(Duration::ZERO, Span::length), AUTOMATIC_BUCKETS);
         }
         let selection = self.select(scope, query).await?.selection;
         let job = Aggregate { selection, grouping: grouping.clone() };

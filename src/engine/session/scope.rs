@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{BlockInfo, Priority, Snapshot};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Instant, NANOSECOND, Span};
 use crate::engine::index::UNTIMED;
 use crate::engine::query::Reach;
 
@@ -61,8 +61,8 @@ impl Scope {
             return records;
         };
         // An address may leave one end open, or have the two the wrong way round.
-        let start = if range.start == i64::MIN { records?.start } else { range.start };
+        let start = if range.start == Instant::MIN { records?.start } else { range.start };
         let end = if range.end >= UNTIMED { records?.end } else { range.end };
-        Some(Span::new(start, end.max(start.saturating_add(1))))
+        Some(Span::new(start, end.max(start + NANOSECOND)))
     }
 }

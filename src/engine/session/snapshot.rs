@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, NANOSECOND, Span};
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo};
 use crate::engine::report::Investigation;
@@ -24,7 +24,7 @@ pub struct BlockInfo {
     pub records: u64,
     pub traces: u64,
     pub durations: u64,
-    pub longest_duration: i64,
+    pub longest_duration: Duration,
     pub untimed: u64,
     /// The times by which its records are sorted, both included.
     pub span: Span,
@@ -115,6 +115,6 @@ impl Snapshot {
             .filter(|source| shown(source.id))
             .filter_map(|source| source.span)
             .reduce(Span::union)?;
-        Some(Span::new(span.start, span.end + 1))
+        Some(Span::new(span.start, span.end + NANOSECOND))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::kubernetes::operation::Aspect;
 use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Field, Selection};
 
@@ -22,7 +22,7 @@ pub struct Plot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub count: u64,
-    pub duration: i64,
+    pub duration: Duration,
     pub id: RecordId,
 }
 
@@ -31,8 +31,8 @@ pub type Marks = FxHashMap<(u16, u16, Phase), Mark>;
 
 /// Two rows to each doubling.
 #[inline]
-fn row(duration: i64) -> u16 {
-    ((duration as f32).to_bits() >> 22) as u16
+fn row(duration: Duration) -> u16 {
+    ((duration.as_nanos() as f32).to_bits() >> 22) as u16
 }
 
 #[inline]
@@ -63,8 +63,8 @@ impl Job for Plot {
             })
         });
         for at in selected.iter() {
-            let Some((duration @ 1.., time)) = block.index.duration(at).zip(block.index.time(at))
-            else {
+            let duration = block.index.duration(at).filter(|duration| duration.is_positive());
+            let Some((duration, time)) = duration.zip(block.index.time(at)) else {
                 continue;
             };
             let traced = column

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Engine;
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::{Stamp, Zone, parse_instant, rfc3339};
+use crate::engine::base::time::{Stamp, Zone, parse_instant};
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete};
 use crate::engine::report::Investigation;
@@ -61,7 +61,7 @@ pub fn timestamps(bytes: &[u8]) {
     assert_eq!(Stamp::read_bracketed(&mut Cursor::new(&text)), general);
     for zone in [Zone::UTC, "America/New_York".parse().unwrap(), text.parse().unwrap_or_default()] {
         if let Some(instant) = parse_instant(&text, zone) {
-            assert_eq!(parse_instant(&rfc3339(instant), Zone::UTC), Some(instant));
+            assert_eq!(parse_instant(&instant.to_string(), Zone::UTC), Some(instant));
         }
     }
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
+use crate::engine::base::time::Instant;
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order};
 use crate::engine::notebook::{NoStorage, Notebook};
@@ -24,7 +25,7 @@ use crate::engine::session::{
 use crate::engine::shard::Shard;
 
 /// 1 June 2025.
-const MODIFIED: i64 = 1_748_736_000_000_000_000;
+const MODIFIED: Instant = Instant::from_nanos(1_748_736_000_000_000_000);
 
 #[derive(Clone)]
 struct Memory(Rc<Vec<Vec<u8>>>);

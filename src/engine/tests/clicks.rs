@@ -8,13 +8,12 @@ use proptest::sample::select;
 
 use super::Engine;
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::time::{Instant, MILLISECOND, Span};
 use crate::engine::query::{Query, Search, edit};
 use crate::engine::session::compare::{self, Side};
 use crate::engine::session::{Options, Scope};
 
-const START: i64 = 1_741_338_900 * SECOND;
+const START: Instant = Instant::from_nanos(1_741_338_900_000_000_000);
 
 /// Values that are easily confused with each other, and records without a time.
 fn engine() -> Engine {
@@ -37,7 +36,7 @@ fn engine() -> Engine {
         "null",
     ];
     let record = |at: usize| {
-        let millis = START / MILLISECOND + at as i64 * 250;
+        let millis = START.bucket(MILLISECOND) + at as i64 * 250;
         let time = if at % 17 == 5 { String::new() } else { format!("\"ts\":{millis},") };
         let level = ["info", "warn", "error"][at % 3];
         let message = if at > 120 && at.is_multiple_of(2) { "burnt" } else { "baked" };

@@ -9,7 +9,7 @@ use futures::executor::block_on;
 use super::reports::unpacked;
 use super::{Engine, klog};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{NANOSECOND, Span};
 use crate::engine::input::settings::Settings;
 use crate::engine::notebook::{Desk, Notebook, Placed, PlacedNote, Storage, Subject};
 use crate::engine::query::Query;
@@ -270,8 +270,12 @@ fn notes_on_what_a_report_leaves_out_stay_out() {
     tab.note("source=oven.log burnt", "kept");
     tab.note("lit", "filtered");
     tab.note("source=private.log burnt", "removed");
-    let first_second =
-        tab.engine.scope().span().map(|span| Span::new(span.start, span.start + 1)).unwrap();
+    let first_second = tab
+        .engine
+        .scope()
+        .span()
+        .map(|span| Span::new(span.start, span.start + NANOSECOND))
+        .unwrap();
     tab.notebook.add_note(
         &tab.engine.0.snapshot(),
         "r".to_owned(),

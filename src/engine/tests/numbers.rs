@@ -6,20 +6,19 @@ use serde_json::json;
 use super::{Engine, klog};
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::time::{Instant, MILLISECOND, Span};
 use crate::engine::output::{Shape, markdown};
 use crate::engine::query::jobs::{Buckets, Census};
 use crate::engine::query::{Query, Selection};
 use crate::engine::report::Investigation;
 use crate::engine::session::{Options, Priority, Scope, analysis, census};
 
-const START: i64 = 1_741_338_900 * SECOND;
+const START: Instant = Instant::from_nanos(1_741_338_900_000_000_000);
 
 /// One record a millisecond, with the members that `members` gives.
 fn log(records: usize, members: impl Fn(usize) -> String) -> String {
     (0..records)
-        .map(|at| format!("{{\"ts\":{},{}}}\n", START / MILLISECOND + at as i64, members(at)))
+        .map(|at| format!("{{\"ts\":{},{}}}\n", START.bucket(MILLISECOND) + at as i64, members(at)))
         .collect()
 }
 

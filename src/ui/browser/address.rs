@@ -3,7 +3,7 @@
 use gloo::utils::window;
 use js_sys::{decode_uri_component, encode_uri_component};
 
-use crate::engine::base::time::{Span, Zone, parse_instant, rfc3339};
+use crate::engine::base::time::{Instant, Span, Zone, parse_instant};
 use crate::engine::index::UNTIMED;
 use crate::engine::query::Search;
 
@@ -18,7 +18,7 @@ pub fn read() -> Search {
         |text: &str| decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
     let time = |name| parse_instant(&decode(part(name)?), Zone::UTC);
     let (from, to) = (time("from"), time("to"));
-    let range = from.or(to).map(|_| Span::new(from.unwrap_or(i64::MIN), to.unwrap_or(UNTIMED)));
+    let range = from.or(to).map(|_| Span::new(from.unwrap_or(Instant::MIN), to.unwrap_or(UNTIMED)));
     Search {
         query: part("q").map(|query| decode(&query.replace('+', " "))).unwrap_or_default(),
         range,
@@ -28,9 +28,8 @@ pub fn read() -> Search {
 pub fn fragment(Search { query, range }: &Search) -> String {
     let query = (!query.is_empty()).then(|| format!("q={}", encode_uri_component(query)));
     let from = range
-        .filter(|range| range.start > i64::MIN)
-        .map(|range| format!("from={}", rfc3339(range.start)));
-    let to =
-        range.filter(|range| range.end < UNTIMED).map(|range| format!("to={}", rfc3339(range.end)));
+        .filter(|range| range.start > Instant::MIN)
+        .map(|range| format!("from={}", range.start));
+    let to = range.filter(|range| range.end < UNTIMED).map(|range| format!("to={}", range.end));
     format!("#{}", [query, from, to].into_iter().flatten().collect::<Vec<_>>().join("&"))
 }

@@ -11,19 +11,19 @@ use super::drill;
 use super::frame::{Frame, axis_label};
 use super::series::{self, MOST_POINTS, Point, Series, time_of};
 use super::svg::{self, Rect};
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Instant, NANOSECOND, Span};
 use crate::engine::query::Table;
 use crate::ui::app::App;
 use crate::ui::widgets::{group, percent, rest_of_list, set_to, span, tag, toggle, when};
 
-fn span_of(table: &Table, step: i64) -> Span {
+fn span_of(table: &Table, step: Duration) -> Span {
     table
         .rows
         .iter()
         .filter_map(|row| time_of(row))
-        .map(|time| Span::new(time, time.saturating_add(step)))
+        .map(|time| Span::new(time, time + step))
         .reduce(Span::union)
-        .unwrap_or(Span::new(0, 1))
+        .unwrap_or(Span::ending(Instant::EPOCH, NANOSECOND))
 }
 
 fn too_dense() -> Html {
@@ -33,7 +33,7 @@ fn too_dense() -> Html {
 pub fn series(
     app: &App,
     table: &Rc<Table>,
-    step: i64,
+    step: Duration,
     size: (f64, f64),
     shares: &UseStateHandle<bool>,
 ) -> Html {
@@ -44,7 +44,7 @@ pub fn series(
     if all.iter().map(|series| series.points.len()).sum::<usize>() > MOST_POINTS {
         return too_dense();
     }
-    let mut totals = BTreeMap::<i64, f64>::new();
+    let mut totals = BTreeMap::<Instant, f64>::new();
     all.iter()
         .flat_map(|series| &series.points)
         .for_each(|point| *totals.entry(point.time).or_default() += point.value);
@@ -55,11 +55,11 @@ pub fn series(
         _ => all.iter().flat_map(|series| &series.points).map(|point| point.value).collect(),
     };
     let frame = Frame::new(size, heights.into_iter());
-    let (mut reached, mut marks) = (BTreeMap::<i64, f64>::new(), Vec::new());
+    let (mut reached, mut marks) = (BTreeMap::<Instant, f64>::new(), Vec::new());
     for Series { name, class, points } in &all {
         let mut line = String::new();
         for (at, Point { time, value, rows }) in points.iter().enumerate() {
-            let across = (span.fraction_of(*time), span.fraction_of(time.saturating_add(step)));
+            let across = (span.fraction_of(*time), span.fraction_of(*time + step));
             let share = if stacked && all.len() > 1 {
                 format!(" ({})", percent(value / totals[time]))
             } else {
@@ -81,7 +81,7 @@ pub fn series(
                 let _ = write!(
                     line,
                     "{}{x:.1} {y:.1}",
-                    if at > 0 && time - points[at - 1].time <= step { 'L' } else { 'M' }
+                    if at > 0 && *time - points[at - 1].time <= step { 'L' } else { 'M' }
                 );
                 Rect { x: x - 2.0, y: y - 2.0, width: 4.0, height: 4.0 }
             };
@@ -119,7 +119,7 @@ pub fn series(
     ])
 }
 
-pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Html {
+pub fn heatmap(app: &App, table: &Rc<Table>, step: Duration, size: (f64, f64)) -> Html {
     if table.rows.len() > MOST_POINTS {
         return too_dense();
     }
@@ -130,8 +130,7 @@ pub fn heatmap(app: &App, table: &Rc<Table>, step: i64, size: (f64, f64)) -> Htm
     let y_of = |bin: usize| frame.area.y + frame.area.height - (bin + 1) as f64 * height;
     let cells = table.rows.iter().enumerate().filter_map(|(at, row)| {
         let (time, value) = (time_of(row)?, row[2].to_number()?);
-        let column = frame
-            .bar((span.fraction_of(time), span.fraction_of(time.saturating_add(step))), (0.0, 0.0));
+        let column = frame.bar((span.fraction_of(time), span.fraction_of(time + step)), (0.0, 0.0));
         let shade = ["h0", "h1", "h2", "h3", "h4"]
             [((value.max(0.0).ln_1p() / most.ln_1p()) * 4.99) as usize];
         let tip: Vec<String> = table

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Zone;
+use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::units::format_count;
 use crate::engine::base::value::Value;
 use crate::engine::query::{Field, Table};
@@ -14,7 +14,7 @@ const GREY: &str = "none";
 pub const MOST_POINTS: usize = 6000;
 
 pub struct Point {
-    pub time: i64,
+    pub time: Instant,
     pub value: f64,
     /// The rows of the table that it stands for: one, or several that are added up.
     pub rows: Vec<usize>,
@@ -34,7 +34,7 @@ pub struct Drawn {
     pub remarks: Vec<String>,
 }
 
-pub fn time_of(row: &[Value]) -> Option<i64> {
+pub fn time_of(row: &[Value]) -> Option<Instant> {
     if let Value::Time(time) = row[0] { Some(time) } else { None }
 }
 
@@ -66,7 +66,7 @@ fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Seri
 }
 
 fn sum_of(others: &[Series]) -> Series {
-    let mut sums = BTreeMap::<i64, Point>::new();
+    let mut sums = BTreeMap::<Instant, Point>::new();
     for point in others.iter().flat_map(|series| &series.points) {
         let nothing = Point { time: point.time, value: 0.0, rows: Vec::new() };
         let sum = sums.entry(point.time).or_insert(nothing);

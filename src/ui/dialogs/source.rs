@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::engine::base::Result;
 use crate::engine::base::scan::clip;
-use crate::engine::base::time::{Clock, DateOrder, Resolver, Zone, rfc3339};
+use crate::engine::base::time::{Clock, DateOrder, Duration, Resolver, SECOND, Zone};
 use crate::engine::base::units::{format_bytes, plural};
 use crate::engine::format::{self, CustomFormat, Format, MORE};
 use crate::engine::index::{SourceInfo, Status};
@@ -45,10 +45,10 @@ impl Form {
             order: settings.date_order.map_or("", DateOrder::code).to_owned(),
             year: settings.year.map(|year| year.to_string()).unwrap_or_default(),
             zone: settings.zone.map(String::from).unwrap_or_default(),
-            shift: if settings.shift == 0 {
+            shift: if settings.shift == Duration::ZERO {
                 String::new()
             } else {
-                format!("{}s", settings.shift as f64 / 1e9)
+                format!("{}s", settings.shift.ratio(SECOND))
             },
             regex: custom
                 .map_or(r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)", |custom| {
@@ -72,7 +72,7 @@ impl Form {
             year: given(&self.year).map(parse_year).transpose()?,
             zone: given(&self.zone).map(str::parse::<Zone>).transpose()?,
             date_order: DateOrder::ALL.into_iter().find(|order| order.code() == self.order),
-            shift: given(&self.shift).map(parse_shift).transpose()?.unwrap_or(0),
+            shift: given(&self.shift).map(parse_shift).transpose()?.unwrap_or_default(),
             force_open,
         })
     }
@@ -238,7 +238,7 @@ fn preview(custom: &CustomFormat, lines: &[String]) -> Html {
             MORE
         });
         vec![
-            span("number", time.map_or("no time".to_owned(), rfc3339)),
+            span("number", time.map_or("no time".to_owned(), |time| time.to_string())),
             level(header.level),
             group("span", "code", [custom.message(line).into_owned().into(), span("dim", fields)]),
         ]

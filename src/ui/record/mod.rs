@@ -11,7 +11,7 @@ use super::state::{Action, Dialog};
 use super::widgets::{Icon, button, group, level, message, outcome, rest_of_list, span, tag, when};
 use crate::engine::base::RecordId;
 use crate::engine::base::scan::clip;
-use crate::engine::base::units::{format_bytes, format_duration};
+use crate::engine::base::units::format_bytes;
 use crate::engine::base::value::{Raw, Spelling, Value};
 use crate::engine::format::json::{Elements, Members};
 use crate::engine::format::stack;
@@ -111,7 +111,10 @@ fn record(app: &App, marker: &Marker, row: &Row, links: &[Link]) -> Html {
                 level(row.level),
                 span("number", time),
                 span("dim", format!("{}, line {}", row.source, row.line)),
-                span("number", row.duration.map(format_duration).unwrap_or_default()),
+                span(
+                    "number",
+                    row.duration.map(|duration| duration.to_string()).unwrap_or_default(),
+                ),
             ],
         ),
         tag("p", "code headline", marker.html(clip(&row.message, 2000), &row.message_paints)),

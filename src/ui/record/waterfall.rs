@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::base::units::format_duration;
+use crate::engine::base::time::{Duration, NANOSECOND};
 use crate::engine::format::trace::Trace;
 use crate::engine::systems::kubernetes::phases::{Phase, explain, unaccounted};
 use crate::ui::widgets::{group, rest_of_list, span, tag, when};
@@ -10,8 +10,9 @@ use crate::ui::widgets::{group, rest_of_list, span, tag, when};
 const SHOWN_STEPS: usize = 100;
 
 pub fn draw(trace: &Trace) -> Html {
-    let bar = |class: Classes, from: i64, to: i64| {
-        let share = |nanos: i64| (nanos as f64 / trace.total.max(1) as f64).clamp(0.0, 1.0) * 100.0;
+    let bar = |class: Classes, from: Duration, to: Duration| {
+        let share =
+            |offset: Duration| offset.ratio(trace.total.max(NANOSECOND)).clamp(0.0, 1.0) * 100.0;
         html! { <i {class} style={format!("left:{:.1}%;width:{:.1}%", share(from), share(to) - share(from))}/> }
     };
     let line = |depth: usize, name: String, duration: String, bars: Html, sentence: String| {
@@ -33,7 +34,7 @@ pub fn draw(trace: &Trace) -> Html {
         line(
             step.depth,
             step.name.clone(),
-            format!("{prefix}{}", format_duration(step.duration)),
+            format!("{prefix}{}", step.duration),
             Html::from_iter(bars),
             format!("{sentence}{suffix}"),
         )
@@ -44,7 +45,7 @@ pub fn draw(trace: &Trace) -> Html {
         line(
             0,
             "not accounted for".to_owned(),
-            format_duration(gaps.iter().map(|(from, to)| to - from).sum()),
+            gaps.iter().map(|(from, to)| *to - *from).sum::<Duration>().to_string(),
             bars,
             "No step covers this time. Short steps are not logged.".to_owned(),
         )

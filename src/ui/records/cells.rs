@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::clip;
-use crate::engine::base::units::{MILLISECOND, format_duration};
+use crate::engine::base::time::{NANOSECOND, SECOND};
 use crate::engine::base::value::Value;
 use crate::engine::format::stack;
 use crate::engine::input::colour::Paint;
@@ -89,7 +89,7 @@ pub fn cell(
         (Field::Time, Value::Time(time)) => span(
             "dim number",
             match app.state.relative_to {
-                Some(origin) => format!("{:+.6} s", time.saturating_sub(origin) as f64 / 1e9),
+                Some(origin) => format!("{:+.6} s", (*time - origin).ratio(SECOND)),
                 None => app.zone().format(*time, layout),
             },
         ),
@@ -98,8 +98,8 @@ pub fn cell(
             .duration
             .map(|nanos| {
                 Html::from_iter([
-                    meter((nanos.max(1) as f64 / MILLISECOND as f64).log10() / 5.0),
-                    span("number", format_duration(nanos)),
+                    meter(nanos.max(NANOSECOND).as_millis_f64().log10() / 5.0),
+                    span("number", nanos.to_string()),
                 ])
             })
             .unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! Where a motion takes the table's cursor.
 
+use crate::engine::base::time::Instant;
 use crate::engine::base::{RecordId, Result};
 use crate::engine::query::jobs::Select;
 use crate::engine::query::{Filter, Key, Query, Sort, Stage};
@@ -30,7 +31,12 @@ pub async fn resolve(
 }
 
 /// The row of the first record at `time` or later, however the rows are sorted.
-async fn at_time(session: &Session, scope: &Scope, view: &View, time: i64) -> Result<Option<u64>> {
+async fn at_time(
+    session: &Session,
+    scope: &Scope,
+    view: &View,
+    time: Instant,
+) -> Result<Option<u64>> {
     let key = Key { values: None, id: RecordId { time, ..RecordId::default() } };
     if view.select.sort.is_by_time() {
         return view.rank(session, &key).await.map(Some);

@@ -11,7 +11,7 @@ use super::columns::{shown_columns, usual_width};
 use super::heading::heading;
 use super::scroll::{ROW_HEIGHT, use_scroll};
 use super::{copy, position};
-use crate::engine::base::units::DAY;
+use crate::engine::base::time::DAY;
 use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Field, Named};
 use crate::engine::session::{View, analysis};

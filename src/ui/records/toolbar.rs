@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::base::time::{Span, parse_instant_near};
+use crate::engine::base::time::{Instant, Span, parse_instant_near};
 use crate::engine::query::{Field, Grouping, Named, Query, Stage, edit};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
@@ -127,7 +127,7 @@ pub fn Toolbar() -> Html {
 
 fn table_controls(app: &App) -> Html {
     let (zone, records, scrolled) =
-        (app.zone(), app.scope.span().unwrap_or(Span::new(0, 0)), app.scrolled.clone());
+        (app.zone(), app.scope.span().unwrap_or(Span::at(Instant::EPOCH)), app.scrolled.clone());
     let jump = app.act_on(|action| action).reform(move |text: String| {
         let in_view = scrolled.borrow().table.as_ref().map(|landmark| landmark.record.time);
         let near = in_view.filter(|time| records.contains(*time)).unwrap_or(records.start);

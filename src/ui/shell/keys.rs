@@ -5,8 +5,7 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::events::is_editing;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::MICROSECOND;
+use crate::engine::base::time::{MICROSECOND, NANOSECOND, Span};
 use crate::ui::app::App;
 use crate::ui::browser::{self, listen, within};
 use crate::ui::records::copy;
@@ -59,7 +58,7 @@ fn zoomed_in(span: Span) -> Span {
 
 /// It undoes [`zoomed_in`] without rounding a record away, and is no range once it holds `all`.
 fn zoomed_out(span: Span, all: Span) -> Option<Span> {
-    Some(span.widened(span.length() / 2 + 1)).filter(|wider| wider.union(all) != *wider)
+    Some(span.widened(span.length() / 2 + NANOSECOND)).filter(|wider| wider.union(all) != *wider)
 }
 
 /// `None` if the key does nothing.

@@ -10,7 +10,7 @@ use yew::Reducible;
 pub use self::place::{
     Cursor, Landmark, Motion, PatternOrder, Place, Scrolled, Tab, TraceGrouping,
 };
-use crate::engine::base::time::{Span, Zone};
+use crate::engine::base::time::{Instant, Span, Zone};
 use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::notebook::{Desk, PlacedNote, Subject};
 use crate::engine::query::{Query, Search};
@@ -73,7 +73,7 @@ pub struct State {
     pub hidden: BTreeSet<SourceId>,
     pub removal: Option<Removal>,
     pub zone: Zone,
-    pub relative_to: Option<i64>,
+    pub relative_to: Option<Instant>,
     pub wrap: bool,
     pub baseline: Baseline,
     pub desk: Desk,
@@ -122,7 +122,7 @@ pub enum Action {
     /// Ends a motion, which may have led nowhere.
     Point(Option<Cursor>),
     ShowInContext(RecordId),
-    RelativeTo(Option<i64>),
+    RelativeTo(Option<Instant>),
     ToggleWrap,
     ToggleColumn(String),
     ToggleHighlight(String),

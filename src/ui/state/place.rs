@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::engine::base::RecordId;
+use crate::engine::base::time::Instant;
 use crate::engine::query::jobs::Select;
 use crate::engine::systems::kubernetes::operation::{Aspect, Layer};
 
@@ -61,7 +62,7 @@ pub enum Motion {
     },
     To(RecordId),
     /// To the first record at this time or later.
-    Time(i64),
+    Time(Instant),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::around;
 use crate::engine::analysis::findings::{Evidence, Finding, fold};
-use crate::engine::base::units::{format_duration, plural};
+use crate::engine::base::units::plural;
 use crate::engine::format::mask;
 use crate::engine::query::jobs::{Row, Rows};
 use crate::ui::app::App;
@@ -151,7 +151,7 @@ fn use_quotes(app: &App, evidence: &[Evidence]) -> Html {
                 format!("{}:{}", row.source.rsplit('/').next().unwrap_or_default(), row.line),
             ),
             span("name", row.message.clone() + &error),
-            span("number", row.duration.map(format_duration).unwrap_or_default()),
+            span("number", row.duration.map(|duration| duration.to_string()).unwrap_or_default()),
         ];
         html! { <button onclick={app.act(Action::Select(Some(row.id)))}>{for parts}</button> }
     };

@@ -16,8 +16,8 @@ use super::records::Records;
 use super::state::{Action, Tab};
 use super::widgets::{self, button, meter, span, when};
 use crate::engine::analysis::findings::{Severity, fold};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{SECOND, format_count, plural};
+use crate::engine::base::time::{SECOND, Span};
+use crate::engine::base::units::{format_count, plural};
 use crate::engine::query::Selection;
 pub use notes::title_and_summary;
 

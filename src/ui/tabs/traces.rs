@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::base::time::Span;
-use crate::engine::base::units::{Unit, format_duration, plural};
+use crate::engine::base::units::{Unit, plural};
 use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Query, Reach, edit};
 use crate::engine::session::Scope;
@@ -182,7 +182,7 @@ fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
         let label = row.message.split_once(' ').map_or(&*row.message, |(_, rest)| rest).to_owned();
         html! {
             <button data-tip={format!("{label}\nended {}", app.zone().format(own.end, "%H:%M:%S%.3f"))} onclick={app.act(Action::Select(Some(row.id)))}>
-                {span("name", label)}<span class="track"><i class={phase.name()} style={format!("left:{left:.2}%;width:{:.2}%", right - left)}/></span>{span("number", format_duration(own.length()))}
+                {span("name", label)}<span class="track"><i class={phase.name()} style={format!("left:{left:.2}%;width:{:.2}%", right - left)}/></span>{span("number", own.length().to_string())}
             </button>
         }
     };
@@ -194,7 +194,7 @@ fn gantt(app: &App, total: u64, rows: &[Row]) -> Html {
     let about = format!(
         "{which} under way, from {} over {}. Bars that end together were released at one instant. Drag on the timeline to look closer.",
         app.zone().format(whole.start, "%H:%M:%S%.3f"),
-        format_duration(whole.length())
+        whole.length()
     );
     Html::from_iter([
         tag("p", "dim padded", about),

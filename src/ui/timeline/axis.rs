@@ -2,8 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::base::time::{Span, Zone, ticks};
-use crate::engine::base::units::{DAY, MICROSECOND, MILLISECOND};
+use crate::engine::base::time::{DAY, Instant, MICROSECOND, MILLISECOND, Span, Zone, ticks};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::widgets::when;
 
@@ -19,11 +18,11 @@ pub struct Axis {
 }
 
 impl Axis {
-    pub fn x_of(&self, time: i64) -> f64 {
+    pub fn x_of(&self, time: Instant) -> f64 {
         LEFT + self.span.fraction_of(time).clamp(0.0, 1.0) * (self.width - LEFT - RIGHT)
     }
 
-    pub fn time_at(&self, x: f64) -> i64 {
+    pub fn time_at(&self, x: f64) -> Instant {
         self.span.time_at(((x - LEFT) / (self.width - LEFT - RIGHT)).clamp(0.0, 1.0))
     }
 
@@ -36,7 +35,7 @@ impl Axis {
     pub fn span_between(&self, from: f64, to: f64) -> Span {
         let (start, end) = (self.time_at(from), self.time_at(to));
         let grain = if end - start > 100 * MILLISECOND { MILLISECOND } else { MICROSECOND };
-        Span::new(start - start.rem_euclid(grain), end - end.rem_euclid(grain) + grain)
+        Span::new(start.floor(grain), end.floor(grain) + grain)
     }
 
     /// A line across all of it, with `label` at its left end.

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Span;
-use crate::engine::base::units::{format_count, format_duration};
+use crate::engine::base::units::format_count;
 use crate::engine::notebook::Subject;
 use crate::engine::query::jobs::Levels;
 use crate::engine::report::Anchor;
@@ -58,11 +58,7 @@ fn range_controls(app: &App, range: Span, shown: Span) -> Html {
     let existing = app.notes.iter().find(|placed| placed.note.on == Anchor::Range(range));
     let writing = existing
         .map_or(Dialog::NewNote(Subject::Range(range)), |placed| Dialog::Note(placed.clone()));
-    let text = format!(
-        "{} + {}",
-        app.zone().format(shown.start, "%H:%M:%S%.3f"),
-        format_duration(shown.length())
-    );
+    let text = format!("{} + {}", app.zone().format(shown.start, "%H:%M:%S%.3f"), shown.length());
     group(
         "span",
         "range",

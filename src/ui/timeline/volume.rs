@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::Spot;
 use super::axis::{Axis, LEFT};
 use crate::engine::base::level::{Level, LevelCounts};
-use crate::engine::base::units::{format_count, format_duration};
+use crate::engine::base::units::format_count;
 use crate::engine::query::jobs::{Buckets, Levels};
 use crate::ui::charts::svg::{self, Rect};
 use crate::ui::widgets::level_class;
@@ -67,7 +67,7 @@ impl Volume {
         };
         let lines: String = present(self.counts.by_bucket.get(bucket)?).map(line).collect();
         let start = axis.zone.format(self.buckets.span(bucket).start, "%Y-%m-%d %H:%M:%S%.f");
-        let tip = format!("{start} + {}{lines}", format_duration(self.buckets.step));
+        let tip = format!("{start} + {}{lines}", self.buckets.step);
         (!lines.is_empty()).then(|| Spot { rect: self.column(axis, bucket), tip, record: None })
     }
 }

@@ -2,7 +2,8 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::base::units::{MINUTE, SECOND, format_duration, plural};
+use crate::engine::base::time::{Duration, MINUTE, SECOND};
+use crate::engine::base::units::plural;
 
 static DOWN: Watch = Watch {
     name: "api-down",
@@ -11,7 +12,7 @@ static DOWN: Watch = Watch {
         "loading OpenAPI spec for ",
         "complete list of server APIs: ",
     ],
-    gap: 3 * MINUTE,
+    gap: Duration::minutes(3),
     read: |record, rest| {
         let before = record
             .text
@@ -37,7 +38,7 @@ fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
         // Each newly registered API fails once or twice, until its pods are ready.
         (count >= 3 || finding.span.length() >= 30 * SECOND).then_some(())?;
         let lasting = if finding.span.length() >= SECOND {
-            format!(" over {}", format_duration(finding.span.length()))
+            format!(" over {}", finding.span.length())
         } else {
             String::new()
         };

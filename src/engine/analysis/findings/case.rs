@@ -10,8 +10,7 @@ use super::{Finding, Severity, restart};
 use crate::engine::analysis::signals::{self, Pointer, Pulse, Run, Signals, Watch, waits};
 use crate::engine::analysis::summary::CLUSTER;
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{Duration, Instant, MINUTE, SECOND, Span};
 use crate::engine::index::UNTIMED;
 use crate::engine::query::edit;
 
@@ -23,7 +22,7 @@ pub struct Witness {
     pub format: String,
     pub span: Option<Span>,
     /// The length of its pulses.
-    pub step: i64,
+    pub step: Duration,
 }
 
 pub struct Case {
@@ -138,8 +137,7 @@ impl Case {
     pub fn at_start_up(&self, source: SourceId, span: Span, seconds: i64) -> bool {
         let mut starts = self.runs(&restart::KNOWN_START).filter(|run| run.source == source);
         starts.any(|start| {
-            span.start >= start.span.start.saturating_sub(SECOND)
-                && span.end <= start.span.end.saturating_add(seconds * SECOND)
+            span.start >= start.span.start - SECOND && span.end <= start.span.end + seconds * SECOND
         })
     }
 
@@ -243,16 +241,16 @@ impl Case {
     pub fn episodes<'r>(
         &self,
         runs: impl Iterator<Item = &'r Run>,
-        gap: i64,
+        gap: Duration,
         joins: impl Fn(&Run, &Run) -> bool,
     ) -> std::vec::IntoIter<Vec<&'r Run>> {
         let mut runs: Vec<&Run> = runs.collect();
         runs.sort_by_key(|run| run.span.start);
-        let mut open: Vec<(i64, Vec<&Run>)> = Vec::new();
+        let mut open: Vec<(Instant, Vec<&Run>)> = Vec::new();
         let mut closed = Vec::new();
         for run in runs {
             closed.extend(
-                open.extract_if(.., |(end, _)| end.saturating_add(gap) < run.span.start)
+                open.extract_if(.., |(end, _)| *end + gap < run.span.start)
                     .map(|(_, episode)| episode),
             );
             match open.iter_mut().find(|(_, episode)| joins(episode[0], run)) {

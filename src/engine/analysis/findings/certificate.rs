@@ -2,12 +2,13 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Watch, any};
-use crate::engine::base::units::{MINUTE, plural};
+use crate::engine::base::time::Duration;
+use crate::engine::base::units::plural;
 
 static EXPIRED: Watch = Watch {
     name: "expired",
     phrases: &["certificate has expired", "tls: expired certificate"],
-    gap: 10 * MINUTE,
+    gap: Duration::minutes(10),
     read: any,
 };
 static UNTRUSTED: Watch = Watch {
@@ -19,7 +20,7 @@ static UNTRUSTED: Watch = Watch {
         "certificate verify failed",
         "PKIX path building failed",
     ],
-    gap: 10 * MINUTE,
+    gap: Duration::minutes(10),
     read: any,
 };
 

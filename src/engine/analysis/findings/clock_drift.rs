@@ -2,18 +2,19 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::base::units::{MINUTE, format_duration, parse_elapsed};
+use crate::engine::base::time::{Duration, MINUTE};
+use crate::engine::base::units::parse_elapsed;
 
 static DRIFT: Watch = Watch {
     name: "drift",
     phrases: &["prober found high clock drift", "the clock difference against peer"],
-    gap: 5 * MINUTE,
+    gap: Duration::minutes(5),
     read: |_, rest| {
         let drift = rest
             .split_once("clock-drift")
             .or_else(|| rest.split_once('['))
             .and_then(|(_, rest)| parse_elapsed(word(rest)));
-        Some(Signal { size: drift.map_or(0, i64::unsigned_abs), ..Signal::default() })
+        Some(Signal { size: drift.map_or(0, |drift| drift.as_nanos() as u64), ..Signal::default() })
     },
 };
 
@@ -26,7 +27,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             "The clocks of etcd's members differ by {}.",
             drift.map_or("over a second".to_owned(), |nanos| format!(
                 "up to {}",
-                format_duration(nanos as i64)
+                Duration::nanos(nanos as i64)
             ))
         );
         let finding = case.finding("clock-drift", "", &runs);

@@ -7,8 +7,7 @@ use crate::engine::analysis::signals::waits::Note;
 use crate::engine::analysis::signals::{Run, Signal, Watch, any};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{clip, first_line};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{MINUTE, SECOND, Span};
 use crate::engine::format::{FormatId, mask, stack};
 use crate::engine::index::Record;
 

@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity, restart};
 use crate::engine::analysis::signals::{Run, Signal, Watch, any, word};
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{MINUTE, SECOND};
 
 /// The subject is the term, and the detail the new leader.
 pub static ELECTED: Watch = Watch {

@@ -3,8 +3,8 @@
 use super::{Case, Finding, Kind, Severity, Witness};
 use crate::engine::analysis::signals::Pulse;
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{SECOND, format_duration, plural};
+use crate::engine::base::time::{SECOND, Span};
+use crate::engine::base::units::plural;
 
 const LEAST_ERRORS: u64 = 10;
 
@@ -46,10 +46,9 @@ fn bursts(case: &Case, earlier: &[Finding], source: SourceId, witness: &Witness)
             "{} logged {} in {}.",
             witness.name,
             plural(errors, "error"),
-            format_duration(span.length().max(SECOND))
+            span.length().max(SECOND)
         );
-        let explanation =
-            format!("It usually logs about {usual:.1} in {}.", format_duration(witness.step));
+        let explanation = format!("It usually logs about {usual:.1} in {}.", witness.step);
         let finding = Finding {
             weight: errors as i64,
             ..case.finding_at("error-burst", &witness.name, span, vec![first, last], "level>=error")

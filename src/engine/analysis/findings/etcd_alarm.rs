@@ -2,7 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch};
-use crate::engine::base::units::MINUTE;
+use crate::engine::base::time::{Duration, MINUTE};
 
 static ALARM: Watch = Watch {
     name: "alarm",
@@ -14,7 +14,7 @@ static ALARM: Watch = Watch {
         "database space exceeded",
         "etcdserver: corrupt cluster",
     ],
-    gap: 5 * MINUTE,
+    gap: Duration::minutes(5),
     read: |record, _| {
         Some(Signal::about(if record.text.to_ascii_lowercase().contains("corrupt") {
             "corrupt"

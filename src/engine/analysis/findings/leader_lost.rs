@@ -2,11 +2,10 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::SECOND;
+use crate::engine::base::time::{Duration, Span};
 
 /// A leader gives up after trying to renew for this long.
-const RENEW_DEADLINE: i64 = 10 * SECOND;
+const RENEW_DEADLINE: Duration = Duration::seconds(10);
 
 static LOST: Watch = Watch {
     name: "lease-lost",
@@ -36,7 +35,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
     let describe = |run: &Run| {
         let lease = run.keys.ranked().first().copied();
         let who = lease.and_then(|lease| lease.rsplit('/').next()).unwrap_or(case.name(run.source));
-        let trying = Span::new(run.span.start.saturating_sub(RENEW_DEADLINE), run.span.end);
+        let trying = Span::new(run.span.start - RENEW_DEADLINE, run.span.end);
         let refused =
             case.near(&REFUSED, run.source, trying).find(|refused| refused.source == run.source);
         let runs: Vec<&Run> = std::iter::once(run).chain(refused).collect();

@@ -2,8 +2,7 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Signal, Watch, word};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{Duration, MINUTE, SECOND, Span};
 use crate::engine::format::mask;
 
 /// A start that comes later than this many records, and half a minute, into a source is not its first.
@@ -31,7 +30,7 @@ pub static KNOWN_START: Watch = Watch {
         "\"Starting\" version=",
         "starting PostgreSQL ",
     ],
-    gap: 0,
+    gap: Duration::ZERO,
     read: |record, _| {
         let (_, component, before) =
             COMPONENTS.iter().find(|(sign, ..)| record.text.contains(sign))?;
@@ -47,7 +46,7 @@ pub static KNOWN_START: Watch = Watch {
 static START: Watch = Watch {
     name: "start",
     phrases: &["starting", "started", "listening on", "booting"],
-    gap: 2 * SECOND,
+    gap: Duration::seconds(2),
     read: |record, _| {
         const SIGNS: [&str; 11] = [
             "server",
@@ -89,8 +88,7 @@ fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
             .get(&run.source)
             .and_then(|witness| witness.span)
             .map_or(run.span.start, |span| span.start);
-        run.evidence[0].1.id.record <= OPENING_RECORDS
-            || run.span.start.saturating_sub(begun) < 30 * SECOND
+        run.evidence[0].1.id.record <= OPENING_RECORDS || run.span.start - begun < 30 * SECOND
     };
     let has_known = |run: &Run| case.runs(&KNOWN_START).any(|known| known.source == run.source);
     let mut firsts = std::collections::BTreeMap::new();

@@ -3,12 +3,11 @@
 use super::{Case, Finding, Kind, Severity, Witness};
 use crate::engine::analysis::signals::Pointer;
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{SECOND, format_duration};
+use crate::engine::base::time::{Duration, SECOND, Span};
 
 /// Fewer gaps than this do not show what is usual.
 const LEAST_GAPS: usize = 12;
-const LEAST_SILENCE: i64 = 20 * SECOND;
+const LEAST_SILENCE: Duration = Duration::seconds(20);
 
 pub static KIND: Kind = Kind { watches: &[], find };
 
@@ -21,24 +20,21 @@ fn silences(case: &Case, source: SourceId, witness: &Witness) -> Vec<Finding> {
     let gaps: Vec<(Pointer, Pointer)> =
         ends.clone().zip(ends.skip(1)).map(|(before, after)| (before.1, after.0)).collect();
     let span = |(last, next): &(Pointer, Pointer)| Span::new(last.id.time, next.id.time);
-    let mut lengths: Vec<i64> = gaps.iter().map(|gap| span(gap).length()).collect();
+    let mut lengths: Vec<Duration> = gaps.iter().map(|gap| span(gap).length()).collect();
     lengths.sort();
     let Some(&usual) = lengths.get(lengths.len() * 9 / 10).filter(|_| gaps.len() >= LEAST_GAPS)
     else {
         return Vec::new();
     };
-    let mut silent: Vec<_> = gaps
-        .iter()
-        .filter(|gap| span(gap).length() >= usual.saturating_mul(15).max(LEAST_SILENCE))
-        .collect();
+    let mut silent: Vec<_> =
+        gaps.iter().filter(|gap| span(gap).length() >= (usual * 15).max(LEAST_SILENCE)).collect();
     // A healthy control plane is quiet, and so is a log that often falls silent.
     let routine = silent.len() > 3 || matches!(&*witness.format, "klog" | "etcd" | "capnslog");
     let describe = |gap: &(Pointer, Pointer)| {
-        let title =
-            format!("{} logged nothing for {}.", witness.name, format_duration(span(gap).length()));
+        let title = format!("{} logged nothing for {}.", witness.name, span(gap).length());
         let explanation = format!(
             "Nine in ten of its pauses are under {}. The process may have been stopped or stuck, or its log lost.",
-            format_duration(usual.max(SECOND))
+            usual.max(SECOND)
         );
         let finding = case.finding_at("silence", &witness.name, span(gap), vec![gap.0, gap.1], "");
         finding.says(

@@ -2,7 +2,8 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Run, Watch, any};
-use crate::engine::base::units::{MINUTE, plural};
+use crate::engine::base::time::MINUTE;
+use crate::engine::base::units::plural;
 
 static DELAYED: Watch = Watch {
     name: "delayed",

@@ -2,7 +2,8 @@
 
 use super::{Case, Finding, Kind, Severity};
 use crate::engine::analysis::signals::{Signal, Watch, word};
-use crate::engine::base::units::{SECOND, plural};
+use crate::engine::base::time::Duration;
+use crate::engine::base::units::plural;
 
 fn read<'a>(name: &'a str, text: &'a str) -> Option<Signal<'a>> {
     const REASONS: [(&str, &str); 6] = [
@@ -26,19 +27,19 @@ fn read<'a>(name: &'a str, text: &'a str) -> Option<Signal<'a>> {
 static OPEN: Watch = Watch {
     name: "failing-open",
     phrases: &["failing open "],
-    gap: 15 * SECOND,
+    gap: Duration::seconds(15),
     read: |_, rest| read(word(rest), rest),
 };
 static CLOSED: Watch = Watch {
     name: "failing-closed",
     phrases: &["failing closed "],
-    gap: 15 * SECOND,
+    gap: Duration::seconds(15),
     read: |_, rest| read(word(rest), rest),
 };
 static CONVERSION: Watch = Watch {
     name: "conversion",
     phrases: &["conversion webhook for "],
-    gap: 60 * SECOND,
+    gap: Duration::seconds(60),
     read: |_, rest| read(rest.split_once(" failed")?.0.split('/').next()?, rest),
 };
 

@@ -16,6 +16,7 @@ use super::findings;
 use crate::engine::base::SourceId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::{Duration, Instant, NANOSECOND};
 use crate::engine::index::{Attempt, Bits, Block, Job, Record};
 use crate::engine::query::Selection;
 
@@ -25,7 +26,7 @@ pub struct Watch {
     /// A record that holds any of these, in any letter case, is shown to `read`.
     pub phrases: &'static [&'static str],
     /// Signals with one subject that are at most this many nanoseconds apart form one run.
-    pub gap: i64,
+    pub gap: Duration,
     /// Gets the record, and its text after the phrase.
     pub read: for<'a> fn(&Record<'a>, &'a str) -> Option<Signal<'a>>,
 }
@@ -94,8 +95,8 @@ pub struct Signals {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scale {
     /// An operation that is not a trace is slow from this duration on.
-    pub slow: i64,
-    pub step: i64,
+    pub slow: Duration,
+    pub step: Duration,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,7 +117,7 @@ impl Job for Collect {
             let record = block.record(at)?;
             let duration = block.index.duration(at);
             let mut note = |watch: &'static Watch, signal: Signal| {
-                runs.add(watch, &signal, Pointer::to(block, at), duration.unwrap_or(0))
+                runs.add(watch, &signal, Pointer::to(block, at), duration.unwrap_or_default())
             };
             let timed = duration
                 .is_some_and(|duration| waits::read(&record, duration, scale.slow, &mut note));
@@ -136,7 +137,10 @@ impl Job for Collect {
                 }
             }
         }
-        Ok(Signals { runs: runs.finish(), pulses: pulses(block, &selected, scale.step.max(1)) })
+        Ok(Signals {
+            runs: runs.finish(),
+            pulses: pulses(block, &selected, scale.step.max(NANOSECOND)),
+        })
     }
 
     fn merge(&self, into: &mut Signals, part: Signals) {
@@ -147,15 +151,14 @@ impl Job for Collect {
     }
 }
 
-fn pulses(block: &Block, selected: &Bits, step: i64) -> BTreeMap<(SourceId, i64), Pulse> {
-    let timed: Vec<(i64, usize)> = selected
-        .iter()
-        .filter_map(|at| Some((block.index.time(at)?.div_euclid(step), at)))
-        .collect();
+fn pulses(block: &Block, selected: &Bits, step: Duration) -> BTreeMap<(SourceId, i64), Pulse> {
+    let timed: Vec<(i64, usize)> =
+        selected.iter().filter_map(|at| Some((block.index.time(at)?.bucket(step), at))).collect();
     let mut pulses = BTreeMap::<_, Pulse>::new();
     for stretch in timed.chunk_by(|a, b| a.0 == b.0) {
         let ends = |positions: &mut dyn Iterator<Item = usize>| {
-            let keys: Vec<(i64, usize)> = positions.map(|at| (block.sort_time(at), at)).collect();
+            let keys: Vec<(Instant, usize)> =
+                positions.map(|at| (block.sort_time(at), at)).collect();
             Some((
                 keys.len() as u64,
                 (

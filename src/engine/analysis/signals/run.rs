@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Watch;
 use crate::engine::base::scan::clip;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::Block;
 
@@ -42,7 +42,7 @@ pub struct Signal<'a> {
     pub key: &'a str,
     pub size: u64,
     /// How long it lasted, where that is not the record's duration.
-    pub duration: Option<i64>,
+    pub duration: Option<Duration>,
 }
 
 impl<'a> Signal<'a> {
@@ -91,13 +91,13 @@ pub struct Run {
     /// From the first start to the last end, both included. An operation is logged when it ends.
     pub span: Span,
     pub count: u64,
-    pub total_duration: i64,
+    pub total_duration: Duration,
     pub size: u64,
     pub clients: Names,
     pub resources: Names,
     pub keys: Names,
     /// The longest signals, and of equals the earliest. `detail` is that of the first.
-    pub evidence: Vec<(Reverse<i64>, Pointer)>,
+    pub evidence: Vec<(Reverse<Duration>, Pointer)>,
     pub detail: String,
 }
 
@@ -106,11 +106,11 @@ impl Run {
         self.watch == watch.name
     }
 
-    pub fn longest(&self) -> i64 {
-        self.evidence.first().map_or(0, |(duration, _)| duration.0)
+    pub fn longest(&self) -> Duration {
+        self.evidence.first().map_or(Duration::ZERO, |(duration, _)| duration.0)
     }
 
-    fn cite(&mut self, item: (Reverse<i64>, Pointer), detail: &str) {
+    fn cite(&mut self, item: (Reverse<Duration>, Pointer), detail: &str) {
         let at = self.evidence.partition_point(|known| *known < item);
         if at == 0 {
             clip(detail, 300).clone_into(&mut self.detail);
@@ -124,7 +124,7 @@ impl Run {
     pub fn absorb(&mut self, other: &Self) {
         (self.span, self.count, self.size) =
             (self.span.union(other.span), self.count + other.count, self.size.max(other.size));
-        self.total_duration = self.total_duration.saturating_add(other.total_duration);
+        self.total_duration += other.total_duration;
         self.clients.absorb(&other.clients);
         self.resources.absorb(&other.resources);
         self.keys.absorb(&other.keys);
@@ -150,7 +150,7 @@ impl Runs {
             self.0 = std::mem::take(self).joined();
             // What is rare (a crash, an election) has no duration, and is kept before the slow operations.
             self.0.sort_by_key(|run| {
-                (run.total_duration > 0, Reverse(run.total_duration), Reverse(run.count))
+                (run.total_duration.is_positive(), Reverse(run.total_duration), Reverse(run.count))
             });
             self.0.truncate(MOST_RUNS);
         }
@@ -166,7 +166,7 @@ impl Runs {
                 b.span.start,
             ))
         });
-        let gaps: BTreeMap<&str, i64> =
+        let gaps: BTreeMap<&str, Duration> =
             super::watches().map(|watch| (watch.name, watch.gap)).collect();
         self.0.dedup_by(|later, run| {
             let alike = (&later.watch, later.source, &later.subject)
@@ -174,7 +174,7 @@ impl Runs {
             let joins = alike
                 && run
                     .span
-                    .widened(gaps.get(&*run.watch).copied().unwrap_or(0))
+                    .widened(gaps.get(&*run.watch).copied().unwrap_or_default())
                     .touches(later.span);
             if joins {
                 run.absorb(later);
@@ -195,7 +195,13 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn add(&mut self, watch: &'static Watch, signal: &Signal, pointer: Pointer, duration: i64) {
+    pub fn add(
+        &mut self,
+        watch: &'static Watch,
+        signal: &Signal,
+        pointer: Pointer,
+        duration: Duration,
+    ) {
         let (duration, subject) = (signal.duration.unwrap_or(duration), clip(&signal.subject, 200));
         let span = Span::ending(pointer.id.time, duration);
         let key = xxhash_rust::xxh3::xxh3_64_with_seed(
@@ -217,7 +223,7 @@ impl Builder {
                 subject,
                 span,
                 count: 0,
-                total_duration: 0,
+                total_duration: Duration::ZERO,
                 size: 0,
                 clients: names(),
                 resources: names(),
@@ -231,7 +237,7 @@ impl Builder {
         let run = &mut self.runs[at];
         (run.span, run.count, run.size) =
             (run.span.union(span), run.count + 1, run.size.max(signal.size));
-        run.total_duration = run.total_duration.saturating_add(duration);
+        run.total_duration += duration;
         run.clients.add(clip(signal.client, 100), 1);
         run.resources.add(clip(signal.resource, 100), 1);
         run.keys.add(clip(signal.key, 200), 1);

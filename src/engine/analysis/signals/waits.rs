@@ -2,7 +2,7 @@
 
 use super::{Signal, Watch, any, word};
 use crate::engine::base::scan::after;
-use crate::engine::base::units::SECOND;
+use crate::engine::base::time::Duration;
 use crate::engine::format::trace::Trace;
 use crate::engine::index::Record;
 use crate::engine::systems::kubernetes::operation::{Layer, Operation};
@@ -13,7 +13,7 @@ use crate::engine::systems::kubernetes::storage_keys;
 const BIG_RESPONSE: u64 = 4 << 20;
 
 const fn wait(name: &'static str, seconds: i64) -> Watch {
-    Watch { name, phrases: &[], gap: seconds * SECOND, read: any }
+    Watch { name, phrases: &[], gap: Duration::seconds(seconds), read: any }
 }
 
 /// Traces of the API server. The subject is the layer, or for a webhook its name.
@@ -49,7 +49,7 @@ pub static WATCHES: &[&Watch] = &[
 pub type Note<'n> = dyn FnMut(&'static Watch, Signal) + 'n;
 
 /// Notes the signal of a record with a duration. True if there is nothing else to learn from the record.
-pub fn read(record: &Record, duration: i64, slow: i64, note: &mut Note) -> bool {
+pub fn read(record: &Record, duration: Duration, slow: Duration, note: &mut Note) -> bool {
     if let Some(trace) = record.trace() {
         traced(&trace, &Operation::in_brief(record, &trace), note);
         return true;
@@ -93,7 +93,7 @@ fn signal<'a>(operation: &'a Operation, subject: &'a str) -> Signal<'a> {
 fn traced(trace: &Trace, operation: &Operation, note: &mut Note) {
     let (phases, layer) = (operation.phases, operation.layer.name());
     let is_list = trace.name == "List" && !operation.paged;
-    let fair_share = |nanos: i64| nanos >= trace.total / 5;
+    let fair_share = |nanos: Duration| nanos >= trace.total / 5;
     let (watch, subject) = match (operation.layer, phases.longest()) {
         (Layer::Background, _) => return,
         _ if operation.long_lived => return,

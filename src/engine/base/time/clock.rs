@@ -3,12 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::stamp::{days_since_1970, full_year};
-use super::{Date, Span, Stamp, Zone, offset_between};
-use crate::engine::base::units::{DAY, HOUR, MINUTE, SECOND};
+use super::{DAY, Date, Duration, Instant, OFFSET_STEP, Span, Stamp, Zone, offset_between};
 
-/// A hundred days short of what nanoseconds can hold, so that offsets and durations cannot overflow.
+/// The days since 1970 that can be read. They end a hundred days short of what nanoseconds can
+/// hold, so that offsets and durations cannot overflow.
 const DAYS: std::ops::Range<i32> = -106_650..106_650;
-pub const READABLE: Span = Span { start: DAYS.start as i64 * DAY, end: DAYS.end as i64 * DAY };
+pub const READABLE: Span =
+    Span { start: Instant::start_of_day(DAYS.start), end: Instant::start_of_day(DAYS.end) };
+
+/// A wrapper stamps a line within this long of the program that wrote it.
+const WRAPPER_DELAY: Duration = Duration::seconds(5);
 
 /// How the numbers of a date such as `03/04/25` are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,11 +28,19 @@ impl DateOrder {
     pub const ALL: [Self; 3] = [Self::Mdy, Self::Dmy, Self::Ymd];
 
     pub fn name(self) -> &'static str {
-        ["month first", "day first", "year first"][self as usize]
+        match self {
+            Self::Mdy => "month first",
+            Self::Dmy => "day first",
+            Self::Ymd => "year first",
+        }
     }
 
     pub fn code(self) -> &'static str {
-        ["mdy", "dmy", "ymd"][self as usize]
+        match self {
+            Self::Mdy => "mdy",
+            Self::Dmy => "dmy",
+            Self::Ymd => "ymd",
+        }
     }
 
     fn read(self, first: u8, second: u8, third: Option<u16>) -> Option<Date> {
@@ -61,8 +73,8 @@ pub struct Clock {
     pub year: i32,
     /// The day, since 1970, of the block's first stamp that has no date.
     pub day: i32,
-    /// Nanoseconds added to every time, to correct a skewed clock.
-    pub shift: i64,
+    /// Added to every time, to correct a skewed clock.
+    pub shift: Duration,
 }
 
 impl Clock {
@@ -80,29 +92,36 @@ pub(super) enum Period {
 }
 
 impl Period {
-    /// How many periods pass between two positions in a row. Records that are slightly out of order around the turn
-    /// go back by one.
+    /// How many periods pass between two positions in a row: one if the position falls far back,
+    /// and minus one for records that are slightly out of order around the turn.
     #[inline(always)]
-    pub fn turn(self, from: i64, to: i64) -> i32 {
-        let (back, forward) = match self {
-            Self::Year => (150 * DAY, 330 * DAY),
-            Self::Day => (90 * MINUTE, 23 * HOUR),
+    pub fn turn(self, from: Duration, to: Duration) -> i32 {
+        let (far_back, far_forward) = match self {
+            Self::Year => const { (Duration::days(150), Duration::days(330)) },
+            // The hour that repeats at the end of summer time is no new day.
+            Self::Day => const { (Duration::minutes(90), Duration::hours(23)) },
         };
-        i32::from(from - to > back) - i32::from(to - from > forward)
+        if from - to > far_back {
+            1
+        } else if to - from > far_forward {
+            -1
+        } else {
+            0
+        }
     }
 }
 
 /// A series of positions within a period: the first, the last, and how many periods later the last is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cycle {
-    pub first: i64,
-    pub last: i64,
+    pub first: Duration,
+    pub last: Duration,
     pub turns: i32,
 }
 
 impl Cycle {
     #[inline(always)]
-    fn step(cycle: &mut Option<Self>, period: Period, position: i64) -> i32 {
+    fn step(cycle: &mut Option<Self>, period: Period, position: Duration) -> i32 {
         let cycle = cycle.get_or_insert(Self { first: position, last: position, turns: 0 });
         cycle.turns += period.turn(cycle.last, position);
         cycle.last = position;
@@ -118,11 +137,11 @@ pub type Readings = [Option<(i32, i32)>; 3];
 pub struct Notes {
     pub years: Option<Cycle>,
     /// The first whole date in the block, and the yearless stamps up to there.
-    pub anchor: Option<(i64, Option<Cycle>)>,
+    pub anchor: Option<(Instant, Option<Cycle>)>,
     /// The stamps without a date that come before any with one.
     pub days: Option<Cycle>,
     /// The day and time of day at the block's end, if a stamp gave the day.
-    pub last_dated: Option<(i32, i64)>,
+    pub last_dated: Option<(i32, Duration)>,
     pub readings: Option<Readings>,
     pub dotted_dates: bool,
     pub zoneless: bool,
@@ -134,17 +153,17 @@ pub struct Resolver {
     clock: Clock,
     pub notes: Notes,
     /// The offset of the last quarter of an hour looked up, since a named zone is slow to ask.
-    known_offset: (i64, i64),
+    known_offset: Option<(Instant, Duration)>,
 }
 
 impl Resolver {
     pub fn new(clock: Clock) -> Self {
-        Self { clock, notes: Notes::default(), known_offset: (i64::MIN, 0) }
+        Self { clock, notes: Notes::default(), known_offset: None }
     }
 
     /// Takes note of a whole date, which tells the year of the stamps around it.
     #[inline(always)]
-    pub fn anchor(&mut self, wall_clock: i64) {
+    pub fn anchor(&mut self, wall_clock: Instant) {
         if self.notes.anchor.is_none() {
             self.notes.anchor = Some((wall_clock, self.notes.years));
         }
@@ -152,33 +171,37 @@ impl Resolver {
 
     /// The instant of `stamp`. `wrapper` is the time that the line's wrapper gave it.
     #[inline(always)]
-    pub fn resolve(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<i64> {
+    pub fn resolve(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<Instant> {
         let instant = self.instant(stamp, wrapper);
         self.notes.unreadable += u32::from(instant.is_none());
         instant
     }
 
     #[inline(always)]
-    fn instant(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<i64> {
-        let day = Some(self.day(stamp.date, stamp.time)?).filter(|day| DAYS.contains(day))?;
-        let local = i64::from(day) * DAY + stamp.time;
-        if self.notes.anchor.is_none()
-            && let Some(date) =
-                wrapper
-                    .and_then(Stamp::wall_clock)
-                    .or(matches!(stamp.date, Date::Day(_)).then_some(local))
-        {
-            self.anchor(date);
+    fn instant(&mut self, stamp: Stamp, wrapper: Option<Stamp>) -> Option<Instant> {
+        let day = self.day(stamp.date, stamp.time)?;
+        if !DAYS.contains(&day) {
+            return None;
+        }
+        // The range of days rules out an overflow, which is slow to check for.
+        let wall_clock = Instant(i64::from(day) * DAY.0 + stamp.time.0);
+        if self.notes.anchor.is_none() {
+            match (wrapper.and_then(Stamp::wall_clock), stamp.date) {
+                (Some(wrapper_clock), _) => self.anchor(wrapper_clock),
+                (None, Date::Day(_)) => self.anchor(wall_clock),
+                (None, _) => {}
+            }
         }
         let offset = match stamp.offset {
-            Some(seconds) => i64::from(seconds) * SECOND,
-            None => self.offset(local, stamp.time, wrapper),
+            Some(seconds) => Duration::few_seconds(seconds),
+            None => self.offset(wall_clock, stamp.time, wrapper),
         };
-        (local - offset).checked_add(self.clock.shift).filter(|time| READABLE.contains(*time))
+        let time = wall_clock - offset + self.clock.shift;
+        READABLE.contains(time).then_some(time)
     }
 
     #[inline(always)]
-    fn day(&mut self, date: Date, time: i64) -> Option<i32> {
+    fn day(&mut self, date: Date, time: Duration) -> Option<i32> {
         let day = match date {
             Date::Day(day) => day,
             Date::MonthDay(month, day) => self.day_of_year(month, day, time)?,
@@ -188,9 +211,8 @@ impl Resolver {
             Date::Absent => match self.notes.last_dated {
                 Some((day, last)) => day + Period::Day.turn(last, time),
                 None => {
-                    return Some(
-                        self.clock.day + Cycle::step(&mut self.notes.days, Period::Day, time),
-                    );
+                    let turns = Cycle::step(&mut self.notes.days, Period::Day, time);
+                    return Some(self.clock.day + turns);
                 }
             },
         };
@@ -199,7 +221,7 @@ impl Resolver {
     }
 
     #[inline(always)]
-    fn day_of_year(&mut self, month: u8, day: u8, time: i64) -> Option<i32> {
+    fn day_of_year(&mut self, month: u8, day: u8, time: Duration) -> Option<i32> {
         let position = position_in_year(month, day) + time;
         let year = self.clock.year + Cycle::step(&mut self.notes.years, Period::Year, position);
         // Counting from the first of the month lets 29 February pass while the year is still a guess.
@@ -212,7 +234,7 @@ impl Resolver {
         second: u8,
         third: Option<u16>,
         dotted: bool,
-        time: i64,
+        time: Duration,
     ) -> Option<i32> {
         self.notes.dotted_dates |= dotted;
         let readings = self.notes.readings.get_or_insert([Some((i32::MAX, i32::MIN)); 3]);
@@ -230,28 +252,33 @@ impl Resolver {
     }
 
     #[inline(always)]
-    fn offset(&mut self, local: i64, time: i64, wrapper: Option<Stamp>) -> i64 {
+    fn offset(&mut self, wall_clock: Instant, time: Duration, wrapper: Option<Stamp>) -> Duration {
         self.notes.zoneless = true;
         if self.clock.zone_from_wrapper
-            && let Some(offset) =
-                wrapper.and_then(|wrapper| offset_between(time, wrapper.instant()?, 5 * SECOND))
+            && let Some(wrapper_time) = wrapper.and_then(Stamp::instant)
+            && let Some(offset) = offset_between(time, wrapper_time, WRAPPER_DELAY)
         {
             return offset;
         }
         if let Zone::Fixed(seconds) = self.clock.zone {
-            return i64::from(seconds) * SECOND;
+            return Duration::few_seconds(seconds);
         }
-        let quarter = local.div_euclid(15 * MINUTE);
-        if self.known_offset.0 != quarter {
-            self.known_offset = (quarter, self.clock.zone.offset_of_local(local));
+        let quarter = wall_clock.floor(OFFSET_STEP);
+        if let Some((known_quarter, offset)) = self.known_offset
+            && known_quarter == quarter
+        {
+            return offset;
         }
-        self.known_offset.1
+        let offset = self.clock.zone.offset_of_local(wall_clock);
+        self.known_offset = Some((quarter, offset));
+        offset
     }
 }
 
-/// Nanoseconds from the start of a leap year to the start of that day.
+/// From the start of a leap year to the start of that day.
 #[inline]
-fn position_in_year(month: u8, day: u8) -> i64 {
-    const DAYS_BEFORE: [i64; 12] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335];
-    (DAYS_BEFORE[usize::from(month) - 1] + i64::from(day) - 1) * DAY
+fn position_in_year(month: u8, day: u8) -> Duration {
+    const DAYS_BEFORE: [i32; 12] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335];
+    let days = DAYS_BEFORE[usize::from(month) - 1] + i32::from(day) - 1;
+    Duration::few_seconds(days * 86_400)
 }

@@ -3,6 +3,7 @@
 //! Every record has one, so reading them digit by digit was the largest cost of opening a log. Each function here takes
 //! one exact layout, and leaves any other to the readers in [`super::stamp`].
 
+use super::zone::MOST_OFFSET_HOURS;
 use crate::engine::base::scan::Cursor;
 
 /// Year, month and day; hour, minute and second. Neither has been checked.
@@ -15,9 +16,14 @@ const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 #[inline(always)]
 fn compare(word: u64, layout: &[u8; 8]) -> (u64, u64) {
     let layout = u64::from_le_bytes(*layout);
+    // The high bit of each byte at which the layout has no digit.
     let separators = ((layout ^ u64::from_le_bytes([b'0'; 8])) + !HIGH_BITS) & HIGH_BITS;
-    let (values, room) = (word ^ layout, u64::from_le_bytes([0x7F - 9; 8]) + (separators >> 7) * 9);
-    (values, (values | ((values & !HIGH_BITS) + room)) & HIGH_BITS)
+    // A byte that fits is now 0 to 9 at a digit, and 0 at a separator.
+    let values = word ^ layout;
+    // Adding this carries into the high bit of any byte that is larger.
+    let headroom = u64::from_le_bytes([0x7F - 9; 8]) + (separators >> 7) * 9;
+    let misfits = (values | ((values & !HIGH_BITS) + headroom)) & HIGH_BITS;
+    (values, misfits)
 }
 
 /// If the next bytes fit `layout`, the two-digit number that starts at each of them.
@@ -50,6 +56,7 @@ pub fn decimals(cursor: &mut Cursor) -> Option<(u32, usize)> {
     let (values, misfits) = compare(cursor.word(0), b"00000000");
     let count = misfits.trailing_zeros() / 8;
     let digits = values & u64::MAX.checked_shr(64 - 8 * count)?;
+    // Neighbours are joined into numbers of two digits, then of four, then of eight.
     let twos = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
     let fours = (twos * 100 + (twos >> 16)) & 0x0000_FFFF_0000_FFFF;
     cursor.advance(count as usize);
@@ -82,10 +89,13 @@ pub fn common_log(cursor: &mut Cursor) -> Option<(Date, Clock, i32)> {
         Some(east) => (1, east),
         None => (-1, pairs(zone, b"0 -0000]")?),
     };
-    (zone(3) <= 14 && zone(5) < 60).then_some(())?;
+    let (hours, minutes) = (zone(3), zone(5));
+    if hours > MOST_OFFSET_HOURS || minutes >= 60 {
+        return None;
+    }
     cursor.advance(26);
     let date = ((year(0) * 100 + year(2)) as i32, month, day);
-    Some((date, (clock(0), clock(3), clock(6)), sign * (zone(3) * 3600 + zone(5) * 60) as i32))
+    Some((date, (clock(0), clock(3), clock(6)), sign * (hours * 3600 + minutes * 60) as i32))
 }
 
 #[cfg(test)]

@@ -2,9 +2,11 @@
 
 use super::stamp::full_year;
 use super::zone::written_offset;
-use super::{Date, Stamp, fixed};
+use super::{Date, Duration, Stamp, fixed};
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::units::SECOND;
+
+/// Four digits in a doubtful place are a year only within this range.
+const LIKELY_YEARS: std::ops::Range<u32> = 1970..2200;
 
 #[inline(always)]
 pub fn year_first(cursor: &mut Cursor) -> Option<Date> {
@@ -51,7 +53,7 @@ pub fn numbers_first(cursor: &mut Cursor) -> Option<Stamp> {
 
 /// `20250307T091502Z` or `20250307-09:15:02`.
 pub fn compact(cursor: &mut Cursor) -> Option<Stamp> {
-    let year = cursor.digits(4, 4).filter(|year| (1970..2200).contains(year))?;
+    let year = cursor.digits(4, 4).filter(|year| LIKELY_YEARS.contains(year))?;
     let date = Date::ymd(year as i32, cursor.digits(2, 2)?, cursor.digits(2, 2)?)?;
     cursor.one_of(b"T -_")?;
     clock_and_zone(date, cursor)
@@ -64,20 +66,27 @@ pub fn name_first(cursor: &mut Cursor) -> Option<Stamp> {
         ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
     if cursor.attempt(|cursor| name_among(cursor, &WEEKDAYS)).is_some() {
         cursor.eat(b',');
-        cursor.spaces().then_some(())?;
+        if !cursor.spaces() {
+            return None;
+        }
         if cursor.peek()?.is_ascii_digit() {
             return Stamp::read(cursor);
         }
     }
     let month = month_name(cursor)?;
-    (cursor.spaces() || cursor.one_of(b"-/").is_some()).then_some(())?;
+    if !cursor.spaces() && cursor.one_of(b"-/").is_none() {
+        return None;
+    }
     let day = cursor.digits(1, 2)?;
     let year = |cursor: &mut Cursor| {
         while cursor.spaces() || cursor.one_of(b",-/").is_some() {}
-        let year = cursor.digits(4, 4).filter(|_| {
-            matches!(cursor.peek(), None | Some(b',' | b']' | b':')) || { *cursor }.spaces()
-        });
-        Date::ymd(year.filter(|year| (1970..2200).contains(year))? as i32, month, day)
+        let year = cursor.digits(4, 4)?;
+        let mut ahead = *cursor;
+        let ends = matches!(ahead.peek(), None | Some(b',' | b']' | b':')) || ahead.spaces();
+        if !ends || !LIKELY_YEARS.contains(&year) {
+            return None;
+        }
+        Date::ymd(year as i32, month, day)
     };
     let leading_year = cursor.attempt(year);
     let mut stamp = with_time(leading_year.or(Date::month_day(month, day))?, cursor)?;
@@ -117,9 +126,15 @@ fn name_among(cursor: &mut Cursor, names: &[&str]) -> Option<usize> {
 #[inline(always)]
 pub fn with_time(date: Date, cursor: &mut Cursor) -> Option<Stamp> {
     if cursor.one_of(b"T:_-").is_none() {
-        (cursor.eat(b',') | cursor.spaces()).then_some(())?;
+        let has_comma = cursor.eat(b',');
+        if !cursor.spaces() && !has_comma {
+            return None;
+        }
         if cursor.peek().is_some_and(|next| !next.is_ascii_digit()) {
-            (cursor.eat_str("@ ") || cursor.eat_str("- ") || cursor.eat_str("at ")).then_some(())?;
+            let is_joined = cursor.eat_str("@ ") || cursor.eat_str("- ") || cursor.eat_str("at ");
+            if !is_joined {
+                return None;
+            }
         }
     }
     clock_and_zone(date, cursor)
@@ -131,27 +146,30 @@ pub fn clock_and_zone(date: Date, cursor: &mut Cursor) -> Option<Stamp> {
     Some(Stamp { date, time, offset: zone(cursor) })
 }
 
-/// Reads `09:15:02.004` or `9:15:02 PM`, as nanoseconds since midnight.
+/// Reads `09:15:02.004` or `9:15:02 PM`, as the time since midnight.
 #[inline]
-pub fn time_of_day(cursor: &mut Cursor) -> Option<i64> {
+pub fn time_of_day(cursor: &mut Cursor) -> Option<Duration> {
     cursor.attempt(|cursor| clock(cursor, false))
 }
 
 /// Reads exactly `09:15:02.004217`, with any number of decimals.
 #[inline(always)]
-pub fn precise_time(cursor: &mut Cursor) -> Option<i64> {
+pub fn precise_time(cursor: &mut Cursor) -> Option<Duration> {
     let (hour, minute, second) = fixed::clock(cursor)?;
     since_midnight(hour, minute, second, fraction(cursor)?)
 }
 
 #[inline(always)]
-fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<i64> {
+fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<Duration> {
     let mut hour = cursor.digits(1, 2)?;
     let separator = cursor.one_of(if seconds_optional { b":." } else { b":" })?;
     let minute = cursor.digits(2, 2)?;
     let second =
         cursor.attempt(|cursor| cursor.expect(separator).and_then(|()| cursor.digits(2, 2)));
-    (second.is_some() || (seconds_optional && separator == b':')).then_some(())?;
+    let may_lack_seconds = seconds_optional && separator == b':';
+    if second.is_none() && !may_lack_seconds {
+        return None;
+    }
     let nanos = second.and_then(|_| cursor.attempt(fraction)).unwrap_or(0);
     if cursor.peek() != Some(b'Z')
         && let Some(afternoon) = cursor.attempt(half_of_day).filter(|_| hour <= 12)
@@ -161,7 +179,7 @@ fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<i64> {
     since_midnight(hour, minute, second.unwrap_or(0), nanos)
 }
 
-pub fn compact_time(cursor: &mut Cursor) -> Option<i64> {
+pub fn compact_time(cursor: &mut Cursor) -> Option<Duration> {
     let (hour, minute, second) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?, cursor.digits(2, 2)?);
     let nanos = cursor.attempt(fraction).unwrap_or(0);
     since_midnight(hour, minute, second, nanos)
@@ -169,9 +187,13 @@ pub fn compact_time(cursor: &mut Cursor) -> Option<i64> {
 }
 
 #[inline(always)]
-pub fn since_midnight(hour: u32, minute: u32, second: u32, nanos: u32) -> Option<i64> {
-    (hour < 24 && minute < 60 && second <= 60)
-        .then(|| i64::from(hour * 3600 + minute * 60 + second) * SECOND + i64::from(nanos))
+pub fn since_midnight(hour: u32, minute: u32, second: u32, nanos: u32) -> Option<Duration> {
+    // The sixtieth second is a leap second.
+    if hour >= 24 || minute >= 60 || second > 60 {
+        return None;
+    }
+    let whole = Duration::few_seconds((hour * 3600 + minute * 60 + second) as i32);
+    Some(whole + Duration::nanos(i64::from(nanos)))
 }
 
 #[inline(always)]
@@ -188,11 +210,15 @@ pub fn fraction(cursor: &mut Cursor) -> Option<u32> {
 #[inline]
 fn half_of_day(cursor: &mut Cursor) -> Option<bool> {
     // Recent locale data puts a narrow no-break space before AM and PM.
-    let _ = cursor.eat(b' ') || cursor.eat_str("\u{202f}") || cursor.eat_str("\u{a0}");
+    if !cursor.eat(b' ') && !cursor.eat_str("\u{202f}") {
+        cursor.eat_str("\u{a0}");
+    }
     let letter = cursor.one_of(b"APap")?;
     cursor.one_of(b"Mm")?;
-    (!cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric()))
-        .then_some(letter | 0x20 == b'p')
+    if cursor.peek().is_some_and(|next| next.is_ascii_alphanumeric()) {
+        return None;
+    }
+    Some(letter.eq_ignore_ascii_case(&b'p'))
 }
 
 #[inline(always)]
@@ -212,18 +238,15 @@ fn spelled_zone(cursor: &mut Cursor) -> Option<i32> {
     let numeric = matches!(start.peek(), Some(b'+' | b'-'));
     // After a space, `-1` is more likely the start of a message, and `Z` a word.
     let length = cursor.position() - start.position();
-    if spaced
-        && (length == 1
-            || (numeric
-                && length < 5
-                && start.peek_at(1) != Some(b'0')
-                && start.peek() != Some(b'+')))
-    {
+    let is_short_negative =
+        start.peek() == Some(b'-') && length < 5 && start.peek_at(1) != Some(b'0');
+    if spaced && (length == 1 || is_short_negative) {
         return None;
     }
     // Go writes the abbreviation after the offset.
-    cursor.attempt(|cursor| {
-        (numeric && spaced && cursor.eat(b' ') && written_offset(cursor)? == offset).then_some(())
-    });
+    let mut ahead = *cursor;
+    if numeric && spaced && ahead.eat(b' ') && written_offset(&mut ahead) == Some(offset) {
+        *cursor = ahead;
+    }
     Some(offset)
 }

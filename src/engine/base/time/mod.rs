@@ -1,109 +1,58 @@
-//! From the time as a record writes it to an instant: nanoseconds since 1970, in UTC.
+//! Instants and durations, and the way from the time as a record writes it to an instant.
 //!
-//! A [`Stamp`] is what was written, which may lack a year, a date or a zone. A [`Clock`] supplies what is missing for
-//! one block. What a block cannot know alone, [`settle`] works out from the [`Notes`] of all blocks.
+//! A [`Stamp`] is what was written, which may lack a year, a date or a zone. A [`Clock`] supplies
+//! what is missing for one block. What a block cannot know alone, [`settle`] works out from the
+//! [`Notes`] of all blocks.
 
 mod clock;
+mod duration;
 mod fixed;
 mod forms;
+mod instant;
 pub mod settle;
+mod span;
 mod stamp;
 mod ticks;
 mod zone;
 
-use chrono::{DateTime, SecondsFormat};
-
 pub use self::clock::{Clock, DateOrder, Notes, READABLE, Resolver};
+pub use self::duration::{
+    DAY, Duration, HOUR, MICROSECOND, MILLISECOND, MINUTE, NANOSECOND, SECOND,
+};
 pub use self::forms::{precise_time, time_of_day};
+pub use self::instant::Instant;
+pub use self::span::Span;
 pub use self::stamp::{Date, Stamp};
 pub use self::ticks::{round_step, ticks};
-pub use self::zone::{Zone, offset_between};
-use super::units::{DAY, HOUR};
-
-pub fn rfc3339(nanos: i64) -> String {
-    DateTime::from_timestamp_nanos(nanos).to_rfc3339_opts(SecondsFormat::AutoSi, true)
-}
+pub use self::zone::{OFFSET_STEP, Zone, offset_between};
 
 /// Reads a whole date, with or without a time. One that names no zone is in `zone`.
-pub fn parse_instant(text: &str, zone: Zone) -> Option<i64> {
+pub fn parse_instant(text: &str, zone: Zone) -> Option<Instant> {
     let stamp = Stamp::from_value(text.trim())?;
-    matches!(stamp.date, Date::Day(_))
-        .then(|| Resolver::new(Clock { zone, ..Clock::default() }).resolve(stamp, None))?
+    if !matches!(stamp.date, Date::Day(_)) {
+        return None;
+    }
+    Resolver::new(Clock { zone, ..Clock::default() }).resolve(stamp, None)
 }
 
-/// Reads a date, or a time of day on the day that someone who is looking at `near` most likely means.
-pub fn parse_instant_near(text: &str, zone: Zone, near: i64, records: Span) -> Option<i64> {
+/// Reads a date, or a time of day on the day that someone who is looking at `near` most likely
+/// means.
+pub fn parse_instant_near(text: &str, zone: Zone, near: Instant, records: Span) -> Option<Instant> {
     /// Up to this far away, the same day is meant even if the day before or after is nearer.
-    const SAME_DAY: u64 = 18 * HOUR as u64;
+    const SAME_DAY: Duration = Duration::hours(18);
     if let Some(instant) = parse_instant(text, zone) {
         return Some(instant);
     }
-    let on_day = |days: i64| {
-        let date = zone.format(near.saturating_add(days * DAY), "%Y-%m-%d");
-        Some((days, parse_instant(&format!("{date} {text}"), zone)?))
+    let on_day = |days_later: i64| {
+        let date = zone.format(near + days_later * DAY, "%Y-%m-%d");
+        Some((days_later, parse_instant(&format!("{date} {text}"), zone)?))
     };
-    let unlikeliness = |&(days, time): &(i64, i64)| {
-        let outside = time.abs_diff(time.clamp(records.start, records.end.max(records.start)));
-        let distance = time.abs_diff(near);
-        (outside, days != 0 || distance > SAME_DAY, distance)
+    let unlikeliness = |&(days_later, time): &(i64, Instant)| {
+        let nearest_record = time.clamp(records.start, records.end.max(records.start));
+        let is_another_day = days_later != 0 || time.distance(near) > SAME_DAY;
+        (time.distance(nearest_record), is_another_day, time.distance(near))
     };
     (-1..=1).filter_map(on_day).min_by_key(unlikeliness).map(|(_, time)| time)
-}
-
-/// The instants from `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Span {
-    pub start: i64,
-    pub end: i64,
-}
-
-impl Span {
-    pub fn new(start: i64, end: i64) -> Self {
-        Self { start, end }
-    }
-
-    pub fn ending(end: i64, length: i64) -> Self {
-        Self::new(end.saturating_sub(length), end)
-    }
-
-    pub fn length(self) -> i64 {
-        self.end.saturating_sub(self.start)
-    }
-
-    #[inline(always)]
-    pub fn contains(self, time: i64) -> bool {
-        self.start <= time && time < self.end
-    }
-
-    /// Whether the spans overlap or meet.
-    pub fn touches(self, other: Self) -> bool {
-        self.start <= other.end && other.start <= self.end
-    }
-
-    pub fn encloses(self, other: Self) -> bool {
-        self.start <= other.start && other.end <= self.end
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self::new(self.start.min(other.start), self.end.max(other.end))
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        Self::new(self.start.max(other.start), self.end.min(other.end))
-    }
-
-    pub fn widened(self, by: i64) -> Self {
-        Self::new(self.start.saturating_sub(by), self.end.saturating_add(by))
-    }
-
-    /// Where `time` lies, from 0 at the start to 1 at the end.
-    pub fn fraction_of(self, time: i64) -> f64 {
-        time.saturating_sub(self.start) as f64 / self.length().max(1) as f64
-    }
-
-    pub fn time_at(self, fraction: f64) -> i64 {
-        self.start.saturating_add((self.length() as f64 * fraction) as i64)
-    }
 }
 
 #[cfg(test)]
@@ -115,7 +64,7 @@ mod tests {
         let at = |text| parse_instant(text, Zone::UTC).unwrap();
         let go = |text, near, end| {
             let records = Span::new(at("2025-03-07 23:50"), at(end));
-            rfc3339(parse_instant_near(text, Zone::UTC, at(near), records).unwrap())
+            parse_instant_near(text, Zone::UTC, at(near), records).unwrap().to_string()
         };
         assert_eq!(go("00:05", "2025-03-07 23:50", "2025-03-08 00:10"), "2025-03-08T00:05:00Z");
         assert_eq!(go("23:00:02", "2025-03-10 10:00", "2025-03-12 00:00"), "2025-03-10T23:00:02Z");

@@ -1,13 +1,17 @@
 //! The pass over a source's block summaries that gives every block its clock.
 
-use chrono::{DateTime, Datelike};
+use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
 use super::clock::{Cycle, Period, Readings};
 use super::stamp::days_since_1970;
-use super::{Clock, DateOrder, Notes, Span, Zone};
+use super::{Clock, DAY, DateOrder, Duration, Instant, Notes, Span, Zone};
 use crate::engine::base::Guess;
-use crate::engine::base::units::{DAY, HOUR};
+use crate::engine::base::units::plural;
+
+const FROM_WHOLE_DATE: &str = "from a whole date in the file";
+const FROM_OTHER_FILES: &str = "from the files opened with it";
+const FROM_MODIFIED: &str = "from the date on which the file was last changed";
 
 /// What the start of a source says about its clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +30,7 @@ pub struct Chosen {
     pub year: Option<i32>,
     pub zone: Option<Zone>,
     pub date_order: Option<DateOrder>,
-    pub shift: i64,
+    pub shift: Duration,
 }
 
 /// What is known of a source from outside its text.
@@ -37,7 +41,7 @@ pub struct Context<'a> {
     pub default_zone: Option<Zone>,
     /// The spans of the other sources whose dates are certain.
     pub others: &'a [Span],
-    pub modified: i64,
+    pub modified: Instant,
 }
 
 #[derive(Default)]
@@ -61,7 +65,7 @@ pub fn first_clock(hints: Hints, context: &Context) -> Clock {
             .or(hints.year)
             .or(context.default_year)
             .unwrap_or(year_of(context.modified)),
-        day: context.modified.div_euclid(DAY) as i32,
+        day: context.modified.day(),
         shift: chosen.shift,
     }
 }
@@ -83,20 +87,22 @@ pub fn settle(blocks: &[&Notes], hints: Hints, context: &Context) -> Settled {
         };
         settled.guesses.push(Guess::new("zone", clock.zone, reason));
     }
-    if let unreadable @ 1.. = blocks.iter().map(|notes| u64::from(notes.unreadable)).sum() {
-        let records = crate::engine::base::units::plural(unreadable, "record");
-        settled
-            .warnings
-            .push(format!("The date of {records} is impossible or outside the years 1678 to 2261, and was left out."));
+    let unreadable = blocks.iter().map(|notes| u64::from(notes.unreadable)).sum();
+    if unreadable > 0 {
+        settled.warnings.push(format!(
+            "The date of {} is impossible or outside the years 1678 to 2261, and was left out.",
+            plural(unreadable, "record")
+        ));
     }
     settled
 }
 
 /// Whether a block that was read with `used` comes out differently with `wanted`.
 pub fn matters(notes: &Notes, used: Clock, wanted: Clock) -> bool {
+    let zone_differs =
+        used.zone != wanted.zone || used.zone_from_wrapper != wanted.zone_from_wrapper;
     used.shift != wanted.shift
-        || (notes.zoneless
-            && (used.zone, used.zone_from_wrapper) != (wanted.zone, wanted.zone_from_wrapper))
+        || (notes.zoneless && zone_differs)
         || (notes.readings.is_some() && used.order != wanted.order)
         || (notes.years.is_some() && used.year != wanted.year)
         || (notes.days.is_some() && used.day != wanted.day)
@@ -108,15 +114,21 @@ pub fn hints_from(sample: &Notes) -> Hints {
     Hints { year: stated_year(&[sample], &[0]), order, ..Hints::default() }
 }
 
+/// The days that two blocks cover together, under each order that fits them both.
+fn combine(a: Readings, b: Readings) -> Readings {
+    std::array::from_fn(|order| {
+        let (a_first, a_last) = a[order]?;
+        let (b_first, b_last) = b[order]?;
+        Some((a_first.min(b_first), a_last.max(b_last)))
+    })
+}
+
 fn choose_order(
     blocks: &[&Notes],
     chosen: Option<DateOrder>,
     settled: &mut Settled,
 ) -> Option<DateOrder> {
-    let widen = |a: Readings, b: Readings| {
-        std::array::from_fn(|i| a[i].zip(b[i]).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))
-    };
-    let readings: Readings = blocks.iter().filter_map(|notes| notes.readings).reduce(widen)?;
+    let readings: Readings = blocks.iter().filter_map(|notes| notes.readings).reduce(combine)?;
     let usual =
         if blocks.iter().any(|notes| notes.dotted_dates) { DateOrder::Dmy } else { DateOrder::Mdy };
     let mut possible: Vec<_> = DateOrder::ALL
@@ -125,7 +137,10 @@ fn choose_order(
         .filter_map(|(order, days)| Some((order, days?)))
         .collect();
     // A log more likely covers days than months, and this decade than the last.
-    possible.sort_by_key(|&(order, (first, last))| (last - first, -(last / 730), order != usual));
+    possible.sort_by_key(|&(order, (first_day, last_day))| {
+        let recency = last_day / (2 * 365);
+        (last_day - first_day, -recency, order != usual)
+    });
     let order = chosen.or(possible.first().map(|best| best.0)).unwrap_or(usual);
     let other = possible.iter().skip(1).find(|other| other.1 != possible[0].1);
     let reason = match (chosen, other, possible.is_empty()) {
@@ -146,33 +161,42 @@ fn choose_order(
     Some(order)
 }
 
-/// How many periods after the source's first stamp each block starts, and where the source ends.
-fn chain(
-    cycles: impl Iterator<Item = Option<Cycle>>,
-    period: Period,
-) -> (Vec<i32>, Option<(i64, i32)>) {
-    let mut end: Option<(i64, i32)> = None;
-    let starts = cycles.map(|cycle| {
-        let Some(cycle) = cycle else { return end.map_or(0, |(_, turns)| turns) };
-        let start = end.map_or(0, |(last, turns)| turns + period.turn(last, cycle.first));
-        end = Some((cycle.last, start + cycle.turns));
-        start
-    });
-    (starts.collect(), end)
+/// The cycles of all blocks, end to end.
+struct Chain {
+    /// How many periods after the source's first stamp each block starts.
+    starts: Vec<i32>,
+    /// The source as one cycle.
+    whole: Option<Cycle>,
 }
 
-fn year_of(instant: i64) -> i32 {
-    DateTime::from_timestamp_nanos(instant).year()
+fn chain(cycles: impl Iterator<Item = Option<Cycle>>, period: Period) -> Chain {
+    let mut chain = Chain { starts: Vec::new(), whole: None };
+    for cycle in cycles {
+        let Some(cycle) = cycle else {
+            chain.starts.push(chain.whole.map_or(0, |whole| whole.turns));
+            continue;
+        };
+        let whole = chain.whole.get_or_insert(Cycle { last: cycle.first, turns: 0, ..cycle });
+        let start = whole.turns + period.turn(whole.last, cycle.first);
+        whole.last = cycle.last;
+        whole.turns = start + cycle.turns;
+        chain.starts.push(start);
+    }
+    chain
 }
 
-fn instant_in(year: i32, position: i64) -> i64 {
-    i64::from(days_since_1970(year, 1, 1).unwrap_or(0)).saturating_mul(DAY).saturating_add(position)
+fn year_of(time: Instant) -> i32 {
+    time.to_date_time().year()
 }
 
-/// The year that puts `position` nearest to `instant`, and how near.
-fn nearest_year(position: i64, instant: i64) -> (u64, i32) {
-    let year = year_of(instant);
-    let candidate = |year| (instant_in(year, position).abs_diff(instant), year);
+fn instant_in(year: i32, position: Duration) -> Instant {
+    Instant::start_of_day(days_since_1970(year, 1, 1).unwrap_or(0)) + position
+}
+
+/// How near to `time` a year can put `position`, and that year.
+fn nearest_year(position: Duration, time: Instant) -> (Duration, i32) {
+    let year = year_of(time);
+    let candidate = |year| (instant_in(year, position).distance(time), year);
     candidate(year).min(candidate(year - 1)).min(candidate(year + 1))
 }
 
@@ -194,11 +218,8 @@ fn stated_year(blocks: &[&Notes], starts: &[i32]) -> Option<i32> {
 }
 
 fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mut Settled) {
-    let (starts, Some((position, turns))) =
-        chain(blocks.iter().map(|notes| notes.years), Period::Year)
-    else {
-        return;
-    };
+    let Chain { starts, whole } = chain(blocks.iter().map(|notes| notes.years), Period::Year);
+    let Some(Cycle { last: position, turns, .. }) = whole else { return };
     let stated = hints.year.or_else(|| stated_year(blocks, &starts));
     let neighbour = context
         .others
@@ -208,13 +229,14 @@ fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mu
         .min();
     let (last_year, reason) = match (context.chosen.year, stated, context.default_year, neighbour) {
         (Some(year), ..) | (None, None, Some(year), _) => (year, Guess::CHOSEN),
-        (None, Some(year), ..) => (year + turns, "from a whole date in the file"),
-        (None, None, None, Some((_, year))) => (year, "from the files opened with it"),
+        (None, Some(year), ..) => (year + turns, FROM_WHOLE_DATE),
+        (None, None, None, Some((_, year))) => (year, FROM_OTHER_FILES),
         (None, None, None, None) => {
             // Two days of slack allow for zones, and for `position` counting in a leap year.
-            let year = year_of(context.modified.saturating_add(2 * DAY));
-            let in_future = instant_in(year, position) > context.modified.saturating_add(2 * DAY);
-            (year - i32::from(in_future), "from the date on which the file was last changed")
+            let latest = context.modified + 2 * DAY;
+            let year = year_of(latest);
+            let in_future = instant_in(year, position) > latest;
+            (if in_future { year - 1 } else { year }, FROM_MODIFIED)
         }
     };
     for (clock, start) in settled.clocks.iter_mut().zip(starts) {
@@ -229,28 +251,26 @@ fn settle_days(blocks: &[&Notes], context: &Context, settled: &mut Settled) {
         .iter()
         .position(|notes| notes.last_dated.is_some())
         .map_or(blocks.len(), |at| at + 1);
-    let (starts, end) = chain(blocks[..undated].iter().map(|notes| notes.days), Period::Day);
-    if let Some((position, turns)) = end {
+    let Chain { starts, whole } =
+        chain(blocks[..undated].iter().map(|notes| notes.days), Period::Day);
+    if let Some(Cycle { last: position, turns, .. }) = whole {
         let dated = blocks.iter().find_map(|notes| notes.anchor).map(|(instant, _)| instant);
         let (near, reason) = match (dated, context.others.iter().map(|span| span.end).max()) {
-            (Some(instant), _) => (instant, "from a whole date in the file"),
-            (None, Some(instant)) => (instant, "from the files opened with it"),
-            (None, None) => {
-                (context.modified - 11 * HOUR, "from the date on which the file was last changed")
-            }
+            (Some(instant), _) => (instant, FROM_WHOLE_DATE),
+            (None, Some(instant)) => (instant, FROM_OTHER_FILES),
+            // The last record is then from 23 hours before the change to an hour after it.
+            (None, None) => (context.modified - Duration::hours(11), FROM_MODIFIED),
         };
-        let last_day = (near - position + DAY / 2).div_euclid(DAY);
+        let last_day = (near - position + DAY / 2).day();
         for (clock, start) in settled.clocks.iter_mut().zip(starts) {
-            clock.day = last_day as i32 - turns + start;
+            clock.day = last_day - turns + start;
         }
         settled.borrowed_dates |= dated.is_none();
-        settled.guesses.push(Guess::new(
-            "date",
-            Zone::UTC.format(last_day.saturating_mul(DAY), "%Y-%m-%d"),
-            reason,
-        ));
+        let date = Zone::UTC.format(Instant::start_of_day(last_day), "%Y-%m-%d");
+        settled.guesses.push(Guess::new("date", date, reason));
     }
-    let mut last: Option<(i32, i64)> = None;
+    // A block without dates goes on from the last date before it.
+    let mut last: Option<(i32, Duration)> = None;
     for (clock, notes) in settled.clocks.iter_mut().zip(blocks) {
         if let Some(((day, time), cycle)) = last.zip(notes.days) {
             clock.day = day + Period::Day.turn(time, cycle.first);

@@ -1,12 +1,16 @@
 //! Timestamps as they are written.
 
-use super::fixed;
 use super::forms::{
     clock_and_zone, compact, compact_time, fraction, name_first, numbers, numbers_first,
     since_midnight, with_time, year_first,
 };
+use super::{DAY, Duration, Instant, MICROSECOND, MILLISECOND, SECOND, Span, fixed};
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::units::{self, DAY, MICROSECOND, MILLISECOND, SECOND};
+use crate::engine::base::units;
+
+/// A bare number is taken for a time only between 1998 and 2103.
+const LIKELY_EPOCHS: Span =
+    Span { start: Instant(900_000_000 * SECOND.0), end: Instant(4_200_000_000 * SECOND.0) };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Date {
@@ -26,8 +30,8 @@ pub enum Date {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
     pub date: Date,
-    /// Nanoseconds since midnight.
-    pub time: i64,
+    /// Since midnight.
+    pub time: Duration,
     /// Seconds east of UTC, if written.
     pub offset: Option<i32>,
 }
@@ -53,14 +57,19 @@ pub(super) fn days_since_1970(year: i32, month: u32, day: u32) -> Option<i32> {
     const EARLIER_YEARS: i32 = 400_000;
     const DAYS_BEFORE_1970: i32 = 719_162 + EARLIER_YEARS / 400 * 146_097;
     let leap_days = |years: u32| years / 4 - years / 100 + years / 400;
-    (year.unsigned_abs() < EARLIER_YEARS as u32 && (1..=12).contains(&month)).then_some(())?;
+    if year.unsigned_abs() >= EARLIER_YEARS as u32 || !(1..=12).contains(&month) {
+        return None;
+    }
     let year = (year + EARLIER_YEARS) as u32;
     let first_of = |month: u32| {
         u32::from(DAYS_BEFORE[month as usize - 1]) + leap_days(year - u32::from(month <= 2))
     };
     let first = first_of(month);
-    (day >= 1 && (day <= 28 || day <= first_of(month + 1) - first))
-        .then(|| ((year - 1) * 365 + first + day - 1) as i32 - DAYS_BEFORE_1970)
+    let exists = day >= 1 && (day <= 28 || day <= first_of(month + 1) - first);
+    if !exists {
+        return None;
+    }
+    Some(((year - 1) * 365 + first + day - 1) as i32 - DAYS_BEFORE_1970)
 }
 
 pub(super) fn full_year(two_digits: u32) -> i32 {
@@ -68,25 +77,21 @@ pub(super) fn full_year(two_digits: u32) -> i32 {
 }
 
 impl Stamp {
-    pub fn from_instant(nanos: i64) -> Self {
-        Self {
-            date: Date::Day(nanos.div_euclid(DAY) as i32),
-            time: nanos.rem_euclid(DAY),
-            offset: Some(0),
-        }
+    pub fn from_instant(time: Instant) -> Self {
+        Self { date: Date::Day(time.day()), time: time.time_of_day(), offset: Some(0) }
     }
 
     /// The wall clock as if it were UTC, if the date is whole.
     #[inline]
-    pub fn wall_clock(self) -> Option<i64> {
+    pub fn wall_clock(self) -> Option<Instant> {
         let Date::Day(day) = self.date else { return None };
-        i64::from(day).checked_mul(DAY)?.checked_add(self.time)
+        Instant(i64::from(day).checked_mul(DAY.0)?).checked_add(self.time)
     }
 
     /// The instant, if the stamp says everything.
     #[inline]
-    pub fn instant(self) -> Option<i64> {
-        self.wall_clock()?.checked_sub(i64::from(self.offset?) * SECOND)
+    pub fn instant(self) -> Option<Instant> {
+        self.wall_clock()?.checked_add(-Duration::few_seconds(self.offset?))
     }
 
     /// Reads a date and a time in a form that nothing else is written in.
@@ -128,7 +133,7 @@ impl Stamp {
         let epoch = |cursor: &mut Cursor| {
             let stamp =
                 Self::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || byte == b'.'))?;
-            (9e17..4.2e18).contains(&(stamp.instant()? as f64)).then_some(stamp)
+            LIKELY_EPOCHS.contains(stamp.instant()?).then_some(stamp)
         };
         let short = |cursor: &mut Cursor| {
             let date = Date::ymd(
@@ -136,7 +141,9 @@ impl Stamp {
                 cursor.digits(2, 2)?,
                 cursor.digits(2, 2)?,
             )?;
-            cursor.spaces().then_some(())?;
+            if !cursor.spaces() {
+                return None;
+            }
             clock_and_zone(date, cursor)
                 .or_else(|| Some(Self { date, time: compact_time(cursor)?, offset: None }))
         };
@@ -163,7 +170,9 @@ impl Stamp {
         cursor.expect(b'T')?;
         let (hour, minute, second) = fixed::clock(&mut cursor)?;
         let nanos = if cursor.peek()? == b'.' { fraction(&mut cursor)? } else { 0 };
-        (cursor.eat(b'Z') && cursor.peek().is_none()).then_some(())?;
+        if !cursor.eat(b'Z') || cursor.peek().is_some() {
+            return None;
+        }
         Some(Self {
             date: Date::ymd(year, month, day)?,
             time: since_midnight(hour, minute, second, nanos)?,
@@ -176,39 +185,37 @@ impl Stamp {
             let mut cursor = Cursor::new(text);
             read(&mut cursor).filter(|_| cursor.rest().is_empty())
         };
+        let at_midnight = |date| Self { date, time: Duration::ZERO, offset: None };
+        // Anything shorter than `1/2/2025` is more likely a version or a fraction.
+        let may_be_numbers = text.len() > 7;
         Self::from_epoch(text)
+            .or_else(|| whole(&|cursor| year_first(cursor).map(at_midnight)))
             .or_else(|| {
-                whole(&|cursor| Some(Self { date: year_first(cursor)?, time: 0, offset: None }))
-            })
-            .or_else(|| {
-                whole(&|cursor| {
-                    Some(Self { date: numbers(cursor)?, time: 0, offset: None })
-                        .filter(|_| text.len() > 7)
-                })
+                whole(&|cursor| numbers(cursor).filter(|_| may_be_numbers).map(at_midnight))
             })
             .or_else(|| whole(&Self::read_doubtful))
     }
 
     /// Reads seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
     pub fn from_epoch(text: &str) -> Option<Self> {
-        let nanos = match text.bytes().take_while(u8::is_ascii_digit).count() {
+        let since_1970 = match text.bytes().take_while(u8::is_ascii_digit).count() {
             1 if text.contains(['e', 'E']) => {
                 return Self::from_epoch(&text.parse::<f64>().ok()?.to_string());
             }
             9..=10 => units::scaled(text, SECOND)?,
             12..=13 => units::scaled(text, MILLISECOND)?,
             15..=16 => units::scaled(text, MICROSECOND)?,
-            18..=19 => text.split('.').next()?.parse().ok()?,
+            18..=19 => Duration::nanos(text.split('.').next()?.parse().ok()?),
             _ => return None,
         };
-        Some(Self::from_instant(nanos))
+        Some(Self::from_instant(Instant::EPOCH + since_1970))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::base::time::{Zone, parse_instant, rfc3339};
+    use crate::engine::base::time::{Zone, parse_instant};
 
     #[test]
     fn common_forms_give_the_same_instant() {
@@ -238,7 +245,7 @@ mod tests {
         ];
         for form in forms {
             assert_eq!(
-                parse_instant(form, Zone::UTC).map(rfc3339).as_deref(),
+                parse_instant(form, Zone::UTC).map(|time| time.to_string()).as_deref(),
                 Some("2025-03-07T21:15:02Z"),
                 "{form}"
             );
@@ -261,11 +268,11 @@ mod tests {
     fn epochs_keep_every_digit() {
         assert_eq!(
             Stamp::from_epoch("1741382102123456789").and_then(Stamp::instant),
-            Some(1_741_382_102_123_456_789)
+            Some(Instant(1_741_382_102_123_456_789))
         );
         assert_eq!(
             Stamp::from_epoch("1741338902004.217").and_then(Stamp::instant),
-            Some(1_741_338_902_004_217_000)
+            Some(Instant(1_741_338_902_004_217_000))
         );
     }
 
@@ -285,7 +292,7 @@ mod tests {
     #[test]
     fn a_named_zone_follows_summer_time() {
         let berlin = "Europe/Berlin".parse().unwrap();
-        let read = |text| rfc3339(parse_instant(text, berlin).unwrap());
+        let read = |text| parse_instant(text, berlin).unwrap().to_string();
         assert_eq!(read("2025-03-30 01:30:00"), "2025-03-30T00:30:00Z");
         assert_eq!(read("2025-03-30 03:30:00"), "2025-03-30T01:30:00Z");
     }

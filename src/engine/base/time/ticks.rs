@@ -1,76 +1,85 @@
 //! Round steps of time, for buckets and axes.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveTime};
 
-use super::{Span, Zone};
-use crate::engine::base::units::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND};
+use super::{DAY, Duration, HOUR, Instant, MICROSECOND, MILLISECOND, MINUTE, SECOND, Span, Zone};
 
-const MONTH: i64 = 30 * DAY;
-const YEAR: i64 = 365 * DAY;
+const MONTH: Duration = Duration::days(30);
+const YEAR: Duration = Duration::days(365);
+
+const DECIMAL: &[i64] = &[1, 2, 5, 10, 20, 50, 100, 200, 500];
+const SIXTIETHS: &[i64] = &[1, 2, 5, 10, 15, 30];
+/// Each unit, with the multiples of it that count as round.
+const ROUND_STEPS: [(Duration, &[i64]); 6] = [
+    (MICROSECOND, DECIMAL),
+    (MILLISECOND, DECIMAL),
+    (SECOND, SIXTIETHS),
+    (MINUTE, SIXTIETHS),
+    (HOUR, &[1, 2, 3, 6, 12]),
+    (DAY, &[1, 2, 7, 14, 30, 91, 365, 730, 1826, 3650]),
+];
 
 /// The shortest round step that covers `length` in at most `count` steps.
-pub fn round_step(length: i64, count: i64) -> i64 {
-    const DECIMAL: &[i64] = &[1, 2, 5, 10, 20, 50, 100, 200, 500];
-    const CLOCK: &[i64] = &[1, 2, 5, 10, 15, 30];
-    let families: [(i64, &[i64]); 6] = [
-        (MICROSECOND, DECIMAL),
-        (MILLISECOND, DECIMAL),
-        (SECOND, CLOCK),
-        (MINUTE, CLOCK),
-        (HOUR, &[1, 2, 3, 6, 12]),
-        (DAY, &[1, 2, 7, 14, 30, 91, 365, 730, 1826, 3650]),
-    ];
+pub fn round_step(length: Duration, count: i64) -> Duration {
     let least = length / count.max(1);
-    let mut steps =
-        families.iter().flat_map(|(unit, factors)| factors.iter().map(move |factor| factor * unit));
-    steps.find(|step| *step >= least).unwrap_or(36_500 * DAY)
+    for (unit, factors) in ROUND_STEPS {
+        if let Some(factor) = factors.iter().find(|factor| unit * **factor >= least) {
+            return unit * *factor;
+        }
+    }
+    100 * YEAR
 }
 
 /// About `count` round times within `span`, each with its label.
-pub fn ticks(span: Span, count: i64, zone: Zone) -> Vec<(i64, String)> {
+pub fn ticks(span: Span, count: i64, zone: Zone) -> Vec<(Instant, String)> {
     let step = round_step(span.length(), count);
-    let layout = match step {
-        ..MILLISECOND => "%M:%S%.6f",
-        MILLISECOND..SECOND => "%H:%M:%S%.3f",
-        SECOND..MINUTE => "%H:%M:%S",
-        MINUTE..DAY if span.length() < DAY => "%H:%M",
-        MINUTE..DAY => "%b %d %H:%M",
-        DAY..MONTH => "%Y-%m-%d",
-        MONTH..YEAR => "%b %Y",
-        _ => "%Y",
-    };
-    let local_start = span.start.saturating_add(zone.offset_at(span.start));
-    let first = local_start.saturating_sub(local_start.rem_euclid(step));
+    let layout = label_layout(step, span);
+    let local_start = span.start + zone.offset_at(span.start);
     let tick = |number: i64| {
-        let local = match step {
-            MONTH.. => start_of_months(local_start, months_in(step), number)?,
-            _ => first.checked_add(step.checked_mul(number)?)?,
+        let wall_clock = if step >= MONTH {
+            start_of_months(local_start, months_in(step), number)?
+        } else {
+            local_start.floor(step).checked_add(step * number)?
         };
-        // Short steps keep their length when the clocks change, and long ones keep their time of day.
+        // Short steps keep their length when the clocks change, and long ones their time of day.
         let offset =
-            if step > HOUR { zone.offset_of_local(local) } else { zone.offset_at(span.start) };
-        local.checked_sub(offset)
+            if step > HOUR { zone.offset_of_local(wall_clock) } else { zone.offset_at(span.start) };
+        wall_clock.checked_add(-offset)
     };
     // The first may lie before the earliest time there is.
-    let times =
-        tick(0).into_iter().chain((1..).map_while(tick)).skip_while(|time| *time < span.start);
+    let times = tick(0).into_iter().chain((1..).map_while(tick));
     times
+        .skip_while(|time| *time < span.start)
         .take_while(|time| *time < span.end)
         .map(|time| (time, zone.format(time, layout)))
         .collect()
 }
 
-fn months_in(step: i64) -> i64 {
+fn label_layout(step: Duration, span: Span) -> &'static str {
+    match step {
+        _ if step < MILLISECOND => "%M:%S%.6f",
+        _ if step < SECOND => "%H:%M:%S%.3f",
+        _ if step < MINUTE => "%H:%M:%S",
+        _ if step < DAY && span.length() < DAY => "%H:%M",
+        _ if step < DAY => "%b %d %H:%M",
+        _ if step < MONTH => "%Y-%m-%d",
+        _ if step < YEAR => "%b %Y",
+        _ => "%Y",
+    }
+}
+
+fn months_in(step: Duration) -> i64 {
     if step < YEAR { step / MONTH } else { step / YEAR * 12 }
 }
 
-/// With the calendar cut into periods of `months`, the start of the `later`th after the one that holds `time`.
-fn start_of_months(time: i64, months: i64, later: i64) -> Option<i64> {
-    let date = DateTime::from_timestamp_nanos(time);
-    let month =
-        ((i64::from(date.year()) * 12 + i64::from(date.month0())) / months + later) * months;
+/// With the calendar cut into periods of `months`, the start of the `later`th after the one that
+/// holds `time`.
+fn start_of_months(time: Instant, months: i64, later: i64) -> Option<Instant> {
+    let date = time.to_date_time();
+    let month_of_time = i64::from(date.year()) * 12 + i64::from(date.month0());
+    let month = (month_of_time / months + later) * months;
     let day = NaiveDate::from_ymd_opt((month / 12) as i32, (month % 12) as u32 + 1, 1)?;
-    day.and_time(NaiveTime::MIN).and_utc().timestamp_nanos_opt()
+    day.and_time(NaiveTime::MIN).and_utc().timestamp_nanos_opt().map(Instant)
 }
 
 #[cfg(test)]
@@ -96,6 +105,6 @@ mod tests {
             labels("2025-10-26 01:00", "2025-10-26 03:30", 4),
             ["01:00", "02:00", "02:00", "03:00"]
         );
-        assert_eq!(ticks(Span::new(i64::MIN, i64::MAX), 5, Zone::UTC)[0].1, "1700");
+        assert_eq!(ticks(Span::new(Instant::MIN, Instant::MAX), 5, Zone::UTC)[0].1, "1700");
     }
 }

@@ -6,8 +6,7 @@ use super::Members;
 use super::recent::{RECENT_KEYS, RecentKeys};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{LANES, load};
-use crate::engine::base::time::Stamp;
-use crate::engine::base::units::{MILLISECOND, SECOND};
+use crate::engine::base::time::{Duration, Instant, MILLISECOND, NANOSECOND, SECOND, Stamp};
 use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::keys::{self, Best, Role};
@@ -144,7 +143,9 @@ impl<'a> Summary<'a> {
             b"auditID" => self.marks.audit = true,
             b"verb" => self.marks.watch = matches!(value(), "watch" | "WATCH"),
             b"requestReceivedTimestamp" => self.received = Some(value()),
-            b"event.duration" => self.duration = Some((DurationKey { unit: Some(1) }, value())),
+            b"event.duration" => {
+                self.duration = Some((DurationKey { unit: Some(NANOSECOND) }, value()))
+            }
             _ => {}
         }
     }
@@ -156,15 +157,13 @@ impl<'a> Summary<'a> {
             b"t" | b"time" | b"timestamp" => self.stamp.offer(0, || read_time(inner("$date")?)),
             b"instant" => self.stamp.offer(0, || {
                 let number = |name| inner(name)?.text.parse::<i64>().ok();
-                let nanos = number("epochSecond")?
-                    .checked_mul(SECOND)?
-                    .checked_add(number("nanoOfSecond").unwrap_or(0))?;
-                Some(Stamp::from_instant(nanos))
+                let nanos = number("nanoOfSecond").unwrap_or(0);
+                Instant::from_epoch(number("epochSecond")?, nanos).map(Stamp::from_instant)
             }),
             b"body" => self.message.offer(0, || inner("stringValue")),
             b"event" => {
                 self.duration = inner("duration")
-                    .map(|value| (DurationKey { unit: Some(1) }, value.text))
+                    .map(|value| (DurationKey { unit: Some(NANOSECOND) }, value.text))
                     .or(self.duration)
             }
             b"responseStatus" => self.status = inner("code").map(|value| value.text),
@@ -228,7 +227,7 @@ impl<'a> Summary<'a> {
     }
 
     #[inline(always)]
-    pub fn duration(&self) -> Option<i64> {
+    pub fn duration(&self) -> Option<Duration> {
         let marks = &self.marks;
         if marks.watch {
             return None;
@@ -241,19 +240,16 @@ impl<'a> Summary<'a> {
         } else if marks.message_key {
             (!marks.upper_case_level).then_some(MILLISECOND)
         } else {
-            marks.upper_case_level.then_some(1)
+            marks.upper_case_level.then_some(NANOSECOND)
         };
         key.read(value, usual).or_else(|| key.read(&Raw::escaped(value).to_text(), None))
     }
 
     /// An audit event's latency. The first stage is logged at once, and has none.
-    fn since(&self, received: &str) -> Option<i64> {
+    fn since(&self, received: &str) -> Option<Duration> {
         self.status?;
-        self.stamp
-            .value?
-            .instant()?
-            .checked_sub(Stamp::from_value(received)?.instant()?)
-            .filter(|nanos| *nanos >= 0)
+        let latency = self.stamp.value?.instant()? - Stamp::from_value(received)?.instant()?;
+        (latency >= Duration::ZERO).then_some(latency)
     }
 
     pub fn is_audit(&self) -> bool {

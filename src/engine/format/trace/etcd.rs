@@ -2,7 +2,7 @@
 
 use super::{Step, Trace, Writer};
 use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::Stamp;
+use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::units::parse_elapsed;
 use crate::engine::base::value::Raw;
 use crate::engine::format::json::{Elements, Members};
@@ -29,16 +29,21 @@ pub fn detail(text: &str, visit: &mut Visit) -> Flow {
 /// `object` is the JSON object that holds the record's fields.
 pub fn parse(message: &str, object: &str) -> Option<Trace> {
     let name = operation(message)?.to_owned();
-    let mut trace =
-        Trace { name, writer: Writer::Etcd, total: 0, start_clock: None, steps: Vec::new() };
+    let mut trace = Trace {
+        name,
+        writer: Writer::Etcd,
+        total: Duration::ZERO,
+        start_clock: None,
+        steps: Vec::new(),
+    };
     for (key, value) in Members::new(object) {
         match key {
-            "duration" => trace.total = parse_elapsed(&value.to_text()).unwrap_or(0),
+            "duration" => trace.total = parse_elapsed(&value.to_text()).unwrap_or_default(),
             "start" => trace.start_clock = Stamp::from_value(value.text).map(|stamp| stamp.time),
             "steps" => {
                 for text in Elements::new(value.text) {
                     // Steps have no clocks, so each is taken to follow the one before.
-                    let offset = trace.steps.last().map_or(0, Step::end);
+                    let offset = trace.steps.last().map_or(Duration::ZERO, Step::end);
                     trace.steps.extend(step(&text.to_text(), offset));
                 }
             }
@@ -49,7 +54,7 @@ pub fn parse(message: &str, object: &str) -> Option<Trace> {
 }
 
 /// `trace[N] 'MESSAGE' FIELDS (duration: 1ms)`.
-fn step(text: &str, offset: i64) -> Option<Step> {
+fn step(text: &str, offset: Duration) -> Option<Step> {
     let (name, rest) = operation(text)?.strip_prefix('\'')?.split_once('\'')?;
     let (detail, duration) = rest.rsplit_once('(')?;
     let duration = parse_elapsed(duration.strip_prefix("duration: ")?.strip_suffix(')')?)?;

@@ -3,13 +3,13 @@
 use super::{Step, Trace, Writer};
 use crate::engine::base::limits;
 use crate::engine::base::scan::{self, Cursor, first_line};
-use crate::engine::base::time::{Stamp, time_of_day};
-use crate::engine::base::units::{DAY, MILLISECOND, MINUTE, SECOND, parse_elapsed};
+use crate::engine::base::time::{DAY, Duration, Instant, MINUTE, SECOND, Stamp, time_of_day};
+use crate::engine::base::units::parse_elapsed;
 use crate::engine::base::value::Raw;
 use crate::engine::format::{Flow, MORE, Visit};
 
 /// Clocks and durations are cut to milliseconds, so they can disagree by this much.
-const ROUNDING: i64 = 3 * MILLISECOND;
+const ROUNDING: Duration = Duration::millis(3);
 
 /// Steps over `Trace[N]:` and the space after it.
 #[inline]
@@ -51,12 +51,12 @@ fn head(body: &str) -> Option<Head<'_>> {
 }
 
 /// The whole date in the header, which tells klog its year.
-pub fn date(record: &str) -> Option<i64> {
+pub fn date(record: &str) -> Option<Instant> {
     Stamp::from_value(head(&record[record.find("Trace[")?..])?.start)?.wall_clock()
 }
 
 /// The exact total: that of the `END` line from 1.19 on, and that of the header before.
-pub fn total(record: &str) -> Option<i64> {
+pub fn total(record: &str) -> Option<Duration> {
     let exact = |line: &str| {
         let mut cursor = Cursor::new(
             after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?,
@@ -133,8 +133,8 @@ struct Item<'a> {
     name: &'a str,
     detail: &'a str,
     nested: bool,
-    duration: i64,
-    clock: i64,
+    duration: Duration,
+    clock: Duration,
     /// How many nested traces end on this line.
     closes: usize,
 }
@@ -170,7 +170,7 @@ fn old_step(line: &str) -> Option<Step> {
     let text = cursor.rest().trim();
     let fields_at = text.find(':').and_then(|colon| text[..colon].rfind(' '));
     let (name, detail) = fields_at.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
-    let offset = end.checked_sub(duration)?;
+    let offset = end - duration;
     (name != "END").then(|| Step {
         name: name.to_owned(),
         detail: detail.to_owned(),
@@ -192,7 +192,7 @@ pub fn parse(body: &str) -> Option<Trace> {
         start_clock,
         steps: Vec::new(),
     };
-    let (mut depth, mut reached) = (0_usize, 0_i64);
+    let (mut depth, mut reached) = (0_usize, Duration::ZERO);
     for line in
         scan::parts(body, b'\n').skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS)
     {
@@ -201,19 +201,15 @@ pub fn parse(body: &str) -> Option<Trace> {
             continue;
         };
         // A step's clock is its end; a nested trace's is its start.
-        let elapsed = if item.nested { 0 } else { item.duration };
-        let earliest = if item.nested {
-            total.saturating_sub(item.duration)
-        } else {
-            reached.saturating_add(elapsed)
-        };
+        let elapsed = if item.nested { Duration::ZERO } else { item.duration };
+        let earliest = if item.nested { total - item.duration } else { reached + elapsed };
         let at = offset_of(item.clock, start_clock.unwrap_or(item.clock), earliest, total);
         reached = at;
         trace.steps.push(Step {
             name: item.name.to_owned(),
             detail: item.detail.to_owned(),
             depth: depth.min(limits::NESTING),
-            offset: at.saturating_sub(elapsed),
+            offset: at - elapsed,
             duration: item.duration,
             nested: item.nested,
         });
@@ -226,20 +222,17 @@ pub fn parse(body: &str) -> Option<Trace> {
 ///
 /// Releases 1.19 to 1.21.10 print `00` for the seconds. Such a clock is mended from its milliseconds and the earliest
 /// moment that it can stand for.
-fn offset_of(clock: i64, start: i64, earliest: i64, total: i64) -> i64 {
-    let offset = (clock - start + SECOND).rem_euclid(DAY) - SECOND;
-    let earliest = earliest.clamp(0, DAY) - ROUNDING;
-    let plausible = (earliest..=total.saturating_add(ROUNDING)).contains(&offset);
-    if plausible || clock % MINUTE >= SECOND {
-        offset
-    } else {
-        earliest + (offset - earliest).rem_euclid(SECOND)
-    }
+fn offset_of(clock: Duration, start: Duration, earliest: Duration, total: Duration) -> Duration {
+    let offset = (clock - start).wrapped(-SECOND, DAY);
+    let earliest = earliest.clamp(Duration::ZERO, DAY) - ROUNDING;
+    let plausible = (earliest..=total + ROUNDING).contains(&offset);
+    if plausible || clock % MINUTE >= SECOND { offset } else { offset.wrapped(earliest, SECOND) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::base::time::MILLISECOND;
 
     /// Each step as (depth, name, start, duration), in milliseconds.
     fn steps(body: &str) -> Vec<(usize, String, i64, i64)> {
@@ -282,7 +275,7 @@ mod tests {
         let body = "Trace[4]: \"Get\" url:/a (started: 2020-03-07 09:15:05.1 +0000 UTC m=+81.5) (total time: 800.5ms):\n\
             Trace[4]: [790ms] [785ms] About to write a response";
         assert_eq!(steps(body), [(0, "About to write a response".into(), 5, 785)]);
-        assert_eq!(total(body), Some(800_500_000));
+        assert_eq!(total(body), Some(Duration::nanos(800_500_000)));
     }
 
     #[test]

@@ -5,17 +5,16 @@ pub mod kube;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::time::offset_between;
-use crate::engine::base::units::{DAY, SECOND};
+use crate::engine::base::time::{DAY, Duration, Instant, SECOND, offset_between};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub name: String,
     pub writer: Writer,
     /// Nanoseconds, like every duration here.
-    pub total: i64,
+    pub total: Duration,
     /// The wall clock at the start, since midnight.
-    start_clock: Option<i64>,
+    start_clock: Option<Duration>,
     /// In the order written; a step's children follow it, one level deeper.
     pub steps: Vec<Step>,
 }
@@ -33,27 +32,27 @@ pub struct Step {
     pub detail: String,
     pub depth: usize,
     /// From the start of the trace to the start of the step.
-    pub offset: i64,
-    pub duration: i64,
+    pub offset: Duration,
+    pub duration: Duration,
     /// A nested trace. Its duration runs until the root was printed, and so is only an upper bound.
     pub nested: bool,
 }
 
 impl Step {
-    pub fn end(&self) -> i64 {
-        self.offset.saturating_add(self.duration)
+    pub fn end(&self) -> Duration {
+        self.offset + self.duration
     }
 }
 
 impl Trace {
     /// When the operation began, given when it was logged. The trace's own clock is a little more exact.
-    pub fn start(&self, logged: i64) -> i64 {
-        let estimate = logged.saturating_sub(self.total);
+    pub fn start(&self, logged: Instant) -> Instant {
+        let estimate = logged - self.total;
         let correction = self.start_clock.and_then(|clock| {
-            let ahead = clock - estimate.rem_euclid(DAY) - offset_between(clock, estimate, SECOND)?;
-            Some((ahead + DAY / 2).rem_euclid(DAY) - DAY / 2)
+            let ahead = clock - estimate.time_of_day() - offset_between(clock, estimate, SECOND)?;
+            Some(ahead.wrapped(-DAY / 2, DAY))
         });
-        estimate.saturating_add(correction.unwrap_or(0))
+        estimate + correction.unwrap_or_default()
     }
 
     /// The steps inside the one at `index`, at any depth.
@@ -63,7 +62,7 @@ impl Trace {
     }
 
     /// The earliest that the nested trace at `index` can have ended: when its last step did.
-    pub fn earliest_end(&self, index: usize) -> Option<i64> {
+    pub fn earliest_end(&self, index: usize) -> Option<Duration> {
         self.within(index).iter().filter(|step| !step.nested).map(Step::end).max()
     }
 }

@@ -11,6 +11,7 @@ use super::sections::Section;
 use super::stream::{Counted, Peekable, ReadSeek};
 use super::{Event, Member, Order, report};
 use crate::engine::base::limits;
+use crate::engine::base::time::Instant;
 use crate::engine::base::units::{format_bytes, format_count};
 
 /// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
@@ -169,7 +170,7 @@ impl Opener<'_> {
         let walked = walk(&mut |Entry { path, size, modified, content }| {
             let mut child = Item { size, ..item.child(&path) };
             child.member.modified = modified
-                .filter(|time| *time > 315_619_200_000_000_000)
+                .filter(|time| *time > Instant::from_nanos(315_619_200_000_000_000))
                 .unwrap_or(item.member.modified);
             if self.stopped || self.members as usize >= limits::ARCHIVE_MEMBERS {
                 return Err(io::Error::new(

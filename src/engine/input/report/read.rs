@@ -5,6 +5,7 @@ use std::io::{BufRead, Read};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::format::{Chunk, END, Part, START, VERSION, read_part};
+use crate::engine::base::time::Instant;
 use crate::engine::base::{Error, Result};
 use crate::engine::input::{Event, Frames, Identity, Layout, Member, Stored};
 
@@ -179,7 +180,7 @@ pub fn frames(chunk: &Chunk, text: &str) -> Option<Frames> {
     }
     frames.times.extend(chunk.times.iter().map(|step| {
         time = time.wrapping_add((*step)?);
-        Some(time)
+        Some(Instant::from_nanos(time))
     }));
     (start as usize == text.len()).then_some(frames)
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::RecordId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{after, clip};
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Instant, Span};
 use crate::engine::base::value::Value;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
@@ -18,11 +18,11 @@ pub struct Row {
     pub id: RecordId,
     pub source: String,
     pub line: u64,
-    pub time: Option<i64>,
+    pub time: Option<Instant>,
     pub level: Option<Level>,
     pub message: String,
     pub message_paints: Vec<Paint>,
-    pub duration: Option<i64>,
+    pub duration: Option<Duration>,
     pub trace: Option<Trace>,
     pub fields: Vec<(String, Value)>,
     pub raw: String,

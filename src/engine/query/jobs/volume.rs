@@ -3,33 +3,38 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::level::{Level, LevelCounts, add_counts};
-use crate::engine::base::time::{Span, round_step};
+use crate::engine::base::time::{Duration, Instant, Span, round_step};
 use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::Selection;
 
 /// Equal stretches of time that start on a round number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Buckets {
-    pub start: i64,
-    pub step: i64,
+    pub start: Instant,
+    pub step: Duration,
     pub count: usize,
 }
 
 impl Buckets {
     pub fn over(span: Span, at_most: usize) -> Self {
         let step = round_step(span.length(), at_most as i64);
-        let start = span.start.saturating_sub(span.start.rem_euclid(step));
-        Self { start, step, count: span.end.abs_diff(start).div_ceil(step as u64).max(1) as usize }
+        let start = span.start.floor(step);
+        Self {
+            start,
+            step,
+            count: span.end.abs_diff(start).div_ceil(step.as_nanos() as u64).max(1) as usize,
+        }
     }
 
     pub fn span(&self, bucket: usize) -> Span {
-        let start = self.start.saturating_add(self.step.saturating_mul(bucket as i64));
-        Span::new(start, start.saturating_add(self.step))
+        let start = self.start + self.step * bucket as i64;
+        Span::new(start, start + self.step)
     }
 
     #[inline]
-    pub fn of(&self, time: i64) -> Option<usize> {
-        let bucket = (time >= self.start).then(|| time.abs_diff(self.start) / self.step as u64)?;
+    pub fn of(&self, time: Instant) -> Option<usize> {
+        let bucket = (time >= self.start)
+            .then(|| time.abs_diff(self.start) / self.step.as_nanos() as u64)?;
         (bucket < self.count as u64).then_some(bucket as usize)
     }
 }

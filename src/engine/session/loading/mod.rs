@@ -14,7 +14,7 @@ use futures::future::{AbortHandle, Abortable};
 
 use self::inventory::{File, Inventory, Source};
 use super::{Busy, Scheduler, Snapshot};
-use crate::engine::base::time::Zone;
+use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::{SourceId, limits};
 use crate::engine::index::BlockId;
 use crate::engine::input::settings::Settings;
@@ -60,7 +60,7 @@ pub struct Input {
     /// Where in `path` its name starts.
     pub name_start: usize,
     pub size: Option<u64>,
-    pub modified: i64,
+    pub modified: Instant,
     /// The number of the first file of its folder, if it came in one.
     pub folder: Option<u32>,
 }

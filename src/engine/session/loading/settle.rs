@@ -9,7 +9,6 @@ use super::inventory::Inventory;
 use super::{Loader, Options};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Clock, Span, settle};
-use crate::engine::base::units::DAY;
 use crate::engine::index::{BlockId, BlockSummary};
 use crate::engine::protocol::Request;
 
@@ -57,7 +56,7 @@ fn settle_sources(inventory: &mut Inventory, options: &Options) {
         }
     }
     // A bundle has thousands of sources, and few different days.
-    let days = |span: &Span| (span.start / DAY, span.end / DAY);
+    let days = |span: &Span| (span.start.day(), span.end.day());
     certain.sort_by_key(|span| (days(span), Reverse(span.end)));
     certain.dedup_by_key(|span| days(span));
     for id in borrowing {

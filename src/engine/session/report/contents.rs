@@ -6,7 +6,6 @@ use super::Order;
 use super::queries::{self, SavedQuery, Tags};
 use crate::engine::analysis::findings::{Diagnose, Finding};
 use crate::engine::base::Result;
-use crate::engine::base::time::rfc3339;
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::notebook::Placed;
 use crate::engine::query::jobs::Select;
@@ -114,7 +113,7 @@ impl Kept {
             text += &format!(", matching {filter}");
         }
         if let Some(range) = self.scope.range.and(self.scope.span()) {
-            text += &format!(", from {} to {}", rfc3339(range.start), rfc3339(range.end));
+            text += &format!(", from {} to {}", range.start, range.end);
         }
         text.push('.');
         if !earlier.is_empty() {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use self::contents::{Contents, Kept, learn_secrets};
 use super::export::Sink;
 use super::{BlockInfo, Scope, Session, analysis};
-use crate::engine::base::units::format_duration;
+use crate::engine::base::time::Duration;
 use crate::engine::base::{Error, Guess, Result, SourceId, to_json};
 use crate::engine::index::SourceInfo;
 use crate::engine::input::report::format::{self, END, Part, START, VERSION, write_part};
@@ -54,8 +54,8 @@ fn saved_source(info: &SourceInfo, redactor: Option<Redactor>) -> format::Source
         warnings: info.warnings.clone(),
         fingerprint: info.fingerprint().unwrap_or(0),
     };
-    if info.settings.shift != 0 {
-        let shift = format_duration(info.settings.shift);
+    if info.settings.shift != Duration::ZERO {
+        let shift = info.settings.shift.to_string();
         source.guesses.push(Guess::new("clock shift", shift, "set by the report's author"));
     }
     if let Some(redactor) = redactor {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Aspect, Layer, Operation};
-use crate::engine::base::units::millis;
 use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Quantiles, Selection};
 
@@ -49,12 +48,12 @@ impl Job for Breakdown {
                 .entry(operation.aspect(self.by).to_owned())
                 .or_default();
             group.count += 1;
-            group.durations.add(millis(block.index.duration(at).unwrap_or(0)));
+            group.durations.add(block.index.duration(at).unwrap_or_default().as_millis_f64());
             group
                 .phases
                 .iter_mut()
                 .zip(operation.phases.0)
-                .for_each(|(sum, nanos)| *sum += millis(nanos));
+                .for_each(|(sum, nanos)| *sum += nanos.as_millis_f64());
             groups.totals[operation.layer as usize] += 1;
         }
         Ok(groups)

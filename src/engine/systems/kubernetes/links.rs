@@ -1,18 +1,17 @@
 //! Records in any file that tell of the same operation.
 
 use super::operation::{Layer, Operation};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MILLISECOND, MINUTE};
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::query::jobs::Row;
 
 /// etcd's records of one read end this close together.
-const SAME_CLOCK: i64 = 10 * MILLISECOND;
+const SAME_CLOCK: Duration = Duration::millis(10);
 /// The clocks of two machines may differ by this much.
-const OTHER_CLOCK: i64 = 100 * MILLISECOND;
+const OTHER_CLOCK: Duration = Duration::millis(100);
 /// A request is logged at each of its stages, and the API server ends it after a minute.
-const STAGES_APART: i64 = 2 * MINUTE;
+const STAGES_APART: Duration = Duration::minutes(2);
 /// A request may be logged this long after the part of it that was slow.
-const LOGGED_LATER: i64 = 2000 * MILLISECOND;
+const LOGGED_LATER: Duration = Duration::millis(2000);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
@@ -38,10 +37,7 @@ pub fn searches(row: &Row) -> Vec<Search> {
     // A URL and a key end alike, even where they start differently.
     let name = operation.key.rsplit('/').next().unwrap_or_default();
     if !name.is_empty() && row.duration.is_some() {
-        let range = Span::new(
-            span.start.saturating_sub(OTHER_CLOCK),
-            span.end.saturating_add(span.length() + LOGGED_LATER),
-        );
+        let range = Span::new(span.start - OTHER_CLOCK, span.end + span.length() + LOGGED_LATER);
         searches.push(Search { text: name.to_owned(), range });
     }
     searches
@@ -86,7 +82,7 @@ impl<'r> Timed<'r> {
             ["PUT", "POST", "PATCH", "DELETE", "Update", "Create", "Patch", "Delete"];
         const SIGNS_OF_A_READ: [&str; 3] = ["range_begin", "read-only", "KV/Range"];
         let is_read = SIGNS_OF_A_READ.iter().any(|sign| etcd.row.raw.contains(sign));
-        let began_together = self.span.start.abs_diff(etcd.span.start) < OTHER_CLOCK as u64;
+        let began_together = self.span.start.distance(etcd.span.start) < OTHER_CLOCK;
         let fits = if WRITES.contains(&&*self.operation.verb) {
             // A write reads the object first.
             !is_read || began_together
@@ -98,8 +94,8 @@ impl<'r> Timed<'r> {
 
     /// etcd logs one slow operation as a warning and as a trace.
     fn is_repeated_by(&self, other: &Self) -> bool {
-        let coincide = self.span.start.abs_diff(other.span.start) <= SAME_CLOCK as u64
-            && self.span.end.abs_diff(other.span.end) <= SAME_CLOCK as u64;
+        let coincide = self.span.start.distance(other.span.start) <= SAME_CLOCK
+            && self.span.end.distance(other.span.end) <= SAME_CLOCK;
         let are_both_traces = self.row.trace.is_some() && other.row.trace.is_some();
         let differ_in_kind = !are_both_traces && self.row.message != other.row.message;
         coincide && differ_in_kind && self.row.id.source == other.row.id.source

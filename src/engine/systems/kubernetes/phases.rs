@@ -3,6 +3,7 @@
 use Phase::{Cache, Etcd, Other, Response, Webhook};
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::time::Duration;
 use crate::engine::format::trace::{Step, Trace, Writer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -133,11 +134,11 @@ pub fn explain(step: &Step) -> Option<(Phase, &'static str)> {
 
 /// Nanoseconds in each phase. They add up to the trace's total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Phases(pub [i64; 5]);
+pub struct Phases(pub [Duration; 5]);
 
 impl Phases {
     pub fn of(trace: &Trace) -> Self {
-        let mut spent = [0_i64; 5];
+        let mut spent = [Duration::ZERO; 5];
         let has_nested = trace.steps.iter().any(|step| step.nested);
         for (at, step) in trace.steps.iter().enumerate().take(100) {
             let Some((phase, _)) = explain(step) else { continue };
@@ -152,10 +153,10 @@ impl Phases {
                     .iter()
                     .find(limits)
                     .map_or(step.end(), |next| next.offset.min(step.end()));
-                *slot = (*slot).max(end.saturating_sub(step.offset));
+                *slot = (*slot).max(end - step.offset);
             } else if !(step.nested || (has_nested && step.depth == 0 && phase == Etcd)) {
                 // A parent's step repeats the time of the traces that are nested in it.
-                *slot = slot.saturating_add(step.duration.max(0));
+                *slot += step.duration.max(Duration::ZERO);
             }
         }
         let own = if trace.writer == Writer::Etcd {
@@ -163,20 +164,20 @@ impl Phases {
         } else {
             of_trace_name(&trace.name).map(|(phase, _)| phase)
         };
-        let mut left = trace.total.max(0);
+        let mut left = trace.total.max(Duration::ZERO);
         for phase in [Response, Webhook, Cache, Etcd] {
-            spent[phase as usize] = spent[phase as usize].clamp(0, left);
+            spent[phase as usize] = spent[phase as usize].clamp(Duration::ZERO, left);
             left -= spent[phase as usize];
         }
         let rest = own
             .filter(|_| spent[Other as usize] < left / 2 || trace.writer == Writer::Etcd)
             .unwrap_or(Other);
-        spent[Other as usize] = 0;
+        spent[Other as usize] = Duration::ZERO;
         spent[rest as usize] += left;
         Self(spent)
     }
 
-    pub fn get(&self, phase: Phase) -> i64 {
+    pub fn get(&self, phase: Phase) -> Duration {
         self.0[phase as usize]
     }
 
@@ -186,17 +187,17 @@ impl Phases {
 }
 
 /// The stretches of a trace, as (start, end), that no step accounts for.
-pub fn unaccounted(trace: &Trace) -> Vec<(i64, i64)> {
+pub fn unaccounted(trace: &Trace) -> Vec<(Duration, Duration)> {
     let leaves = trace.steps.iter().enumerate().filter(|(at, _)| trace.within(*at).is_empty());
-    let mut covered: Vec<(i64, i64)> = leaves
+    let mut covered: Vec<(Duration, Duration)> = leaves
         .map(|(_, step)| (step.offset, step.end()))
         .chain([(trace.total, trace.total)])
         .collect();
     covered.sort();
-    let (mut reached, mut gaps) = (0, Vec::new());
+    let (mut reached, mut gaps) = (Duration::ZERO, Vec::new());
     for (start, end) in covered {
         gaps.extend(
-            (start.min(trace.total).saturating_sub(reached) > trace.total / 50)
+            (start.min(trace.total) - reached > trace.total / 50)
                 .then_some((reached, start.min(trace.total))),
         );
         reached = reached.max(end);
@@ -207,6 +208,7 @@ pub fn unaccounted(trace: &Trace) -> Vec<(i64, i64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::base::time::{MILLISECOND, SECOND};
     use crate::engine::format::trace::kube;
 
     fn trace(steps: &str) -> Trace {
@@ -218,7 +220,7 @@ mod tests {
     }
 
     fn millis(steps: &str) -> [i64; 5] {
-        Phases::of(&trace(steps)).0.map(|nanos| nanos / 1_000_000)
+        Phases::of(&trace(steps)).0.map(|spent| spent / MILLISECOND)
     }
 
     #[test]
@@ -238,7 +240,7 @@ mod tests {
         assert_eq!(millis(steps), [0, 900, 0, 0, 100]);
         assert_eq!(
             unaccounted(&trace("---\"Conversion done\" 100ms (09:15:06.100)")),
-            [(100_000_000, 1_000_000_000)]
+            [(100 * MILLISECOND, SECOND)]
         );
     }
 }

@@ -6,10 +6,10 @@ use crate::engine::analysis::signals::waits::{
     self, BIG_READ, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, SLOW, UNEXPLAINED,
 };
 use crate::engine::analysis::signals::{Run, Watch};
-use crate::engine::base::units::{MINUTE, SECOND};
+use crate::engine::base::time::{Duration, Instant, MINUTE, NANOSECOND, SECOND};
 
 /// A running etcd logs a compaction every five minutes, so a log that has been silent for longer has ended.
-const LONGEST_SILENCE: i64 = 11 * MINUTE;
+const LONGEST_SILENCE: Duration = Duration::minutes(11);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
@@ -51,15 +51,13 @@ pub(super) fn of<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
 }
 
 /// The time of the last record in the etcd logs of the same cluster that cover the stall, if any does.
-pub(super) fn end_of_etcd_log(case: &Case, stall: &Stall) -> Option<i64> {
+pub(super) fn end_of_etcd_log(case: &Case, stall: &Stall) -> Option<Instant> {
     let logs = case
         .sources
         .iter()
         .filter(|(id, _)| case.is_etcd(**id) && case.related(**id, stall.runs[0].source));
     logs.filter_map(|(_, witness)| witness.span)
-        .filter(|span| {
-            (span.start..=span.end.saturating_add(LONGEST_SILENCE)).contains(&stall.span.start)
-        })
+        .filter(|span| (span.start..=span.end + LONGEST_SILENCE).contains(&stall.span.start))
         .map(|span| span.end)
         .max()
 }
@@ -68,7 +66,7 @@ fn in_storage<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
     let near = |watch: &Watch| {
         case.near(watch, stall.runs[0].source, stall.span.widened(SECOND)).collect::<Vec<_>>()
     };
-    let longest = |run: &Option<Run>| run.as_ref().map_or(0, Run::longest);
+    let longest = |run: &Option<Run>| run.as_ref().map_or(Duration::ZERO, Run::longest);
     let (syncs, waiting, in_etcd) =
         (stall.of(&[&SLOW_SYNC]), stall.of(&[&ON_ETCD]), stall.in_etcd());
     let (gone, peers, cut_off) = (near(&LEADER_GONE), near(&PEER_TROUBLE), near(&CUT_OFF));
@@ -117,7 +115,10 @@ fn in_storage<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
     }
     // etcd reports every sync of over a second. Where it reported none, a much longer wait was not for the disk.
     let on_disk = longest(&steps(waits::DISK));
-    if shows_slow_work && on_disk * 3 >= longest(&in_etcd) && (1..2 * SECOND).contains(&on_disk) {
+    if shows_slow_work
+        && on_disk * 3 >= longest(&in_etcd)
+        && (NANOSECOND..2 * SECOND).contains(&on_disk)
+    {
         return (Cause::EtcdDisk, Vec::new());
     }
     // A process that wakes from a pause logs the one or two operations that it was in the middle of.
@@ -132,11 +133,13 @@ fn in_storage<'c>(case: &'c Case, stall: &Stall) -> (Cause, Vec<&'c Run>) {
 
 /// A big response counts only if it did its own work, and did not just wait like the small ones.
 fn is_large_read(stall: &Stall) -> bool {
-    let waited = |watch: &Watch| stall.of(&[watch]).map_or(0, |run| run.total_duration);
+    let waited =
+        |watch: &Watch| stall.of(&[watch]).map_or(Duration::ZERO, |run| run.total_duration);
     let working = stall.runs.iter().any(|run| run.is(&IN_ETCD) && run.subject == waits::WORKING)
         || stall.of(&[&IN_ETCD]).is_none();
     let known_big = stall.of(&[&BIG_READ]).is_some_and(|big| {
-        working && (big.longest() * 3 >= stall.in_etcd().map_or(0, |run| run.longest()))
+        working
+            && (big.longest() * 3 >= stall.in_etcd().map_or(Duration::ZERO, |run| run.longest()))
     });
     let lists = stall.of(&[&LARGE_LIST]);
     // The same client's other lists of that resource are part of it, however their time was divided.

@@ -11,16 +11,16 @@ use crate::engine::analysis::signals::waits::{
     BIG_READ, ETCD_WARNING, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, SLOW, UNEXPLAINED,
 };
 use crate::engine::analysis::signals::{Run, Signal, Watch, any, word};
-use crate::engine::base::time::Span;
-use crate::engine::base::units::{MILLISECOND, SECOND, parse_elapsed};
+use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Span};
+use crate::engine::base::units::parse_elapsed;
 use crate::engine::systems::kubernetes::operation::Layer;
 
-const RELAPSE: i64 = 8 * SECOND;
+const RELAPSE: Duration = Duration::seconds(8);
 
 static SLOW_SYNC: Watch = Watch {
     name: "slow-sync",
     phrases: &["slow fdatasync", "sync duration of "],
-    gap: 2 * SECOND,
+    gap: Duration::seconds(2),
     read: any,
 };
 /// What the API server logs about etcd when it logs no traces.
@@ -31,13 +31,13 @@ static ETCD_ERROR: Watch = Watch {
         "etcdserver: no leader",
         "etcdserver: too many requests",
     ],
-    gap: 5 * SECOND,
+    gap: Duration::seconds(5),
     read: any,
 };
 static TIMEOUT: Watch = Watch {
     name: "timeout",
     phrases: &["post-timeout activity", "timeout or abort while handling"],
-    gap: 2 * SECOND,
+    gap: Duration::seconds(2),
     read: any,
 };
 static LATE_HEARTBEAT: Watch = Watch {
@@ -65,7 +65,7 @@ static PEER_TROUBLE: Watch = Watch {
         "dropped internal Raft message",
         "peer became inactive",
     ],
-    gap: 2 * SECOND,
+    gap: Duration::seconds(2),
     read: any,
 };
 static MAINTENANCE: Watch = Watch {
@@ -78,7 +78,7 @@ static MAINTENANCE: Watch = Watch {
         "sending database snapshot",
         "successfully sent database snapshot",
     ],
-    gap: 0,
+    gap: Duration::ZERO,
     read: |record, _| {
         ["defragment", "compaction", "snapshot"]
             .into_iter()
@@ -241,12 +241,13 @@ fn describe(case: &Case, stall: &Stall) -> Option<Finding> {
     let weight =
         requests.iter().chain(&in_etcd).map(|run| run.total_duration).max().unwrap_or(longest);
     Some(
-        Finding { cause: Some(cause.name().to_owned()), span: stall.span, weight, ..finding }.says(
-            severity,
-            title,
-            explanation,
-            advice,
-        ),
+        Finding {
+            cause: Some(cause.name().to_owned()),
+            span: stall.span,
+            weight: weight.as_nanos(),
+            ..finding
+        }
+        .says(severity, title, explanation, advice),
     )
 }
 
@@ -256,7 +257,7 @@ fn least_millis(stall: &Stall) -> i64 {
         .of(&[&SLOW])
         .map_or(100 * MILLISECOND, |run| run.total_duration / run.count as i64 / 4);
     let cited = stall.runs.iter().flat_map(|run| &run.evidence).map(|(duration, _)| duration.0);
-    cited.filter(|nanos| *nanos > 0).fold(usual, i64::min) / MILLISECOND
+    cited.filter(|cited| cited.is_positive()).fold(usual, Duration::min) / MILLISECOND
 }
 
 /// What recurrences have in common.

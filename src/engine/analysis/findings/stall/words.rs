@@ -5,14 +5,14 @@ use super::{LEADER_GONE, SLOW_SYNC, Stall};
 use crate::engine::analysis::findings::Case;
 use crate::engine::analysis::signals::Run;
 use crate::engine::analysis::signals::waits::{BIG_READ, LARGE_LIST, SLOW};
-use crate::engine::base::units::{format_bytes, format_duration, plural};
+use crate::engine::base::units::{format_bytes, plural};
 
 fn waited(run: &Run, noun: &str) -> String {
     format!(
         "{} waited {}{}",
         plural(run.count, noun),
         if run.count > 1 { "up to " } else { "" },
-        format_duration(run.longest())
+        run.longest()
     )
 }
 
@@ -28,7 +28,7 @@ pub(super) fn of(
     support: &[&Run],
     timeouts: u64,
 ) -> (String, String, String) {
-    let length = format_duration(stall.span.length());
+    let length = stall.span.length().to_string();
     let (requests, others) = (stall.requests(), stall.of(&[&SLOW]));
     let effect = requests
         .as_ref()
@@ -43,7 +43,7 @@ pub(super) fn of(
                 format!(
                     "{} took about {}{}",
                     plural(run.count, "fsync"),
-                    format_duration(run.total_duration / run.count as i64),
+                    run.total_duration / run.count as i64,
                     if run.count > 1 { " each" } else { "" }
                 )
             }));
@@ -71,9 +71,9 @@ pub(super) fn of(
                 }
             };
             let quiet =
-                end_of_etcd_log(case, stall).map(|end| stall.span.start.saturating_sub(end)).filter(|nanos| *nanos > 0);
+                end_of_etcd_log(case, stall).map(|end| stall.span.start - end).filter(|nanos| nanos.is_positive());
             let caveat = quiet.map_or_else(String::new, |nanos| {
-                format!(" That log ends {} earlier, so check that it was not cut short.", format_duration(nanos))
+                format!(" That log ends {} earlier, so check that it was not cut short.", nanos)
             });
             (
                 format!("etcd stopped answering for {length}"),
