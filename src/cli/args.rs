@@ -138,8 +138,8 @@ pub struct Reading {
     /// Add this to every time, such as 1.5s or -2m
     #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = parse_shift)]
     shift: Option<Duration>,
-    /// Read the files in this encoding
-    #[arg(long, global = true, value_name = "NAME", value_parser = choice(Encoding::ALL.map(Encoding::name), Encoding::ALL))]
+    /// Read the files in this encoding, such as utf-16le, windows-1251 or shift_jis
+    #[arg(long, global = true, value_name = "NAME")]
     encoding: Option<Encoding>,
     /// Read the files in this format
     #[arg(long, global = true, value_name = "NAME", value_parser = PossibleValuesParser::new(format::names()))]

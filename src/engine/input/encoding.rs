@@ -1,174 +1,152 @@
-//! Which bytes are text, and in what encoding.
-//!
-//! encoding_rs would add the tables of every Asian encoding to the page. These three need none.
+//! Turning bytes into text. chardetng names the encoding, and encoding_rs decodes it.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::fmt;
+use std::io::Read;
+use std::str::FromStr;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Encoding {
-    /// Bytes that are not valid in it are read as Windows-1252.
-    #[default]
-    #[serde(rename = "utf-8")]
-    Utf8,
-    #[serde(rename = "utf-16le")]
-    Utf16Le,
-    #[serde(rename = "utf-16be")]
-    Utf16Be,
-    #[serde(rename = "windows-1252")]
-    Windows1252,
-}
+use crate::engine::base::{Error, Result};
+
+/// The byte order mark, in UTF-8.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// How much text chardetng is shown. It scores every byte in some thirty encodings, so a whole
+/// sample would delay the first rows of each of what may be thousands of files.
+const EVIDENCE_BYTES: usize = 8 << 10;
+
+/// One of the encodings of the WHATWG standard. It is stored as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Encoding(&'static encoding_rs::Encoding);
 
 impl Encoding {
-    pub const ALL: [Self; 4] = [Self::Utf8, Self::Utf16Le, Self::Utf16Be, Self::Windows1252];
+    pub const UTF_8: Self = Self(encoding_rs::UTF_8);
 
-    pub fn name(self) -> &'static str {
-        ["utf-8", "utf-16le", "utf-16be", "windows-1252"][self as usize]
+    /// The encoding that the byte order mark at the start of `sample` stands for.
+    pub fn of_byte_order_mark(sample: &[u8]) -> Option<Self> {
+        let (encoding, _length) = encoding_rs::Encoding::for_bom(sample)?;
+        Some(Self(encoding))
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|encoding| encoding.name().eq_ignore_ascii_case(name))
-    }
-
-    pub fn is_utf16(self) -> bool {
-        matches!(self, Self::Utf16Le | Self::Utf16Be)
-    }
-
-    /// The encoding of a file that starts with `sample`, and why; or why it is not text.
-    pub fn detect(sample: &[u8]) -> Result<(Self, &'static str), String> {
-        const MARK: &str = "it starts with a byte order mark";
-        match sample {
-            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
-                return Err(
-                    "it is in UTF-32. Save it as UTF-8, or convert it with `iconv -f UTF-32 -t UTF-8`".to_owned()
-                );
+    /// The likeliest encoding of a text that starts with `sample`.
+    pub fn guess(sample: &[u8]) -> Self {
+        // ISO-2022-JP is told by its escapes, and in a log those are colour codes.
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        let mut shown_bytes = 0;
+        let mut line_start = 0;
+        for line_end in memchr::memchr_iter(b'\n', sample).chain([sample.len()]) {
+            let line = &sample[line_start..line_end];
+            line_start = line_end;
+            // A line of ASCII reads the same in every encoding, so it is no evidence.
+            if line.is_ascii() {
+                continue;
             }
-            [0xFF, 0xFE, ..] => return Ok((Self::Utf16Le, MARK)),
-            [0xFE, 0xFF, ..] => return Ok((Self::Utf16Be, MARK)),
-            [0xEF, 0xBB, 0xBF, ..] => return Ok((Self::Utf8, MARK)),
-            _ => {}
-        }
-        if let Some(kind) = known_binary(sample) {
-            return Err(format!("it is {kind}"));
-        }
-        let start = &sample[..sample.len().min(8192)];
-        let mostly = |test: fn(&[u8]) -> bool| {
-            start.chunks_exact(2).filter(|pair| test(pair)).count() * 4 > start.len()
-        };
-        let printable = |byte: u8| byte >= b' ' || b"\t\n\r\x0b\x0c\x1b\x08\x07".contains(&byte);
-        // Runs of NUL are what a truncated rotation leaves. Lone ones, and other controls, mean binary data.
-        let stray = start
-            .windows(2)
-            .filter(|pair| !printable(pair[1]) && (pair[1] != 0 || pair[0] != 0))
-            .count();
-        let text_bytes = start.iter().filter(|byte| **byte != 0).count();
-        if mostly(|pair| matches!(pair, [9..=126, 0])) {
-            Ok((Self::Utf16Le, "every second byte is zero"))
-        } else if mostly(|pair| matches!(pair, [0, 9..=126])) {
-            Ok((Self::Utf16Be, "every second byte is zero"))
-        } else if stray > 2 && stray * 25 > text_bytes {
-            Err("it is binary data, not text. If it is a log, export it as text first".to_owned())
-        } else {
-            Ok(Self::of_single_bytes(sample))
-        }
-    }
-
-    fn of_single_bytes(sample: &[u8]) -> (Self, &'static str) {
-        match simdutf8::compat::from_utf8(sample) {
-            Err(error)
-                if error.error_len().is_some()
-                    && sample.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) =>
-            {
-                (Self::Windows1252, "its accented letters are not valid UTF-8")
+            // The sample may end within a character, so the detector is never told of an end.
+            detector.feed(line, false);
+            shown_bytes += line.len();
+            if shown_bytes >= EVIDENCE_BYTES {
+                break;
             }
-            Err(error) if error.error_len().is_some() => {
-                (Self::Utf8, "most of it is valid UTF-8; other bytes are read as Windows-1252")
-            }
-            _ => (Self::Utf8, "it is valid UTF-8"),
         }
+        Self(detector.guess(None, Utf8Detection::Allow))
+    }
+
+    /// Whether a line ends at the byte `\n`, and can be decoded without the lines before it.
+    pub fn is_ascii_compatible(self) -> bool {
+        self.0.is_ascii_compatible()
+    }
+
+    /// Whether a byte below 128 is always that character of ASCII. In Shift JIS, for one, the
+    /// second byte of a character can look like a backslash or a brace.
+    pub fn keeps_ascii_apart(self) -> bool {
+        self == Self::UTF_8 || self.0.is_single_byte()
+    }
+
+    /// Decodes whole lines. Bytes that are not valid become U+FFFD.
+    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+        let (text, _had_errors) = self.0.decode_without_bom_handling(bytes);
+        text
+    }
+
+    /// Reads `input` as UTF-8, without its byte order mark.
+    pub fn transcode(self, input: impl Read) -> impl Read {
+        DecodeReaderBytesBuilder::new().encoding(Some(self.0)).build(input)
     }
 }
 
-fn known_binary(sample: &[u8]) -> Option<&'static str> {
-    const KINDS: [(&[u8], &str); 11] = [
-        (b"LPKSHHRH", "a binary systemd journal. Export it with `journalctl --file FILE -o json`"),
-        (b"ElfFile\0", "a binary Windows event log. Export it as CSV from Event Viewer"),
-        (b"7z\xBC\xAF\x27\x1C", "a 7-Zip archive, which logfall cannot unpack. Unpack it first"),
-        (b"Rar!\x1A\x07", "a RAR archive, which logfall cannot unpack. Unpack it first"),
-        (
-            b"\x04\x22\x4D\x18",
-            "compressed with LZ4, which logfall cannot unpack. Unpack it with `lz4 -d`",
-        ),
-        (b"SQLite format 3\0", "an SQLite database, a binary file. Export its rows as CSV"),
-        (b"\xD0\xCF\x11\xE0", "a binary Office document. Save it as CSV"),
-        (b"\x7FELF", "a binary program, not a log"),
-        (b"%PDF-", "a PDF document, a binary file and not a log"),
-        (b"\x89PNG", "a PNG image, a binary file and not a log"),
-        (b"\xFF\xD8\xFF", "a JPEG image, a binary file and not a log"),
-    ];
-    KINDS.iter().find(|(magic, _)| sample.starts_with(magic)).map(|(_, kind)| *kind)
-}
-
-fn windows_1252(byte: u8) -> char {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let special =
-        (0x80..0xA0).contains(&byte).then(|| FROM_0X80.chars().nth(usize::from(byte - 0x80)));
-    special.flatten().unwrap_or(char::from(byte))
-}
-
-/// Decodes bytes that are not UTF-16, which [`Utf16Reader`] has already turned into UTF-8.
-pub fn decode(bytes: &[u8], only_1252: bool) -> Cow<'_, str> {
-    if only_1252 && !bytes.is_ascii() {
-        return bytes.iter().copied().map(windows_1252).collect();
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::UTF_8
     }
-    simdutf8::basic::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-        let mut text = String::with_capacity(bytes.len() + 64);
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            text.extend(chunk.invalid().iter().copied().map(windows_1252));
-        }
-        text.into()
-    })
 }
 
-/// Reads UTF-16 as UTF-8.
-pub struct Utf16Reader<R> {
-    inner: R,
-    big_endian: bool,
-    /// Half a unit, or half a surrogate pair, left from the last read.
-    undecoded: Vec<u8>,
-    decoded: io::Cursor<Vec<u8>>,
+impl fmt::Display for Encoding {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0.name().to_ascii_lowercase())
+    }
 }
 
-impl<R: Read> Utf16Reader<R> {
-    pub fn new(inner: R, encoding: Encoding) -> Self {
-        Self {
-            inner,
-            big_endian: encoding == Encoding::Utf16Be,
-            undecoded: Vec::new(),
-            decoded: io::Cursor::default(),
+impl FromStr for Encoding {
+    type Err = Error;
+
+    /// The few labels that the standard has retired are refused, as they decode to no text at all.
+    fn from_str(label: &str) -> Result<Self> {
+        match encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()) {
+            Some(encoding) => Ok(Self(encoding)),
+            None => Err(Error::new(format!(
+                "\"{label}\" is not an encoding that logfall can read. \
+                 Give a label such as utf-8, utf-16le, windows-1251, shift_jis or gbk."
+            ))),
         }
     }
 }
 
-impl<R: Read> Read for Utf16Reader<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if let length @ 1.. = self.decoded.read(out)? {
-                return Ok(length);
-            }
-            let ended = self.inner.by_ref().take(64 << 10).read_to_end(&mut self.undecoded)? == 0;
-            let unit = if self.big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-            let mut units: Vec<u16> =
-                self.undecoded.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-            units.pop_if(|last| !ended && (0xD800..0xDC00).contains(last));
-            if out.is_empty() || (ended && units.is_empty()) {
-                return Ok(0);
-            }
-            self.undecoded.drain(..units.len() * 2);
-            self.decoded = io::Cursor::new(String::from_utf16_lossy(&units).into_bytes());
+impl From<Encoding> for String {
+    fn from(encoding: Encoding) -> Self {
+        encoding.to_string()
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = Error;
+
+    fn try_from(label: String) -> Result<Self> {
+        label.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::input::settings::Settings;
+
+    #[test]
+    fn stored_settings_keep_their_labels() {
+        for label in ["utf-8", "utf-16le", "utf-16be", "windows-1252", "shift_jis"] {
+            let stored = serde_json::json!({ "encoding": label });
+            let settings: Settings = serde_json::from_value(stored).unwrap();
+            assert_eq!(serde_json::to_value(settings).unwrap()["encoding"], label);
         }
+    }
+
+    #[test]
+    fn any_label_of_an_encoding_names_it() {
+        for (label, name) in [("Latin1", "windows-1252"), ("SJIS", "shift_jis"), ("utf8", "utf-8")]
+        {
+            assert_eq!(label.parse::<Encoding>().unwrap().to_string(), name);
+        }
+        for label in ["klingon", "iso-2022-kr"] {
+            assert!(label.parse::<Encoding>().unwrap_err().message.contains(label));
+        }
+    }
+
+    #[test]
+    fn ascii_and_a_sample_that_ends_within_a_character_are_utf_8() {
+        assert_eq!(Encoding::guess(b"\x1b[31mplain\x1b(B\n"), Encoding::UTF_8);
+        assert_eq!(Encoding::guess(b"one\ntwo \xE2\x82"), Encoding::UTF_8);
     }
 }

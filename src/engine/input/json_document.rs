@@ -48,7 +48,7 @@ fn is_record(object: &[u8]) -> bool {
 
 impl JsonDocument {
     pub fn detect(sample: &[u8]) -> Option<Self> {
-        let text = super::encoding::decode(&sample[..sample.len().min(64 << 10)], false);
+        let text = super::Encoding::UTF_8.decode(&sample[..sample.len().min(64 << 10)]);
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let starts_object = |text: &str| {
             text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))

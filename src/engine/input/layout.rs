@@ -13,6 +13,7 @@ use crate::engine::format::Dialect;
 pub struct Layout {
     /// The format's name.
     pub format: String,
+    /// That of its blocks, which is UTF-8 if the file was transcoded as it was opened.
     pub encoding: Encoding,
     pub(super) wrappers: Vec<Wrapper>,
     pub(super) streams: Streams,

@@ -4,6 +4,7 @@
 //! points at a range of the file or turns the stream into compressed blocks. [`Text`] then decodes one block.
 
 mod archive;
+mod binary;
 mod chunks;
 pub mod colour;
 mod compression;

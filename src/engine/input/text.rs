@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::colour::{self, Paint};
-use super::{Encoding, Layout, encoding, wrapper};
+use super::{Encoding, Layout, wrapper};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{self, STRIDE};
 use crate::engine::base::time::Stamp;
@@ -44,15 +44,12 @@ impl<'a> Text<'a> {
 
     /// Bytes that are known to need no decoding.
     pub fn verbatim(bytes: &'a [u8]) -> Self {
-        Self { content: encoding::decode(bytes, false), ..Self::default() }
+        Self { content: Encoding::UTF_8.decode(bytes), ..Self::default() }
     }
 
     /// Everything but taking off wrappers.
     pub(super) fn clean(bytes: &'a [u8], encoding: Encoding) -> Self {
-        let mut text = Self {
-            content: encoding::decode(bytes, encoding == Encoding::Windows1252),
-            ..Self::default()
-        };
+        let mut text = Self { content: encoding.decode(bytes), ..Self::default() };
         if needs_cleaning(text.content.as_bytes()) {
             let tidy = tidy(&text.content, &mut text.false_lines);
             let clean = colour::strip(tidy.into(), &mut text.paints);

@@ -2,6 +2,7 @@
 
 mod arbitrary;
 mod clicks;
+mod encodings;
 mod findings;
 mod limits;
 mod logs;

@@ -115,7 +115,7 @@ fn encoding_changes_nothing() {
                 "utf-16le",
                 utf16(&format!("\u{feff}{}", log.replace('\n', "\r\n")), u16::to_le_bytes),
             ),
-            ("utf-16be", utf16(&log, u16::to_be_bytes)),
+            ("utf-16be", utf16(&format!("\u{feff}{log}"), u16::to_be_bytes)),
             ("windows-1252", log.chars().map(|c| c as u8).collect()),
             ("crlf", log.replace('\n', "\r\n").into()),
             ("cr", log.replace('\n', "\r").into()),

@@ -41,7 +41,7 @@ impl Form {
                 .map(|_| "custom".to_owned())
                 .or(settings.format.clone())
                 .unwrap_or_default(),
-            encoding: settings.encoding.map_or("", Encoding::name).to_owned(),
+            encoding: settings.encoding.map(String::from).unwrap_or_default(),
             order: settings.date_order.map_or("", DateOrder::code).to_owned(),
             year: settings.year.map(|year| year.to_string()).unwrap_or_default(),
             zone: settings.zone.map(String::from).unwrap_or_default(),
@@ -68,7 +68,7 @@ impl Form {
             custom: (self.format == "custom")
                 .then(|| CustomFormat::new(&self.regex, given(&self.layout)))
                 .transpose()?,
-            encoding: Encoding::from_name(&self.encoding),
+            encoding: given(&self.encoding).map(str::parse::<Encoding>).transpose()?,
             year: given(&self.year).map(parse_year).transpose()?,
             zone: given(&self.zone).map(str::parse::<Zone>).transpose()?,
             date_order: DateOrder::ALL.into_iter().find(|order| order.code() == self.order),
@@ -178,12 +178,9 @@ pub fn Source(Props { source }: &Props) -> Html {
                         &form.format,
                         |form| &mut form.format,
                     ),
-                    list(
-                        "Encoding",
-                        Encoding::ALL.map(|encoding| (encoding.name(), encoding.name())).into(),
-                        &form.encoding,
-                        |form| &mut form.encoding,
-                    ),
+                    text("Encoding", "such as shift_jis", &form.encoding, |form| {
+                        &mut form.encoding
+                    }),
                     list(
                         "Date order",
                         DateOrder::ALL.map(|order| (order.code(), order.name())).into(),

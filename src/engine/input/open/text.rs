@@ -9,17 +9,21 @@ use super::{Item, Opener, describe};
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Guess, limits};
 use crate::engine::input::chunks::{Chunks, Reflow};
-use crate::engine::input::encoding::Utf16Reader;
+use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::{self, Section, Sections};
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::{Counted, Peekable};
-use crate::engine::input::{Encoding, Event, Identity, Layout};
+use crate::engine::input::{Encoding, Event, Identity, Layout, binary};
+
+const PERHAPS_UTF_16: &str = "Every second byte is a NUL, and was dropped. \
+    If the file is in UTF-16, choose utf-16le or utf-16be as its encoding.";
 
 /// How the bytes of a source are decoded.
 #[derive(Clone, Copy)]
 struct Reading<'a> {
     encoding: Encoding,
-    reason: &'static str,
+    guess: &'a Guess,
+    warning: Option<&'static str>,
     /// Where the text starts in the file, and how many bytes have been read in all.
     origin: u64,
     bytes: &'a Cell<u64>,
@@ -50,22 +54,27 @@ impl Opener<'_> {
         });
         let sample = input.peek(limits::SAMPLE_BYTES);
         item.member.identity = Identity::of(sample);
-        let detected = self
-            .settings()
-            .encoding
-            .map_or_else(|| Encoding::detect(sample), |chosen| Ok((chosen, Guess::CHOSEN)));
-        let (encoding, reason) = match detected {
-            Ok(detected) => detected,
+        let (encoding, reason) = match choose_encoding(sample, self.settings().encoding) {
+            Ok(choice) => choice,
             Err(cause) => return self.refuse(&item, cause),
         };
-        item.is_file &= !encoding.is_utf16();
-        let decoded: Box<dyn Read> = if encoding.is_utf16() {
-            Box::new(Utf16Reader::new(input, encoding))
+        let guess = Guess::new("encoding", encoding, reason);
+        let mut reading =
+            Reading { encoding, guess: &guess, warning: None, origin, bytes: &skipped };
+        if encoding.is_ascii_compatible() && binary::is_text_between_nuls(sample) {
+            reading.warning = Some(PERHAPS_UTF_16);
+        }
+        let text: Box<dyn Read> = if needs_transcoding(sample, encoding) {
+            item.is_file = false;
+            reading.encoding = Encoding::UTF_8;
+            // Stored notes know a source by a hash of its first bytes, which takes in the mark.
+            let is_marked = Encoding::of_byte_order_mark(sample).is_some();
+            let mark = if is_marked { BYTE_ORDER_MARK } else { b"" };
+            Box::new(mark.chain(encoding.transcode(input)))
         } else {
             Box::new(input)
         };
-        let mut input = Peekable::new(decoded);
-        let reading = Reading { encoding, reason, origin, bytes: &skipped };
+        let mut input = Peekable::new(text);
         if !sections::has_sections(input.peek(limits::SAMPLE_BYTES)) {
             return self.source(&item, input, &reading);
         }
@@ -130,7 +139,7 @@ impl Opener<'_> {
         if item.member.bundled && !wanted && !layout.timed {
             return self.refuse(item, "it does not look like a log".to_owned());
         }
-        layout.guesses.push(Guess::new("encoding", reading.encoding.name(), reading.reason));
+        layout.guesses.push(reading.guess.clone());
         layout
             .guesses
             .extend(rearranged.map(|(value, reason)| Guess::new("line breaks", value, reason)));
@@ -183,11 +192,47 @@ impl Opener<'_> {
                 Event::End {
                     bytes,
                     hash: hash.map(|hash| hash.digest()),
-                    warnings: warning.into_iter().collect(),
+                    warnings: reading
+                        .warning
+                        .map(str::to_owned)
+                        .into_iter()
+                        .chain(warning)
+                        .collect(),
                 }
             }
         });
     }
+}
+
+/// The encoding of a file that starts with `sample` and the reason for it, or why it is not text.
+fn choose_encoding(
+    sample: &[u8],
+    chosen: Option<Encoding>,
+) -> Result<(Encoding, &'static str), String> {
+    if let Some(encoding) = chosen {
+        return Ok((encoding, Guess::CHOSEN));
+    }
+    if let Some(cause) = binary::refusal(sample) {
+        return Err(cause);
+    }
+    if let Some(encoding) = Encoding::of_byte_order_mark(sample) {
+        return Ok((encoding, "it starts with a byte order mark"));
+    }
+    let encoding = Encoding::guess(sample);
+    if encoding == Encoding::UTF_8 {
+        Ok((encoding, "it is valid UTF-8"))
+    } else {
+        Ok((encoding, "it is not valid UTF-8, and this fits its first lines best"))
+    }
+}
+
+/// Whether the whole stream must become UTF-8 before its lines can be found. Otherwise each block
+/// is decoded when it is read, so a large file can stay where it is.
+fn needs_transcoding(sample: &[u8], encoding: Encoding) -> bool {
+    if !encoding.is_ascii_compatible() {
+        return true;
+    }
+    !encoding.keeps_ascii_apart() && Reflow::detect(sample).is_some()
 }
 
 /// `app.log`, `app.log.2.gz`, `logs.txt`, `stderr`; but not `catalog.yaml`, or the `._app.log` that macOS adds.
