@@ -5,5 +5,5 @@ export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
-  { files: ["web/*.js"], languageOptions: { sourceType: "script", globals: { bindings: "readonly", unpackerBindings: "readonly", UNPACKER: "readonly" } } },
+  { files: ["web/*.js"], languageOptions: { sourceType: "script", globals: { bindings: "readonly" } } },
 ];

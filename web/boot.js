@@ -1,6 +1,9 @@
 // Loads the WebAssembly, which is both the page and its workers, and gives it what only a script can.
 // The build puts what bindings.d.ts declares before this script.
 
+/** It is gzip. Some hosts have the browser unpack a file named `.gz`, and reports need it packed. */
+const ENGINE_FILE = "logfall.wasm.bin";
+
 /**
  * What a worker runs. It is made from this function's text, because a worker that is loaded by URL would escape the
  * page's Content-Security-Policy, and cannot be loaded from a file at all.
@@ -24,34 +27,40 @@ const logfallBoot = {
 };
 
 /** @param {string} base64 @returns {Uint8Array<ArrayBuffer>} */
-function decode(base64) {
+function decodeBase64(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   return bytes;
 }
 
-/** @returns {Promise<Uint8Array>} */
+/**
+ * The gzipped WebAssembly: from within the one-file viewer, or else from beside the site's page.
+ * @returns {Promise<Uint8Array<ArrayBuffer>>}
+ */
 async function packedEngine() {
   const inside = document.getElementById("engine")?.textContent;
-  if (inside) return decode(inside);
-  const response = await fetch("logfall.wasm.xz");
-  if (!response.ok) throw new Error(`logfall.wasm.xz gave status ${response.status}`);
-  return (logfallBoot.engine = new Uint8Array(await response.arrayBuffer()));
+  if (inside) return decodeBase64(inside);
+  const response = await fetch(ENGINE_FILE);
+  if (!response.ok) throw new Error(`${ENGINE_FILE} gave status ${response.status}`);
+  logfallBoot.engine = new Uint8Array(await response.arrayBuffer());
+  return logfallBoot.engine;
 }
 
-/** @returns {Promise<Uint8Array<ArrayBuffer>>} */
-async function loadEngine() {
-  const unpacker = unpackerBindings();
-  const [packed] = await Promise.all([packedEngine(), unpacker({ module_or_path: decode(UNPACKER) })]);
-  const engine = unpacker.unpack(packed);
-  if (!engine) throw new Error("its WebAssembly is cut short or damaged");
-  return engine;
+/** @param {Uint8Array<ArrayBuffer>} packed @returns {Promise<ArrayBuffer>} */
+async function gunzip(packed) {
+  const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
+  try {
+    return await new Response(stream).arrayBuffer();
+  } catch (cause) {
+    throw new Error("its WebAssembly is cut short or damaged", { cause });
+  }
 }
 
 /** @returns {Promise<void>} */
 async function start() {
-  const module = await WebAssembly.compile(await loadEngine());
+  const packed = await packedEngine();
+  const module = await WebAssembly.compile(await gunzip(packed));
   const data = document.getElementById("report-data");
   logfallBoot.report = data ? new Blob([data.textContent ?? ""]) : undefined;
   data?.remove();

@@ -74,7 +74,7 @@ need_page_tools() {
   fi
   if ! have wasm-opt && conda_env tool-wasm-opt binaryen; then PATH="$PATH:$cache/tool-wasm-opt/bin"; fi
   need_program openssl openssl
-  need_program xz xz
+  need_program gzip gzip
   # Trunk runs offline, so that it downloads no tools of its own, and then cannot fetch crates either.
   cargo fetch --locked --quiet
 }

@@ -52,5 +52,5 @@ export async function overlapping() {
 
 export function siteSize() {
   const packed = (/** @type {string} */ name) => gzipSync(fs.readFileSync(path.join(root, "dist", name)), { level: 9 }).length / 1e6;
-  report("the site, gzipped", packed("index.html") + packed("logfall.wasm.xz"), "limit", 1.2, 1, "MB");
+  report("the site, gzipped", packed("index.html") + packed("logfall.wasm.bin"), "limit", 1.2, 1, "MB");
 }

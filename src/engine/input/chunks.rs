@@ -5,9 +5,8 @@ use std::io::{self, Read};
 use super::edges::{self, Needs};
 use super::json_document::JsonDocument;
 use super::lost_newlines::LostNewlines;
+use super::stream::READ_BYTES;
 use super::{Layout, Stored};
-
-const READ_BYTES: usize = 256 << 10;
 
 /// Text that waits to become a block.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 
 use super::colour::Paint;
 use super::settings::Settings;
-use super::{Identity, Labels, Layout, lz4};
+use super::{Identity, Labels, Layout};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Clock, Instant};
 
@@ -134,7 +134,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn of(text: &[u8]) -> Self {
-        Self { lz4: ByteBuf::from(lz4::pack(text)), ..Self::default() }
+        Self { lz4: ByteBuf::from(lz4_flex::compress_prepend_size(text)), ..Self::default() }
     }
 }
 

@@ -3,6 +3,10 @@
 use std::cell::Cell;
 use std::io::{self, Read, Seek};
 
+/// How much is read at once. Each read costs a decompressor a copy of its window, and a browser a
+/// call into JavaScript.
+pub const READ_BYTES: usize = 256 << 10;
+
 pub trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}
