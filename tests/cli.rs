@@ -1,123 +1,127 @@
-//! The command line, on real logs. Those that may not be copied are read from `../shared` where it exists.
+//! The command line, on real logs.
+//!
+//! Logs that may not be copied are read from `../shared`. Their tests are ignored unless they are
+//! asked for, which `scripts/test` does where that folder exists.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::{Value, json};
+
+const SHARED_LOGS: &str = "../shared/logs";
 
 fn run(args: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_logfall")).args(args).output().unwrap()
 }
 
+/// The list under `key` in a command's JSON.
 fn list(key: &str, args: &[&str]) -> Vec<Value> {
     let output = run(&[args, &["--json"]].concat());
     assert!(output.status.success(), "{output:?}");
-    serde_json::from_slice::<Value>(&output.stdout).unwrap()[key].as_array().unwrap().clone()
+    let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
+    answer[key].as_array().unwrap().clone()
 }
 
 fn rows(query: &str, file: &str) -> Vec<Value> {
     list("rows", &["query", query, file])
 }
 
+fn findings(path: &str) -> Vec<Value> {
+    list("findings", &["findings", path])
+}
+
 fn read_json(path: &str) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
+/// The items of a list that may be absent.
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
 fn millis(time: &Value) -> Option<i64> {
-    Some(chrono::DateTime::parse_from_rfc3339(time.as_str()?).unwrap().timestamp_millis())
+    let time = chrono::DateTime::parse_from_rfc3339(time.as_str()?).unwrap();
+    Some(time.timestamp_millis())
 }
 
-fn shared(path: &str) -> Option<String> {
-    let path = format!("../shared/logs/{path}");
-    let found = Path::new(&path).exists();
-    if !found {
-        eprintln!("skipped: {path} is not here");
-    }
-    found.then_some(path)
+/// Whether `time` is between the `start` and the `end` of a fault or a finding.
+fn covers(interval: &Value, time: i64) -> bool {
+    (millis(&interval["start"])..millis(&interval["end"])).contains(&Some(time))
 }
 
+/// An object with the number of records for each value of `field`.
 fn counts(field: &str, file: &str) -> Value {
-    rows(&format!("| top {field}"), file)
-        .iter()
-        .map(|row| (row[field].as_str().unwrap().to_owned(), row["count"].clone()))
-        .collect()
+    let rows = rows(&format!("| top {field}"), file);
+    rows.iter().map(|row| (text(&row[field]), row["count"].clone())).collect()
 }
 
 #[test]
 fn awkward_files_read_as_expected() {
-    for (name, expected) in read_json("tests/fixtures/awkward/expected.json").as_object().unwrap() {
-        let rows = list(
-            "rows",
-            &[
-                "query",
-                "| sort record",
-                &format!("tests/fixtures/awkward/{name}"),
-                "--year",
-                "2025",
-            ],
-        );
-        let each = |key: &str| expected[key].as_array().into_iter().flatten();
-        let row = |item: &Value| &rows[item["record"].as_u64().unwrap() as usize];
-        assert_eq!(
-            rows.iter().map(|row| millis(&row["time"])).collect::<Vec<_>>(),
-            each("times").map(millis).collect::<Vec<_>>(),
-            "{name}"
-        );
-        assert!(each("levels").zip(&rows).all(|(level, row)| row["level"] == *level), "{name}");
-        assert!(
-            each("contains").all(|item| row(item)["raw"]
-                .as_str()
-                .unwrap()
-                .contains(item["text"].as_str().unwrap())),
-            "{name}"
-        );
-        assert!(
-            each("fields")
-                .all(|item| row(item)["fields"][item["name"].as_str().unwrap()] == item["value"]),
-            "{name}"
-        );
-    }
-}
+    let expectations = read_json("tests/fixtures/awkward/expected.json");
+    for (name, expected) in expectations.as_object().unwrap() {
+        let file = format!("tests/fixtures/awkward/{name}");
+        let rows = list("rows", &["query", "| sort record", &file, "--year", "2025"]);
+        let row_of = |item: &Value| &rows[item["record"].as_u64().unwrap() as usize];
 
-#[test]
-fn every_injected_fault_is_found_with_its_cause_and_nothing_else() {
-    let causes = json!({ "disk": "etcd-disk", "freeze": "etcd-unresponsive", "slow-webhook": "webhook", "big-list": "large-read", "dead-webhook": null });
-    for (folder, consequence) in
-        [("example", "leader-lost"), ("tests/fixtures/incident-three-members", "election")]
-    {
-        let (consequences, mut found): (Vec<_>, Vec<_>) = list("findings", &["findings", folder])
-            .into_iter()
-            .filter(|finding| finding["severity"] != "info")
-            .partition(|finding| finding["caused_by"].is_string());
-        assert_eq!(
-            consequences.iter().map(|finding| &finding["kind"]).collect::<Vec<_>>(),
-            [consequence]
-        );
-        found.sort_by_key(|finding| millis(&finding["start"]));
-        let faults = read_json(&format!("{folder}/faults.json"));
-        assert_eq!(found.len(), faults.as_array().unwrap().len());
-        for (finding, fault) in found.iter().zip(faults.as_array().unwrap()) {
-            assert_eq!(finding["cause"], causes[fault["fault"].as_str().unwrap()]);
-            assert!(
-                (millis(&fault["start"])..millis(&fault["end"]))
-                    .contains(&millis(&finding["start"])),
-                "{finding}"
-            );
+        let times: Vec<_> = rows.iter().map(|row| millis(&row["time"])).collect();
+        let expected_times: Vec<_> = items(&expected["times"]).iter().map(millis).collect();
+        assert_eq!(times, expected_times, "{name}");
+        for (row, level) in rows.iter().zip(items(&expected["levels"])) {
+            assert_eq!(row["level"], *level, "{name}");
+        }
+        for item in items(&expected["contains"]) {
+            assert!(text(&row_of(item)["raw"]).contains(text(&item["text"])), "{name}");
+        }
+        for item in items(&expected["fields"]) {
+            assert_eq!(row_of(item)["fields"][text(&item["name"])], item["value"], "{name}");
         }
     }
 }
 
 #[test]
+fn every_injected_fault_is_found_with_its_cause_and_nothing_else() {
+    let cause_of_fault = json!({
+        "disk": "etcd-disk",
+        "freeze": "etcd-unresponsive",
+        "slow-webhook": "webhook",
+        "big-list": "large-read",
+        "dead-webhook": null,
+    });
+    let incidents =
+        [("example", "leader-lost"), ("tests/fixtures/incident-three-members", "election")];
+    for (folder, consequence) in incidents {
+        let mut findings = findings(folder);
+        findings.retain(|finding| finding["severity"] != "info");
+        let (consequences, mut roots): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding["caused_by"].is_string());
+        let kinds: Vec<_> = consequences.iter().map(|finding| &finding["kind"]).collect();
+        assert_eq!(kinds, [consequence]);
+
+        roots.sort_by_key(|finding| millis(&finding["start"]));
+        let faults = read_json(&format!("{folder}/faults.json"));
+        assert_eq!(roots.len(), items(&faults).len());
+        for (finding, fault) in roots.iter().zip(items(&faults)) {
+            assert_eq!(finding["cause"], cause_of_fault[text(&fault["fault"])]);
+            assert!(covers(fault, millis(&finding["start"]).unwrap()), "{finding}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/logs"]
 fn control_plane_logs_read_as_expected() {
-    let Some(folder) = shared("control-plane") else { return };
-    for (name, expected) in read_json(&format!("{folder}/expected.json")).as_object().unwrap() {
+    let folder = format!("{SHARED_LOGS}/control-plane");
+    let expectations = read_json(&format!("{folder}/expected.json"));
+    for (name, expected) in expectations.as_object().unwrap() {
         let file = &format!("{folder}/{name}");
         let source = &list("sources", &["sources", file])[0];
-        assert!(
-            ["records", "first", "last"].iter().all(|key| source[key] == expected[key]),
-            "{source}"
-        );
+        for key in ["records", "first", "last"] {
+            assert_eq!(source[key], expected[key], "{source}");
+        }
         assert_eq!(counts("level", file), expected["levels"]);
         assert_eq!(
             rows("trace=* | stats count(), max(duration) as most", file),
@@ -127,69 +131,73 @@ fn control_plane_logs_read_as_expected() {
         for (phrase, count) in expected["records_containing"].as_object().unwrap() {
             assert_eq!(rows(&format!("\"{phrase}\""), file).len(), *count);
         }
-        let middle = millis(&expected["longest_run_of_overlapping_traces"]["start"])
-            .map(|start| start + 200);
-        assert!(
-            list("findings", &["findings", file]).iter().any(|finding| finding["kind"] == "stall"
-                && (millis(&finding["start"])..millis(&finding["end"])).contains(&middle))
-        );
+
+        let stall_start = millis(&expected["longest_run_of_overlapping_traces"]["start"]).unwrap();
+        let within_stall = stall_start + 200;
+        let is_that_stall =
+            |finding: &Value| finding["kind"] == "stall" && covers(finding, within_stall);
+        assert!(findings(file).iter().any(is_that_stall), "{name}");
     }
 }
 
+/// Checks the levels of one of Loghub's samples, and returns the share of its lines whose pattern
+/// groups exactly the lines that Loghub's template does.
+fn grouping_accuracy(system: &str) -> f64 {
+    let stem = format!("{SHARED_LOGS}/public/loghub/{system}_2k");
+    let truth = std::fs::read_to_string(format!("{stem}.truth.tsv")).unwrap();
+    let truth_lines: Vec<&str> = truth.lines().skip(1).collect();
+    let rows = rows("| sort line | fields level, pattern", &format!("{stem}.log"));
+
+    let mut by_pattern = BTreeMap::<String, BTreeSet<usize>>::new();
+    let mut by_template = BTreeMap::<&str, BTreeSet<usize>>::new();
+    for (number, (row, line)) in rows.iter().zip(&truth_lines).enumerate() {
+        let cells: Vec<&str> = line.split('\t').collect();
+        let level = cells.get(2).map(|level| level.to_lowercase());
+        let level = level.map(|level| level.replace("notice", "info").replace("warning", "warn"));
+        assert_eq!(row["level"], json!(level), "{system}: {line}");
+        by_pattern.entry(row["pattern"].to_string()).or_default().insert(number);
+        by_template.entry(cells[1]).or_default().insert(number);
+    }
+
+    let true_groups: BTreeSet<_> = by_template.values().collect();
+    let right_groups = by_pattern.values().filter(|group| true_groups.contains(group));
+    let right_lines: usize = right_groups.map(BTreeSet::len).sum();
+    right_lines as f64 / truth_lines.len() as f64
+}
+
 #[test]
+#[ignore = "needs ../shared/logs"]
 fn patterns_and_levels_agree_with_loghub() {
-    let Some(folder) = shared("public/loghub") else { return };
-    let accuracy = |name: &str| {
-        let truth = std::fs::read_to_string(format!("{folder}/{name}_2k.truth.tsv")).unwrap();
-        let (mut ours, mut theirs) =
-            (BTreeMap::<String, BTreeSet<usize>>::new(), BTreeMap::<&str, BTreeSet<usize>>::new());
-        for (at, (row, line)) in
-            rows("| sort line | fields level, pattern", &format!("{folder}/{name}_2k.log"))
-                .iter()
-                .zip(truth.lines().skip(1))
-                .enumerate()
-        {
-            let cells: Vec<&str> = line.split('\t').collect();
-            assert_eq!(
-                row["level"],
-                json!(cells.get(2).map(|level| {
-                    level.to_lowercase().replace("notice", "info").replace("warning", "warn")
-                })),
-                "{name}: {line}"
-            );
-            ours.entry(row["pattern"].to_string()).or_default().insert(at);
-            theirs.entry(cells[1]).or_default().insert(at);
-        }
-        ours.values()
-            .filter(|group| theirs.values().any(|other| other == *group))
-            .map(BTreeSet::len)
-            .sum::<usize>() as f64
-            / 2000.0
-    };
-    let accuracies =
-        ["Apache", "HDFS", "Linux", "OpenSSH", "OpenStack", "Proxifier", "Spark", "Zookeeper"]
-            .map(accuracy);
-    assert!(accuracies.iter().sum::<f64>() / 8.0 > 0.95, "{accuracies:?}");
+    let systems =
+        ["Apache", "HDFS", "Linux", "OpenSSH", "OpenStack", "Proxifier", "Spark", "Zookeeper"];
+    let accuracies = systems.map(grouping_accuracy);
+    let mean = accuracies.iter().sum::<f64>() / systems.len() as f64;
+    assert!(mean > 0.95, "{accuracies:?}");
 }
 
 #[test]
 fn a_format_of_ones_own_is_read_and_controls_never_reach_the_terminal() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "W|07.03.25 09h15|oven|too\x07 hot\n").unwrap();
+    let query = ["query", "", file.path().to_str().unwrap(), "--shift", "1s"];
     let regex = r"^(?<level>.)\|(?<time>[^|]+)\|(?<unit>\w+)\|(?<message>.*)";
-    let output = run(&[
-        "query",
-        "",
-        file.path().to_str().unwrap(),
-        "--regex",
-        regex,
-        "--time-layout",
-        "%d.%m.%y %Hh%M",
-        "--shift",
-        "1s",
-    ]);
+    let format = ["--regex", regex, "--time-layout", "%d.%m.%y %Hh%M"];
+    let output = run(&[&query[..], &format].concat());
     assert_eq!(
         String::from_utf8(output.stdout).unwrap(),
         "2025-03-07T09:15:01.000Z warn  too\\u{7} hot unit=oven\n"
     );
+}
+
+#[test]
+fn an_encoding_is_chosen_by_any_of_its_labels() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, b"2025-03-07 09:15:02 WARN \xEF\xE5\xF7\xFC\n").unwrap();
+    let path = file.path().to_str().unwrap();
+    let rows = list("rows", &["query", "", path, "--encoding", "CP1251"]);
+    assert_eq!(rows[0]["message"], "печь");
+
+    let refused = run(&["sources", path, "--encoding", "klingon"]);
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(String::from_utf8(refused.stderr).unwrap().contains("not an encoding"));
 }

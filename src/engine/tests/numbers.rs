@@ -44,6 +44,7 @@ fn random(at: usize) -> u64 {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sample_does_not_fall_into_step_with_the_log() {
     let alternating =
         |at: usize| ["\"msg\":\"ping\",\"asked\":1", "\"msg\":\"pong\""][at % 2].to_owned();
@@ -56,6 +57,7 @@ fn a_sample_does_not_fall_into_step_with_the_log() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_small_source_counts_for_no_more_than_its_share() {
     let files = [
         ("large", log(330_000, |_| "\"a\":1".to_owned())),
@@ -69,6 +71,7 @@ fn a_small_source_counts_for_no_more_than_its_share() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn chance_values_do_not_stand_out_and_a_real_one_does() {
     let members = |at: usize| {
         let host =

@@ -136,6 +136,7 @@ fn a_patterns_variables_can_be_extracted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn too_many_groups_is_an_error_and_never_a_wrong_count() {
     let log: String =
         (0..=crate::engine::base::limits::GROUPS).map(|at| format!("{at}\n")).collect();

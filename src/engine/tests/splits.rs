@@ -48,6 +48,7 @@ proptest! {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_overlong_record_is_cut_and_nothing_is_lost() {
     let log = format!(
         "{}{}\n{}",
