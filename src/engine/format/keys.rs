@@ -2,7 +2,6 @@
 
 use super::durations::DurationKey;
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Duration;
 
 /// A key's part in a record. Where several keys could play one part, the lowest rank does.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use chrono::{DateTime, Datelike};
+use chrono::Datelike;
 
 use super::Text;
 use super::split::{self, Found};

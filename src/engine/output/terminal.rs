@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, SecondsFormat};
+use chrono::SecondsFormat;
 
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Instant;

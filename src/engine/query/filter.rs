@@ -9,7 +9,6 @@ use super::needle::Needle;
 use super::{Field, Key, Sort};
 use crate::engine::base::expression::Expression;
 use crate::engine::base::time::{Duration, Span};
-use crate::engine::base::units;
 use crate::engine::base::value::Value;
 use crate::engine::index::{Attempt, Bits, Block};
 

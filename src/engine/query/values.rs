@@ -6,7 +6,6 @@ use super::Field;
 use super::bins::{bin, bucket};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Instant};
-use crate::engine::base::units;
 use crate::engine::base::value::Value;
 use crate::engine::index::{Attempt, Block, Column};
 

@@ -324,7 +324,7 @@ fn a_note_of_the_first_release_goes_to_the_log_that_has_its_time() {
     let on = format!(
         r#"{{"record":{{"source":"a.log","record":{},"line":32,"time":{}}}}}"#,
         source.records,
-        source.span.unwrap().end
+        source.span.unwrap().end.as_nanos()
     );
     let stored = format!(r#"{{"title":"Smoke","notes":[{{"on":{on},"text":"why?"}}]}}"#);
     browser.set(&format!("logfall.notes.1.{:016x}", source.fingerprint().unwrap()), Some(&stored));
