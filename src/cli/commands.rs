@@ -79,6 +79,7 @@ pub async fn run(Args { command, json, reading }: Args, out: &mut Out) -> Result
             written?;
         }
         Command::Compare { base, with } => {
+            let options = Options { allows_repeats: true, ..options };
             let (session, scopes) = open(&[&base, &with], options).await?;
             let [base, with] = [0, 1].map(|side| Side::whole(scopes[side].clone()));
             let comparison = compare::compare(&session, &base, &with).await?;

@@ -29,7 +29,7 @@ pub enum Request {
     Remove(Vec<BlockId>),
     UseTemplates(Templates),
     /// The values that redaction is to replace wherever they stand.
-    UseSecrets(report::Known),
+    UseSecrets(report::KnownSecrets),
     /// Answered with [`Reached`], and the job's merged output up to there.
     Run(AnyJob, Vec<Target>),
     /// Work that needs no blocks, but is too long for the page's thread.

@@ -4,6 +4,7 @@
 //! is written but what the user changed, so two tabs cannot undo each other's work. What an open report holds is read
 //! as if it were entries too, and the user's own outrank it. `docs/reports.md` describes the format.
 
+mod clocks;
 mod desk;
 mod entry;
 mod format_1;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clocks::{self, LogStart};
 use super::entry::hash_of;
 use super::{Entry, Kind, Logs, Notebook, PlacedNote};
 use crate::engine::base::SourceId;
@@ -10,7 +11,7 @@ use crate::engine::base::time::Span;
 use crate::engine::index::SourceInfo;
 use crate::engine::input::LogId;
 use crate::engine::query::jobs::Row;
-use crate::engine::report::{self, Anchor};
+use crate::engine::report::{self, Anchor, DeletedNote};
 use crate::engine::session::Snapshot;
 
 /// Enough of a record's first line to hold its time and what tells it from its neighbours.
@@ -28,6 +29,9 @@ pub struct Note {
     pub quote: String,
     /// Empty once the note is deleted, which hides its copy in a report too.
     pub text: String,
+    /// For a note on a range, the clocks by which that range is given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub starts: Vec<LogStart>,
 }
 
 /// What a new note is to be on.
@@ -70,6 +74,7 @@ impl Note {
             on: saved.on.clone(),
             quote: String::new(),
             text: saved.text.clone(),
+            starts: Vec::new(),
         }
     }
 }
@@ -129,8 +134,12 @@ impl Notebook {
                     named.clone()
                 };
                 if !kept_with.is_empty() {
+                    let mut note = Note::from_report(saved);
+                    if let Anchor::Range(range) = note.on {
+                        note.starts = clocks::starts_as_saved(snapshot, &named, range);
+                    }
                     all.push(Gathered {
-                        note: Note::from_report(saved),
+                        note,
                         sources: named.into_iter().map(shown_in).collect(),
                         logs: kept_with
                             .iter()
@@ -149,7 +158,23 @@ impl Notebook {
             Subject::Record { source, quote, .. } => (Logs::one(snapshot, *source), quote.clone()),
             Subject::Range(_) => (Logs::open(snapshot), String::new()),
         };
-        self.write_note(&logs, Note { id, revision: 0, on: subject.anchor(), quote, text });
+        let starts = match subject {
+            Subject::Record { .. } => Vec::new(),
+            Subject::Range(range) => clocks::starts_now(snapshot, *range),
+        };
+        self.write_note(&logs, Note { id, revision: 0, on: subject.anchor(), quote, text, starts });
+    }
+
+    /// The notes about the open logs that the user has deleted, for a report to pass on.
+    pub fn deleted_notes(&self, snapshot: &Snapshot) -> Vec<DeletedNote> {
+        let mut deleted = Vec::new();
+        for (_, entry) in self.entries::<Note>(Kind::Note, &Logs::open(snapshot)) {
+            let Note { id, revision, text, .. } = entry.value;
+            if text.is_empty() {
+                deleted.push(DeletedNote { id, revision });
+            }
+        }
+        deleted
     }
 
     /// Empty text deletes the note.
@@ -178,8 +203,15 @@ impl Notebook {
     }
 }
 
+/// Whether an open report says that a later revision of `note` deleted it.
+fn is_deleted_in_report(note: &Note, snapshot: &Snapshot) -> bool {
+    let mut deletions =
+        snapshot.reports.iter().flat_map(|report| &report.investigation.deleted_notes);
+    deletions.any(|deleted| deleted.id == note.id && deleted.revision > note.revision)
+}
+
 /// The latest revision of each note, unless that deletes it.
-pub(super) fn latest(all: Vec<Gathered>) -> Vec<Gathered> {
+pub(super) fn latest(all: Vec<Gathered>, snapshot: &Snapshot) -> Vec<Gathered> {
     let mut latest: Vec<Gathered> = Vec::new();
     for gathered in all {
         let note = &gathered.note;
@@ -195,6 +227,8 @@ pub(super) fn latest(all: Vec<Gathered>) -> Vec<Gathered> {
             latest.push(gathered);
         }
     }
-    latest.retain(|gathered| !gathered.note.text.is_empty());
+    latest.retain(|Gathered { note, .. }| {
+        !note.text.is_empty() && !is_deleted_in_report(note, snapshot)
+    });
     latest
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::notes::{Gathered, latest};
-use super::{Note, Notebook};
+use super::{Logs, Note, Notebook, clocks};
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::Instant;
 use crate::engine::base::{RecordId, Result, SourceId};
@@ -113,7 +113,11 @@ impl Notebook {
         let all = self.gather(snapshot);
         // An old note that fits no record is the user's to edit or delete all the same.
         notes.retain(|stray| all.iter().all(|gathered| gathered.note.id != stray.note.id));
-        for gathered in latest(all) {
+        let logs = Logs::open(snapshot);
+        for mut gathered in latest(all, snapshot) {
+            if let Note { on: Anchor::Range(range), starts, .. } = &mut gathered.note {
+                clocks::follow(snapshot, &logs, range, starts);
+            }
             notes.push(place(session, snapshot, gathered).await);
         }
         notes.sort_by_key(|placed| placed.note.on.span().map(|span| span.start));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::redact::{Redactor, Text};
+use super::redact::{Passage, Redactor};
 use super::{Redaction, Replaced};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, Resolver};
@@ -49,7 +49,7 @@ impl Job for Excerpt {
 
     fn merge(&self, into: &mut Chunks, part: Chunks) {
         into.lines.extend(part.lines);
-        into.replaced.absorb(part.replaced);
+        into.replaced.merge(part.replaced);
     }
 }
 
@@ -77,7 +77,7 @@ impl Excerpt {
             let record = block.record(at)?;
             let start = text.len();
             let kept = redactor.map_or(record.text.into(), |redactor| {
-                redactor.apply(Text::Record(&record), replaced)
+                redactor.apply(Passage::Record(&record), replaced)
             });
             text.extend([&kept, "\n"]);
             if kept == record.text {
@@ -158,7 +158,9 @@ impl Excerpt {
         let mut redact = |text| redactor.apply(text, replaced).into_owned();
         labels
             .iter()
-            .map(|(name, value)| (redact(Text::Plain(name)), redact(Text::Field(name, value))))
+            .map(|(name, value)| {
+                (redact(Passage::Plain(name)), redact(Passage::Field { name, value }))
+            })
             .collect()
     }
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::time::{Instant, Span, Zone};
 
+use super::{Origin, RecordSet};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Investigation {
@@ -27,6 +29,25 @@ pub struct Investigation {
     /// The names of the fields that were added to its records, for its queries to find them by.
     pub tags: Vec<String>,
     /// One more than that of the report from which it was saved.
+    pub revision: u32,
+    /// These hide their copies in the reports that this one answers.
+    pub deleted_notes: Vec<DeletedNote>,
+    /// A redacted report has none, since a hash of a log would confirm a guess at a secret in it.
+    pub origins: Vec<Origin>,
+}
+
+impl Investigation {
+    /// The sets that hold all the records of the source with this name.
+    pub fn origin_of(&self, source: &str) -> &[RecordSet] {
+        let origin = self.origins.iter().find(|origin| origin.source == source);
+        origin.map_or(&[], |origin| &origin.within)
+    }
+}
+
+/// Hides the earlier revisions of the note with this id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DeletedNote {
+    pub id: String,
     pub revision: u32,
 }
 

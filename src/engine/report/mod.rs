@@ -4,13 +4,15 @@
 
 mod excerpt;
 mod investigation;
+mod origin;
 mod readings;
 pub mod redact;
 pub mod summary;
 mod viewer;
 
 pub use self::excerpt::{Excerpt, Tag};
-pub use self::investigation::{Anchor, Investigation, Note};
+pub use self::investigation::{Anchor, DeletedNote, Investigation, Note};
+pub use self::origin::{Origin, RecordSet};
 pub use self::readings::{LearnSecrets, Proofread, Rewrite};
-pub use self::redact::{Known, Redaction, Replaced};
+pub use self::redact::{KnownSecrets, Redaction, Replaced};
 pub use self::viewer::Viewer;

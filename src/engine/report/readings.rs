@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::redact::{Known, Text};
+use super::redact::{KnownSecrets, Passage};
 use super::{Excerpt, Redaction, Replaced};
 use crate::engine::analysis::signals::{Collect, Signals};
 use crate::engine::index::{Attempt, Bits, Block, Job};
@@ -16,20 +16,20 @@ use crate::engine::query::Filter;
 pub struct LearnSecrets(pub Redaction);
 
 impl Job for LearnSecrets {
-    type Output = Known;
+    type Output = KnownSecrets;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Known> {
-        let mut known = Known::default();
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<KnownSecrets> {
+        let mut known = KnownSecrets::default();
         for at in 0..block.len() {
-            self.0.learn(Text::Record(&block.record(at)?), &mut known);
+            self.0.learn(Passage::Record(&block.record(at)?), &mut known);
         }
         for (name, value) in block.index.label_sets.iter().flatten() {
-            self.0.learn(Text::Field(name, value), &mut known);
+            self.0.learn(Passage::Field { name, value }, &mut known);
         }
         Ok(known)
     }
 
-    fn merge(&self, into: &mut Known, part: Known) {
+    fn merge(&self, into: &mut KnownSecrets, part: KnownSecrets) {
         into.merge(part);
     }
 }

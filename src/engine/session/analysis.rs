@@ -16,7 +16,7 @@ use crate::engine::base::{Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{Query, Reach, Selection};
-use crate::engine::report::Known;
+use crate::engine::report::KnownSecrets;
 use crate::engine::systems::latency::{Marks, Plot};
 
 const SPARKLINE_BUCKETS: usize = 32;
@@ -47,7 +47,7 @@ pub async fn prepare_patterns(session: &Session, scope: &Scope) -> Result<()> {
 /// Gives every worker the values to redact. They stay the same for as long as the guard is kept.
 pub(super) async fn share_secrets<'s>(
     session: &'s Session,
-    known: &Known,
+    known: &KnownSecrets,
 ) -> Result<MutexGuard<'s, ()>> {
     let guard = session.memo.secrets.lock().await;
     session.scheduler.tell_every_worker(&Request::UseSecrets(known.clone())).await?;

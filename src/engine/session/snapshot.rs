@@ -1,5 +1,6 @@
 //! The sources and blocks at one moment. Queries run on one of these, so loading can go on meanwhile.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::base::time::{Duration, NANOSECOND, Span};
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo};
-use crate::engine::report::Investigation;
+use crate::engine::report::{Investigation, RecordSet};
 
 /// A report that was opened.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,8 @@ pub struct Snapshot {
     pub blocks: Vec<BlockInfo>,
     /// The reports that any of the sources came in.
     pub reports: Vec<SavedReport>,
+    /// For each source that may repeat records of another, that other one.
+    overlaps: BTreeMap<SourceId, SourceId>,
     positions: FxHashMap<BlockId, usize>,
 }
 
@@ -75,7 +78,27 @@ impl Snapshot {
         blocks.sort_by_key(|block| block.span.start);
         let positions =
             blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
-        Self { version, complete, sources, blocks, reports, positions }
+        Self { version, complete, sources, blocks, reports, overlaps: BTreeMap::new(), positions }
+    }
+
+    pub(super) fn warn_of_overlaps(&mut self, overlaps: BTreeMap<SourceId, SourceId>) {
+        self.overlaps = overlaps;
+        for at in 0..self.sources.len() {
+            if let Some((_, warning)) = self.overlap_of(self.sources[at].id) {
+                self.sources[at].warnings.push(warning);
+            }
+        }
+    }
+
+    /// The source whose records `source` may repeat, and the warning that says so.
+    pub(super) fn overlap_of(&self, source: SourceId) -> Option<(SourceId, String)> {
+        let other = self.source(*self.overlaps.get(&source)?)?;
+        let warning = format!(
+            "It may hold the same records as {}, and those would be counted twice. Remove or hide \
+             one of the two.",
+            other.name
+        );
+        Some((other.id, warning))
     }
 
     pub fn block(&self, id: BlockId) -> Option<&BlockInfo> {
@@ -93,6 +116,17 @@ impl Snapshot {
     /// The report that a source came in.
     pub fn report_of(&self, source: SourceId) -> Option<&SavedReport> {
         self.reports.iter().find(|report| report.sources.iter().any(|(_, id)| *id == source))
+    }
+
+    /// The sets that hold all the records of `source`: its own, and those that it was saved from.
+    pub(super) fn sets_holding(&self, source: &SourceInfo) -> Vec<RecordSet> {
+        let mut sets = vec![RecordSet::new(&source.identity, source.bytes, source.records)];
+        if let Some(report) = self.report_of(source.id)
+            && let Some((name, _)) = report.sources.iter().find(|(_, id)| *id == source.id)
+        {
+            sets.extend(report.investigation.origin_of(name));
+        }
+        sets
     }
 
     pub fn has_traces(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod arbitrary;
 mod clicks;
+mod copies;
 mod encodings;
 mod findings;
 mod limits;

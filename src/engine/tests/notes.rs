@@ -9,7 +9,7 @@ use futures::executor::block_on;
 use super::reports::unpacked;
 use super::{Engine, klog};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::{NANOSECOND, Span};
+use crate::engine::base::time::{Duration, HOUR, NANOSECOND, Span};
 use crate::engine::input::settings::Settings;
 use crate::engine::notebook::{Desk, Notebook, Placed, PlacedNote, Storage, Subject};
 use crate::engine::query::Query;
@@ -61,7 +61,7 @@ impl Tab {
         let row = &block_on(view.rows(session, 0..1, Rows::default())).unwrap()[0];
         self.notebook.add_note(
             &session.snapshot(),
-            text.to_owned(),
+            format!("{:x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes())),
             &Subject::of_row(row),
             text.to_owned(),
         );
@@ -104,6 +104,7 @@ impl Tab {
         let investigation = Investigation {
             query: query.to_owned(),
             title: self.desk().title,
+            deleted_notes: self.notebook.deleted_notes(&self.engine.0.snapshot()),
             ..Investigation::default()
         };
         let (notes, scope) = (self.placed(), self.engine.scope());
@@ -246,7 +247,7 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
         [("reply.html", &*reply), ("report.html", &*report)],
     ] {
         let both = open(&author, &files);
-        assert_eq!(both.notes(), ["lit: same", "smoke: new", "burnt: doomed", "aired: added"]);
+        assert_eq!(both.notes(), ["lit: same", "smoke: new", "aired: added"]);
         assert_eq!(
             (
                 &*both.desk().title,
@@ -258,6 +259,64 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
         block_on(both.engine.0.loader.remove(&[SourceId::default()]));
         assert_eq!(both.engine.rows("").len(), 4);
     }
+}
+
+#[test]
+fn a_deletion_outlasts_later_replies_but_not_a_later_edit() {
+    let (author, text) = (Rc::default(), log(&["lit", "burnt"]));
+    let tab = open(&author, &[("a.log", &text)]);
+    tab.note("burnt", "doomed");
+    let report = tab.save("");
+    let colleague = open(&Rc::default(), &[("report.html", &report)]);
+    colleague.edit("doomed", "");
+    let reply = open(&Rc::default(), &[("reply.html", &colleague.save(""))]).save("");
+    assert!(!unpacked(&reply).contains("doomed"));
+    assert_eq!(open(&Rc::default(), &[("a.html", &report), ("c.html", &reply)]).notes(), NONE);
+
+    tab.edit("doomed", "it matters");
+    let both = open(&author, &[("a.log", &text), ("c.html", &reply)]);
+    assert_eq!(both.notes(), ["burnt: it matters"]);
+}
+
+#[test]
+fn a_note_on_a_range_moves_with_its_logs_clock() {
+    let range = |tab: &Tab| tab.placed()[0].note.on.span();
+    let shift = |tab: &Tab, shift: Duration| {
+        let settings = Settings { shift, ..Settings::default() };
+        tab.notebook.keep_settings(&tab.engine.0.snapshot(), SourceId::default(), &settings);
+        block_on(tab.engine.0.loader.configure(SourceId::default(), settings));
+    };
+    let (browser, text) = (Rc::default(), log(&["lit", "burnt"]));
+    let tab = open(&browser, &[("a.log", &text)]);
+    let whole = Subject::Range(tab.engine.scope().span().unwrap());
+    tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &whole, "all".to_owned());
+    let unshifted = range(&tab);
+
+    shift(&tab, HOUR);
+    assert_ne!(range(&tab), unshifted);
+    assert_eq!(range(&tab), tab.engine.scope().span());
+    tab.edit("all", "all of it");
+    assert_eq!(range(&open(&browser, &[("a.log", &text)])), tab.engine.scope().span());
+
+    let reader = open(&Rc::default(), &[("report.html", &tab.save(""))]);
+    assert_eq!(range(&reader), reader.engine.scope().span());
+    shift(&reader, HOUR);
+    assert_eq!(range(&reader), reader.engine.scope().span());
+
+    shift(&tab, Duration::ZERO);
+    assert_eq!(range(&tab), unshifted);
+}
+
+#[test]
+fn a_note_on_a_range_stays_when_only_one_of_its_logs_is_shifted() {
+    let (oven, mill) = (log(&["lit", "burnt"]), log(&["ground", "jammed"]));
+    let tab = open(&Rc::default(), &[("oven.log", &oven), ("mill.log", &mill)]);
+    let whole = tab.engine.scope().span().unwrap();
+    let subject = Subject::Range(whole);
+    tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &subject, "all".to_owned());
+    let settings = Settings { shift: HOUR, ..Settings::default() };
+    block_on(tab.engine.0.loader.configure(SourceId::default(), settings));
+    assert_eq!(tab.placed()[0].note.on.span(), Some(whole));
 }
 
 #[test]

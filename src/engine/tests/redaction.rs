@@ -151,3 +151,28 @@ fn a_pinned_chart_counts_the_same_in_the_report() {
         0.25
     );
 }
+
+#[test]
+fn a_count_that_is_named_like_a_password_changes_no_other_number() {
+    let log = r#"{"time":"2025-03-07T09:15:01Z","msg":"tested","pass":1200}
+{"time":"2025-03-07T09:15:02Z","msg":"served","duration_ms":1200}
+"#;
+    let html = save(&Engine::open(&[("a.log", log)]), searching("duration_ms=1200"), false);
+    let opened = Engine::open(&[("report", html)]);
+    assert_eq!(opened.0.snapshot().reports[0].investigation.query, "duration_ms=1200");
+    assert_eq!(opened.rows("duration_ms=1200").len(), 1);
+}
+
+#[test]
+fn secrets_in_nested_json_and_in_a_form_go() {
+    let json = r#"{"time":"2025-03-07T09:15:01Z","msg":"got","cookies":{"remember_me":"Zq1aa"},"headers":[["x-api-key","Zq2bb"],["otp",481516]]}"#;
+    let form = klog('I', 1, "got")
+        + "Content-Disposition: form-data; name=\"password\"\r\n\r\nZq3cc\r\n--b--\r\n"
+        + &klog('I', 2, "tried Zq1aa, Zq2bb and Zq3cc");
+    let engine = Engine::open(&[("a.json", json), ("b.log", &form)]);
+    let html = save(&engine, Investigation::default(), false);
+    assert_gone(&html, &["Zq1aa", "Zq2bb", "Zq3cc", "481516"]);
+    let opened = Engine::open(&[("report", html)]);
+    let raw = opened.rows("source=a.json")[0]["raw"].as_str().unwrap().to_owned();
+    serde_json::from_str::<serde_json::Value>(&raw).unwrap();
+}

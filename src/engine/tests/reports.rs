@@ -59,6 +59,7 @@ fn redacted_text_is_nowhere_and_markup_stays_text() {
         on,
         quote: String::new(),
         text: "</script>ann@example.com".to_owned(),
+        starts: Vec::new(),
     };
     let notes = vec![PlacedNote {
         note,

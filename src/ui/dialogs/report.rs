@@ -9,6 +9,7 @@ use super::saving::{problem, query_problem, use_saving};
 use crate::engine::base::scan::clip;
 use crate::engine::base::units::{format_bytes, format_count, plural};
 use crate::engine::base::{Result, limits};
+use crate::engine::report::redact::ReplacedKind;
 use crate::engine::report::{Investigation, Redaction, Viewer};
 use crate::engine::session::Scope;
 use crate::engine::session::report::{self, Estimate, Order};
@@ -76,6 +77,7 @@ async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<
     let session = app.session();
     let snapshot = session.loaded().await;
     order.notes = app.notebook().notes(&session, &snapshot).await;
+    order.investigation.deleted_notes = app.notebook().deleted_notes(&snapshot);
     order.scope = Scope { snapshot, ..order.scope };
     let download = Download::default();
     report::write(&session, &order, &*viewer?, &mut |text| download.write(text)).await?;
@@ -155,7 +157,7 @@ fn choices(app: &App) -> Html {
 }
 
 fn preview(app: &App, Estimate { records, notes, bytes, replaced, sampled }: &Estimate) -> Html {
-    let rows = replaced.0.iter().map(|(kind, (total, examples))| {
+    let rows = replaced.0.iter().map(|(kind, ReplacedKind { count: total, examples })| {
         vec![
             span("", kind.name()),
             count(*total),

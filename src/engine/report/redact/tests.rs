@@ -3,8 +3,8 @@ use super::*;
 /// `text` with each pseudonym cut down to its kind.
 fn redact(text: &str) -> String {
     let redaction = Redaction::new(7, ["acme-\\w+"]).unwrap();
-    let mut known = Known::default();
-    redaction.learn(Text::Plain(text), &mut known);
+    let mut known = KnownSecrets::default();
+    redaction.learn(Passage::Plain(text), &mut known);
     let redacted = Redactor { redaction: &redaction, known: &known }.plain(text);
     regex::Regex::new("-[0-9a-f]{10}").unwrap().replace_all(&redacted, "").into_owned()
 }
@@ -12,14 +12,14 @@ fn redact(text: &str) -> String {
 /// In each line, just what stands between `«` and `»` must become a secret.
 fn check(lines: &str) {
     let marked = regex::Regex::new("«.*?»").unwrap();
-    let results = lines
-        .lines()
-        .map(str::trim)
-        .map(|line| (redact(&line.replace(['«', '»'], "")), marked.replace_all(line, "secret")));
-    let wrong: Vec<String> = results
-        .filter(|(got, wanted)| got != wanted)
-        .map(|(got, wanted)| format!("{got}\n{wanted}\n"))
-        .collect();
+    let mut wrong = Vec::new();
+    for line in lines.lines().map(str::trim) {
+        let got = redact(&line.replace(['«', '»'], ""));
+        let wanted = marked.replace_all(line, "secret");
+        if got != wanted {
+            wrong.push(format!("{got}\n{wanted}\n"));
+        }
+    }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -95,6 +95,112 @@ fn secrets_are_known_by_what_is_around_them() {
 }
 
 #[test]
+fn a_password_in_a_url_may_hold_any_sign() {
+    check(
+        r#"postgres://app:«ab/Zq18cd»@db and «ab/Zq18cd» again
+        postgres://app:«Zq20p@ss/Zq21word»@db/shop
+        dial app:«Zq20p@ss/Zq21word»@db failed
+        amqp://app:«12/Zq#18?cd»@mq:5672/
+        redis://:«a/b1»@one,redis://:«c/d2»@two
+        {"url":"postgres://app:«a/b1»@db/shop?as=me@db","peer":"oven@db"}
+        https://app:«Zq18cdef@npm.test/»@scope/name and «Zq18cdef»
+        http://shop.test:8080/@ann http://[::]:80/a@b docker://hub.test:5000/shop@sha256:abc
+        image=shop:1.2.3-rc1@sha256:abc oven:Tray2Lock@1b6d3586"#,
+    );
+}
+
+#[test]
+fn a_name_and_its_value_may_be_a_pair() {
+    check(
+        r#"[('user', 'ann'), ('password', '«two words»')]
+        (b'x-api-key', b'«Zq81xk»'), (b'cookie', b'sid=«k2Lm»'), (b'host', b'shop')
+        ["password", "«sugar»"] ('otp', «481516») ('token', ['«a1»', '«a2»'])
+        {"headers":[["x-api-key","«Zq81xk»"],["authorization","Bearer «abc»"],["accept","json"]]}
+        {"msg":"sent [[\"x-api-key\",\"«Zq81xk»\"]]"}
+        ["Host","shop","X-Api-Key","«Zq81xk»","Cookie","sid=«sugar»","Accept","json"]
+        os.getenv("DB_PASSWORD", "«hunter2»")
+        ["user","password","role"] ["password","email"] ["password","password_confirmation"]
+        ["x-api-key","content-type","accept"] params.get("token", fallback)"#,
+    );
+}
+
+#[test]
+fn a_command_may_be_a_list_of_arguments() {
+    check(
+        r#"['mysql', '-uroot', '-p«two words»', 'shop']
+        {"argv":["/usr/bin/mysqldump","-p«hunter2»"]} ['mysql', '-p', 'shop']
+        ['sshpass', '-p', '«hunter2»', 'ssh'] ["docker","login","-u","ann","-p","«a1»"]
+        ['redis-cli', '-h', 'cache', '-a', '«hunter2»'] ['curl', '-u', 'ann:«a1»', 'shop']"#,
+    );
+}
+
+#[test]
+fn cookies_may_be_an_object() {
+    check(
+        r#"{"cookies":{"theme":"«dark»","remember_me":"«sugar»"},"user":"ann","said":"«sugar»"}
+        cookies: { sid: '«a1»', remember_me: '«Zq81xk»' }, path: '/cart', user: 'ann'
+        cookies: [Object: null prototype] { _shop: '«Zq81xk»' }
+        cookies={"_shop"=>"«Zq81xk»"} user=ann
+        "cookies":[{"name":"a","value":"«Zq81xk»","path":"/"},{"name":"b","value":"«k2Lm»"}],"n":1"#,
+    );
+}
+
+#[test]
+fn secrets_are_found_in_statements_and_protocols() {
+    check(
+        r#"INSERT INTO users (name, password) VALUES ('h','«sugar»')
+        insert into u (`a`,`api_key`,b) values (f(1,2), '«it''s»', 'x'), ('(,', '«k2Lm»', 'y');
+        INSERT INTO "u" ("password", "otp", n) VALUES (crypt('«a1»', gen_salt('bf')), «4815», 16)
+        INSERT INTO users (name, password) VALUES ($1, $2) RETURNING 'id'
+        get(url, auth=('bob','«sugar»')) HTTPBasicAuth("bob", "«a1»") {"auth":["bob","«Zq81xk»"]}
+        [0 unix:/run/redis] "AUTH" "«sugar»"
+        [0 unix:/run/redis] "auth" "bob" "«a\"b»"
+        "HELLO" "3" "AUTH" "bob" "«sugar»" "SETNAME" "oven"
+        "CONFIG" "SET" "requirepass" "«sugar»"
+        *2\r\n$4\r\nAUTH\r\n$5\r\n«sugar»\r\n
+        sent AUTH «Zq81xk» and AUTH PLAIN «AGFubgBzdWdhcg==»
+        GET /cb?code=«sugar» and /login?next=1&code=«Zq81xk» and code=«tulip»&state=1
+        GET /errors?code=404 /ship?code=US, AUTH failed again, {"auth":["read","write"]}
+        "form-data; name=\"password\"\r\n\r\n«two words»\r\n--b; name=\"a\"\r\n\r\nkept"
+        name=\x22user[password]\x22\x0D\x0A\x0D\x0A«sugar»\x0D\x0A--b"#,
+    );
+    assert_eq!(
+        redact("form-data; name=\"password\"\r\nContent-Type: text/plain\r\n\r\nsugar\r\n--b"),
+        "form-data; name=\"password\"\r\nContent-Type: text/plain\r\n\r\nsecret\r\n--b"
+    );
+}
+
+#[test]
+fn a_harmless_value_is_replaced_only_where_it_might_be_a_secret() {
+    check(
+        r#"Cookie: theme=«dark»; last=«checkout»; tz=«Europe/Paris» dark checkout in Europe/Paris
+        Cookie: _shop=«Zq81xk»; session=«sugar» and «Zq81xk» with «sugar»
+        pass=«1200» duration_ms=1200, 1200 done
+        password=«1200» duration_ms=1200, typed «1200»"#,
+    );
+}
+
+#[test]
+fn code_versions_and_file_names_stay() {
+    check(
+        r#"SyntaxError: Unexpected token: identifier, not an identifier
+        invalid token: «Zq81xk»
+        "Mozilla/5.0 (X11) Chrome/120.0.0.0 Safari/537.36 OPR/106.0.1.7" Edg/120.0.0.0
+        System.Web, Version=4.0.0.0, started v1.2.3.4
+        GET /img/logo@2x.png /app@2x.min.js getty@tty1.service
+        api_key = os.environ["API_KEY"]
+        connect(password=os.getenv('DB_PASSWORD'), token=settings.API_TOKEN)
+        token = load_token(user)
+        password = «hunter2»
+        password=SecretStr('«my_password»')"#,
+    );
+    assert_eq!(
+        redact("HIER_DIRECT/93.184.216.34 Oven/10.0.0.7 Net/10.1.0.0/16 ann@example.com.png"),
+        "HIER_DIRECT/ip Oven/ip Net/ip/16 email.png"
+    );
+}
+
+#[test]
 fn a_value_goes_wherever_it_stands_however_it_is_spelt() {
     check(
         r#"session_id=«9f8e7d6c» GET /cart/«9f8e7d6c»/items by user_«9F8E7D6C»x
@@ -136,7 +242,7 @@ fn times_names_and_prose_stay() {
 #[test]
 fn one_value_has_one_pseudonym() {
     let redaction = Redaction::new(1, []).unwrap();
-    let redactor = Redactor { redaction: &redaction, known: &Known::default() };
+    let redactor = Redactor { redaction: &redaction, known: &KnownSecrets::default() };
     let redacted = redactor.plain("10.0.0.1 10.0.0.2 ip-10-0-0-1");
     let words: Vec<&str> = redacted.split(' ').collect();
     assert!(words[0] == words[2] && words[0] != words[1]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Options, names};
+use super::{Options, copies, names};
 use crate::engine::base::level::{LevelCounts, add_counts};
 use crate::engine::base::time::settle::{Context, Settled};
 use crate::engine::base::time::{Clock, Span};
@@ -47,7 +47,7 @@ pub struct Source {
     pub bytes: u64,
     pub lines_before: u64,
     pub hash: Option<u64>,
-    /// It was left closed because this source is identical.
+    /// It was left closed because this source has all of its records.
     pub copy_of: Option<SourceId>,
     pub warnings: Vec<String>,
     pub settled: Settled,
@@ -86,6 +86,10 @@ impl Source {
         self.blocks.iter().map_while(|slot| Some((slot, slot.summary.as_ref()?)))
     }
 
+    pub fn records(&self) -> u64 {
+        self.ready().map(|(_, summary)| summary.records).sum()
+    }
+
     /// The earliest and latest time, both included.
     pub fn span(&self) -> Option<Span> {
         self.ready().filter_map(|(_, summary)| summary.span).reduce(Span::union)
@@ -121,7 +125,7 @@ impl Source {
             format: self.layout.as_ref().map(|layout| layout.format.clone()),
             layout: self.layout.clone(),
             bytes: self.bytes,
-            records: self.ready().map(|(_, summary)| summary.records).sum(),
+            records: self.records(),
             levels,
             span: self.span(),
             warnings,
@@ -192,7 +196,11 @@ impl Inventory {
                 reports.push(report.clone());
             }
         }
-        Snapshot::new(self.version, complete, sources, blocks, reports)
+        let mut snapshot = Snapshot::new(self.version, complete, sources, blocks, reports);
+        if complete {
+            snapshot.warn_of_overlaps(copies::overlaps(self));
+        }
+        snapshot
     }
 
     pub fn has_records(&self) -> bool {
@@ -226,6 +234,10 @@ impl Inventory {
     pub fn settings(&self, source: SourceId) -> Option<&Settings> {
         let order = &self.files.get(&source.file)?.order;
         Some(order.member_settings.get(&source.member).unwrap_or(&order.settings))
+    }
+
+    pub fn is_forced_open(&self, source: SourceId) -> bool {
+        self.settings(source).is_some_and(|settings| settings.force_open)
     }
 
     pub fn has_own_settings(&self, source: SourceId) -> bool {
@@ -323,31 +335,6 @@ impl Inventory {
             source.warnings.push(warning.to_owned());
         }
         self.release(id, ready);
-    }
-
-    /// Within a bundle, and among all reports, the first of several identical files is enough.
-    pub fn close_copies(&mut self) {
-        let mut originals = BTreeMap::new();
-        let mut copies = Vec::new();
-        for (id, source) in self.sources.iter().filter(|(_, source)| source.status == Status::Open)
-        {
-            let Some(hash) = source.hash else { continue };
-            let bundle =
-                self.files.get(&id.file).filter(|_| !self.is_saved(*id)).map(|file| file.bundle);
-            let (original, name) =
-                *originals.entry((bundle, hash)).or_insert((*id, source.member.name()));
-            let is_wanted = self.settings(*id).is_some_and(|settings| settings.force_open);
-            if original != *id && !is_wanted {
-                copies.push((*id, original, format!("it is identical to {name}")));
-            }
-        }
-        for (id, original, reason) in copies {
-            self.release(id, 0);
-            if let Some(source) = self.sources.get_mut(&id) {
-                source.status = Status::Skipped(reason);
-                source.copy_of = Some(original);
-            }
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Adding, reopening and removing sources.
 
+mod copies;
 mod inventory;
 mod names;
 mod queues;
@@ -34,6 +35,9 @@ pub struct Options {
     /// How many records, and how many bytes of stored blocks, the workers may hold.
     pub most_records: u64,
     pub most_stored_bytes: u64,
+    /// A file that is added twice, or a report of an open log, is opened all the same. A comparison
+    /// may have the same records on both of its sides.
+    pub allows_repeats: bool,
 }
 
 impl Default for Options {
@@ -47,6 +51,7 @@ impl Default for Options {
             copied_bytes: limits::COPIED_FILE_BYTES,
             most_records: u64::MAX,
             most_stored_bytes: u64::MAX,
+            allows_repeats: false,
         }
     }
 }
@@ -310,9 +315,12 @@ impl Loader {
             let _ = Abortable::new(reading, registration).await;
             loader.change(|inventory| {
                 inventory.end_load(&files);
-                inventory.close_copies();
+                copies::close_identical(inventory, &loader.options);
             });
             settle::settle_clocks(&loader).await;
+            if !loader.options.allows_repeats {
+                loader.change(copies::close_contained);
+            }
             drop(busy);
             if !loader.is_loading() {
                 loader.running.take();

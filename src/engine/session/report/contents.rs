@@ -11,9 +11,9 @@ use crate::engine::notebook::Placed;
 use crate::engine::query::jobs::Select;
 use crate::engine::query::syntax::Role;
 use crate::engine::query::{Query, Selection};
-use crate::engine::report::redact::{Known, Redactor, Text};
+use crate::engine::report::redact::{KnownSecrets, Passage, Redactor};
 use crate::engine::report::{
-    Anchor, Excerpt, Investigation, LearnSecrets, Note, Proofread, Redaction, Rewrite, Tag,
+    Anchor, Excerpt, Investigation, LearnSecrets, Note, Origin, Proofread, Redaction, Rewrite, Tag,
 };
 use crate::engine::session::{BlockInfo, Scope, Session, View, analysis};
 
@@ -86,14 +86,17 @@ impl Kept {
     /// How the records were chosen, unless they are all that there ever were. `query` is the saved one.
     fn describe(&self, query: &Query, is_redacted: bool) -> Option<String> {
         let snapshot = &self.scope.snapshot;
-        let earlier: BTreeSet<&str> = snapshot
-            .reports
-            .iter()
+        let open_reports = snapshot.reports.iter().filter(|report| {
+            let mut sources = report.sources.iter().filter_map(|(_, id)| snapshot.source(*id));
+            sources.any(|source| source.is_open())
+        });
+        let earlier: BTreeSet<&str> = open_reports
+            .clone()
             .filter_map(|report| report.investigation.excerpt.as_deref())
             .collect();
         let mut earlier = Vec::from_iter(earlier).join(" ");
         if is_redacted
-            && snapshot.reports.iter().any(|report| {
+            && open_reports.clone().any(|report| {
                 report.investigation.excerpt.is_some() && !report.investigation.redacted
             })
         {
@@ -133,7 +136,7 @@ pub(super) async fn learn_secrets<'b>(
     order: &Order,
     redaction: &Redaction,
     blocks: impl IntoIterator<Item = &'b BlockInfo>,
-) -> Result<Known> {
+) -> Result<KnownSecrets> {
     let mut known =
         session.run(LearnSecrets(redaction.clone()), blocks, order.scope.priority).await?;
     let Investigation { title, summary, query, pinned, highlights, .. } = &order.investigation;
@@ -142,7 +145,7 @@ pub(super) async fn learn_secrets<'b>(
     for text in
         [title, summary].into_iter().chain(highlights).map(String::as_str).chain(notes).chain(names)
     {
-        redaction.learn(Text::Plain(text), &mut known);
+        redaction.learn(Passage::Plain(text), &mut known);
     }
     for query in pinned.iter().chain([query]).filter_map(|text| Query::parse(text).ok()) {
         queries::learn_secrets(&query, redaction, &mut known);
@@ -167,10 +170,21 @@ impl Contents {
         let mut investigation = Investigation {
             notes: kept.notes(session, order).await?,
             redacted: redactor.is_some()
-                || (!sources.is_empty() && sources.into_iter().all(came_redacted)),
+                || (!sources.is_empty() && sources.iter().copied().all(came_redacted)),
             revision: reports().map(|saved| saved.revision.saturating_add(1)).max().unwrap_or(0),
             ..order.investigation.clone()
         };
+        let earlier_deletions = reports().flat_map(|saved| saved.deleted_notes.iter().cloned());
+        investigation.deleted_notes.extend(earlier_deletions);
+        investigation.deleted_notes.sort();
+        investigation.deleted_notes.dedup();
+        investigation.origins.clear();
+        if redactor.is_none() {
+            for source in sources.iter().filter_map(|id| snapshot.source(*id)) {
+                let within = snapshot.sets_holding(source);
+                investigation.origins.push(Origin { source: source.name.to_string(), within });
+            }
+        }
         investigation.hidden.retain(|name| names.contains(name.as_str()));
         let mut tags =
             Tags::new(redactor, reports().flat_map(|saved| saved.tags.iter().cloned()).collect());

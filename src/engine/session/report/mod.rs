@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use self::contents::{Contents, Kept, learn_secrets};
 use super::export::Sink;
-use super::{BlockInfo, Scope, Session, analysis};
+use super::{BlockInfo, Scope, Session, Snapshot, analysis};
 use crate::engine::base::time::Duration;
 use crate::engine::base::{Error, Guess, Result, SourceId, to_json};
 use crate::engine::index::SourceInfo;
@@ -45,7 +45,13 @@ pub struct Estimate {
     pub sampled: bool,
 }
 
-fn saved_source(info: &SourceInfo, redactor: Option<Redactor>) -> format::Source {
+/// `kept` has the number of records that the report keeps of each source.
+fn saved_source(
+    info: &SourceInfo,
+    snapshot: &Snapshot,
+    kept: &BTreeMap<SourceId, u64>,
+    redactor: Option<Redactor>,
+) -> format::Source {
     let mut source = format::Source {
         name: info.name.to_string(),
         format: info.format.clone().unwrap_or_default(),
@@ -54,6 +60,11 @@ fn saved_source(info: &SourceInfo, redactor: Option<Redactor>) -> format::Source
         warnings: info.warnings.clone(),
         fingerprint: info.fingerprint().unwrap_or(0),
     };
+    if let Some((other, warning)) = snapshot.overlap_of(info.id)
+        && !kept.contains_key(&other)
+    {
+        source.warnings.retain(|listed| *listed != warning);
+    }
     if info.settings.shift != Duration::ZERO {
         let shift = info.settings.shift.to_string();
         source.guesses.push(Guess::new("clock shift", shift, "set by the report's author"));
@@ -126,8 +137,9 @@ async fn write_with(
         *counts.entry(block.place.source).or_default() += rows;
     }
     let infos = counts.keys().filter_map(|id| kept.scope.snapshot.source(*id));
-    let mut sources: BTreeMap<_, _> =
-        infos.map(|info| (info.id, saved_source(info, redactor))).collect();
+    let mut sources: BTreeMap<_, _> = infos
+        .map(|info| (info.id, saved_source(info, &kept.scope.snapshot, &counts, redactor)))
+        .collect();
 
     let mut volume = None;
     if let Some(span) = kept.scope.span() {

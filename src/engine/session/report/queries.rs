@@ -11,29 +11,29 @@ use crate::engine::base::Result;
 use crate::engine::base::value::Value;
 use crate::engine::query::syntax::{Clause, ClauseKind, Replacement, Role, Term};
 use crate::engine::query::{Field, Filter, Heading, Query, edit};
-use crate::engine::report::redact::{Known, Redactor, Text};
+use crate::engine::report::redact::{KnownSecrets, Passage, Redactor};
 use crate::engine::report::{Redaction, Rewrite, Tag};
 use crate::engine::session::{Scope, Session};
 
 const TAG_SUFFIX: &str = ".matched";
 
 /// Each word, with the name before it.
-fn texts(query: &Query) -> impl Iterator<Item = (&Range<usize>, Role, Text<'_>)> {
+fn texts(query: &Query) -> impl Iterator<Item = (&Range<usize>, Role, Passage<'_>)> {
     let mut name = "";
     query.syntax.words.iter().map(move |word| {
         if word.role == Role::Name {
             name = &word.text;
         }
         let text = if word.role == Role::Value {
-            Text::Field(name, &word.text)
+            Passage::Field { name, value: &word.text }
         } else {
-            Text::Plain(&word.text)
+            Passage::Plain(&word.text)
         };
         (&word.span, word.role, text)
     })
 }
 
-pub fn learn_secrets(query: &Query, redaction: &Redaction, known: &mut Known) {
+pub fn learn_secrets(query: &Query, redaction: &Redaction, known: &mut KnownSecrets) {
     for (_, _, text) in texts(query).filter(|(_, role, _)| *role != Role::Regex) {
         redaction.learn(text, known);
     }
@@ -43,10 +43,10 @@ fn redacted_words(query: &Query, redactor: Redactor) -> Vec<Replacement> {
     let mut replacements = Vec::new();
     for (span, role, text) in texts(query) {
         let redacted = match role {
-            Role::Regex => redactor.regex(text.as_str()),
+            Role::Regex => redactor.regex(text.text()),
             _ => redactor.apply(text, &mut Default::default()).into_owned(),
         };
-        if redacted != text.as_str() {
+        if redacted != text.text() {
             replacements.push((span.clone(), role.write(&redacted)));
         }
     }
