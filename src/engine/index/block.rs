@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::build::Scratch;
+use super::grams::Grams;
 use super::{BlockId, Cache, Context, Index, Record, Weigh};
 use crate::engine::base::time::{Clock, Instant};
 use crate::engine::base::{Error, RecordId, SourceId};
@@ -118,6 +119,20 @@ impl<'a> Block<'a> {
         match self.cache.get(self.place.block, key) {
             Some(value) => Ok(value),
             None => Ok(self.cache.insert(self.place.block, key, lasting, make()?)),
+        }
+    }
+
+    /// Makes the filter that [`Self::may_contain`] asks.
+    pub fn prepare_search(&self) -> Attempt<()> {
+        self.cached(&(), true, || Ok(Grams::of(self.text()?)))?;
+        Ok(())
+    }
+
+    /// False only if the ASCII `word` is nowhere in the text, in any letter case. It needs no text.
+    pub fn may_contain(&self, word: &[u8]) -> bool {
+        match self.cached::<Grams>(&(), true, || Err(NeedsText)) {
+            Ok(grams) => grams.may_contain(word),
+            Err(NeedsText) => true,
         }
     }
 

@@ -21,7 +21,6 @@ pub use self::build::{BlockSummary, Index, UNTIMED};
 pub use self::cache::{Cache, Weigh};
 pub use self::column::{Column, ColumnBuilder};
 pub use self::context::Context;
-pub use self::grams::Grams;
 pub use self::job::{Job, Task};
 pub use self::packed::Packed;
 pub use self::record::{Record, USUAL_FIELDS};

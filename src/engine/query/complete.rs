@@ -1,11 +1,21 @@
 //! What may be typed next, and what was probably meant.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::parse_stage::STAGES;
-use super::parser::in_name;
-use super::{Field, Query, Token, TokenKind, edit};
+use super::aggregate::{Argument, Signature};
+use super::syntax::{is_name_character, stage_names};
+use super::{Field, Query, TokenKind, edit};
 use crate::engine::base::level::Level;
+
+/// So many completions fit under the query box.
+const MOST_COMPLETIONS: usize = 10;
+/// Fewer typed letters than this occur inside too many names, so they must start the name.
+const LEAST_LETTERS_INSIDE: usize = 3;
+/// A name that shares less than half its letters with another is not a slip for it.
+const LEAST_SIMILARITY: f64 = 0.5;
+/// `status` is this near to `http.status`: nearer than most slips of one letter.
+const SIMILARITY_OF_LAST_PART: f64 = 0.9;
 
 /// A field that the loaded records have, with its commonest values.
 pub struct Known<'a> {
@@ -18,98 +28,162 @@ pub struct Completion {
     /// What it replaces.
     pub span: Range<usize>,
     pub text: String,
+    /// A word for what it is, which is shown beside it.
     pub kind: &'static str,
 }
 
+/// The name among `known` that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let score = |known: &str| {
-        let known = known.to_lowercase();
-        let is_part = known.rsplit('.').next() == Some(&name);
-        if is_part { 0.9 } else { strsim::normalized_damerau_levenshtein(&name, &known) }
-    };
-    known
-        .map(|known| (score(known), known))
-        .filter(|(score, _)| *score >= 0.5)
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
-        .map(|(_, known)| known)
+    let mut best = None;
+    let mut best_similarity = LEAST_SIMILARITY;
+    for candidate in known {
+        let similarity = similarity(&name, &candidate.to_lowercase());
+        let wins_tie = similarity == best_similarity && best.is_none_or(|best| candidate < best);
+        if similarity > best_similarity || wins_tie {
+            best = Some(candidate);
+            best_similarity = similarity;
+        }
+    }
+    best
+}
+
+fn similarity(name: &str, known: &str) -> f64 {
+    if known.rsplit('.').next() == Some(name) {
+        return SIMILARITY_OF_LAST_PART;
+    }
+    strsim::normalized_damerau_levenshtein(name, known)
 }
 
 /// Completions for the word that ends at `cursor`.
 pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
-    const AGGREGATES: [&str; 10] =
-        ["count()", "avg(", "sum(", "min(", "max(", "p50(", "p90(", "p99(", "distinct(", "share("];
-    let before = text.get(..cursor).unwrap_or(text);
-    let head = before.trim_end_matches(in_name);
-    let typed = before[head.len()..].trim_start_matches('-');
-    let head = &before[..before.len() - typed.len()];
-    let is_pipe =
-        |token: &Token| token.kind == TokenKind::Operator && &head[token.span.clone()] == "|";
-    let last_pipe = Query::tokens(head).into_iter().rfind(is_pipe);
-    let stage = last_pipe.map(|pipe| head[pipe.span.end..].trim_start());
-    let names = |suffix: &str| -> Vec<String> {
-        let names = fields
-            .iter()
-            .map(|field| edit::name(&field.name))
-            .chain(Field::BUILT_IN.map(|(name, _)| name.to_owned()));
-        names.map(|name| name + suffix).collect()
-    };
-    let compared =
-        head.strip_suffix(['=', '<', '>']).map(|rest| rest.trim_end_matches(['!', '<', '>', '=']));
-    let (kind, mut options): (_, Vec<String>) = match (compared, stage) {
-        _ if head.matches('"').count() % 2 == 1 => return Vec::new(),
-        (Some(rest), _) if rest.ends_with("level") => {
-            ("value", Level::ALL.map(|level| level.name().to_owned()).into())
+    let up_to_cursor = text.get(..cursor).unwrap_or(text);
+    let word_start = up_to_cursor.trim_end_matches(is_name_character).len();
+    // A dash in front negates or reverses, and is no part of the word.
+    let typed = up_to_cursor[word_start..].trim_start_matches('-');
+    let span = up_to_cursor.len() - typed.len()..up_to_cursor.len();
+
+    let Some(expected) = Expected::after(&text[..span.start]) else { return Vec::new() };
+    // Where a filter starts, any word may follow, so nothing is offered unasked.
+    if expected == Expected::Comparison && typed.is_empty() {
+        return Vec::new();
+    }
+    let kind = expected.kind();
+    let options = best_matches(expected.options(fields), typed);
+    options.into_iter().map(|text| Completion { span: span.clone(), text, kind }).collect()
+}
+
+/// What belongs at a place in a query. The query is unfinished, so this goes by its text and
+/// tokens, and not by its tree.
+#[derive(Clone, Copy, PartialEq)]
+enum Expected<'a> {
+    /// A value of the field with which this text ends.
+    ValueAfter(&'a str),
+    Stage,
+    Aggregate,
+    KeywordAfterAggregate,
+    Field,
+    Comparison,
+}
+
+impl<'a> Expected<'a> {
+    /// `None` inside quotes.
+    fn after(before: &'a str) -> Option<Self> {
+        if before.matches('"').count() % 2 == 1 {
+            return None;
         }
-        (Some(rest), _) => {
-            let field = fields
-                .iter()
-                .filter(|field| rest.ends_with(&edit::name(&field.name)))
-                .max_by_key(|field| field.name.len());
-            (
-                "value",
-                field
-                    .iter()
-                    .flat_map(|field| &field.values)
-                    .map(|value| edit::literal(value))
-                    .collect(),
-            )
+        if before.ends_with(['=', '<', '>']) {
+            return Some(Self::ValueAfter(before.trim_end_matches(['!', '<', '>', '='])));
         }
-        (None, Some("")) if head.trim_end().ends_with('|') => {
-            ("stage", STAGES.map(|stage| format!("{stage} ")).into())
+        let Some(stage) = last_stage(before) else { return Some(Self::Comparison) };
+        let has_aggregates = stage.starts_with("stats") || stage.starts_with("timechart");
+        let among_aggregates = has_aggregates && !stage.contains(" by ") && !stage.ends_with('(');
+        Some(if stage.is_empty() {
+            Self::Stage
+        } else if stage.starts_with("where") {
+            Self::Comparison
+        } else if !among_aggregates {
+            Self::Field
+        } else if stage.trim_end().ends_with(')') {
+            Self::KeywordAfterAggregate
+        } else {
+            Self::Aggregate
+        })
+    }
+
+    fn kind(self) -> &'static str {
+        match self {
+            Self::ValueAfter(_) => "value",
+            Self::Stage => "stage",
+            Self::Aggregate => "aggregate",
+            Self::KeywordAfterAggregate => "keyword",
+            Self::Field | Self::Comparison => "field",
         }
-        (None, Some(stage))
-            if (stage.starts_with("stats") || stage.starts_with("timechart"))
-                && !stage.contains(" by ")
-                && !stage.ends_with('(') =>
-        {
-            let after_call = stage.trim_end().ends_with(')');
-            if after_call {
-                ("keyword", vec!["by ".to_owned(), "as ".to_owned()])
-            } else {
-                ("aggregate", AGGREGATES.map(str::to_owned).into())
-            }
+    }
+
+    fn options(self, fields: &[Known]) -> Vec<String> {
+        match self {
+            Self::ValueAfter(before) => values(before, fields),
+            Self::Stage => stage_names().map(|stage| format!("{stage} ")).collect(),
+            Self::Aggregate => aggregates(),
+            Self::KeywordAfterAggregate => vec!["by ".to_owned(), "as ".to_owned()],
+            Self::Field => field_names(fields).collect(),
+            Self::Comparison => field_names(fields).map(|name| name + "=").collect(),
         }
-        (None, Some(stage)) if !stage.is_empty() && !stage.starts_with("where") => {
-            ("field", names(""))
-        }
-        (None, _) if typed.is_empty() => return Vec::new(),
-        (None, _) => ("field", names("=")),
-    };
-    let lower = typed.to_lowercase();
-    let place = |option: &String| option.to_lowercase().trim_start_matches(['"', '`']).find(&lower);
-    let mut seen = std::collections::BTreeSet::new();
-    options.retain(|option| {
-        option != typed
-            && place(option).is_some_and(|at| at == 0 || lower.len() > 2)
-            && seen.insert(option.clone())
-    });
-    options.sort_by_cached_key(|option| place(option) != Some(0));
-    options
+    }
+}
+
+/// The text after the last `|` that separates stages.
+fn last_stage(text: &str) -> Option<&str> {
+    let pipe = Query::tokens(text)
         .into_iter()
-        .take(10)
-        .map(|text| Completion { span: head.len()..before.len(), text, kind })
-        .collect()
+        .rfind(|token| token.kind == TokenKind::Operator && &text[token.span.clone()] == "|")?;
+    Some(text[pipe.span.end..].trim_start())
+}
+
+fn field_names(fields: &[Known]) -> impl Iterator<Item = String> {
+    let own = fields.iter().map(|field| edit::name(&field.name));
+    own.chain(Field::BUILT_IN.map(|(name, _)| name.to_owned()))
+}
+
+/// The values of the field with which `before` ends.
+fn values(before: &str, fields: &[Known]) -> Vec<String> {
+    if before.ends_with("level") {
+        return Level::ALL.iter().map(|level| level.name().to_owned()).collect();
+    }
+    let fitting = fields.iter().filter(|field| before.ends_with(&edit::name(&field.name)));
+    match fitting.max_by_key(|field| field.name.len()) {
+        Some(field) => field.values.iter().map(|value| edit::literal(value)).collect(),
+        None => Vec::new(),
+    }
+}
+
+fn aggregates() -> Vec<String> {
+    let mut calls = Vec::new();
+    for signature in Signature::all() {
+        let parentheses = if signature.argument == Argument::OptionalField { "()" } else { "(" };
+        calls.extend(signature.names.iter().map(|name| format!("{name}{parentheses}")));
+    }
+    calls
+}
+
+/// The options that start with `typed`, and then those that hold it further on.
+fn best_matches(options: Vec<String>, typed: &str) -> Vec<String> {
+    let wanted = typed.to_lowercase();
+    let mut seen = BTreeSet::new();
+    let mut starting = Vec::new();
+    let mut holding = Vec::new();
+    for option in options {
+        if option == typed || !seen.insert(option.clone()) {
+            continue;
+        }
+        match option.to_lowercase().trim_start_matches(['"', '`']).find(&wanted) {
+            Some(0) => starting.push(option),
+            Some(_) if wanted.len() >= LEAST_LETTERS_INSIDE => holding.push(option),
+            _ => {}
+        }
+    }
+    starting.into_iter().chain(holding).take(MOST_COMPLETIONS).collect()
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! From a row of a grouped result back to its records: exactly those that it counted.
 
-use super::compare::Literal;
+use super::literal::Literal;
 use super::syntax::Role;
-use super::{Field, Heading, Query, Table, bin_end, edit};
+use super::{Bins, Expr, Field, Heading, Query, Table, edit};
 use crate::engine::base::time::Span;
 use crate::engine::base::value::Value;
 
@@ -28,7 +28,7 @@ impl Table {
         self.records_of_all(&[row])
     }
 
-    /// The records of several rows together. The rows must be in the same bucket of time, if in any.
+    /// The records of several rows together. If they are in a bucket of time, it must be the same.
     pub fn records_of_all(&self, rows: &[&[Value]]) -> Option<Search> {
         let counted = self.counted.as_ref()?;
         let first = self.conditions(counted, rows.first()?)?;
@@ -49,7 +49,7 @@ impl Table {
                 continue;
             };
             match (key, cell) {
-                (Field::Bucket(_, step), Value::Time(start)) => {
+                (Expr::Bucket(_, step), Value::Time(start)) => {
                     let bucket = Span::new(*start, *start + *step);
                     if counted.query.has_head() {
                         // In another range, `head` would keep other records.
@@ -61,8 +61,8 @@ impl Table {
                         on_time.push("time=*".to_owned());
                     }
                 }
-                (Field::Bin(inner, width), Value::Number(start)) => {
-                    on_keys.push(in_bin(inner, *start, *width)?)
+                (Expr::Bin(inner, bins), Value::Number(start)) => {
+                    on_keys.push(in_bin(inner, *start, *bins)?)
                 }
                 _ => on_keys.push(heading.term_for(cell)?),
             }
@@ -91,11 +91,13 @@ fn any_of(groups: &[Vec<String>]) -> String {
     format!("({})", alternatives.join(" OR "))
 }
 
-fn in_bin(field: &Field, start: f64, width: Option<u64>) -> Option<String> {
-    let name = edit::name(field.name()?);
-    let end = bin_end(start, width);
+/// A filter for the numbers in one bin.
+fn in_bin(binned: &Expr, start: f64, bins: Bins) -> Option<String> {
+    let name = edit::name(binned.name()?);
+    let end = bins.end(start);
     // A bare number means milliseconds too, but is harder to read.
-    let is_whole_duration = *field == Field::Duration && start.fract() == 0.0 && end.fract() == 0.0;
+    let is_whole_duration =
+        binned.is(&Field::Duration) && start.fract() == 0.0 && end.fract() == 0.0;
     let unit = if is_whole_duration { "ms" } else { "" };
     // On a log scale, zero has a bin to itself.
     let below = if end == start { "<=" } else { "<" };
@@ -103,8 +105,8 @@ fn in_bin(field: &Field, start: f64, width: Option<u64>) -> Option<String> {
 }
 
 impl Heading {
-    /// A filter for one group's value. Equality is looser than grouping: `1s` equals `1000ms`, and a list equals each of
-    /// its elements.
+    /// A filter for one group's value. It must be stricter than plain equality, by which `1s`
+    /// equals `1000ms`, and a list equals each of its elements.
     pub fn term_for(&self, cell: &Value) -> Option<String> {
         let key = self.key.as_ref()?;
         let name = key.name()?;

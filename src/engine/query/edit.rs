@@ -2,34 +2,39 @@
 
 use std::ops::Range;
 
-use super::parser::is_name;
-use super::syntax::{Clause, ClauseKind, Role, Term, TermKind, Word};
+use super::syntax::{Clause, ClauseKind, Role, Syntax, Term, TermKind, is_name};
 use super::{Filter, Query};
-use crate::engine::base::time::{NANOSECOND, READABLE, Span};
+use crate::engine::base::time::{Instant, NANOSECOND, READABLE, Span};
 use crate::engine::base::value::Value;
 use crate::engine::format::WILDCARD;
 
+/// A name as it is written in a query.
 pub fn name(name: &str) -> String {
+    // A dash in front of `>` would be read as an arrow.
     if is_name(name) && !name.ends_with('-') {
-        name.to_owned()
-    } else {
-        format!("`{}`", name.replace('\\', "\\\\").replace('`', "\\`"))
+        return name.to_owned();
     }
+    let escaped = name.replace('\\', "\\\\").replace('`', "\\`");
+    format!("`{escaped}`")
 }
 
+/// A value in quotes.
 pub fn quoted(text: &str) -> String {
-    format!(
-        "\"{}\"",
-        text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r")
-    )
+    let escaped = escape_quotes(text).replace('\n', "\\n").replace('\r', "\\r");
+    format!("\"{escaped}\"")
 }
 
+fn escape_quotes(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"")
+}
+
+/// A value, in quotes only if it needs them.
 pub fn literal(text: &str) -> String {
-    let plain =
-        !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.-/:@+".contains(c));
-    if plain { text.to_owned() } else { quoted(text) }
+    let is_plain = |character: char| character.is_alphanumeric() || "_.-/:@+".contains(character);
+    if !text.is_empty() && text.chars().all(is_plain) { text.to_owned() } else { quoted(text) }
 }
 
+/// A filter for one value of a field, or for its absence.
 pub fn equals(field: &str, value: &Value) -> String {
     if value.is_null() {
         format!("-{}=*", name(field))
@@ -40,7 +45,8 @@ pub fn equals(field: &str, value: &Value) -> String {
 
 /// A filter for any of `values`.
 pub fn one_of<'v>(field: &str, values: impl Iterator<Item = &'v str>) -> String {
-    match &values.map(literal).collect::<Vec<_>>()[..] {
+    let literals: Vec<String> = values.map(literal).collect();
+    match &literals[..] {
         [one] => format!("{}={one}", name(field)),
         many => format!("{}=({})", name(field), many.join(",")),
     }
@@ -48,50 +54,41 @@ pub fn one_of<'v>(field: &str, values: impl Iterator<Item = &'v str>) -> String 
 
 /// A filter for the times from the start of `span` to its end, both included.
 pub fn during(span: Span) -> String {
-    let [start, end] = [span.start, span.end]
-        .map(|time| time.clamp(READABLE.start, READABLE.end - NANOSECOND).to_string());
-    format!("time>={start} time<={end}")
+    let readable = |time: Instant| time.clamp(READABLE.start, READABLE.end - NANOSECOND);
+    format!("time>={} time<={}", readable(span.start), readable(span.end))
 }
 
+/// The parts that are not empty, with a space between two.
 pub fn join<S: AsRef<str>>(parts: &[S]) -> String {
     let parts: Vec<&str> =
         parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect();
     parts.join(" ")
 }
 
+impl Role {
+    /// `text` as it is written in this role.
+    pub fn write(self, text: &str) -> String {
+        match self {
+            Self::Name => name(text),
+            Self::Value => literal(text),
+            Self::Search => format!("\"{}\"", escape_quotes(text)),
+            Self::Regex => format!("\"{}\"", text.replace('"', "\\\"")),
+        }
+    }
+}
+
 /// Each edit gives the text of the new query.
 impl Query {
-    /// The text of a part of the query, in a form that means the same whatever is written after it.
-    fn source(&self, span: &Range<usize>) -> String {
-        // A lone quote in a bare word would be closed by the next quote that is added.
-        let is_open = |word: &&Word| {
-            let written = &self.syntax.text[word.span.clone()];
-            !written.starts_with(['"', '`']) && written.matches('"').count() % 2 == 1
-        };
-        let open_words = self.syntax.words.iter().filter(is_open);
-        let closed: Vec<_> =
-            open_words.map(|word| (word.span.clone(), word.role.write(&word.text))).collect();
-        self.syntax.rewritten(span, &closed)
-    }
-
-    fn sources<'c>(&self, clauses: impl IntoIterator<Item = &'c Clause>) -> String {
-        join(&clauses.into_iter().map(|clause| self.source(&clause.span)).collect::<Vec<_>>())
-    }
-
-    fn record_clauses(&self) -> Vec<&Clause> {
-        self.syntax.split().0.iter().filter(|clause| clause.kind != ClauseKind::Fields).collect()
-    }
-
     /// The part that chooses, extends and sorts records.
     pub fn records_part(&self) -> String {
-        self.sources(self.record_clauses())
+        self.text_of_clauses(self.record_clauses())
     }
 
     /// The stages that choose columns, group, and work on the groups.
     pub fn shaping_part(&self) -> String {
         let (on_records, on_groups) = self.syntax.split();
-        let fields = on_records.iter().filter(|clause| clause.kind == ClauseKind::Fields);
-        self.sources(fields.chain(on_groups))
+        let fields = on_records.iter().filter(|clause| is_fields(clause));
+        self.text_of_clauses(fields.chain(on_groups))
     }
 
     /// The query for its records alone.
@@ -99,9 +96,10 @@ impl Query {
         Self::parse(&self.records_part()).unwrap_or_default()
     }
 
-    /// Whether it keeps only its first records, so that a filter in front of that would bring in others.
+    /// Whether it keeps only its first records, so that a filter in front of that would bring in
+    /// others.
     pub fn has_head(&self) -> bool {
-        self.record_clauses().iter().any(|clause| clause.kind == ClauseKind::Head)
+        self.record_clauses().into_iter().any(Clause::is_head)
     }
 
     /// With `stages` in place of those that shape its records.
@@ -109,29 +107,25 @@ impl Query {
         join(&[&self.records_part(), stages])
     }
 
-    /// For those of its records that pass `term`. A term that is there already is not repeated, and its opposite goes.
+    /// For those of its records that pass `term`. A term that is there already is not repeated,
+    /// and its opposite is taken out.
     pub fn narrow(&self, term: &str) -> String {
         if term.is_empty() {
             return self.text().to_owned();
         }
         let clauses = self.record_clauses();
-        let last = clauses.len().saturating_sub(1);
-        // Parsing the term after the other stages tells what its names mean there.
-        let appended = format!("{} | where {term}", self.records_part());
-        let parsed = Self::parse(&appended).unwrap_or_default();
-        let added = parsed.syntax.clauses.last().and_then(|clause| clause.conditions.first());
-        let added = added.map(Term::requirements).unwrap_or_default();
-
         let goes_last = self.has_head() || self.names_extracted_field(term);
-        let place = if goes_last { last } else { 0 };
+        let place = if goes_last { clauses.len().saturating_sub(1) } else { 0 };
+        let added = self.requirements_of(term);
+
         let mut parts: Vec<String> =
-            clauses.iter().map(|clause| self.source(&clause.span)).collect();
-        match clauses.get(place).map(|clause| (clause.kind, &clause.conditions[..])) {
-            Some((ClauseKind::Filter, [condition])) => {
-                parts[place] = join(&[&self.without(condition, added), term])
+            clauses.iter().map(|clause| self.text_of(&clause.span)).collect();
+        match clauses.get(place).map(|clause| &clause.kind) {
+            Some(ClauseKind::Filter(condition)) => {
+                parts[place] = join(&[&self.make_room_for(&added, condition), term]);
             }
-            Some((ClauseKind::Where, [condition])) => {
-                parts[place] = join(&["| where", &self.without(condition, added), term]);
+            Some(ClauseKind::Where(condition)) => {
+                parts[place] = join(&["| where", &self.make_room_for(&added, condition), term]);
             }
             Some(_) => parts.push(format!("| where {term}")),
             None => parts.push(term.to_owned()),
@@ -142,37 +136,12 @@ impl Query {
 
     /// With `term` in front of every stage, so that `head` counts only the records that pass it.
     pub fn restrict(&self, term: &str) -> String {
-        let Some((filter, stages)) = self.syntax.clauses.split_first() else {
+        let [Clause { kind: ClauseKind::Filter(condition), .. }, stages @ ..] =
+            &self.syntax.clauses[..]
+        else {
             return term.to_owned();
         };
-        let conditions: String =
-            filter.conditions.iter().map(|condition| self.without(condition, &[])).collect();
-        join(&[&conditions, term, &self.sources(stages)])
-    }
-
-    fn names_extracted_field(&self, term: &str) -> bool {
-        let is_extracted = |word: &Word| self.extracted.iter().any(|field| field.name == word.text);
-        let words = Self::parse(term).unwrap_or_default().syntax.words;
-        words.iter().any(|word| word.role == Role::Name && is_extracted(word))
-    }
-
-    /// The text of `condition`, ready to have `added` put after it: without their repeats and their opposites.
-    fn without(&self, condition: &Term, added: &[Term]) -> String {
-        let is_opposite = |a: &Filter, b: &Filter| matches!(a, Filter::Not(inner) if **inner == *b);
-        let mut kept = Vec::new();
-        for old in condition.requirements() {
-            let clashes = added.iter().any(|new| {
-                new.filter == old.filter
-                    || is_opposite(&new.filter, &old.filter)
-                    || is_opposite(&old.filter, &new.filter)
-            });
-            match old.kind {
-                _ if clashes => {}
-                TermKind::Any(_) => kept.push(format!("({})", self.source(&old.span))),
-                _ => kept.push(self.source(&old.span)),
-            }
-        }
-        join(&kept)
+        join(&[&self.make_room_for(&[], condition), term, &self.text_of_clauses(stages)])
     }
 
     /// For the records of `pattern`, with its variable parts as the fields `v1`, `v2` and so on.
@@ -184,6 +153,7 @@ impl Query {
             }
             regex += &regex::escape(part).replace(' ', r"\s+");
         }
+        // Otherwise the last variable, being lazy, would match nothing.
         if pattern.ends_with(WILDCARD) {
             regex.push('$');
         }
@@ -191,29 +161,85 @@ impl Query {
         format!("{records} | extract {} from message", Role::Regex.write(&regex))
     }
 
-    /// With its rows in the order `sort`; in their usual order if that is empty.
+    /// With its rows in the order `sort`, or in their usual order if that is empty.
     pub fn sort_by(&self, sort: &str) -> String {
         let clauses = self.record_clauses();
         // A sort in front of `head` chooses the records, so it stays.
-        let last_head = clauses.iter().rposition(|clause| clause.kind == ClauseKind::Head);
+        let last_head = clauses.iter().rposition(|clause| clause.is_head());
         let (choosing, ordering) = clauses.split_at(last_head.unwrap_or(0));
-        let unsorted = ordering.iter().filter(|clause| clause.kind != ClauseKind::Sort);
-        let records = self.sources(choosing.iter().chain(unsorted).copied());
+        let unsorted = ordering.iter().filter(|clause| !matches!(clause.kind, ClauseKind::Sort(_)));
+        let records = self.text_of_clauses(choosing.iter().chain(unsorted).copied());
         let sort = if sort.is_empty() { String::new() } else { format!("| sort {sort}") };
         join(&[records, sort, self.shaping_part()])
     }
+
+    fn record_clauses(&self) -> Vec<&Clause> {
+        let (on_records, _) = self.syntax.split();
+        on_records.iter().filter(|clause| !is_fields(clause)).collect()
+    }
+
+    /// The text of a part of the query, in a form that means the same whatever follows it.
+    fn text_of(&self, span: &Range<usize>) -> String {
+        // A lone quote in a bare word would be closed by the next quote that is added.
+        let mut closed = Vec::new();
+        for word in &self.syntax.words {
+            let quotes = self.text()[word.span.clone()].matches('"').count();
+            if !word.is_quoted && quotes % 2 == 1 {
+                closed.push((word.span.clone(), word.role.write(&word.text)));
+            }
+        }
+        self.syntax.rewritten(span, &closed)
+    }
+
+    fn text_of_clauses<'c>(&self, clauses: impl IntoIterator<Item = &'c Clause>) -> String {
+        let texts: Vec<String> =
+            clauses.into_iter().map(|clause| self.text_of(&clause.span)).collect();
+        join(&texts)
+    }
+
+    fn names_extracted_field(&self, term: &str) -> bool {
+        let words = Syntax::parse(term).unwrap_or_default().words;
+        let mut names = words.iter().filter(|word| word.role == Role::Name);
+        names.any(|name| self.extracted.iter().any(|field| field.name == name.text))
+    }
+
+    /// The filters that `term` requires, with the meaning that they have for this query's records.
+    fn requirements_of(&self, term: &str) -> Vec<Filter> {
+        let appended = format!("{} | where {term}", self.records_part());
+        let appended = Self::parse(&appended).unwrap_or_default();
+        let Some(Clause { kind: ClauseKind::Where(condition), .. }) =
+            appended.syntax.clauses.last()
+        else {
+            return Vec::new();
+        };
+        condition.requirements().iter().map(|part| appended.meaning(part).clone()).collect()
+    }
+
+    /// The text of `condition`, ready to have `added` put after it: it neither repeats nor
+    /// contradicts any of them, and a choice is in parentheses.
+    fn make_room_for(&self, added: &[Filter], condition: &Term) -> String {
+        let mut kept = Vec::new();
+        for old in condition.requirements() {
+            if added.iter().any(|new| is_same_or_opposite(new, self.meaning(old))) {
+                continue;
+            }
+            let text = self.text_of(&old.span);
+            match old.kind {
+                TermKind::Any(_) => kept.push(format!("({text})")),
+                _ => kept.push(text),
+            }
+        }
+        join(&kept)
+    }
 }
 
-impl Role {
-    /// `text` as it is written in this role.
-    pub fn write(self, text: &str) -> String {
-        match self {
-            Self::Name => name(text),
-            Self::Value => literal(text),
-            Self::Search => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
-            Self::Regex => format!("\"{}\"", text.replace('"', "\\\"")),
-        }
-    }
+fn is_fields(clause: &Clause) -> bool {
+    matches!(clause.kind, ClauseKind::Fields(_))
+}
+
+fn is_same_or_opposite(a: &Filter, b: &Filter) -> bool {
+    let negates = |a: &Filter, b: &Filter| matches!(a, Filter::Not(inner) if **inner == *b);
+    a == b || negates(a, b) || negates(b, a)
 }
 
 #[cfg(test)]

@@ -1,17 +1,16 @@
-//! What a name in a query refers to, and how its value is read from a record.
+//! The fields of a record, and how each is read from its text.
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::bins::{bin, bucket};
-use crate::engine::base::expression::Expression;
-use crate::engine::base::time::{Duration, MILLISECOND};
-use crate::engine::base::units::Unit;
-use crate::engine::base::value::{Raw, Value};
-use crate::engine::format::durations::DurationKey;
+use super::expr::Type;
+use crate::engine::base::value::Raw;
 use crate::engine::format::mask;
 use crate::engine::index::{Attempt, Block, Column, ColumnBuilder};
+
+/// In front of a name, this reaches a record's own field that a built-in one hides.
+const OWN_PREFIX: &str = "fields.";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Field {
@@ -25,29 +24,12 @@ pub enum Field {
     Trace,
     Pattern,
     Raw,
+    /// One that the record itself or its wrapper names.
     Own(String),
     /// One of [`Self::DERIVED`], which a layer above this one works out.
     Derived(String),
-    /// The message with numbers and ids masked, from which patterns are made.
+    /// The message with numbers and ids masked, from which patterns are made. It has no name.
     Shape,
-    Extracted {
-        from: Box<Field>,
-        regex: Expression,
-        group: String,
-    },
-    /// The start of a time bucket of so many nanoseconds; zero until the session has chosen a length.
-    Bucket(Box<Field>, Duration),
-    /// The lower end of a number's bin: round numbers on a log scale, or multiples of a width (as `f64` bits).
-    Bin(Box<Field>, Option<u64>),
-    /// A column of the table that an earlier stage made, and the field that it was made from.
-    Column(usize, Box<Field>),
-}
-
-/// A field under the name that it has in the result.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Named {
-    pub name: String,
-    pub field: Field,
 }
 
 impl Field {
@@ -77,98 +59,43 @@ impl Field {
 
     /// The name by which a query reaches a record's own field.
     pub fn own_name(name: &str) -> String {
-        if matches!(Self::named(name), Self::Own(_)) {
-            name.to_owned()
-        } else {
-            format!("fields.{name}")
+        match Self::named(name) {
+            Self::Own(name) => name,
+            _ => format!("{OWN_PREFIX}{name}"),
         }
     }
 
-    /// The name that reaches this field, or the one that it was made from, in a filter.
     pub fn name(&self) -> Option<&str> {
-        match self.origin() {
-            Self::Own(name) | Self::Extracted { group: name, .. } => Some(name),
-            Self::Derived(name) => Some(name),
-            other => {
-                Self::BUILT_IN.into_iter().find(|(_, field)| field == other).map(|(name, _)| name)
-            }
+        if let Self::Own(name) | Self::Derived(name) = self {
+            return Some(name);
         }
+        let (name, _) = Self::BUILT_IN.into_iter().find(|(_, field)| field == self)?;
+        Some(name)
     }
 
-    /// The field whose kind of values this one has.
-    pub fn origin(&self) -> &Self {
+    pub(super) fn value_type(&self) -> Type {
         match self {
-            Self::Column(_, inner) | Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.origin(),
-            other => other,
+            Self::Level => Type::Level,
+            Self::Time => Type::Time,
+            Self::Duration => Type::Duration,
+            Self::Record | Self::Line => Type::Number,
+            Self::Own(name) => Type::Own(name.clone()),
+            _ => Type::Unknown,
         }
     }
 
-    /// Whether it is read from the table that an earlier stage made, and not from records.
-    pub fn is_from_table(&self) -> bool {
-        match self {
-            Self::Column(..) => true,
-            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => {
-                inner.is_from_table()
-            }
-            _ => false,
-        }
+    /// Whether the block's index has its values, so that they need no text.
+    pub(super) fn is_indexed(&self) -> bool {
+        matches!(
+            self,
+            Self::Source | Self::Record | Self::Line | Self::Time | Self::Level | Self::Duration
+        )
     }
 
-    pub fn unit(&self) -> Unit {
-        match self.origin() {
-            Self::Duration => Unit::Milliseconds,
-            Self::Own(name) => match DurationKey::of(name) {
-                Some(DurationKey { unit: None | Some(MILLISECOND) }) => Unit::Milliseconds,
-                _ if name.to_ascii_lowercase().ends_with("bytes") => Unit::Bytes,
-                _ => Unit::Plain,
-            },
-            _ => Unit::Plain,
-        }
-    }
-
-    /// What `self` makes of its inner field's value.
-    fn derive(&self, inner: &Value) -> Value {
-        match (self, inner) {
-            (_, Value::Null) => Value::Null,
-            (Self::Extracted { regex, group, .. }, value) => {
-                let text = value.to_text();
-                extract(regex, group, &text).map_or(Value::Null, Raw::to_value)
-            }
-            (Self::Bucket(_, step), Value::Time(time)) => Value::Time(bucket(*time, *step)),
-            (Self::Bin(_, width), value) => {
-                value.to_number().map_or(Value::Null, |number| Value::Number(bin(number, *width)))
-            }
-            _ => Value::Null,
-        }
-    }
-
-    pub fn of_row(&self, row: &[Value]) -> Value {
-        match self {
-            Self::Column(at, _) => row[*at].clone(),
-            Self::Extracted { from: inner, .. } | Self::Bucket(inner, _) | Self::Bin(inner, _) => {
-                self.derive(&inner.of_row(row))
-            }
-            _ => Value::Null,
-        }
-    }
-
-    pub fn of_record(&self, block: &Block, at: usize) -> Attempt<Value> {
-        if let Some(values) = self.indexed(block) {
-            return Ok(values.value(values.code(at)));
-        }
-        let mut value = Value::Null;
-        match self {
-            Self::Bucket(inner, _) | Self::Bin(inner, _) => {
-                value = self.derive(&inner.of_record(block, at)?)
-            }
-            _ => self.read(block, at, &mut String::new(), &mut |raw| value = raw.to_value())?,
-        }
-        Ok(value)
-    }
-
-    /// Passes a value that is read from the record's text to `found`.
+    /// For a field that is not indexed: passes the value of record `at` to `found`, if it has one.
+    /// `scratch` is room to work in, which can be kept from one record to the next.
     #[inline]
-    fn read(
+    pub(super) fn read(
         &self,
         block: &Block,
         at: usize,
@@ -178,68 +105,73 @@ impl Field {
         match self {
             Self::Own(name) => {
                 let record = block.record(at)?;
-                if record.field(name, &mut *found).is_none() {
-                    name.strip_prefix("fields.").and_then(|hidden| record.field(hidden, found));
+                let is_found = record.field(name, &mut *found).is_some();
+                if !is_found && let Some(hidden) = name.strip_prefix(OWN_PREFIX) {
+                    record.field(hidden, found);
                 }
             }
             Self::Raw => found(Raw::text(block.record(at)?.text)),
             Self::Message => found(Raw::text(&block.record(at)?.message())),
-            Self::Shape | Self::Pattern => {
+            Self::Shape => {
                 mask(&block.record(at)?.message(), scratch);
-                found(Raw::text(if *self == Self::Pattern {
-                    block.context.templates.pattern_of(scratch)
-                } else {
-                    scratch
-                }));
+                found(Raw::text(scratch));
             }
+            Self::Pattern => {
+                mask(&block.record(at)?.message(), scratch);
+                found(Raw::text(block.context.templates.pattern_of(scratch)));
+            }
+            // Only traces have these, so a block without any is never read for them.
             Self::Trace | Self::Derived(_) if !block.index.is_trace(at) => {}
             Self::Trace => {
-                block.record(at)?.trace().iter().for_each(|trace| found(Raw::text(&trace.name)))
+                if let Some(trace) = block.record(at)?.trace() {
+                    found(Raw::text(&trace.name));
+                }
             }
             Self::Derived(name) => {
                 if let Some(text) = (block.context.derive)(name, &block.record(at)?) {
                     found(Raw::text(&text));
                 }
             }
-            Self::Extracted { from, regex, group } if **from == Self::Raw => {
-                extract(regex, group, block.record(at)?.text).into_iter().for_each(found)
-            }
-            Self::Extracted { from, regex, group } => {
-                let value = from.of_record(block, at)?;
-                extract(regex, group, &value.to_text())
-                    .filter(|_| !value.is_null())
-                    .into_iter()
-                    .for_each(found);
-            }
-            _ => {}
+            Self::Source
+            | Self::Record
+            | Self::Line
+            | Self::Time
+            | Self::Level
+            | Self::Duration => {}
         }
         Ok(())
     }
 
+    /// For a field that is not indexed: its values in the whole block, which are cached.
     pub fn column(&self, block: &Block) -> Attempt<Rc<Column>> {
-        let lasting = !matches!(self, Self::Pattern | Self::Extracted { .. });
-        block.cached(self, lasting, || {
+        if *self == Self::Pattern {
+            return block.cached(self, false, || pattern_column(block));
+        }
+        block.cached(self, true, || {
             let mut builder = ColumnBuilder::new(block.len());
-            if *self == Self::Pattern {
-                let shapes = Self::Shape.column(block)?;
-                let pattern = |code| {
-                    shapes.raw(code).map_or(0, |shape| {
-                        builder.intern(Raw::text(block.context.templates.pattern_of(shape.text)))
-                    })
-                };
-                let codes: Vec<u32> = (0..shapes.codes()).map(pattern).collect();
-                (0..block.len()).for_each(|at| builder.set_code(at, codes[shapes.code(at)]));
-            } else {
-                let mut scratch = String::new();
-                (0..block.len()).try_for_each(|at| {
-                    self.read(block, at, &mut scratch, &mut |raw| builder.set(at, raw))
-                })?;
+            let mut scratch = String::new();
+            for at in 0..block.len() {
+                self.read(block, at, &mut scratch, &mut |raw| builder.set(at, raw))?;
             }
             Ok(builder.finish())
         })
     }
 }
 
-fn extract<'t>(regex: &Expression, group: &str, text: &'t str) -> Option<Raw<'t>> {
-    Some(Raw::bare(regex.regex()?.captures(text)?.name(group)?.as_str()))
+/// Made from the column of shapes, so that new templates need no text, and each shape is looked up
+/// once.
+fn pattern_column(block: &Block) -> Attempt<Column> {
+    let shapes = Field::Shape.column(block)?;
+    let mut builder = ColumnBuilder::new(block.len());
+    let mut pattern_codes = vec![0; shapes.codes()];
+    for (shape_code, pattern_code) in pattern_codes.iter_mut().enumerate() {
+        if let Some(shape) = shapes.raw(shape_code) {
+            let pattern = block.context.templates.pattern_of(shape.text);
+            *pattern_code = builder.intern(Raw::text(pattern));
+        }
+    }
+    for at in 0..block.len() {
+        builder.set_code(at, pattern_codes[shapes.code(at)]);
+    }
+    Ok(builder.finish())
 }

@@ -1,6 +1,7 @@
 //! Finding a word or phrase in any letter case.
 //!
-//! The regex crate has no vector path for this in WebAssembly, so ASCII text, the usual case, is searched here.
+//! The regex crate has no vector path for this in WebAssembly, so ASCII text, the usual case, is
+//! searched here.
 
 use serde::{Deserialize, Serialize};
 use wide::u8x16;
@@ -8,70 +9,69 @@ use wide::u8x16;
 use crate::engine::base::Result;
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::{self, STRIDE};
-use crate::engine::index::{Attempt, Bits, Block, Grams, NeedsText};
+use crate::engine::index::{Attempt, Bits, Block};
 
+/// The bytes that logs are mostly made of, the commonest first.
+const COMMON_BYTES: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
+/// Any other byte counts as being as rare as the one at this place, since some logs are full of
+/// brackets or backslashes.
+const RARITY_OF_OTHER_BYTES: usize = 30;
+/// Setting this bit makes an ASCII letter lower case.
+const LOWER_CASE_BIT: u8 = 0x20;
+
+/// It finds the text as it was typed, and as it would stand inside a JSON string.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Needle {
-    /// The text as typed and, if that differs, as it would stand inside a JSON string.
+    /// The different spellings, of which any one may be found.
     Ascii(Vec<String>),
     Unicode(Expression),
 }
 
 impl Needle {
     pub fn new(text: &str) -> Result<Self> {
-        let escaped = |text: &str| -> String {
-            let escape = |unit: u16| match char::from_u32(u32::from(unit)) {
-                Some(special @ ('"' | '\\')) => format!("\\{special}"),
-                Some(ascii @ ..'\u{80}') => ascii.to_string(),
-                _ => format!("\\u{unit:04x}"),
-            };
-            text.encode_utf16().map(escape).collect()
-        };
-        let mut forms = vec![text.to_owned(), escaped(text), escaped(&text.to_lowercase())];
-        forms.dedup_by(|a, b| a.eq_ignore_ascii_case(b));
-        Ok(if text.is_ascii() { Self::Ascii(forms) } else { Self::Unicode(any_of(&forms)?) })
+        // Letter case does not reach through an escape such as `\u00dc`, so lower case is added.
+        let mut spellings =
+            vec![text.to_owned(), json_escaped(text), json_escaped(&text.to_lowercase())];
+        spellings.dedup_by(|a, b| a.eq_ignore_ascii_case(b));
+        if text.is_ascii() {
+            Ok(Self::Ascii(spellings))
+        } else {
+            Ok(Self::Unicode(regex_for_any_of(&spellings)?))
+        }
     }
 
-    pub fn expression(&self) -> Option<Expression> {
+    pub fn to_regex(&self) -> Option<Expression> {
         match self {
-            Self::Ascii(forms) => any_of(forms).ok(),
-            Self::Unicode(expression) => Some(expression.clone()),
+            Self::Ascii(spellings) => regex_for_any_of(spellings).ok(),
+            Self::Unicode(regex) => Some(regex.clone()),
         }
     }
 
     pub fn is_in(&self, text: &str) -> bool {
         match self {
-            Self::Ascii(forms) => {
-                forms.iter().any(|form| find(text.as_bytes(), 0, form.as_bytes()).is_some())
-            }
-            Self::Unicode(expression) => expression.is_match(text),
+            Self::Ascii(spellings) => spellings
+                .iter()
+                .any(|spelling| find(text.as_bytes(), 0, spelling.as_bytes()).is_some()),
+            Self::Unicode(regex) => regex.is_match(text),
         }
     }
 
-    /// The records that hold it. Searching the block as one text is far faster than record by record.
+    /// The records that hold it. Searching the block as one text is far faster than searching
+    /// record by record.
     pub fn search(&self, block: &Block) -> Attempt<Bits> {
         let mut found = Bits::none(block.len());
-        let mut mark = |next: &dyn Fn(&str, usize) -> Option<usize>| {
-            let (text, mut record) = (block.text()?, 0);
-            while record < block.len()
-                && let Some(offset) = next(text, block.index.bytes_of(record..record).start)
-            {
-                record = block.index.record_at(offset, record);
-                found.insert(record);
-                record += 1;
-            }
-            Ok(())
-        };
         match self {
-            Self::Unicode(expression) => {
-                mark(&|text, from| Some(expression.regex()?.find_at(text, from)?.start()))?
+            Self::Unicode(regex) => {
+                let next = |text: &str, from| Some(regex.regex()?.find_at(text, from)?.start());
+                mark_records(block, &next, &mut found)?;
             }
-            Self::Ascii(forms) => {
-                let grams = block.cached::<Grams>(&(), true, || Err(NeedsText)).ok();
-                for form in forms.iter().filter(|form| {
-                    grams.as_ref().is_none_or(|grams| grams.may_contain(form.as_bytes()))
-                }) {
-                    mark(&|text, from| find(text.as_bytes(), from, form.as_bytes()))?;
+            Self::Ascii(spellings) => {
+                for spelling in spellings {
+                    let spelling = spelling.as_bytes();
+                    if block.may_contain(spelling) {
+                        let next = |text: &str, from| find(text.as_bytes(), from, spelling);
+                        mark_records(block, &next, &mut found)?;
+                    }
                 }
             }
         }
@@ -79,40 +79,73 @@ impl Needle {
     }
 }
 
-fn any_of(forms: &[String]) -> Result<Expression> {
-    Expression::new(&format!(
-        "(?i){}",
-        forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|")
-    ))
+/// Adds to `found` each record in which a match starts. `next_match` gives the offset of the first
+/// match in a text that is not before a given offset.
+fn mark_records(
+    block: &Block,
+    next_match: &dyn Fn(&str, usize) -> Option<usize>,
+    found: &mut Bits,
+) -> Attempt<()> {
+    let text = block.text()?;
+    let mut from = 0;
+    while from < block.len() {
+        let start = block.index.bytes_of(from..from).start;
+        let Some(offset) = next_match(text, start) else { break };
+        let record = block.index.record_at(offset, from);
+        found.insert(record);
+        from = record + 1;
+    }
+    Ok(())
 }
 
-/// Compares the needle's two rarest bytes at many places at once, and the rest only where both agree.
+/// `text` as it stands in a JSON string whose writer escapes everything outside ASCII.
+fn json_escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for unit in text.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(b'"') => escaped.push_str("\\\""),
+            Ok(b'\\') => escaped.push_str("\\\\"),
+            Ok(byte) if byte.is_ascii() => escaped.push(char::from(byte)),
+            _ => escaped.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    escaped
+}
+
+fn regex_for_any_of(spellings: &[String]) -> Result<Expression> {
+    let escaped: Vec<String> = spellings.iter().map(|spelling| regex::escape(spelling)).collect();
+    Expression::new(&format!("(?i){}", escaped.join("|")))
+}
+
+fn rarity(byte: u8) -> usize {
+    let byte = byte.to_ascii_lowercase();
+    COMMON_BYTES.iter().position(|common| *common == byte).unwrap_or(RARITY_OF_OTHER_BYTES)
+}
+
+/// The offset of the first match at `from` or later.
+///
+/// It compares the needle's two rarest bytes at many places at once, and the whole needle only
+/// where both agree.
 fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
-    const COMMONEST_FIRST: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
-    let rarity = |at: &usize| {
-        COMMONEST_FIRST
-            .iter()
-            .position(|byte| *byte == needle[*at].to_ascii_lowercase())
-            .unwrap_or(30)
-    };
-    let Some(first) = (0..needle.len()).max_by_key(rarity) else { return Some(from) };
-    let second = (0..needle.len()).filter(|at| *at != first).max_by_key(rarity).unwrap_or(first);
+    let rarity_at = |at: &usize| rarity(needle[*at]);
+    let Some(first) = (0..needle.len()).max_by_key(rarity_at) else { return Some(from) };
+    let second = (0..needle.len()).filter(|at| *at != first).max_by_key(rarity_at).unwrap_or(first);
     let is_at = |at: usize| {
         haystack.get(at..at + needle.len()).is_some_and(|part| part.eq_ignore_ascii_case(needle))
     };
 
-    let lower = u8x16::splat(0x20);
-    let (wanted_first, wanted_second) =
-        (u8x16::splat(needle[first]) | lower, u8x16::splat(needle[second]) | lower);
+    let lower = u8x16::splat(LOWER_CASE_BIT);
+    let wanted_first = u8x16::splat(needle[first]) | lower;
+    let wanted_second = u8x16::splat(needle[second]) | lower;
     let (firsts, _) = haystack.get(from + first..)?.as_chunks::<STRIDE>();
     let (seconds, _) = haystack.get(from + second..)?.as_chunks::<STRIDE>();
     let mut start = from;
-    for (a, b) in firsts.iter().zip(seconds) {
+    for (first_bytes, second_bytes) in firsts.iter().zip(seconds) {
         let mut hits = scan::hits_in_stride(
             #[inline(always)]
             |lane| {
-                (scan::lane(a, lane) | lower).simd_eq(wanted_first)
-                    & (scan::lane(b, lane) | lower).simd_eq(wanted_second)
+                (scan::lane(first_bytes, lane) | lower).simd_eq(wanted_first)
+                    & (scan::lane(second_bytes, lane) | lower).simd_eq(wanted_second)
             },
         );
         while hits != 0 {
@@ -135,8 +168,12 @@ mod tests {
 
     proptest! {
         #[test]
-        fn it_finds_what_a_plain_search_finds(haystack in "[abAB@`\\[{]{0,200}", needle in "[abAB@`]{1,4}") {
-            prop_assert_eq!(find(haystack.as_bytes(), 0, needle.as_bytes()), haystack.to_lowercase().find(&needle.to_lowercase()));
+        fn it_finds_what_a_plain_search_finds(
+            haystack in "[abAB@`\\[{]{0,200}",
+            needle in "[abAB@`]{1,4}",
+        ) {
+            let expected = haystack.to_lowercase().find(&needle.to_lowercase());
+            prop_assert_eq!(find(haystack.as_bytes(), 0, needle.as_bytes()), expected);
         }
     }
 

@@ -2,35 +2,36 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Field;
-use super::values::Values;
+use super::evaluate::Values;
+use super::expr::Type;
+use super::{Batch, Expr};
 use crate::engine::base::RecordId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::clip;
 use crate::engine::base::value::Value;
-use crate::engine::index::{Attempt, Block};
+use crate::engine::index::Attempt;
 
-/// Text is ordered by this many of its first bytes.
+/// Text is ordered by this many of its first bytes, since keys are kept and sent between workers.
 const TEXT_BYTES: usize = 512;
+/// Ends each value in a key. It is below every byte of text, so that `a` comes before `ab`.
+const END_OF_VALUE: u8 = 0;
+const SIGN_BIT: u64 = 1 << 63;
 
-const SIGN: u64 = 1 << 63;
+/// Records that tie in all its fields, as they do if it has none, go by time.
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Sort(pub Vec<SortField>);
 
-/// The kinds of value come in this order in either direction, so that `-` never outranks the largest number.
-enum Kind {
-    Time,
-    Number,
-    Text,
-    Absent,
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct SortField {
+    pub expr: Expr,
+    pub is_descending: bool,
 }
 
-/// Fields, each with whether it descends. Ties, and everything if there are no fields, go by time.
-#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
-pub struct Sort(pub Vec<(Field, bool)>);
-
+/// A row's place in an order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key {
-    /// The sorted fields' values, as bytes that order as the values do. In order of time there are none, rather than
-    /// empty ones, which glibc's `memcmp` is slow to compare.
+    /// The sorted fields' values, as bytes that order as the values do. In the order of time it is
+    /// `None` and not empty, because glibc's `memcmp` is slow to compare empty slices.
     pub values: Option<Box<[u8]>>,
     pub id: RecordId,
 }
@@ -45,61 +46,91 @@ impl Sort {
         Self([&self.0[..], &other.0].concat())
     }
 
-    pub fn keys<'b>(&'b self, block: &'b Block<'b>) -> Attempt<Keys<'b>> {
-        Ok(Keys {
-            sort: self,
-            block,
-            values: self.0.iter().map(|(field, _)| field.values(block)).collect::<Attempt<_>>()?,
-        })
-    }
-
-    pub fn encode(&self, values: impl Iterator<Item = Value>) -> Box<[u8]> {
-        let mut bytes = Vec::new();
-        for ((field, descending), value) in self.0.iter().zip(values) {
-            let level = (*field.origin() == Field::Level)
-                .then(|| Level::from_word(&value.to_text()))
-                .flatten();
-            let number = level.map(|level| f64::from(level as u8)).or_else(|| value.to_number());
-            let kind = match (&value, number) {
-                (Value::Null, _) => Kind::Absent,
-                (Value::Time(_), _) => Kind::Time,
-                (_, Some(_)) => Kind::Number,
-                (_, None) => Kind::Text,
-            };
-            bytes.push(kind as u8);
-            let start = bytes.len();
-            if let Value::Time(time) = value {
-                bytes.extend((time.as_nanos() as u64 ^ SIGN).to_be_bytes());
-            } else if let Some(number) = number {
-                let bits =
-                    number.to_bits() ^ if number.is_sign_negative() { u64::MAX } else { SIGN };
-                bytes.extend(bits.to_be_bytes());
-            }
-            if matches!(value, Value::Text(_) | Value::Json(_) | Value::Bool(_)) && level.is_none()
-            {
-                bytes.extend(clip(&value.to_text(), TEXT_BYTES).bytes().map(|byte| byte.max(1)));
-            }
-            bytes.push(0);
-            if *descending {
-                bytes[start..].iter_mut().for_each(|byte| *byte = !*byte);
-            }
+    pub fn keys<'a>(&self, batch: Batch<'a>) -> Attempt<Keys<'a>> {
+        let mut parts = Vec::new();
+        for field in &self.0 {
+            parts.push(KeyPart {
+                values: batch.values(&field.expr)?,
+                is_level: field.expr.value_type() == Type::Level,
+                is_descending: field.is_descending,
+            });
         }
-        bytes.into()
+        Ok(Keys { batch, parts })
     }
 }
 
-pub struct Keys<'b> {
-    sort: &'b Sort,
-    block: &'b Block<'b>,
-    values: Vec<Values<'b>>,
+/// The keys of the rows of one batch.
+pub struct Keys<'a> {
+    batch: Batch<'a>,
+    parts: Vec<KeyPart<'a>>,
 }
 
 impl Keys<'_> {
-    pub fn of(&self, at: usize) -> Key {
-        let values = self.values.iter().map(|values| values.value(values.code(at)));
-        Key {
-            values: (!self.sort.is_by_time()).then(|| self.sort.encode(values)),
-            id: self.block.id(at),
+    pub fn of(&self, row: usize) -> Key {
+        let id = self.batch.id(row);
+        if self.parts.is_empty() {
+            return Key { values: None, id };
+        }
+        let mut bytes = Vec::new();
+        for part in &self.parts {
+            part.encode(row, &mut bytes);
+        }
+        Key { values: Some(bytes.into()), id }
+    }
+}
+
+/// What one sorted field adds to each key.
+struct KeyPart<'a> {
+    values: Values<'a>,
+    is_level: bool,
+    is_descending: bool,
+}
+
+/// The kinds of value come in this order in either direction, so that the text `-` never outranks
+/// the largest number.
+enum Kind {
+    Time,
+    Number,
+    Text,
+    Absent,
+}
+
+impl KeyPart<'_> {
+    fn encode(&self, row: usize, bytes: &mut Vec<u8>) {
+        let value = self.values.get(row);
+        let after_kind = bytes.len() + 1;
+        if value.is_null() {
+            bytes.push(Kind::Absent as u8);
+        } else if let Value::Time(time) = value {
+            bytes.push(Kind::Time as u8);
+            bytes.extend((time.as_nanos() as u64 ^ SIGN_BIT).to_be_bytes());
+        } else if self.is_level
+            && let Some(level) = Level::from_word(&value.to_text())
+        {
+            encode_number(f64::from(level as u8), bytes);
+        } else if let Value::Number(number) = value {
+            encode_number(number, bytes);
+        } else {
+            // Text such as `1.5s` goes by its amount first, and by its spelling second.
+            match value.to_number() {
+                Some(number) => encode_number(number, bytes),
+                None => bytes.push(Kind::Text as u8),
+            }
+            let text = value.to_text();
+            bytes.extend(clip(&text, TEXT_BYTES).bytes().map(|byte| byte.max(END_OF_VALUE + 1)));
+        }
+        bytes.push(END_OF_VALUE);
+        if self.is_descending {
+            for byte in &mut bytes[after_kind..] {
+                *byte = !*byte;
+            }
         }
     }
+}
+
+/// A float's bits order as it does once the sign is flipped and, if it is negative, all others too.
+fn encode_number(number: f64, bytes: &mut Vec<u8>) {
+    let flipped = if number.is_sign_negative() { u64::MAX } else { SIGN_BIT };
+    bytes.push(Kind::Number as u8);
+    bytes.extend((number.to_bits() ^ flipped).to_be_bytes());
 }

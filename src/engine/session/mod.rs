@@ -37,7 +37,7 @@ use crate::engine::protocol::{AnyJob, Event, Order};
 use crate::engine::query::jobs::{
     Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume,
 };
-use crate::engine::query::{Counted, Field, Filter, Query, Selection, Sort, Stage, Table};
+use crate::engine::query::{Counted, Expr, Filter, Query, Selection, Sort, Stage, Table};
 
 /// How many buckets `timechart` makes when it is not told their length.
 const AUTOMATIC_BUCKETS: i64 = 120;
@@ -187,8 +187,8 @@ impl Session {
             return Ok(Table::default());
         };
         let mut grouping = grouping.clone();
-        if let Some(Field::Bucket(_, step @ Duration::ZERO)) =
-            grouping.keys.first_mut().map(|key| &mut key.field)
+        if let Some(Expr::Bucket(_, step @ Duration::ZERO)) =
+            grouping.keys.first_mut().map(|key| &mut key.expr)
         {
             *step =
                 round_step(scope.span().map_or(Duration::ZERO, Span::length), AUTOMATIC_BUCKETS);

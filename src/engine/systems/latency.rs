@@ -8,7 +8,7 @@ use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::{Attempt, Block, Job};
-use crate::engine::query::{Field, Selection};
+use crate::engine::query::{Batch, Expr, Field, Selection};
 
 pub const COLUMNS: u16 = 360;
 
@@ -55,7 +55,7 @@ impl Job for Plot {
         }
         let from_etcd = block.layout.format == "etcd";
         let column = (!from_etcd && block.index.summary.traces > 0)
-            .then(|| Field::named(Aspect::Phase.name()).values(block))
+            .then(|| Batch::Block(block).values(&Expr::Field(Field::named(Aspect::Phase.name()))))
             .transpose()?;
         let phases = column.as_ref().and_then(|values| {
             values.by_code(|value| {

@@ -121,11 +121,67 @@ fn errors_point_at_their_place() {
         ("a | stast", "stast"),
         ("~\"(\"", "\"(\""),
         ("| top a | sort b", "b"),
+        ("| top a | where p99(b)>1", "p99(b)"),
+        ("| stats avg by a", "avg"),
+        ("| stats count() as a by a | head", "a"),
+        ("| stats count() by bin(a, 0)", "0"),
+        ("| top a | extract \"(?<b>.)\"", "\"(?<b>.)\""),
     ] {
         assert_eq!(&query[Query::parse(query).unwrap_err().span.unwrap()], place);
     }
     let answer = Engine::open(&[("a", logs::mixed(1))]).text("vreb=GET", Shape::Json).unwrap();
     assert!(answer.contains("No record has a field `vreb`. Did you mean `verb`?"), "{answer}");
+}
+
+#[test]
+fn the_extremes_of_levels_go_by_severity() {
+    let record = |(oven, level)| format!("{}\n", json!({ "oven": oven, "level": level }));
+    let records =
+        [(1, "warn"), (1, "error"), (1, "info"), (2, "trace"), (2, "fatal"), (2, "debug")];
+    let engine = Engine::open(&[("a", records.map(record).concat())]);
+    let by_oven = "| stats max(level) as worst, min(level) as best by oven";
+    assert_eq!(
+        engine.rows(by_oven),
+        [
+            json!({ "oven": 2, "worst": "fatal", "best": "trace" }),
+            json!({ "oven": 1, "worst": "error", "best": "info" }),
+        ]
+    );
+    let regrouped = engine.rows(&format!("{by_oven} | stats max(best) as level"));
+    assert_eq!(regrouped, [json!({ "level": "info" })]);
+}
+
+/// Grouping by `record` first makes a table with one row for each record.
+#[test]
+fn stages_give_the_same_on_a_table_as_on_its_records() {
+    let engine = Engine::open(&[("a", logs::mixed(20))]);
+    let on_records = "loaf=* tries=*";
+    let on_table = "| stats count() as one by record, time, level, loaf, tries";
+    for stages in [
+        "| where level>=warn OR -loaf=rye-1* | stats count(), distinct(loaf), max(level) by tries",
+        "| stats sum(tries), avg(tries), p50(tries), min(time), share(tries>1) by level",
+        "| extract \"-(?<n>\\d+)\" from loaf | stats count(n), max(n) by bin(tries, 2)",
+        "| extract \"-(?<n>\\d+)\" from loaf | sort -n, record | head 7 | fields record, n, level",
+        "| timechart 5s count() by level",
+    ] {
+        let expected = engine.rows(&format!("{on_records} {stages}"));
+        assert!(!expected.is_empty(), "{stages}");
+        assert_eq!(engine.rows(&format!("{on_table} {stages}")), expected, "{stages}");
+    }
+}
+
+#[test]
+fn a_column_is_named_by_the_call_that_made_it() {
+    let engine = Engine::open(&[("a", "{\"a\":\"x)\"}\n{\"a\":\"y\"}\n")]);
+    let query =
+        r#"| stats count(), share(a="x)") by a | where share(a="x)")>0 count()=1 | fields a"#;
+    assert_eq!(engine.rows(query), [json!({ "a": "x)" })]);
+}
+
+#[test]
+fn fields_cannot_be_extracted_from_each_other_without_end() {
+    let stages = "| extract \"(?<a>.)\" from a ".repeat(1000);
+    assert!(Query::parse(&stages).unwrap_err().message.contains("too many stages"));
 }
 
 #[test]

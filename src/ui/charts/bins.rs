@@ -1,7 +1,7 @@
 //! The axis of a histogram or a heatmap. Empty bins keep their place, so that distance means something.
 
 use crate::engine::base::value::Value;
-use crate::engine::query::{Field, Table, bin_end};
+use crate::engine::query::{Bins, Expr, Table};
 
 /// More bins than this would each be thinner than a pixel or two.
 const MOST_BINS: usize = 400;
@@ -16,9 +16,9 @@ pub struct BinAxis {
 impl BinAxis {
     /// The axis for a column of `table` that groups by `bin`.
     pub fn of(table: &Table, column: usize) -> Self {
-        let width = match table.headings[column].key {
-            Some(Field::Bin(_, width)) => width,
-            _ => None,
+        let bins = match table.headings[column].key {
+            Some(Expr::Bin(_, bins)) => bins,
+            _ => Bins::Logarithmic,
         };
         let mut occupied: Vec<f64> =
             table.rows.iter().filter_map(|row| row[column].to_number()).collect();
@@ -28,7 +28,7 @@ impl BinAxis {
         let mut starts: Vec<f64> = Vec::new();
         for (drawn, start) in occupied.iter().enumerate() {
             let empty = match starts.last() {
-                Some(previous) => bins_between(*previous, *start, width),
+                Some(previous) => bins_between(*previous, *start, bins),
                 None => Vec::new(),
             };
             if starts.len() + empty.len() >= MOST_BINS {
@@ -48,16 +48,16 @@ impl BinAxis {
 }
 
 /// The starts of the bins after the one at `low` and before the one at `high`, up to [`MOST_BINS`].
-fn bins_between(low: f64, high: f64, width: Option<u64>) -> Vec<f64> {
+fn bins_between(low: f64, high: f64, bins: Bins) -> Vec<f64> {
     let mut starts = Vec::new();
     // A log scale has endlessly many bins on each side of zero, so it steps over them.
-    let is_log_scale = width.is_none();
+    let is_log_scale = bins == Bins::Logarithmic;
     if is_log_scale && low <= 0.0 && high >= 0.0 {
         return starts;
     }
     let mut previous = low;
     while starts.len() < MOST_BINS {
-        let start = bin_end(previous, width);
+        let start = bins.end(previous);
         // Among very large numbers, adding a width may change nothing.
         if start >= high || start <= previous {
             break;

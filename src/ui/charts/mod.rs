@@ -19,7 +19,7 @@ use super::state::Action;
 use super::widgets::{self, Icon, button, group, message, outcome, span, tag, when};
 use crate::engine::base::units::{Unit, format_count, plural};
 use crate::engine::base::value::Value;
-use crate::engine::query::{Field, Heading, Query, Table, edit};
+use crate::engine::query::{Expr, Heading, Query, Table, edit};
 
 const MOST_TABLE_ROWS: usize = 300;
 
@@ -45,15 +45,15 @@ pub struct ChartProps {
 pub fn Chart(ChartProps { table, height }: &ChartProps) -> Html {
     let (app, node, shares) = (use_app(), use_node_ref(), use_state(|| false));
     let size = (use_size(&node).0.max(160.0), *height);
-    let keys: Vec<&Field> =
+    let keys: Vec<&Expr> =
         table.headings.iter().map_while(|heading| heading.key.as_ref()).collect();
     let chart = match keys[..] {
         _ if table.rows.is_empty() => span("dim", "No records match."),
         _ if keys.len() == table.headings.len() => Html::default(),
         [] => ranked::figures(&app, table),
-        [Field::Bucket(_, step), Field::Bin(..)] => over_time::heatmap(&app, table, *step, size),
-        [Field::Bucket(_, step), ..] => over_time::series(&app, table, *step, size, &shares),
-        [Field::Bin(..)] => ranked::histogram(&app, table, size),
+        [Expr::Bucket(_, step), Expr::Bin(..)] => over_time::heatmap(&app, table, *step, size),
+        [Expr::Bucket(_, step), ..] => over_time::series(&app, table, *step, size, &shares),
+        [Expr::Bin(..)] => ranked::histogram(&app, table, size),
         _ => ranked::bars(&app, table, (height / 22.0) as usize),
     };
     html! { <div class="chart" ref={node}>{chart}</div> }

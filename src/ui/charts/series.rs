@@ -6,7 +6,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::units::format_count;
 use crate::engine::base::value::Value;
-use crate::engine::query::{Field, Table};
+use crate::engine::query::{Expr, Field, Table};
 
 const COLOURS: [&str; 7] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6"];
 const GREY: &str = "none";
@@ -99,7 +99,7 @@ pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
     let mut all = split(table, zone, first, &columns);
     all.sort_by(|a, b| size(b).total_cmp(&size(a)));
     let mut others = all.split_off(all.len().min(COLOURS.len()));
-    let by_level = headings[1].key == Some(Field::Level);
+    let by_level = headings[1].key == Some(Expr::Field(Field::Level));
     for (series, colour) in all.iter_mut().zip(COLOURS) {
         series.class =
             Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);

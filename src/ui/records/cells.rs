@@ -83,10 +83,10 @@ pub fn cell(
     value: &Value,
     layout: &str,
 ) -> Html {
-    match (&column.field, value) {
-        (Field::Message, _) => message(app, marker, row),
-        (Field::Level, _) => level(row.level),
-        (Field::Time, Value::Time(time)) => span(
+    match (column.expr.field(), value) {
+        (Some(Field::Message), _) => message(app, marker, row),
+        (Some(Field::Level), _) => level(row.level),
+        (Some(Field::Time), Value::Time(time)) => span(
             "dim number",
             match app.state.relative_to {
                 Some(origin) => format!("{:+.6} s", (*time - origin).ratio(SECOND)),
@@ -94,7 +94,7 @@ pub fn cell(
             },
         ),
         // The bar runs from a millisecond to a hundred seconds.
-        (Field::Duration, _) => row
+        (Some(Field::Duration), _) => row
             .duration
             .map(|nanos| {
                 Html::from_iter([
@@ -103,7 +103,7 @@ pub fn cell(
                 ])
             })
             .unwrap_or_default(),
-        (Field::Source, _) => {
+        (Some(Field::Source), _) => {
             html! { <span class="dim" data-tip={row.source.clone()}>{row.source.rsplit('/').next()}</span> }
         }
         _ => marker.html(&value.to_text(), &[]),

@@ -14,7 +14,7 @@ pub fn chosen_columns(app: &App) -> Vec<Named> {
     let extracted = &app.query.extracted;
     let named = |name: String| {
         let known = extracted.iter().find(|known| known.name == name);
-        known.cloned().unwrap_or_else(|| Named { field: Field::named(&name), name })
+        known.cloned().unwrap_or_else(|| Named::field(name))
     };
     let mut columns: Vec<Named> = app.state.columns().into_iter().map(named).collect();
     for field in extracted {
@@ -29,9 +29,9 @@ pub fn shown_columns(app: &App, width: f64) -> Vec<Named> {
     let mut columns = chosen_columns(app);
     if app.query.columns.is_none() && app.state.desk.columns.is_empty() {
         let is_narrow = width > 0.0 && width < ROOMY_WIDTH;
-        columns.retain(|column| match column.field {
-            Field::Source => !is_narrow,
-            Field::Duration => !is_narrow && app.scope.snapshot.has_durations(),
+        columns.retain(|column| match column.expr.field() {
+            Some(Field::Source) => !is_narrow,
+            Some(Field::Duration) => !is_narrow && app.scope.snapshot.has_durations(),
             _ => true,
         });
     }
@@ -39,13 +39,15 @@ pub fn shown_columns(app: &App, width: f64) -> Vec<Named> {
 }
 
 /// As a track of a CSS grid.
-pub fn usual_width(app: &App, field: &Field, with_dates: bool) -> String {
+pub fn usual_width(app: &App, field: Option<&Field>, with_dates: bool) -> String {
     let characters = match field {
-        Field::Message | Field::Raw | Field::Pattern => return "minmax(190px,1fr)".to_owned(),
-        Field::Time if with_dates => 26,
-        Field::Time => 15,
-        Field::Level | Field::Line | Field::Record => 9,
-        Field::Source => {
+        Some(Field::Message | Field::Raw | Field::Pattern) => {
+            return "minmax(190px,1fr)".to_owned();
+        }
+        Some(Field::Time) if with_dates => 26,
+        Some(Field::Time) => 15,
+        Some(Field::Level | Field::Line | Field::Record) => 9,
+        Some(Field::Source) => {
             let names = app
                 .scope
                 .snapshot

@@ -18,8 +18,8 @@ pub fn heading(app: &App, column: &Named, widths: &UseStateHandle<BTreeMap<Strin
         .view
         .as_ref()
         .and_then(|view| view.select.sort.0.first())
-        .filter(|(field, _)| *field == column.field)
-        .map(|(_, descending)| *descending);
+        .filter(|first| first.expr == column.expr)
+        .map(|first| first.is_descending);
     let name = edit::name(&column.name);
     let (arrow, next) = match sorted {
         None => ("", format!("-{name}")),

@@ -50,7 +50,7 @@ fn use_rows(app: &App, columns: &[Named], shown: Range<u64>) -> Outcome<Fetched>
     let (session, scope) = (app.session(), app.scope.clone());
     use_work((app.view.clone(), wanted, job), |(view, wanted, job)| async move {
         let Some(view) = view else { return futures::future::pending().await };
-        if job.columns.iter().any(|column| column.field == Field::Pattern) {
+        if job.columns.iter().any(|column| column.expr.is(&Field::Pattern)) {
             analysis::prepare_patterns(&session, &scope).await?;
         }
         let columns = job.columns.clone();
@@ -114,12 +114,12 @@ pub fn Table() -> Html {
         let has_cursor = place.cursor.is_some_and(|cursor| cursor.at.is(record));
         let selected =
             place.selected.is_some_and(|selected| selected.is(record)) || marked.contains(&number);
-        let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={(column.field == Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
+        let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={column.expr.is(&Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
         html! { <div key={number} role="row" class={classes!("row", level_class(row.level), has_cursor.then_some("cursor"))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
     };
     let track = |column: &Named| match widths.get(&column.name) {
         Some(width) => format!("{width}px"),
-        None => usual_width(&app, &column.field, several_days),
+        None => usual_width(&app, column.expr.field(), several_days),
     };
     let style = format!(
         "--columns:{};height:{height}px",

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::base::time::{Instant, Span, parse_instant_near};
-use crate::engine::query::{Field, Grouping, Named, Query, Stage, edit};
+use crate::engine::query::{Expr, Grouping, Named, Query, Stage, edit};
 use crate::ui::app::App;
 use crate::ui::hooks::use_app;
 use crate::ui::state::{Action, Motion};
@@ -25,10 +25,10 @@ impl Choice {
         let [Stage::Group(Grouping { keys, aggregates }), ..] = query.split().1 else {
             return Self::default();
         };
-        let is_time = |key: &&Named| matches!(key.field, Field::Bucket(..));
+        let is_time = |key: &&Named| matches!(key.expr, Expr::Bucket(..));
         let written =
-            |key: &Named| match (&key.field, edit::name(key.field.name().unwrap_or(&key.name))) {
-                (Field::Bin(..), name) => format!("bin({name})"),
+            |key: &Named| match (&key.expr, edit::name(key.expr.name().unwrap_or(&key.name))) {
+                (Expr::Bin(..), name) => format!("bin({name})"),
                 (_, name) => name,
             };
         Self {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::index::{Attempt, Block, Job};
-use crate::engine::query::{Grouping, Groups, Selection};
+use crate::engine::query::{Batch, Grouping, Groups, Selection};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Aggregate {
@@ -15,11 +15,12 @@ impl Job for Aggregate {
     type Output = Groups;
 
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Groups> {
-        self.grouping.of_block(block, &*self.selection.of(block)?)
+        let selected = self.selection.of(block)?;
+        self.grouping.group(Batch::Block(block), &selected)
     }
 
     fn merge(&self, into: &mut Groups, part: Groups) {
-        into.merge(&self.grouping, part);
+        into.merge(part);
     }
 
     fn has_enough(&self, groups: &Groups) -> bool {

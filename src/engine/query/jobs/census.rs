@@ -8,7 +8,7 @@ use crate::engine::base::scan::words_of_name;
 use crate::engine::base::value::Value;
 use crate::engine::format::{ENOUGH, MORE};
 use crate::engine::index::{Attempt, Block, BlockId, Job};
-use crate::engine::query::{Field, Named, Selection};
+use crate::engine::query::{Expr, Field, Named, Selection};
 
 /// Up to this many different numbers read better as a list than as a distribution.
 const FEW_NUMBERS: usize = 12;
@@ -173,15 +173,15 @@ impl Job for TakeCensus {
             for name in built_in.into_iter().filter(|name| *name != "pattern" || self.thorough) {
                 census.note(
                     name.to_owned(),
-                    &Field::named(name).of_record(block, at)?,
+                    &Expr::Field(Field::named(name)).of_record(block, at)?,
                     self.most_values(),
                 );
             }
             names.clear();
             // An extracted field hides the record's own of that name.
-            for Named { name, field } in &self.extracted {
+            for Named { name, expr } in &self.extracted {
                 names.push(xxhash_rust::xxh3::xxh3_64(name.as_bytes()));
-                census.note(name.clone(), &field.of_record(block, at)?, self.most_values());
+                census.note(name.clone(), &expr.of_record(block, at)?, self.most_values());
             }
             let _ = record.fields(&mut |name, value| {
                 let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());

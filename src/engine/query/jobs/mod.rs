@@ -13,7 +13,7 @@ pub use self::census::{Census, FieldCensus, HasField, Sampling, TakeCensus};
 pub use self::rows::{Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
 pub use self::volume::{Buckets, Levels, Volume};
-use crate::engine::index::{Attempt, Block, Grams, Job};
+use crate::engine::index::{Attempt, Block, Job};
 
 /// Builds the filter that lets later searches skip the block.
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl Job for PrepareSearch {
     type Output = ();
 
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<()> {
-        block.cached(&(), true, || Ok(Grams::of(block.text()?))).map(drop)
+        block.prepare_search()
     }
 
     fn merge(&self, (): &mut (), (): ()) {}

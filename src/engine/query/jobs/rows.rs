@@ -103,9 +103,9 @@ impl Rows {
     /// The fields that the query took from the record's text.
     pub fn extracted(&self, block: &Block, at: usize) -> Attempt<Vec<(String, Value)>> {
         let mut fields = Vec::new();
-        for Named { name, field } in &self.extracted {
+        for Named { name, expr } in &self.extracted {
             fields.extend(
-                Some((name.clone(), self.cut(field.of_record(block, at)?)))
+                Some((name.clone(), self.cut(expr.of_record(block, at)?)))
                     .filter(|(_, value)| !value.is_null()),
             );
         }
@@ -148,7 +148,7 @@ impl Rows {
             cells: self
                 .columns
                 .iter()
-                .map(|column| column.field.of_record(block, at).map(cut))
+                .map(|column| column.expr.of_record(block, at).map(cut))
                 .collect::<Attempt<_>>()?,
         })
     }

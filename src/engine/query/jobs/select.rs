@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::index::{Attempt, Block, BlockId, Job, Packed, Weigh};
-use crate::engine::query::{Filter, Key, Selection, Sort};
+use crate::engine::query::{Batch, Filter, Key, Selection, Sort};
 
 /// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
 const CHUNKS: usize = 16;
@@ -73,7 +73,7 @@ impl Select {
             return Ok(matches);
         }
         let sorted = block.cached(self, false, || {
-            let keys = self.sort.keys(block)?;
+            let keys = self.sort.keys(Batch::Block(block))?;
             let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
             positions.sort_by_cached_key(|at| keys.of(*at as usize));
             Ok(SortedMatches(Packed::new(&positions), positions.len()))
@@ -86,7 +86,7 @@ impl Select {
         if matches.is_empty() {
             return Ok(Vec::new());
         }
-        let (keys, mut chunks) = (self.sort.keys(block)?, Vec::new());
+        let (keys, mut chunks) = (self.sort.keys(Batch::Block(block))?, Vec::new());
         for &[start, end] in parts {
             let size = ((end - start) as usize).div_ceil(CHUNKS).max(LEAST_CHUNK);
             let rows = matches.get(start as usize..end as usize).unwrap_or_default().chunks(size);
@@ -146,7 +146,7 @@ impl Job for KeyOf {
         if !self.0.selection.of(block)?.contains(at) {
             return Ok(None);
         }
-        Ok(Some(self.0.sort.keys(block)?.of(at)))
+        Ok(Some(self.0.sort.keys(Batch::Block(block))?.of(at)))
     }
 
     fn merge(&self, into: &mut Option<Key>, part: Option<Key>) {
@@ -170,7 +170,7 @@ impl Job for ChunkKeys {
     type Output = Vec<Hit>;
 
     fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Vec<Hit>> {
-        let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(block)?);
+        let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(Batch::Block(block))?);
         let positions = bounds
             .chunks(2)
             .filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize))

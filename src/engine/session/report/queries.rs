@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use crate::engine::base::Result;
 use crate::engine::base::value::Value;
-use crate::engine::query::syntax::{Clause, ClauseKind, Replacement, Role, Term};
-use crate::engine::query::{Field, Filter, Heading, Query, edit};
+use crate::engine::query::syntax::{Clause, Replacement, Role, Term};
+use crate::engine::query::{Expr, Field, Filter, Heading, Query, edit};
 use crate::engine::report::redact::{KnownSecrets, Passage, Redactor};
 use crate::engine::report::{Redaction, Rewrite, Tag};
 use crate::engine::session::{Scope, Session};
@@ -83,12 +83,9 @@ impl SavedQuery {
             redactor.map(|redactor| redacted_words(&query, redactor)).unwrap_or_default();
         let mut saved = Self { query, replacements, choosers: Vec::new() };
         let clauses = saved.query.syntax.clauses.clone();
-        let grouping = clauses
-            .iter()
-            .position(|clause| clause.kind == ClauseKind::Group)
-            .unwrap_or(clauses.len());
+        let grouping = clauses.iter().position(Clause::is_grouping).unwrap_or(clauses.len());
         for (at, clause) in clauses.iter().enumerate() {
-            let leaves = clause.conditions.iter().flat_map(Term::leaves);
+            let leaves = clause.conditions().into_iter().flat_map(Term::leaves);
             if at <= grouping {
                 for leaf in leaves {
                     saved.add_term(clause, leaf);
@@ -98,7 +95,7 @@ impl SavedQuery {
                     saved.list_groups(session, scope, clause, leaf, redactor).await?;
                 }
             }
-            if at < grouping && clause.kind == ClauseKind::Head {
+            if at < grouping && clause.is_head() {
                 saved.add_head(session, scope, clause).await?;
             }
         }
@@ -108,32 +105,32 @@ impl SavedQuery {
     /// What `leaf` means once it and the stages in front of its clause are redacted, if it still makes sense.
     fn redacted(&self, clause: &Clause, leaf: &Term) -> Option<Filter> {
         let syntax = &self.query.syntax;
-        let gives_names =
-            |earlier: &&Clause| matches!(earlier.kind, ClauseKind::Extract | ClauseKind::Group);
         let earlier =
             syntax.clauses.iter().take_while(|earlier| earlier.span.end <= clause.span.start);
         let mut parts: Vec<String> = earlier
-            .filter(gives_names)
+            .filter(|earlier| earlier.defines_names())
             .map(|stage| syntax.rewritten(&stage.span, &self.replacements))
             .collect();
         parts.push(format!("| where {}", syntax.rewritten(&leaf.span, &self.replacements)));
-        let mut clauses = Query::parse(&edit::join(&parts)).ok()?.syntax.clauses;
-        Some(clauses.pop()?.conditions.pop()?.filter)
+        let query = Query::parse(&edit::join(&parts)).ok()?;
+        let condition = query.syntax.clauses.last()?.conditions().pop()?;
+        Some(query.meaning(condition).clone())
     }
 
     fn add_term(&mut self, clause: &Clause, leaf: &Term) {
-        let field = match &leaf.filter {
+        let original = self.query.meaning(leaf).clone();
+        let field = match &original {
             Filter::Compare(field, _) => field,
-            _ => &Field::Raw,
+            _ => &Expr::Field(Field::Raw),
         };
-        let name = field.name().filter(|_| *field != Field::Raw).unwrap_or("search").to_owned();
+        let name = field.name().filter(|_| !field.is(&Field::Raw)).unwrap_or("search").to_owned();
         // Patterns are made from all the records, so other records give other patterns.
-        let redacted = self.redacted(clause, leaf).filter(|_| *field != Field::Pattern);
+        let redacted = self.redacted(clause, leaf).filter(|_| !field.is(&Field::Pattern));
         self.choosers.push(Chooser {
             span: leaf.span.clone(),
             name,
             is_stage: false,
-            original: leaf.filter.clone(),
+            original,
             redacted,
         });
     }
@@ -180,18 +177,16 @@ impl SavedQuery {
             };
             table.headings.iter().zip(row).map(cell).collect()
         };
+        let original = self.query.meaning(leaf);
         let rewritten = self.redacted(clause, leaf);
         let agrees = |filter: &Filter| {
-            table
-                .rows
-                .iter()
-                .all(|row| leaf.filter.passes_row(row) == filter.passes_row(&redact(row)))
+            table.rows.iter().all(|row| original.passes_row(row) == filter.passes_row(&redact(row)))
         };
         if rewritten.as_ref().is_some_and(agrees) {
             return Ok(());
         }
         let mut groups = Vec::new();
-        for row in table.rows.iter().filter(|row| leaf.filter.passes_row(row)).map(redact) {
+        for row in table.rows.iter().filter(|row| original.passes_row(row)).map(redact) {
             let keys = table.headings.iter().zip(&row).filter(|(heading, _)| heading.key.is_some());
             let terms: Vec<String> = keys
                 .map(|(heading, cell)| edit::equals(&redactor.plain(&heading.name), cell))

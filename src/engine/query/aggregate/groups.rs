@@ -1,0 +1,191 @@
+//! The groups that have been found so far. Those of different blocks merge exactly.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Accumulator, Argument, Grouping};
+use crate::engine::base::units::{format_count, plural};
+use crate::engine::base::value::Value;
+use crate::engine::base::{Error, Result, limits};
+use crate::engine::query::{Expr, Named};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Groups {
+    by_key: FxHashMap<Vec<Value>, Vec<Accumulator>>,
+    /// How many rows lack one of the keys, and so are in no group.
+    pub ungrouped: u64,
+    /// What each aggregate was given, in all groups together. It is empty if nothing was counted.
+    pub(super) inputs: Vec<InputCounts>,
+    distinct_values: usize,
+    /// The limit that was passed. From then on nothing is kept.
+    pub stopped: Option<Error>,
+}
+
+/// How many numbers an aggregate was given, and how many other values.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct InputCounts {
+    numbers: u64,
+    pub others: u64,
+}
+
+impl InputCounts {
+    pub fn count(&mut self, value: &Value) {
+        match value.to_number() {
+            Some(_) => self.numbers += 1,
+            None => self.others += 1,
+        }
+    }
+
+    /// How many values had no part in the result.
+    fn skipped(self, argument: Argument) -> u64 {
+        match argument {
+            Argument::Numbers => self.others,
+            Argument::NumbersIfAny if self.numbers > 0 => self.others,
+            _ => 0,
+        }
+    }
+}
+
+impl Groups {
+    /// Adds the `accumulators` of so many `rows` with the same key.
+    pub(super) fn add(&mut self, key: Vec<Value>, rows: u64, accumulators: Vec<Accumulator>) {
+        if key.iter().any(Value::is_null) {
+            self.ungrouped += rows;
+        } else {
+            self.insert(key, accumulators);
+        }
+    }
+
+    fn insert(&mut self, key: Vec<Value>, accumulators: Vec<Accumulator>) {
+        if self.stopped.is_some() {
+            return;
+        }
+        match self.by_key.entry(key) {
+            Entry::Vacant(entry) => {
+                self.distinct_values += distinct_values(&accumulators);
+                entry.insert(accumulators);
+            }
+            Entry::Occupied(entry) => {
+                let known = entry.into_mut();
+                let before = distinct_values(known);
+                for (into, more) in known.iter_mut().zip(accumulators) {
+                    into.merge(more);
+                }
+                self.distinct_values += distinct_values(known) - before;
+            }
+        }
+        if self.by_key.len() > limits::GROUPS {
+            self.stop(limits::GROUPS, "groups");
+        } else if self.distinct_values > limits::DISTINCT_VALUES {
+            self.stop(limits::DISTINCT_VALUES, "distinct values");
+        }
+    }
+
+    fn stop(&mut self, limit: usize, what: &str) {
+        let limit = format_count(limit as u64);
+        let message = format!(
+            "Counting stopped at the limit of {limit} {what}. \
+             Narrow the filter or the time range, or use a field with fewer values."
+        );
+        *self = Self { stopped: Some(Error::new(message)), ..Self::default() };
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.ungrouped += other.ungrouped;
+        if self.inputs.len() < other.inputs.len() {
+            self.inputs.resize(other.inputs.len(), InputCounts::default());
+        }
+        for (inputs, more) in self.inputs.iter_mut().zip(other.inputs) {
+            inputs.numbers += more.numbers;
+            inputs.others += more.others;
+        }
+        if self.stopped.is_none() {
+            self.stopped = other.stopped;
+        }
+        for (key, accumulators) in other.by_key {
+            self.insert(key, accumulators);
+        }
+    }
+
+    /// Sentences about the records and values that have no part in any row.
+    pub fn notes(&self, grouping: &Grouping) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.ungrouped > 0 {
+            let keys: Vec<String> = grouping.keys.iter().map(what_a_record_needs).collect();
+            let keys = keys.join(" or ");
+            let records = plural(self.ungrouped, "record");
+            let are = is_or_are(self.ungrouped);
+            notes.push(format!("{records} without {keys} {are} in no group."));
+        }
+        for (aggregate, inputs) in grouping.aggregates.iter().zip(&self.inputs) {
+            let skipped = inputs.skipped(aggregate.empty.signature().argument);
+            if skipped > 0 {
+                let name = &aggregate.name;
+                let values = plural(skipped, "value");
+                let are = is_or_are(skipped);
+                notes.push(format!("{name} leaves out {values} that {are} not numeric."));
+            }
+        }
+        notes
+    }
+
+    /// One row for each group: its keys, then its aggregates. The order is arbitrary.
+    pub fn into_rows(mut self, grouping: &Grouping) -> Result<Vec<Vec<Value>>> {
+        for column in 0..grouping.keys.len() {
+            self.join_quoted_values(column);
+        }
+        // Without keys there is always one group, even of no rows.
+        if grouping.keys.is_empty() {
+            let empty = grouping.aggregates.iter().map(|aggregate| aggregate.empty.clone());
+            self.insert(Vec::new(), empty.collect());
+        }
+        if let Some(error) = self.stopped {
+            return Err(error);
+        }
+        let mut rows = Vec::with_capacity(self.by_key.len());
+        for (mut row, accumulators) in self.by_key {
+            row.extend(accumulators.into_iter().map(Accumulator::result));
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+
+    /// `200` and `"200"` are one value to a reader and to a filter, so where a key has both, they
+    /// become one group.
+    fn join_quoted_values(&mut self, column: usize) {
+        let cells = || self.by_key.keys().map(|key| &key[column]);
+        if !cells().any(|cell| matches!(cell, Value::Text(_))) {
+            return;
+        }
+        let mut unquoted_by_text = FxHashMap::default();
+        for cell in cells() {
+            if matches!(cell, Value::Number(_) | Value::Bool(_)) {
+                unquoted_by_text.insert(Value::from(&*cell.to_text()), cell.clone());
+            }
+        }
+        let quoted: Vec<_> =
+            self.by_key.extract_if(|key, _| unquoted_by_text.contains_key(&key[column])).collect();
+        for (mut key, accumulators) in quoted {
+            key[column] = unquoted_by_text[&key[column]].clone();
+            self.distinct_values -= distinct_values(&accumulators);
+            self.insert(key, accumulators);
+        }
+    }
+}
+
+fn distinct_values(accumulators: &[Accumulator]) -> usize {
+    accumulators.iter().map(Accumulator::distinct_values).sum()
+}
+
+fn what_a_record_needs(key: &Named) -> String {
+    match key.expr {
+        Expr::Bin(..) => format!("a number in {}", key.name),
+        _ => key.name.clone(),
+    }
+}
+
+fn is_or_are(count: u64) -> &'static str {
+    if count == 1 { "is" } else { "are" }
+}
