@@ -14,6 +14,8 @@ pub const COPIED_FILE_BYTES: u64 = 8 * MIB as u64;
 pub const RECORD_BYTES: usize = 16 * MIB;
 /// How many lines of other streams may come between two pieces of one record.
 pub const INTERLEAVED_LINES: usize = 32;
+/// A quoted cell of a table may span lines up to this length. Past it, its quote is taken for a stray.
+pub const MULTILINE_CELL_BYTES: usize = 128 << 10;
 /// Objects and traces nested deeper than this are not taken apart further.
 pub const NESTING: usize = 32;
 /// No operation takes longer, so a longer duration is a mistake. Within this, times and durations add up safely.

@@ -2,17 +2,22 @@
 
 use std::borrow::Cow;
 
-use super::request::visit_request;
-use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Stamp};
 use crate::engine::base::units::scaled;
 use crate::engine::base::value::{Raw, unescape};
 
+use super::request::visit_request;
+use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
+
+/// What stands before the time is at least a short address and a space. Much more than a host, a
+/// chain of proxies and a user is a sentence.
+const CLIENT_BYTES: std::ops::Range<usize> = 3..200;
+
 pub struct Access;
 
-struct Line<'a> {
+struct AccessLine<'a> {
     /// An optional virtual host, the client, its identity and the user.
     who: &'a str,
     stamp: Stamp,
@@ -23,10 +28,12 @@ struct Line<'a> {
 }
 
 #[inline(always)]
-fn parse(line: &str) -> Option<Line<'_>> {
+fn parse(line: &str) -> Option<AccessLine<'_>> {
     let mut cursor = Cursor::new(line);
     let who = cursor.until([b'[', b'"', b'\n']);
-    (who.len() > 2 && who.len() < 200 && who.as_bytes().last() == Some(&b' ')).then_some(())?;
+    if !CLIENT_BYTES.contains(&who.len()) || who.as_bytes().last() != Some(&b' ') {
+        return None;
+    }
     cursor.expect(b'[')?;
     let stamp = Stamp::read_bracketed(&mut cursor)?;
     cursor.expect(b']')?;
@@ -34,20 +41,31 @@ fn parse(line: &str) -> Option<Line<'_>> {
     let request = cursor.quoted()?;
     cursor.expect(b' ')?;
     let tail = cursor.rest();
-    Some(Line { who, stamp, request, status: cursor.digits(3, 3)?, tail })
+    let status = cursor.digits(3, 3)?;
+    Some(AccessLine { who, stamp, request, status, tail })
 }
 
-/// The status, size, referrer and user agent, then whatever the site added.
+/// What follows the status. A part that the line lacks is empty.
+struct Tail<'a> {
+    bytes: &'a str,
+    referer: &'a str,
+    agent: &'a str,
+    /// Whatever the site added to the combined format.
+    added: &'a str,
+}
+
 #[inline(always)]
-fn split_tail(tail: &str) -> ([&str; 4], &str) {
+fn split_tail(tail: &str) -> Tail<'_> {
     let mut cursor = Cursor::new(tail);
-    let mut parts = [""; 4];
-    for (at, part) in parts.iter_mut().enumerate() {
-        *part =
-            if at < 2 { cursor.until([b' ', b'\n']) } else { cursor.quoted().unwrap_or_default() };
-        cursor.eat(b' ');
-    }
-    (parts, cursor.rest())
+    let _status = cursor.until([b' ', b'\n']);
+    cursor.eat(b' ');
+    let bytes = cursor.until([b' ', b'\n']);
+    cursor.eat(b' ');
+    let referer = cursor.quoted().unwrap_or_default();
+    cursor.eat(b' ');
+    let agent = cursor.quoted().unwrap_or_default();
+    cursor.eat(b' ');
+    Tail { bytes, referer, agent, added: cursor.rest() }
 }
 
 /// nginx's `$request_time` is the only bare number that is written with three decimals.
@@ -61,14 +79,26 @@ fn request_time(added: &str) -> Option<&str> {
 
 /// Traefik ends the line with `35ms`.
 fn last_millis(added: &str) -> Option<Duration> {
-    scaled(added.trim_end().strip_suffix("ms")?.rsplit(' ').next()?, MILLISECOND)
+    let before_unit = added.trim_end().strip_suffix("ms")?;
+    scaled(before_unit.rsplit(' ').next()?, MILLISECOND)
+}
+
+fn visit_who(who: &str, visit: &mut Visit) -> Flow {
+    // A fourth word is a virtual host, unless the client is a list of forwarded addresses.
+    let has_host = who.matches(' ').count() > 3 && !who.contains(", ");
+    let names: &[&str] =
+        if has_host { &["host", "client", "ident", "user"] } else { &["client", "ident", "user"] };
+    for (name, word) in names.iter().zip(who.split(' ')) {
+        visit_present(name, Raw::text(word.trim_end_matches(',')), visit)?;
+    }
+    MORE
 }
 
 impl Format for Access {
     fn header(&self, line: &str) -> Option<Header> {
-        let Line { stamp, status, tail, .. } = parse(line)?;
+        let AccessLine { stamp, status, tail, .. } = parse(line)?;
         let mut header = Header::new(stamp, Some(Level::from_http_status(status)));
-        let (_, added) = split_tail(tail);
+        let added = split_tail(tail).added;
         if !added.is_empty() {
             header.duration = pairs::duration(added)
                 .or_else(|| scaled(request_time(added)?, SECOND))
@@ -82,41 +112,18 @@ impl Format for Access {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let Some(Line { who, request, tail, .. }) = parse(record) else { return MORE };
+        let Some(AccessLine { who, request, tail, .. }) = parse(record) else { return MORE };
         visit("status", Raw::bare(&tail[..3]))?;
         visit_request(request, visit)?;
-        let ([_, bytes, referer, agent], added) = split_tail(tail);
+        let Tail { bytes, referer, agent, added } = split_tail(tail);
         visit_present("bytes", Raw::bare(bytes), visit)?;
-        let names: &[&str] = if who.matches(' ').count() > 3 && !who.contains(", ") {
-            &["host", "client", "ident", "user"]
-        } else {
-            &["client", "ident", "user"]
-        };
-        names.iter().zip(who.split(' ')).try_for_each(|(name, word)| {
-            visit_present(name, Raw::text(word.trim_end_matches(',')), visit)
-        })?;
+        visit_who(who, visit)?;
         visit_present("referer", Raw::escaped(referer), visit)?;
         visit_present("user-agent", Raw::escaped(agent), visit)?;
         pairs::visit(added, visit)?;
-        request_time(added).map_or(MORE, |seconds| visit("request_time", Raw::bare(seconds)))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        use super::Sample;
-        &[
-            Sample {
-                text: r#"10.0.0.9 - ann [07/Mar/2025:10:15:02 +0100] "GET /jam?kind=fig HTTP/1.1" 404 12"#,
-                reads_as: "2025-03-07T09:15:02Z warn - <GET /jam?kind=fig HTTP/1.1> status=404 method=GET path=/jam query=kind=fig protocol=HTTP/1.1 bytes=12 client=10.0.0.9 user=ann",
-            },
-            Sample {
-                text: r#"shop:443 ::1 - - [07/Mar/2025:09:15:02 +0000] "POST / HTTP/2.0" 502 - "-" "curl \"8\"" 77 0.250 [up]"#,
-                reads_as: "2025-03-07T09:15:02Z error 250 <POST / HTTP/2.0> status=502 method=POST path=/ protocol=HTTP/2.0 host=shop:443 client=::1 user-agent=curl \"8\" request_time=0.25",
-            },
-            Sample {
-                text: r#"::1 - - [07/Mar/2025:09:15:02 +0000] "GET / HTTP/2.0" 200 9 "-" "-" 12 "shop@file" "http://oven" 35ms"#,
-                reads_as: "2025-03-07T09:15:02Z info 35 <GET / HTTP/2.0>…",
-            },
-        ]
+        if let Some(seconds) = request_time(added) {
+            visit("request_time", Raw::bare(seconds))?;
+        }
+        MORE
     }
 }

@@ -1,19 +1,21 @@
-//! zap's console encoding, which etcd 3.6 offers: time, level, logger, caller, message and a JSON object, between tabs.
+//! zap's console encoding, which etcd 3.6 offers: time, level, logger, caller, message and a JSON
+//! object, between tabs.
 
 use std::borrow::Cow;
 
-use super::durations::DurationKey;
-use super::json::{self, Members};
-use super::trace::{Trace, etcd};
-use super::{Flow, Format, Header, MORE, Visit, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
 use crate::engine::base::time::{SECOND, Stamp};
 use crate::engine::base::value::Raw;
 
+use super::durations::DurationKey;
+use super::json::{self, Members};
+use super::trace::{Trace, etcd};
+use super::{Flow, Format, Header, MORE, Visit, visit_present};
+
 pub struct Console;
 
-struct Line<'a> {
+struct ConsoleLine<'a> {
     header: Header,
     logger: &'a str,
     caller: &'a str,
@@ -21,31 +23,41 @@ struct Line<'a> {
     object: &'a str,
 }
 
-fn parse(record: &str) -> Option<Line<'_>> {
+fn parse(record: &str) -> Option<ConsoleLine<'_>> {
     let mut cursor = Cursor::new(record);
     let stamp = Stamp::read_iso(&mut cursor).or_else(|| {
-        Stamp::from_epoch(cursor.take_while(|byte| byte.is_ascii_digit() || b".e+".contains(&byte)))
+        let epoch = cursor.take_while(|byte| byte.is_ascii_digit() || b".e+".contains(&byte));
+        Stamp::from_epoch(epoch)
     })?;
     cursor.expect(b'\t')?;
     let level = Level::from_word(cursor.until([b'\t', b'\n']))?;
     cursor.expect(b'\t')?;
+
     let rest = first_line(cursor.rest());
-    let (mut message, object) = rest
-        .rsplit_once("\t{")
-        .map_or((rest, ""), |(before, _)| (before, &rest[before.len() + 1..]));
-    let (mut logger, mut caller) = ("", "");
-    while let Some((word, after)) =
-        message.split_once('\t').filter(|(word, _)| caller.is_empty() && !word.contains(' '))
+    let (mut message, object) = match rest.rfind("\t{") {
+        Some(tab) => (&rest[..tab], &rest[tab + 1..]),
+        None => (rest, ""),
+    };
+    // The logger and the caller are both optional, and only a caller has a line number.
+    let mut logger = "";
+    let mut caller = "";
+    while caller.is_empty()
+        && let Some((word, after)) = message.split_once('\t')
+        && !word.contains(' ')
     {
-        *(if word.contains(':') || !logger.is_empty() { &mut caller } else { &mut logger }) = word;
+        if word.contains(':') || !logger.is_empty() {
+            caller = word;
+        } else {
+            logger = word;
+        }
         message = after;
     }
-    Some(Line { header: Header::new(stamp, Some(level)), logger, caller, message, object })
+    Some(ConsoleLine { header: Header::new(stamp, Some(level)), logger, caller, message, object })
 }
 
 impl Format for Console {
     fn header(&self, line: &str) -> Option<Header> {
-        let Line { header, message, object, .. } = parse(line)?;
+        let ConsoleLine { header, message, object, .. } = parse(line)?;
         let duration = Members::new(object)
             .find_map(|(key, value)| DurationKey::of(key)?.read(value.text, Some(SECOND)));
         Some(Header { duration, is_trace: etcd::operation(message).is_some(), ..header })
@@ -63,14 +75,7 @@ impl Format for Console {
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {
-        parse(record).and_then(|line| etcd::parse(line.message, line.object))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        &[super::Sample {
-            text: "2025-03-07T09:15:07.250000Z\twarn\tstore\twal/wal.go:805\tslow sync\t{\"took\": \"1.4s\"}",
-            reads_as: "2025-03-07T09:15:07.250Z warn 1400 <slow sync> took=1.4s logger=store caller=wal/wal.go:805",
-        }]
+        let line = parse(record)?;
+        etcd::parse(line.message, line.object)
     }
 }

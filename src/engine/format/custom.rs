@@ -2,19 +2,20 @@
 
 use std::borrow::Cow;
 
-use chrono::format::{Item, Parsed, StrftimeItems};
-use chrono::{Datelike, Timelike};
+use regex::Captures;
 use serde::{Deserialize, Serialize};
 
-use super::durations::DurationKey;
-use super::{Flow, Format, Header, MORE, Visit, keys};
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::first_line;
-use crate::engine::base::time::{Date, Duration, Instant, MILLISECOND, SECOND, Stamp};
+use crate::engine::base::time::MILLISECOND;
 use crate::engine::base::value::Raw;
 use crate::engine::base::{Error, Result};
 
-/// The groups `time`, `level`, `message` and `duration` fill those fields; any other becomes a field of its name.
+use super::durations::DurationKey;
+use super::{Flow, Format, Header, MORE, Visit, keys, time_layout};
+
+/// The groups `time`, `level`, `message` and `duration` fill those fields; any other becomes a
+/// field of its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CustomFormat {
     pub regex: Expression,
@@ -23,80 +24,52 @@ pub struct CustomFormat {
 }
 
 impl CustomFormat {
-    pub fn new(regex: &str, time_layout: Option<&str>) -> Result<Self> {
+    pub fn new(regex: &str, layout: Option<&str>) -> Result<Self> {
         let regex = Expression::new(regex)?;
         if regex.group_names().next().is_none() {
             return Err(Error::new(
-                "the expression has no named group; write one as (?<time>…), (?<level>…) or (?<message>…)",
+                "the expression has no named group; write one as (?<time>…), (?<level>…) or \
+                (?<message>…)",
             ));
         }
-        if let Some(layout) =
-            time_layout.filter(|layout| StrftimeItems::new(layout).any(|item| item == Item::Error))
-        {
-            return Err(Error::new(format!(
-                "`{layout}` is not a time layout; write one such as %d.%m.%Y %H:%M:%S%.f"
-            )));
+        if let Some(layout) = layout {
+            time_layout::check(layout)?;
         }
-        Ok(Self { regex, time_layout: time_layout.map(str::to_owned) })
+        Ok(Self { regex, time_layout: layout.map(str::to_owned) })
     }
 
-    fn stamp(&self, text: &str) -> Option<Stamp> {
-        let Some(layout) = &self.time_layout else { return Stamp::from_value(text) };
-        let mut parsed = Parsed::new();
-        chrono::format::parse(&mut parsed, text, StrftimeItems::new(layout)).ok()?;
-        if let Some(seconds) = parsed.timestamp() {
-            let nanos = i64::from(parsed.nanosecond().unwrap_or(0));
-            return Instant::from_epoch(seconds, nanos).map(Stamp::from_instant);
-        }
-        let date = match (parsed.to_naive_date(), parsed.month().zip(parsed.day())) {
-            (Ok(date), _) => Date::ymd(date.year(), date.month(), date.day())?,
-            (_, Some((month, day))) => Date::month_day(month, day)?,
-            _ => Date::Absent,
-        };
-        let time = parsed.to_naive_time().unwrap_or_default();
-        let time = i64::from(time.num_seconds_from_midnight()) * SECOND
-            + Duration::nanos(time.nanosecond().into());
-        Some(Stamp { date, time, offset: parsed.offset().filter(|seconds| seconds.abs() < 86_400) })
+    fn groups<'a>(&self, line: &'a str) -> Option<Captures<'a>> {
+        self.regex.regex()?.captures(line)
     }
 }
 
 impl Format for CustomFormat {
     fn header(&self, line: &str) -> Option<Header> {
-        let groups = self.regex.regex()?.captures(line)?;
+        let groups = self.groups(line)?;
         let group = |name| groups.name(name).map(|found| found.as_str().trim());
-        Some(Header {
-            stamp: group("time").and_then(|text| self.stamp(text)),
-            level: group("level").and_then(|text| keys::level(b"level", text)),
-            duration: self
-                .regex
-                .group_names()
-                .find_map(|name| DurationKey::of(name)?.read(group(name)?, Some(MILLISECOND))),
-            ..Header::default()
-        })
+        let layout = self.time_layout.as_deref();
+        let stamp = group("time").and_then(|text| time_layout::read(text, layout));
+        let level = group("level").and_then(|text| keys::level(b"level", text));
+        let duration = self.regex.group_names().find_map(|name| {
+            let key = DurationKey::of(name)?;
+            key.read(group(name)?, Some(MILLISECOND))
+        });
+        Some(Header { stamp, level, duration, ..Header::default() })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
         let line = first_line(record);
-        self.regex
-            .regex()
-            .and_then(|regex| regex.captures(line)?.name("message"))
-            .map_or(line, |found| found.as_str())
-            .into()
+        let message = self.groups(line).and_then(|groups| groups.name("message"));
+        message.map_or(line, |message| message.as_str()).into()
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let Some(groups) = self.regex.regex().and_then(|regex| regex.captures(first_line(record)))
-        else {
-            return MORE;
-        };
-        let mut names = self.regex.group_names().filter(|name| *name != "message");
-        names.try_for_each(|name| {
-            groups.name(name).map_or(MORE, |found| visit(name, Raw::bare(found.as_str())))
-        })
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        &[]
+        let Some(groups) = self.groups(first_line(record)) else { return MORE };
+        for name in self.regex.group_names().filter(|name| *name != "message") {
+            if let Some(value) = groups.name(name) {
+                visit(name, Raw::bare(value.as_str()))?;
+            }
+        }
+        MORE
     }
 }

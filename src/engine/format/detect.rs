@@ -1,15 +1,21 @@
 //! Choosing a source's [`Dialect`] from its first lines.
 
-use super::general::General;
-use super::json::{self, Json};
-use super::logfmt::Logfmt;
-use super::table::Table;
-use super::{CustomFormat, Dialect, FormatId, names, stack};
 use crate::engine::base::units::format_count;
 use crate::engine::base::{Error, Guess, Result};
 
+use super::dialect::leading_level;
+use super::general::General;
+use super::json::{self, Json};
+use super::logfmt::Logfmt;
+use super::table::TableFormat;
+use super::{CustomFormat, Dialect, FormatId, names, stack};
+
 /// Enough lines to tell formats apart, and few enough to do so for thousands of files.
-const LINES: usize = 400;
+const FIRST_LINES: usize = 400;
+
+/// A record may dump a page of text. With more lines than this for each header, though, the headers
+/// are chance lines in plain text.
+const MOST_LOOSE_LINES_PER_HEADER: usize = 50;
 
 /// What the user has said about a source's format.
 #[derive(Clone, Copy)]
@@ -26,107 +32,142 @@ pub struct Detection {
     pub reason: String,
 }
 
-/// How many lines each format claims, and how many unclaimed ones stand on their own.
+/// Which formats claim the lines of a sample.
 #[derive(Default)]
-struct Tally {
-    claimed: [usize; FormatId::ALL.len()],
+struct Claims {
+    /// The format of each line that has a header.
+    headers: Vec<FormatId>,
+    /// Lines that have no header, and do not look like part of a stack trace either.
     loose: usize,
 }
 
-impl Tally {
+impl Claims {
+    fn of(lines: &[&str], dialect: &Dialect) -> Self {
+        let mut claims = Self::default();
+        claims.add(lines, dialect);
+        claims
+    }
+
     fn add(&mut self, lines: &[&str], dialect: &Dialect) {
         for line in lines {
             match dialect.header("", line) {
-                Some((id, _)) => self.claimed[id as usize] += 1,
-                None => self.loose += usize::from(!stack::continues(line)),
+                Some((id, _)) => self.headers.push(id),
+                None if stack::continues(line) => {}
+                None => self.loose += 1,
             }
         }
     }
 
-    fn headers(&self) -> usize {
-        self.claimed.iter().sum()
+    fn count(&self, format: FormatId) -> usize {
+        self.headers.iter().filter(|id| **id == format).count()
     }
 
+    /// Of formats that claim equally many lines, the more general is taken.
     fn commonest(&self) -> FormatId {
-        FormatId::ALL
-            .into_iter()
-            .max_by_key(|id| (self.claimed[*id as usize], *id == FormatId::Plain))
-            .unwrap_or_default()
+        FormatId::all().max_by_key(|id| self.count(*id)).unwrap_or_default()
+    }
+
+    fn has_enough_headers(&self) -> bool {
+        !self.headers.is_empty() && self.headers.len() * MOST_LOOSE_LINES_PER_HEADER >= self.loose
     }
 }
 
 /// `lines` are free of wrappers; `syslog` says that some kept their syslog header.
 pub fn detect(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection> {
-    let all: Vec<&str> = lines.iter().copied().filter(|line| !line.trim().is_empty()).collect();
-    let mut detection = detect_from(&all[..all.len().min(LINES)], choice, syslog)?;
-    if !detection.dialect.headed && all.len() > LINES {
+    let mut given = Dialect { syslog, ..Dialect::default() };
+    let chosen = match choice {
+        Choice::Detect => None,
+        Choice::Named(name) => Some(format_named(name)?),
+        Choice::Custom(custom) => {
+            given.custom = Some(custom.clone());
+            Some(FormatId::CUSTOM)
+        }
+    };
+    let lines: Vec<&str> = lines.iter().copied().filter(|line| !line.trim().is_empty()).collect();
+    let first_lines = &lines[..lines.len().min(FIRST_LINES)];
+    let detection = detect_from(first_lines, given.clone(), chosen);
+    if !detection.dialect.headed && lines.len() > FIRST_LINES {
         // A long banner or stack dump can hide a log that starts further down.
-        detection = detect_from(&all, choice, syslog)?;
+        return Ok(detect_from(&lines, given, chosen));
     }
     Ok(detection)
 }
 
-fn detect_from(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection> {
-    let mut dialect = Dialect { syslog, ..Dialect::default() };
-    let chosen = match choice {
-        Choice::Custom(custom) => {
-            dialect.custom = Some(custom.clone());
-            Some(FormatId::Custom)
-        }
-        Choice::Named(name) => Some(FormatId::from_name(name).ok_or_else(|| {
-            Error::new(format!(
-                "`{name}` is not a format. Choose one of: {}.",
-                names().collect::<Vec<_>>().join(", ")
-            ))
-        })?),
-        Choice::Detect => None,
+fn format_named(name: &str) -> Result<FormatId> {
+    FormatId::from_name(name).ok_or_else(|| {
+        let known = names().collect::<Vec<_>>().join(", ");
+        Error::new(format!("`{name}` is not a format. Choose one of: {known}."))
+    })
+}
+
+fn detect_from(lines: &[&str], mut dialect: Dialect, chosen: Option<FormatId>) -> Detection {
+    dialect.table = match chosen {
+        None => TableFormat::detect(lines),
+        Some(FormatId::TABLE) => TableFormat::detect_any(lines),
+        Some(_) => None,
     };
-    dialect.table = Table::detect(lines, chosen == Some(FormatId::Table))
-        .filter(|_| chosen.is_none_or(|id| id == FormatId::Table));
     dialect.json = Json::detect(lines);
     dialect.logfmt = Logfmt::detect(lines);
-    // Only the lines that no particular format claims are left for the general reader to learn from.
-    let (mut tally, mut remaining) = (Tally::default(), Vec::new());
-    let exclusive = chosen.or(dialect.table.as_ref().map(|_| FormatId::Table));
-    for line in lines {
-        match dialect
-            .header("", line)
-            .filter(|(id, _)| chosen.is_none() && *id != FormatId::General)
-        {
-            Some((id, _)) => tally.claimed[id as usize] += 1,
-            None => remaining.push(*line),
-        }
+
+    let claims = match chosen {
+        Some(format) => read_only_as(format, lines, &mut dialect),
+        None if dialect.table.is_some() => read_only_as(FormatId::TABLE, lines, &mut dialect),
+        None => read_as_any(lines, &mut dialect),
+    };
+    let has_headers = claims.has_enough_headers();
+    if has_headers && !dialect.exclusive {
+        dialect.primary = claims.commonest();
     }
-    dialect.general = General::detect(&remaining, remaining.len() * 2 > lines.len());
-    if let Some(id) = exclusive {
-        (dialect.primary, dialect.exclusive) = (id, true);
-        (tally, remaining) = (Tally::default(), lines.to_vec());
-    }
-    tally.add(&remaining, &dialect);
-    let levelled = || lines.iter().filter(|line| Dialect::leading_level(line).is_some()).count();
-    if tally.headers() == 0 && !dialect.exclusive && levelled() * 2 > tally.loose {
-        dialect.levelled = true;
-        tally = Tally::default();
-        tally.add(lines, &dialect);
-    }
-    dialect.headed = tally.headers() > 0 && tally.headers() * 50 >= tally.loose;
-    if !dialect.exclusive && dialect.headed {
-        dialect.primary = tally.commonest();
-    }
+    dialect.headed = has_headers && dialect.primary.runs_on();
+
     let name = match (dialect.primary, &dialect.table) {
-        (FormatId::Json, _) => json::writer(lines),
-        (FormatId::Table, Some(table)) => table.name(),
+        (FormatId::JSON, _) => json::writer(lines),
+        (FormatId::TABLE, Some(table)) => table.name(),
         (primary, _) => primary.name(),
     };
-    let claimed = format_count(tally.claimed[dialect.primary as usize] as u64);
-    let reason = match (chosen, dialect.headed) {
-        (Some(_), _) => Guess::CHOSEN.to_owned(),
-        (None, true) => format!(
-            "{claimed} of the first {} lines start this way",
-            format_count(lines.len() as u64)
-        ),
-        (None, false) => "few or none of its first lines start with a time or a level".to_owned(),
+    let reason = if chosen.is_some() {
+        Guess::CHOSEN.to_owned()
+    } else if has_headers {
+        let claimed = format_count(claims.count(dialect.primary) as u64);
+        let seen = format_count(lines.len() as u64);
+        format!("{claimed} of the first {seen} lines start this way")
+    } else {
+        "few or none of its first lines start with a time or a level".to_owned()
     };
-    dialect.headed &= dialect.primary.runs_on();
-    Ok(Detection { dialect, name, reason })
+    Detection { dialect, name, reason }
+}
+
+/// Sets `dialect` up to read nothing but `format`.
+fn read_only_as(format: FormatId, lines: &[&str], dialect: &mut Dialect) -> Claims {
+    dialect.primary = format;
+    dialect.exclusive = true;
+    if format == FormatId::GENERAL {
+        dialect.general = General::detect(lines, true);
+    }
+    Claims::of(lines, dialect)
+}
+
+/// Sets `dialect` up for a source in which each line may be of any format.
+fn read_as_any(lines: &[&str], dialect: &mut Dialect) -> Claims {
+    // The general reader learns only from the lines that no particular format claims.
+    let mut claims = Claims::default();
+    let mut remaining = Vec::new();
+    for line in lines {
+        match dialect.header("", line) {
+            Some((id, _)) if id != FormatId::GENERAL => claims.headers.push(id),
+            _ => remaining.push(*line),
+        }
+    }
+    let is_most_of_source = remaining.len() * 2 > lines.len();
+    dialect.general = General::detect(&remaining, is_most_of_source);
+    claims.add(&remaining, dialect);
+
+    if claims.headers.is_empty() {
+        let with_level = lines.iter().filter(|line| leading_level(line).is_some()).count();
+        if with_level * 2 > claims.loose {
+            dialect.levelled = true;
+            return Claims::of(lines, dialect);
+        }
+    }
+    claims
 }

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::value::Raw;
 
-pub struct Parts<'a> {
+use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
+
+pub struct HeadedParts<'a> {
     pub stamp: Stamp,
     pub level: Option<Level>,
-    /// The header's fields. Those with an empty value are left out.
+    /// The header's fields, filled up with [`UNUSED`]. Those with an empty value are left out.
     pub fields: [(&'static str, &'a str); 4],
     /// From the message to the end of the record.
     pub text: &'a str,
@@ -21,7 +22,7 @@ pub const UNUSED: (&str, &str) = ("", "");
 
 /// Implement this, and [`Format`] follows.
 pub trait Headed {
-    fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>>;
+    fn parts<'a>(&self, record: &'a str) -> Option<HeadedParts<'a>>;
 
     fn duration(&self, text: &str) -> Option<Duration> {
         pairs::duration(text)
@@ -31,18 +32,12 @@ pub trait Headed {
     fn more_fields(&self, _record: &str, text: &str, visit: &mut Visit) -> Flow {
         pairs::visit(text, visit)
     }
-
-    #[cfg(test)]
-    const SAMPLES: &'static [super::Sample];
 }
 
 impl<T: Headed> Format for T {
     fn header(&self, line: &str) -> Option<Header> {
-        let parts = self.parts(line)?;
-        Some(Header {
-            duration: self.duration(parts.text),
-            ..Header::new(parts.stamp, parts.level)
-        })
+        let HeadedParts { stamp, level, text, .. } = self.parts(line)?;
+        Some(Header { duration: self.duration(text), ..Header::new(stamp, level) })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
@@ -52,15 +47,9 @@ impl<T: Headed> Format for T {
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         let Some(parts) = self.parts(record) else { return MORE };
-        parts
-            .fields
-            .iter()
-            .try_for_each(|(name, value)| visit_present(name, Raw::bare(value), visit))?;
+        for (name, value) in parts.fields {
+            visit_present(name, Raw::bare(value), visit)?;
+        }
         self.more_fields(record, parts.text, visit)
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        T::SAMPLES
     }
 }

@@ -1,25 +1,45 @@
-//! java.util.logging, which takes two lines: the time, the class and the method; then `LEVEL: text`.
+//! java.util.logging, which takes two lines: the time, the class and the method; then
+//! `LEVEL: text`.
 
 use std::borrow::Cow;
 
-use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
 use crate::engine::base::time::Stamp;
 use crate::engine::base::value::Raw;
 
+use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
+
 pub struct JavaUtil;
 
 /// `Mar 07, 2025 9:15:02 AM com.example.Oven light`
-fn heading(record: &str) -> Option<(Stamp, &str, &str)> {
+struct JavaHeading<'a> {
+    stamp: Stamp,
+    class: &'a str,
+    method: &'a str,
+}
+
+fn heading(record: &str) -> Option<JavaHeading<'_>> {
     let mut cursor = Cursor::new(record);
-    (cursor.peek_at(6)? == b',').then_some(())?;
-    let stamp = Stamp::read(&mut cursor)
-        .filter(|_| record[..cursor.position()].ends_with('M') && cursor.spaces())?;
+    if cursor.peek_at("Mar 07".len())? != b',' {
+        return None;
+    }
+    let stamp = Stamp::read(&mut cursor)?;
+    let has_am_or_pm = record[..cursor.position()].ends_with('M');
+    if !has_am_or_pm {
+        return None;
+    }
+    cursor.expect_spaces()?;
     let origin = first_line(cursor.rest()).trim_end();
     let (class, method) = origin.split_once(char::is_whitespace).unwrap_or((origin, ""));
-    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "._$<>".contains(c));
-    (class.contains('.') && is_name(class) && is_name(method)).then_some((stamp, class, method))
+    if !class.contains('.') || !is_java_name(class) || !is_java_name(method) {
+        return None;
+    }
+    Some(JavaHeading { stamp, class, method })
+}
+
+fn is_java_name(name: &str) -> bool {
+    name.chars().all(|c| c.is_alphanumeric() || "._$<>".contains(c))
 }
 
 /// The level's name, and the text from the message on.
@@ -30,32 +50,26 @@ fn body(record: &str) -> Option<(&str, &str)> {
 
 impl Format for JavaUtil {
     fn header(&self, line: &str) -> Option<Header> {
-        Some(Header { unfinished: true, ..Header::new(heading(line)?.0, None) })
+        let stamp = heading(line)?.stamp;
+        Some(Header { unfinished: true, ..Header::new(stamp, None) })
     }
 
     fn finish(&self, record: &str, header: &mut Header) {
-        if let Some((level, text)) = body(record) {
-            header.level = Level::from_word(level).or((level == "CONFIG").then_some(Level::Debug));
-            header.duration = pairs::duration(first_line(text));
-        }
+        let Some((level, text)) = body(record) else { return };
+        header.level = if level == "CONFIG" { Some(Level::Debug) } else { Level::from_word(level) };
+        header.duration = pairs::duration(first_line(text));
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        first_line(body(record).map_or(record, |(_, text)| text)).trim().into()
+        let text = body(record).map_or(record, |(_, text)| text);
+        first_line(text).trim().into()
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let Some((_, class, method)) = heading(record) else { return MORE };
+        let Some(JavaHeading { class, method, .. }) = heading(record) else { return MORE };
         visit("logger", Raw::text(class))?;
         visit_present("method", Raw::text(method), visit)?;
-        body(record).map_or(MORE, |(_, text)| pairs::visit(text, visit))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        &[super::Sample {
-            text: "Mar 07, 2025 9:15:02 PM com.example.Oven$Door <init>\nSEVERE: it is stuck: tries=3\n\tat com.example.Oven.open(Oven.java:8)",
-            reads_as: "2025-03-07T21:15:02Z error - <it is stuck: tries=3> logger=com.example.Oven$Door method=<init> tries=3",
-        }]
+        let Some((_, text)) = body(record) else { return MORE };
+        pairs::visit(text, visit)
     }
 }

@@ -1,7 +1,13 @@
 //! What the well-known keys of structured logs mean. JSON, logfmt and CSV share these.
 
-use super::durations::DurationKey;
 use crate::engine::base::level::Level;
+
+use super::durations::DurationKey;
+
+/// The keys of known loggers have ranks below this.
+pub const RANKS: u8 = 4;
+/// The rank of a key that is only judged by the words in it.
+pub const GUESSED_RANK: u8 = 9;
 
 /// A key's part in a record. Where several keys could play one part, the lowest rank does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,25 +64,46 @@ pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
 
 /// The role of a key that no known logger uses, judged by the words in it.
 pub fn likely_role(key: &str) -> Option<Role> {
-    let has = |words: &[&str]| {
-        words.iter().any(|word| {
-            key.as_bytes()
-                .windows(word.len())
-                .any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
-        })
-    };
-    let ends = |endings: &[&str]| endings.iter().any(|ending| key.ends_with(ending));
-    if has(&["time", "date", "epoch", "when"]) || ends(&["_at", "At", "_ts"]) || key == "at" {
-        Some(Role::Time(if has(&["expir", "deadline", "birth", "until"]) {
-            return None;
-        } else {
-            9
-        }))
-    } else if has(&["level", "severity"]) {
-        Some(Role::Level(9))
+    let names_time = contains_any(key, &["time", "date", "epoch", "when"])
+        || ["_at", "At", "_ts"].iter().any(|ending| key.ends_with(ending))
+        || key == "at";
+    if names_time {
+        let is_another_time = contains_any(key, &["expir", "deadline", "birth", "until"]);
+        if is_another_time { None } else { Some(Role::Time(GUESSED_RANK)) }
+    } else if contains_any(key, &["level", "severity"]) {
+        Some(Role::Level(GUESSED_RANK))
+    } else if contains_any(key, &["message", "msg", "content"]) {
+        Some(Role::Message(GUESSED_RANK))
     } else {
-        has(&["message", "msg", "content"]).then_some(Role::Message(9))
+        None
     }
+}
+
+/// In any letter case.
+fn contains_any(key: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| {
+        let mut parts = key.as_bytes().windows(word.len());
+        parts.any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    })
+}
+
+/// Whether a field of this name only repeats a record's time, level or message, or says where it
+/// was logged.
+pub fn is_header_key(name: &str) -> bool {
+    let role = role(name.strip_prefix("fields.").unwrap_or(name));
+    matches!(name, "caller" | "pid")
+        || matches!(role, Some(Role::Time(0 | 1) | Role::Level(0 | 1) | Role::Message(0)))
+}
+
+/// Any data may have one of these. It takes two to tell a record from a payload that was printed.
+#[inline(always)]
+pub fn looks_like_record(has_time: bool, has_level: bool, has_message: bool) -> bool {
+    u8::from(has_time) + u8::from(has_level) + u8::from(has_message) >= 2
+}
+
+/// Where more than two in three lines are structured, each of them is a record, whatever its keys.
+pub fn is_most_of_source(structured_lines: usize, all_lines: usize) -> bool {
+    structured_lines * 3 > all_lines * 2
 }
 
 /// Reads a level in the words or numbers that go with `key`.
@@ -86,30 +113,44 @@ pub fn level(key: &[u8], value: &str) -> Option<Level> {
 }
 
 fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
-    let Ok(number) = value.parse::<u32>() else {
-        return match value.as_bytes() {
-            [letter] | [letter @ b'D', b'1'..=b'5'] if key != b"priority" => {
-                Level::from_letter(*letter)
-            }
-            b"http" => Some(Level::Info),
-            _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
-        };
-    };
+    if let Ok(number) = value.parse() {
+        return numeric_level(key, number);
+    }
+    match value.as_bytes() {
+        // MongoDB numbers its debug levels. A one-letter priority is more likely a task's.
+        [letter] | [letter @ b'D', b'1'..=b'5'] if key != b"priority" => {
+            Level::from_letter(*letter)
+        }
+        // winston has a level for requests.
+        b"http" => Some(Level::Info),
+        _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
+    }
+}
+
+fn numeric_level(key: &[u8], number: u32) -> Option<Level> {
     let code = match (key, number) {
+        // Under these keys, a number could be anything.
         (b"s" | b"L" | b"priority", _) => return None,
+        // OpenTelemetry has four numbers for each level.
         (b"severityNumber", _) => number.div_ceil(4),
+        // Python counts in tens from debug.
         (b"levelno", _) => number / 10 + 1,
         (_, 0..=7) => return Some(Level::from_syslog(number)),
-        // pino and bunyan count in tens; Monolog and Google Cloud in hundreds.
+        // pino and bunyan count in tens from trace.
         (_, 8..100) => number / 10,
+        // Monolog and Google Cloud count in hundreds, and logback in ten thousands.
         (_, 100..1000) => number / 100 + 1,
         _ => number / 10_000 + 1,
     };
     Level::from_code(code.min(Level::Fatal as u32) as u8)
 }
 
+/// The level of an HTTP status.
 pub fn status_level(value: &str) -> Option<Level> {
-    value.parse().ok().filter(|status| (100..600).contains(status)).map(Level::from_http_status)
+    match value.parse() {
+        Ok(status @ 100..600) => Some(Level::from_http_status(status)),
+        _ => None,
+    }
 }
 
 /// The candidate of the lowest rank so far.
@@ -127,11 +168,13 @@ impl<T> Default for Best<T> {
 }
 
 impl<T> Best<T> {
+    /// Whether no other candidate can replace it.
     #[inline(always)]
     pub fn is_final(&self) -> bool {
         self.rank == 0
     }
 
+    /// `read` is called only if its value would be the best.
     #[inline(always)]
     pub fn offer(&mut self, rank: u8, read: impl FnOnce() -> Option<T>) {
         if rank < self.rank

@@ -1,10 +1,16 @@
 //! `key=value` pairs: klog's structured bodies, logfmt, and pairs in the middle of a sentence.
 
-use super::durations::DurationKey;
-use super::{Flow, MORE, Visit, json};
 use crate::engine::base::scan;
 use crate::engine::base::time::Duration;
 use crate::engine::base::value::Raw;
+
+use super::durations::DurationKey;
+use super::{Flow, MORE, Visit, json};
+
+/// Bounding the search keeps a line of unclosed brackets from taking quadratic time.
+const LONGEST_BRACKETED: usize = 64 << 10;
+/// What ends a klog `key=<` block.
+const BLOCK_END: &str = "\n >";
 
 pub struct Pair<'a> {
     pub key: &'a str,
@@ -13,7 +19,7 @@ pub struct Pair<'a> {
     pub start: usize,
     pub end: usize,
     /// A klog `key=<` block, whose lines each start with a tab.
-    block: bool,
+    is_block: bool,
 }
 
 /// The pairs on the first line of `text`, and on the lines that their values span.
@@ -22,50 +28,83 @@ pub struct Pairs<'a> {
     at: usize,
 }
 
+/// A value, and the position after it and its closing mark.
+type ValueAndEnd<'a> = (Raw<'a>, usize);
+
 impl<'a> Pairs<'a> {
     #[inline]
     pub fn new(text: &'a str) -> Self {
         Self { text, at: 0 }
     }
 
+    /// The pair whose key is from `start` to `equals`.
     #[inline]
-    fn value(&self, start: usize) -> (Raw<'a>, usize, bool) {
-        let (text, bytes) = (self.text, self.text.as_bytes());
-        let word_end = || scan::find_any(bytes, start, [b' ', b'\n', b'\t']);
-        let enclosed = match bytes.get(start) {
-            Some(b'"') => scan::closing_quote(bytes, start + 1)
-                .map(|end| (Raw::escaped(&text[start + 1..end]), end + 1, false)),
-            Some(b'<') if bytes.get(start + 1) == Some(&b'\n') => {
-                text[start + 1..].find("\n >").map(|length| {
-                    (Raw::text(&text[start + 1..start + 1 + length]), start + length + 4, true)
-                })
+    fn pair(&self, start: usize, equals: usize) -> Pair<'a> {
+        let bytes = self.text.as_bytes();
+        let from = equals + 1;
+        let mut is_block = false;
+        let enclosed = match bytes.get(from) {
+            Some(b'"') => self.double_quoted(from),
+            Some(b'\'') => self.single_quoted(from),
+            Some(b'<') if bytes.get(from + 1) == Some(&b'\n') => {
+                let block = self.block(from);
+                is_block = block.is_some();
+                block
             }
-            Some(b'\'') => Some(scan::find_any(bytes, start + 1, [b'\'', b'\n']))
-                .filter(|end| bytes.get(*end) == Some(&b'\''))
-                .map(|end| (Raw::text(&text[start + 1..end]), end + 1, false)),
-            _ => self.bracketed(start).map(|(value, end)| (value, end, false)),
+            _ => self.bracketed(from),
         };
-        enclosed.unwrap_or_else(|| {
-            let word = text[start..word_end()].trim_end_matches([',', ';']);
-            let word =
-                if word.contains(['(', '[']) { word } else { word.trim_end_matches([')', ']']) };
-            (Raw::bare(word), word_end(), false)
-        })
+        let (value, end) = enclosed.unwrap_or_else(|| self.bare(from));
+        Pair { key: &self.text[start..equals], value, start, end, is_block }
+    }
+
+    #[inline(always)]
+    fn double_quoted(&self, opening: usize) -> Option<ValueAndEnd<'a>> {
+        let closing = scan::closing_quote(self.text.as_bytes(), opening + 1)?;
+        Some((Raw::escaped(&self.text[opening + 1..closing]), closing + 1))
+    }
+
+    fn single_quoted(&self, opening: usize) -> Option<ValueAndEnd<'a>> {
+        let bytes = self.text.as_bytes();
+        let closing = scan::find_any(bytes, opening + 1, [b'\'', b'\n']);
+        if *bytes.get(closing)? != b'\'' {
+            return None;
+        }
+        Some((Raw::text(&self.text[opening + 1..closing]), closing + 1))
+    }
+
+    fn block(&self, opening: usize) -> Option<ValueAndEnd<'a>> {
+        let (lines, _) = self.text[opening + 1..].split_once(BLOCK_END)?;
+        Some((Raw::text(lines), opening + 1 + lines.len() + BLOCK_END.len()))
     }
 
     /// JSON, or Go's `{Name:a Port:80}`, `map[a:b]` and `&Pod{…}`, all of which may hold spaces.
     #[inline]
-    fn bracketed(&self, start: usize) -> Option<(Raw<'a>, usize)> {
+    fn bracketed(&self, start: usize) -> Option<ValueAndEnd<'a>> {
         let bytes = self.text.as_bytes();
-        let open = scan::find_any(bytes, start, [b' ', b'\n', b'{', b'[']);
-        matches!(bytes.get(open)?, b'{' | b'[').then_some(())?;
-        // Bounding the search keeps a line of unclosed brackets from taking quadratic time.
-        let end = scan::after_brackets(&bytes[..bytes.len().min(open + (64 << 10))], open)?;
+        let opening = scan::find_any(bytes, start, [b' ', b'\n', b'{', b'[']);
+        if !matches!(bytes.get(opening)?, b'{' | b'[') {
+            return None;
+        }
+        let searched = &bytes[..bytes.len().min(opening + LONGEST_BRACKETED)];
+        let end = scan::after_brackets(searched, opening)?;
+        if !matches!(bytes.get(end), None | Some(b' ' | b'\n' | b',')) {
+            return None;
+        }
         let value = &self.text[start..end];
         let is_json =
             value.starts_with("{\"") || value.starts_with("[\"") || value.starts_with("[{\"");
-        matches!(bytes.get(end), None | Some(b' ' | b'\n' | b','))
-            .then(|| (if is_json { Raw::json(value) } else { Raw::text(value) }, end))
+        Some((if is_json { Raw::json(value) } else { Raw::text(value) }, end))
+    }
+
+    /// A word, less the punctuation of the sentence around it.
+    #[inline(always)]
+    fn bare(&self, start: usize) -> ValueAndEnd<'a> {
+        let end = scan::find_any(self.text.as_bytes(), start, [b' ', b'\n', b'\t']);
+        let mut word = self.text[start..end].trim_end_matches([',', ';']);
+        if !word.contains(['(', '[']) {
+            word = word.trim_end_matches([')', ']']);
+        }
+        (Raw::bare(word), end)
     }
 }
 
@@ -77,37 +116,40 @@ impl<'a> Iterator for Pairs<'a> {
         let bytes = self.text.as_bytes();
         loop {
             let equals = scan::find_any(bytes, self.at, [b'=', b'\n']);
-            (*bytes.get(equals)? == b'=').then_some(())?;
-            let start = key_start(bytes, self.at, equals);
-            self.at = equals + 1;
-            if let Some(start) = start.filter(|_| bytes.get(equals + 1) != Some(&b'=')) {
-                let (value, end, block) = self.value(equals + 1);
-                self.at = end;
-                return Some(Pair { key: &self.text[start..equals], value, start, end, block });
+            if *bytes.get(equals)? != b'=' {
+                return None;
             }
+            let is_comparison = bytes.get(equals + 1) == Some(&b'=');
+            if !is_comparison && let Some(start) = key_start(bytes, self.at, equals) {
+                let pair = self.pair(start, equals);
+                self.at = pair.end;
+                return Some(pair);
+            }
+            self.at = equals + 1;
         }
     }
 }
 
-/// Where the key before `equals` starts, if it is a name that stands on its own and is not part of a URL.
+/// Where the key before `equals` starts, if it is a name that stands on its own and is not part of
+/// a URL. It starts no earlier than `from`.
 #[inline]
 fn key_start(bytes: &[u8], from: usize, equals: usize) -> Option<usize> {
     let in_name = |byte: &&u8| {
         byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'@')
     };
-    let start = equals - bytes[from..equals].iter().rev().take_while(in_name).count();
-    let apart = start == 0 || matches!(bytes[start - 1], b' ' | b'\t' | b'(' | b'[' | b'{' | b',');
-    (apart && (bytes[start].is_ascii_alphabetic() || matches!(bytes[start], b'_' | b'@')))
-        .then_some(start)
+    let length = bytes[from..equals].iter().rev().take_while(in_name).count();
+    let start = equals - length;
+    let stands_apart =
+        start == 0 || matches!(bytes[start - 1], b' ' | b'\t' | b'(' | b'[' | b'{' | b',');
+    let is_name = bytes[start].is_ascii_alphabetic() || matches!(bytes[start], b'_' | b'@');
+    if stands_apart && is_name { Some(start) } else { None }
 }
 
 pub fn visit(text: &str, visit: &mut Visit) -> Flow {
     for pair in Pairs::new(text) {
-        if pair.block {
-            visit(
-                pair.key,
-                Raw::text(pair.value.text.replace("\n\t", "\n").trim_start_matches('\n')),
-            )?;
+        if pair.is_block {
+            let unindented = pair.value.text.replace("\n\t", "\n");
+            visit(pair.key, Raw::text(unindented.trim_start_matches('\n')))?;
         } else if pair.value.is_object() {
             json::flatten(pair.key, pair.value, visit)?;
         } else {
@@ -117,22 +159,30 @@ pub fn visit(text: &str, visit: &mut Visit) -> Flow {
     MORE
 }
 
-/// The duration that a pair in `text` gives, in nanoseconds.
+/// The duration that a pair in `text` gives.
 #[inline]
 pub fn duration(text: &str) -> Option<Duration> {
+    // Reading values costs more than looking at keys, and most lines have no such key.
+    if !has_duration_key(text) {
+        return None;
+    }
+    Pairs::new(text).find_map(|pair| DurationKey::of(pair.key)?.read(pair.value.text, None))
+}
+
+#[inline(always)]
+fn has_duration_key(text: &str) -> bool {
     let bytes = text.as_bytes();
     let mut equals = scan::find_any(bytes, 0, [b'=']);
-    // Reading values costs more than looking at keys, and most lines have no such key.
     while equals < bytes.len() {
+        // The number may be in quotes.
         let before_number = bytes[equals + 1..].iter().take(2).any(u8::is_ascii_digit);
         if before_number
-            && key_start(bytes, 0, equals)
-                .is_some_and(|start| DurationKey::of(&text[start..equals]).is_some())
+            && let Some(start) = key_start(bytes, 0, equals)
+            && DurationKey::of(&text[start..equals]).is_some()
         {
-            return Pairs::new(text)
-                .find_map(|pair| DurationKey::of(pair.key)?.read(pair.value.text, None));
+            return true;
         }
         equals = scan::find_any(bytes, equals + 1, [b'=']);
     }
-    None
+    false
 }

@@ -7,20 +7,48 @@ use crate::engine::base::units::parse_duration;
 /// How many words may stand between "finished" and "in".
 const CLAUSE_WORDS: usize = 10;
 
-/// `took 1.2s` or `Completed 200 OK in 23 ms`, in nanoseconds; but not `retrying in 5s`.
+const VERBS_OF_ENDING: [&str; 14] = [
+    "built",
+    "compiled",
+    "completed",
+    "done",
+    "executed",
+    "finished",
+    "handled",
+    "loaded",
+    "processed",
+    "rendered",
+    "saved",
+    "served",
+    "started",
+    "succeeded",
+];
+/// After one of these, "in 5s" is about something that is yet to happen.
+const WORDS_OF_WAITING: [&str; 4] = ["retry", "retrying", "again", "next"];
+
+/// `took 1.2s` or `Completed 200 OK in 23 ms`; but not `retrying in 5s`.
 pub fn duration(text: &str) -> Option<Duration> {
     let line = first_line(text);
-    let before_number =
-        |space: &usize| line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
-    memchr::memchr_iter(b' ', line.as_bytes()).filter(before_number).find_map(|space| {
-        let mut earlier = line[..space].rsplit(' ');
-        let is_elapsed = match earlier.next()? {
-            "took" | "took:" | "Took" => true,
-            "in" => says_finished(earlier),
-            _ => false,
-        };
-        is_elapsed.then(|| leading(&line[space + 1..]))?
-    })
+    for space in memchr::memchr_iter(b' ', line.as_bytes()) {
+        let before_number = line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
+        if before_number
+            && announces_duration(&line[..space])
+            && let Some(duration) = leading_duration(&line[space + 1..])
+        {
+            return Some(duration);
+        }
+    }
+    None
+}
+
+/// Whether what follows `text` is how long something took.
+fn announces_duration(text: &str) -> bool {
+    let mut backwards = text.rsplit(' ');
+    match backwards.next() {
+        Some("took" | "took:" | "Took") => true,
+        Some("in") => says_finished(backwards),
+        _ => false,
+    }
 }
 
 fn is_among(word: &str, words: &[&str]) -> bool {
@@ -28,43 +56,30 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 }
 
 /// Whether a clause, given from its last word back, is about something that has ended.
-fn says_finished<'a>(words: impl Iterator<Item = &'a str>) -> bool {
-    const ENDED: [&str; 14] = [
-        "built",
-        "compiled",
-        "completed",
-        "done",
-        "executed",
-        "finished",
-        "handled",
-        "loaded",
-        "processed",
-        "rendered",
-        "saved",
-        "served",
-        "started",
-        "succeeded",
-    ];
-    const LATER: [&str; 4] = ["retry", "retrying", "again", "next"];
-    let mut clause = words
+fn says_finished<'a>(backwards: impl Iterator<Item = &'a str>) -> bool {
+    let mut clause = backwards
         .take(CLAUSE_WORDS)
-        .take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &LATER));
-    clause.any(|word| is_among(word, &ENDED))
-        && !clause.next().is_some_and(|word| is_among(word, &["not", "be"]))
+        .take_while(|word| !word.ends_with([',', ';', '.']) && !is_among(word, &WORDS_OF_WAITING));
+    if !clause.any(|word| is_among(word, &VERBS_OF_ENDING)) {
+        return false;
+    }
+    let word_before_verb = clause.next().unwrap_or_default();
+    !is_among(word_before_verb, &["not", "be"])
 }
 
 /// The duration at the start of `text`, whose unit may be a word of its own.
-fn leading(text: &str) -> Option<Duration> {
-    let ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
-    ends.take(2).find_map(|end| {
+fn leading_duration(text: &str) -> Option<Duration> {
+    let word_ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
+    word_ends.take(2).find_map(|end| {
         parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']']))
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::engine::base::time::MILLISECOND;
+
+    use super::*;
 
     #[test]
     fn what_has_ended_has_a_duration() {

@@ -1,16 +1,19 @@
 //! Syslog in the forms of RFC 3164 and RFC 5424, and journalctl's short forms.
 //!
-//! These are wrappers too: where a line's text has a header of its own, only that text becomes the record.
+//! These are wrappers too: where a line's text has a header of its own, only that text becomes the
+//! record.
 
-use super::headed::{Headed, Parts, UNUSED};
-use super::{Flow, Visit, pairs};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::Stamp;
 
+use super::headed::{Headed, HeadedParts, UNUSED};
+use super::{Flow, Visit, pairs};
+
 pub struct Syslog;
 
-pub struct Line<'a> {
+/// A part that the line lacks is empty.
+pub struct SyslogLine<'a> {
     pub stamp: Stamp,
     pub level: Option<Level>,
     pub host: &'a str,
@@ -21,105 +24,104 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-pub fn parse(line: &str) -> Option<Line<'_>> {
+pub fn parse(line: &str) -> Option<SyslogLine<'_>> {
     let mut cursor = Cursor::new(line);
-    let priority = cursor.attempt(|cursor| {
-        cursor.expect(b'<')?;
-        cursor.digits(1, 3).filter(|_| cursor.eat(b'>'))
-    });
-    let versioned = priority.is_some() && cursor.eat_str("1 ");
+    let priority = cursor.attempt(read_priority);
+    let has_version = priority.is_some() && cursor.eat_str("1 ");
     let stamp = Stamp::read(&mut cursor)?;
     cursor.expect(b' ')?;
-    let mut line = Line {
-        stamp,
-        level: priority.map(Level::from_syslog),
-        host: "",
-        unit: "",
-        pid: "",
-        data: "",
-        text: "",
-    };
-    if versioned {
-        rfc5424(&mut cursor, &mut line)?
-    } else {
-        rfc3164(&mut cursor, &mut line)?
-    }
-    line.text = cursor.rest().trim_start_matches('\u{feff}');
+    let level = priority.map(Level::from_syslog);
+    let mut line =
+        if has_version { rfc5424(cursor, stamp, level)? } else { rfc3164(cursor, stamp, level)? };
+    line.text = line.text.trim_start_matches('\u{feff}');
     Some(line)
 }
 
-fn rfc5424<'a>(cursor: &mut Cursor<'a>, line: &mut Line<'a>) -> Option<()> {
-    for part in [&mut line.host, &mut line.unit, &mut line.pid, &mut ""] {
-        *part = Some(cursor.until([b' '])).filter(|word| *word != "-").unwrap_or_default();
-        cursor.expect(b' ')?;
-    }
-    let data = cursor.rest();
-    while cursor.bracketed().is_some() {}
-    line.data = &data[..data.len() - cursor.rest().len()];
-    let _ = line.data.is_empty() && cursor.eat(b'-');
-    cursor.eat(b' ');
-    Some(())
+/// `<28>`
+fn read_priority(cursor: &mut Cursor) -> Option<u32> {
+    cursor.expect(b'<')?;
+    let priority = cursor.digits(1, 3)?;
+    cursor.expect(b'>')?;
+    Some(priority)
 }
 
-fn rfc3164<'a>(cursor: &mut Cursor<'a>, line: &mut Line<'a>) -> Option<()> {
-    let tag = |cursor: &mut Cursor<'a>| {
-        let unit = Some(cursor.until([b'[', b':', b' ', b'\n'])).filter(|unit| !unit.is_empty())?;
-        let pid = cursor.bracketed().unwrap_or_default();
-        cursor.expect(b':')?;
-        (cursor.eat(b' ') || cursor.peek().is_none()).then_some((unit, pid))
-    };
-    // Without a host, only a process id tells a tag from the first word of a sentence.
-    if let Some(found) = cursor.attempt(|cursor| tag(cursor).filter(|(_, pid)| !pid.is_empty())) {
-        (line.unit, line.pid) = found;
-        return Some(());
+/// What follows the time: `HOST UNIT PID MESSAGE-ID DATA text`, with `-` for a missing part.
+fn rfc5424(mut cursor: Cursor<'_>, stamp: Stamp, level: Option<Level>) -> Option<SyslogLine<'_>> {
+    let host = read_part(&mut cursor)?;
+    let unit = read_part(&mut cursor)?;
+    let pid = read_part(&mut cursor)?;
+    let _message_id = read_part(&mut cursor)?;
+    let from_data = cursor.rest();
+    while cursor.bracketed().is_some() {}
+    let data = &from_data[..from_data.len() - cursor.rest().len()];
+    if data.is_empty() {
+        cursor.eat(b'-');
     }
-    line.host = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
-    let named =
-        line.host.starts_with(|c: char| c.is_ascii_alphanumeric()) && !line.host.ends_with(':');
-    (named && Level::from_word(line.host).is_none()).then_some(())?;
+    cursor.eat(b' ');
+    Some(SyslogLine { stamp, level, host, unit, pid, data, text: cursor.rest() })
+}
+
+fn read_part<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let word = cursor.until([b' ']);
     cursor.expect(b' ')?;
-    // BusyBox and some rsyslog templates write `daemon.warn` here.
-    let facility = |cursor: &mut Cursor| {
-        Level::from_word(cursor.until([b' ']).split_once('.')?.1).filter(|_| cursor.eat(b' '))
-    };
-    line.level = cursor.attempt(facility).or(line.level);
-    (line.unit, line.pid) = cursor.attempt(tag).unwrap_or_default();
-    Some(())
+    Some(if word == "-" { "" } else { word })
+}
+
+/// What follows the time: `HOST UNIT[PID]: text`, where the host or the tag may be missing.
+fn rfc3164(mut cursor: Cursor<'_>, stamp: Stamp, level: Option<Level>) -> Option<SyslogLine<'_>> {
+    // Without a host, only a process id tells a tag from the first word of a sentence.
+    let mut ahead = cursor;
+    if let Some((unit, pid)) = read_tag(&mut ahead)
+        && !pid.is_empty()
+    {
+        let text = ahead.rest();
+        return Some(SyslogLine { stamp, level, host: "", unit, pid, data: "", text });
+    }
+    let host = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
+    let is_host = host.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !host.ends_with(':')
+        && Level::from_word(host).is_none();
+    if !is_host {
+        return None;
+    }
+    cursor.expect(b' ')?;
+    let level = cursor.attempt(read_facility_and_level).or(level);
+    let (unit, pid) = cursor.attempt(read_tag).unwrap_or_default();
+    Some(SyslogLine { stamp, level, host, unit, pid, data: "", text: cursor.rest() })
+}
+
+/// Reads `unit[pid]: ` or `unit: `, and returns the unit and the process id.
+fn read_tag<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, &'a str)> {
+    let unit = cursor.until([b'[', b':', b' ', b'\n']);
+    if unit.is_empty() {
+        return None;
+    }
+    let pid = cursor.bracketed().unwrap_or_default();
+    cursor.expect(b':')?;
+    if cursor.peek().is_some() {
+        cursor.expect(b' ')?;
+    }
+    Some((unit, pid))
+}
+
+/// BusyBox and some rsyslog templates write `daemon.warn` after the host.
+fn read_facility_and_level(cursor: &mut Cursor) -> Option<Level> {
+    let (_facility, level) = cursor.until([b' ']).split_once('.')?;
+    cursor.expect(b' ')?;
+    Level::from_word(level)
 }
 
 impl Headed for Syslog {
-    fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>> {
-        let Line { stamp, level, host, unit, pid, text, .. } = parse(record)?;
-        Some(Parts {
-            stamp,
-            level,
-            fields: [("host", host), ("unit", unit), ("pid", pid), UNUSED],
-            text,
-        })
+    fn parts<'a>(&self, record: &'a str) -> Option<HeadedParts<'a>> {
+        let SyslogLine { stamp, level, host, unit, pid, text, .. } = parse(record)?;
+        let fields = [("host", host), ("unit", unit), ("pid", pid), UNUSED];
+        Some(HeadedParts { stamp, level, fields, text })
     }
 
     fn more_fields(&self, record: &str, text: &str, visit: &mut Visit) -> Flow {
-        pairs::visit(parse(record).map_or("", |line| line.data), visit)?;
+        if let Some(line) = parse(record) {
+            pairs::visit(line.data, visit)?;
+        }
         pairs::visit(text, visit)
     }
-
-    #[cfg(test)]
-    const SAMPLES: &'static [super::Sample] = &[
-        super::Sample {
-            text: "Mar  7 09:15:02 ferry gate(pam)[90]: error in ramp=north",
-            reads_as: "2025-03-07T09:15:02Z - - <error in ramp=north> host=ferry unit=gate(pam) pid=90 ramp=north",
-        },
-        super::Sample {
-            text: "<28>Mar 07 09:15:02.5 ferry kernel: hot",
-            reads_as: "2025-03-07T09:15:02.500Z warn - <hot> host=ferry unit=kernel",
-        },
-        super::Sample {
-            text: "2025-03-07T10:15:02+0100 ferry gate[90]: shut",
-            reads_as: "2025-03-07T09:15:02Z - - <shut> host=ferry unit=gate pid=90",
-        },
-        super::Sample {
-            text: "<27>1 2025-03-07T09:15:02Z ferry gate - ID4 [a@1 k=\"v\"] stuck",
-            reads_as: "2025-03-07T09:15:02Z error - <stuck> host=ferry unit=gate k=v",
-        },
-    ];
 }

@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         summary.durations += u64::from(duration.is_some());
         self.leading += usize::from(time.is_none() && self.leading == columns.flags.len());
         columns.starts.push(found.start as i64);
-        columns.formats.push(found.format as i64);
+        columns.formats.push(found.format.number() as i64);
         columns
             .times
             .push(time.map(Instant::as_nanos).or(columns.times.last().copied()).unwrap_or(0));
@@ -177,8 +177,7 @@ impl Index {
                     kube::date(scan::first_line(&text.content[found.start..]))
                         .inspect(|date| resolver.anchor(*date));
                 }
-                let line = found.line as usize
-                    - text.false_lines.partition_point(|false_line| *false_line <= found.line);
+                let line = text.true_line(found.line);
                 builder.push(
                     found,
                     time,
@@ -289,7 +288,7 @@ impl Index {
 
     #[inline(always)]
     pub fn format(&self, at: usize) -> FormatId {
-        FormatId::ALL[self.formats.get(at) as usize]
+        FormatId::from_number(self.formats.get(at) as usize)
     }
 
     /// From one, within the block.

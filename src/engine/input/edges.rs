@@ -6,7 +6,8 @@
 
 use super::{Layout, Text, wrapper};
 use crate::engine::base::limits::{INTERLEAVED_LINES, RECORD_BYTES};
-use crate::engine::base::scan::is_blank;
+use crate::engine::base::scan::{first_line, is_blank};
+use crate::engine::format::RowFinder;
 
 const FIRST_WINDOW: usize = 16 << 10;
 
@@ -69,6 +70,8 @@ fn next_start(
         let seen = &bytes[..window.min(bytes.len())];
         let found = if layout.is_wrapped() {
             wrapped_start(seen, whole, layout)
+        } else if let Some(rows) = layout.dialect.row_finder() {
+            table_start(seen, whole, layout, rows)
         } else {
             plain_start(seen, whole, layout)
         };
@@ -105,6 +108,32 @@ fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     None
 }
 
+/// A line of a table may lie within a quoted cell, where it starts nothing however it looks.
+fn table_start(bytes: &[u8], whole: bool, layout: &Layout, rows: RowFinder) -> Option<usize> {
+    let starts: Vec<usize> = line_starts(bytes, whole).collect();
+    let clean = Text::clean(&bytes[*starts.first()?..*starts.last()?], layout.encoding);
+    let text = &*clean.content;
+    let mut row = rows.first_sure_row(text, whole)?;
+    let mut clean_line = count_line_breaks(&text[..row]);
+    while row < text.len() {
+        let line = first_line(&text[row..]);
+        if !is_blank(line.as_bytes())
+            && layout.dialect.start("", line).is_some()
+            && !clean.false_lines.contains(&clean_line)
+        {
+            return Some(starts[clean.true_line(clean_line)]);
+        }
+        let next_row = rows.next_row(text, row, whole)?;
+        clean_line += count_line_breaks(&text[row..next_row]);
+        row = next_row;
+    }
+    None
+}
+
+fn count_line_breaks(text: &str) -> u32 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+}
+
 /// Pieces of a record are never far apart, so a line is safe if no record spans it within a margin on both sides.
 fn wrapped_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     const MARGIN: usize = 2 * INTERLEAVED_LINES;
@@ -112,8 +141,7 @@ fn wrapped_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     let clean = Text::clean(&bytes[*starts.first()?..*starts.last()?], layout.encoding);
     let mut reached = 0;
     for mark in wrapper::unwrap(&clean, layout).marks? {
-        let line = mark.first_line as usize
-            - clean.false_lines.partition_point(|false_line| *false_line <= mark.first_line);
+        let line = clean.true_line(mark.first_line);
         if line >= MARGIN
             && mark.first_line > reached
             && !clean.false_lines.contains(&mark.first_line)

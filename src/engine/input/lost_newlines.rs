@@ -99,16 +99,16 @@ impl LostNewlines {
                 memchr::memmem::find(before, b"Trace[").is_some()
             }
             [b'I' | b'W' | b'E' | b'F', b'0' | b'1', b'0'..=b'9', _, _, b' ', ..] => {
-                self.format != FormatId::General
-                    && header().is_some_and(|(id, _)| id == FormatId::Klog)
+                self.format != FormatId::GENERAL
+                    && header().is_some_and(|(id, _)| id == FormatId::KLOG)
             }
             [b'{', b'"', ..] if spaced || before.ends_with(b"}") => {
-                matches!(self.format, FormatId::Klog | FormatId::Json)
+                matches!(self.format, FormatId::KLOG | FormatId::JSON)
                     && header()
                         .is_some_and(|(_, header)| header.stamp.is_some() && header.level.is_some())
             }
-            _ if matches!(self.format, FormatId::Klog | FormatId::Json) => false,
-            _ if self.format == FormatId::Access => {
+            _ if matches!(self.format, FormatId::KLOG | FormatId::JSON) => false,
+            _ if self.format == FormatId::ACCESS => {
                 spaced && after[0] != b'-' && starts_access(after) && header().is_some()
             }
             _ => {

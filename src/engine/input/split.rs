@@ -63,63 +63,102 @@ pub fn trim_record(text: &str) -> &str {
     &text[..scan::find_any(text.as_bytes(), end, [b'\n'])]
 }
 
-/// Shows each record to `each`, and returns the number of line breaks if the text has no marks.
+/// Shows each record to `each` until that breaks off. Returns the number of line breaks, if they
+/// were all counted on the way.
 #[inline(always)]
 pub fn split(
     text: &Text,
     dialect: &Dialect,
-    mut each: impl FnMut(&Found) -> ControlFlow<()>,
+    each: impl FnMut(&Found) -> ControlFlow<()>,
 ) -> Option<u32> {
-    let content = &*text.content;
-    let bytes = content.as_bytes();
-    if let Some(marks) = &text.marks {
-        let ends = marks.iter().skip(1).map(|mark| mark.offset).chain([content.len()]);
-        let _ = marks
-            .iter()
-            .zip(ends)
-            .try_for_each(|(mark, end)| each(&Found::marked(mark, end, content, dialect)));
-        return None;
+    match &text.marks {
+        Some(marks) => {
+            split_at_marks(&text.content, marks, dialect, each);
+            None
+        }
+        None => split_at_headers(&text.content, dialect, each).continue_value(),
     }
-    let (mut start, mut number, mut previous, mut any) = (0, 0, "", false);
+}
+
+#[inline(always)]
+fn split_at_marks(
+    content: &str,
+    marks: &[Mark],
+    dialect: &Dialect,
+    mut each: impl FnMut(&Found) -> ControlFlow<()>,
+) {
+    let ends = marks.iter().skip(1).map(|mark| mark.offset).chain([content.len()]);
+    for (mark, end) in marks.iter().zip(ends) {
+        if each(&Found::marked(mark, end, content, dialect)).is_break() {
+            return;
+        }
+    }
+}
+
+#[inline(always)]
+fn split_at_headers(
+    content: &str,
+    dialect: &Dialect,
+    mut each: impl FnMut(&Found) -> ControlFlow<()>,
+) -> ControlFlow<(), u32> {
+    let bytes = content.as_bytes();
+    let rows = dialect.row_finder();
+    let mut start = 0;
+    let mut line_breaks = 0;
+    let mut previous = "";
+    let mut has_record = false;
+    // In a table, the lines before this offset are within a row that has begun.
+    let mut next_row = 0;
     // Nearly every record says all on its first line. One that does not waits here for its end.
     let mut unfinished: Option<Found> = None;
+
     while start < bytes.len() {
-        let mut end = scan::line_end(bytes, start);
+        let end = scan::line_end(bytes, start);
         let line = &content[start..end];
-        let starts = match is_blank(line.as_bytes()) {
-            true => None,
-            false if any => dialect.start(previous, line),
-            false => first_start(dialect, previous, line),
+        let record_start = if start < next_row || is_blank(line.as_bytes()) {
+            None
+        } else if has_record {
+            dialect.start(previous, line)
+        } else {
+            Some(first_start(dialect, previous, line))
         };
-        let mut next = end + 1;
-        if let Some((format, header)) = starts {
-            if let Some(length) = header.followed_at {
-                (end, next) = (start + length as usize, start + length as usize);
-            }
+        if let Some(rows) = rows
+            && start >= next_row
+            && line.contains('"')
+        {
+            next_row = rows.next_row(content, start, true).unwrap_or(content.len());
+        }
+        previous = line;
+
+        if let Some((format, header)) = record_start {
             if let Some(waiting) = &unfinished {
-                each(&waiting.finish(start, content, dialect)).continue_value()?;
+                each(&waiting.finish(start, content, dialect))?;
                 unfinished = None;
             }
             let found =
-                Found { start, line: number, format, header, wrapper_stamp: None, labels: 0 };
+                Found { start, line: line_breaks, format, header, wrapper_stamp: None, labels: 0 };
             if header.unfinished {
-                unfinished = Some(found)
+                unfinished = Some(found);
             } else {
-                each(&found).continue_value()?
+                each(&found)?;
             }
-            any = true;
+            has_record = true;
+            if let Some(length) = header.followed_at {
+                start += length as usize;
+                continue;
+            }
         }
-        number += u32::from(next > end && end < bytes.len());
-        (start, previous) = (next, line);
+        line_breaks += u32::from(end < bytes.len());
+        start = end + 1;
     }
     if let Some(waiting) = unfinished {
-        each(&waiting.finish(content.len(), content, dialect)).continue_value()?;
+        each(&waiting.finish(content.len(), content, dialect))?;
     }
-    Some(number)
+    ControlFlow::Continue(line_breaks)
 }
 
 /// Lines before the first header are a record too.
 #[cold]
-fn first_start(dialect: &Dialect, previous: &str, line: &str) -> Option<(FormatId, Header)> {
-    dialect.start(previous, line).or_else(|| Some(Dialect::headless(line)))
+fn first_start(dialect: &Dialect, previous: &str, line: &str) -> (FormatId, Header) {
+    dialect.start(previous, line).unwrap_or_else(|| Dialect::headless(line))
 }

@@ -60,6 +60,12 @@ impl<'a> Text<'a> {
         text
     }
 
+    /// The number in the file's own text of the line that has this number here.
+    #[inline(always)]
+    pub fn true_line(&self, line: u32) -> usize {
+        line as usize - self.false_lines.partition_point(|false_line| *false_line <= line)
+    }
+
     pub fn is_verbatim(&self) -> bool {
         matches!(self.content, Cow::Borrowed(_))
     }

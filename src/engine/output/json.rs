@@ -88,18 +88,18 @@ pub fn object<'a>(members: impl Iterator<Item = (&'a str, &'a Value)> + Clone) -
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct StepJson<'a> {
     name: &'a str,
     start: Option<String>,
     duration: Number,
     /// A nested trace, whose duration is only an upper bound.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     bound: bool,
-    steps: Vec<Step<'a>>,
+    steps: Vec<StepJson<'a>>,
 }
 
 /// The steps at `depth` from `from` on, each with its children.
-fn steps(trace: &Trace, start: Option<Instant>, from: usize, depth: usize) -> Vec<Step<'_>> {
+fn steps(trace: &Trace, start: Option<Instant>, from: usize, depth: usize) -> Vec<StepJson<'_>> {
     let level = trace
         .steps
         .iter()
@@ -107,7 +107,7 @@ fn steps(trace: &Trace, start: Option<Instant>, from: usize, depth: usize) -> Ve
         .skip(from)
         .take_while(|(_, step)| step.depth >= depth)
         .filter(|(_, step)| step.depth == depth);
-    let describe = |(at, step): (usize, &trace::Step)| Step {
+    let describe = |(at, step): (usize, &trace::TraceStep)| StepJson {
         name: &trace.steps[at].name,
         start: start.map(|start| (start + step.offset).to_string()),
         duration: Number(step.duration.as_millis_f64()),

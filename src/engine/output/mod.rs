@@ -1,18 +1,17 @@
 //! Results as text: JSON, NDJSON, CSV, raw lines, Chrome traces, Markdown and lines for a terminal.
 
 mod chrome;
+mod csv;
 pub mod json;
 pub mod markdown;
 pub mod terminal;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::level::Level;
-use crate::engine::base::time::Duration;
 use crate::engine::base::value::Value;
 use crate::engine::base::{RecordId, to_json};
 use crate::engine::index::{Attempt, Block, Job};
-use crate::engine::query::jobs::{Row, Rows};
+use crate::engine::query::jobs::Rows;
 
 /// How the rows of a result are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,9 +30,6 @@ pub enum Shape {
     },
 }
 
-const CSV_COLUMNS: [&str; 10] =
-    ["source", "record", "line", "time", "level", "message", "duration", "trace", "fields", "raw"];
-
 impl Shape {
     /// What comes before the rows. `names` is empty where rows are whole records.
     pub fn opening(self, total: u64, names: &[&str]) -> String {
@@ -41,11 +37,9 @@ impl Shape {
             Self::Json => format!("{{\"total\":{total},\"rows\":[\n"),
             Self::ChromeTrace => "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n".to_owned(),
             Self::Csv => {
-                csv_line(
-                    (if names.is_empty() { &CSV_COLUMNS } else { names })
-                        .iter()
-                        .map(|name| Value::from(*name)),
-                ) + "\r\n"
+                let names = if names.is_empty() { &csv::RECORD_COLUMNS } else { names };
+                let cells: Vec<Value> = names.iter().map(|name| Value::from(*name)).collect();
+                csv::row(&cells)
             }
             Self::Terminal { .. } if !names.is_empty() => {
                 terminal::escape(&names.join("  ")).into_owned() + "\n"
@@ -58,7 +52,8 @@ impl Shape {
     pub fn separators(self) -> (&'static str, &'static str) {
         match self {
             Self::Json | Self::ChromeTrace => (",\n", ""),
-            Self::Csv => ("", "\r\n"),
+            // Its rows bring their own line ends.
+            Self::Csv => ("", ""),
             _ => ("", "\n"),
         }
     }
@@ -81,7 +76,7 @@ impl Shape {
                 &row()?.cells,
             ),
             Self::Json | Self::Ndjson => json::record(&row()?),
-            Self::Csv => csv_record(&row()?),
+            Self::Csv => csv::record(&row()?),
             Self::Raw => block.record(at)?.text.to_owned(),
             Self::Terminal { colour, source_width } => {
                 terminal::record(block, at, &rows.extracted(block, at)?, colour, source_width)?
@@ -93,7 +88,7 @@ impl Shape {
         let texts = || cells.iter().map(Value::to_text);
         match self {
             Self::Json | Self::Ndjson => json::object(names.iter().copied().zip(cells)),
-            Self::Csv => csv_line(cells.iter().cloned()),
+            Self::Csv => csv::row(cells),
             Self::Raw => texts().collect::<Vec<_>>().join("\t"),
             Self::Terminal { .. } => {
                 terminal::escape(&texts().collect::<Vec<_>>().join("  ")).into_owned()
@@ -101,38 +96,6 @@ impl Shape {
             Self::ChromeTrace => String::new(),
         }
     }
-}
-
-fn csv_record(row: &Row) -> String {
-    csv_line([
-        Value::from(&*row.source),
-        row.id.record.into(),
-        row.line.into(),
-        row.time.map_or(Value::Null, Value::Time),
-        row.level.map(Level::name).map_or(Value::Null, Value::from),
-        Value::from(&*row.message),
-        row.duration.map(Duration::as_millis_f64).map_or(Value::Null, Value::Number),
-        row.trace.as_ref().map_or(Value::Null, |trace| Value::from(&*trace.name)),
-        Value::Json(json::object(row.fields.iter().map(|(name, value)| (&**name, value)))),
-        Value::from(&*row.raw),
-    ])
-}
-
-fn csv_line(cells: impl IntoIterator<Item = Value>) -> String {
-    let cell = |value: Value| {
-        let text = value.to_text();
-        // A spreadsheet would run text that starts like a formula.
-        let guard = !matches!(value, Value::Number(_))
-            && (text.starts_with(['\t', '\r'])
-                || text.trim_start().starts_with(['=', '+', '-', '@']));
-        let text = if guard { format!("'{text}") } else { text.into_owned() };
-        if text.contains(['"', ',', ';', '\t', '\n', '\r']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text
-        }
-    };
-    cells.into_iter().map(cell).collect::<Vec<_>>().join(",")
 }
 
 /// Writes rows in the workers, since that is most of the cost of an export.

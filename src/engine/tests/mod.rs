@@ -14,6 +14,7 @@ mod queries;
 mod redaction;
 mod reports;
 mod splits;
+mod tables;
 
 pub use self::findings::{findings, titles};
 pub use self::logs::{etcd, klog, request};

@@ -3,7 +3,7 @@
 use futures::executor::block_on;
 use proptest::prelude::*;
 
-use super::{Engine, logs, packaging};
+use super::{Engine, logs, packaging, tables};
 use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
@@ -25,6 +25,7 @@ fn awkward_logs() -> Vec<String> {
         mixed.replace('\n', " "),
         mixed,
         new_year.collect(),
+        tables::export(80),
         format!("banner\n\n{}", stacks.collect::<String>()),
         "plain\n  indented\n\n".repeat(60),
     ];

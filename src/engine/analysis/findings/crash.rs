@@ -92,7 +92,7 @@ pub static KIND: Kind =
 
 /// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
 pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
-    let lives_on = matches!(format, FormatId::Postgres | FormatId::HttpError | FormatId::Syslog);
+    let lives_on = matches!(format.name(), "postgres" | "http-error" | "syslog");
     let text = first_line(record.text).to_ascii_lowercase();
     if !lives_on && !["crit", "alert", "election lost"].iter().any(|word| text.contains(word)) {
         note(&FATAL, saying(record.message()));

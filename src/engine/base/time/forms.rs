@@ -164,8 +164,10 @@ fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<Duration> {
     let mut hour = cursor.digits(1, 2)?;
     let separator = cursor.one_of(if seconds_optional { b":." } else { b":" })?;
     let minute = cursor.digits(2, 2)?;
-    let second =
-        cursor.attempt(|cursor| cursor.expect(separator).and_then(|()| cursor.digits(2, 2)));
+    let second = cursor.attempt(|cursor| {
+        cursor.expect(separator)?;
+        cursor.digits(2, 2)
+    });
     let may_lack_seconds = seconds_optional && separator == b':';
     if second.is_none() && !may_lack_seconds {
         return None;

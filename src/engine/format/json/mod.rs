@@ -1,69 +1,88 @@
 //! JSON lines, from any logger.
 
+mod core_fields;
+mod flatten;
 mod recent;
-#[cfg(test)]
-mod samples;
 mod scan;
-mod summary;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::scan::{Elements, Members, flatten};
-use self::summary::Summary;
-use super::trace::{Trace, etcd, kube};
-use super::{Flow, Format, Header, MORE, Visit};
 use crate::engine::base::scan::{after, first_line};
 use crate::engine::base::value::{Raw, Spelling};
+
+use self::core_fields::CoreFields;
+pub use self::flatten::flatten;
+pub use self::scan::{Elements, Members};
+use super::trace::{Trace, etcd, kube};
+use super::{Flow, Format, Header, MORE, Visit, keys};
+
+/// A program shows in nearly all its records, so a few lines tell which one wrote a log.
+const WRITER_LINES: usize = 50;
+
+const ETCD_FOLDERS: [&str; 10] = [
+    "etcdserver/",
+    "etcdmain/",
+    "embed/",
+    "mvcc/",
+    "wal/",
+    "raft",
+    "traceutil/",
+    "v3rpc/",
+    "membership/",
+    "txn/",
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Json {
-    /// The source is mostly JSON, so any object is a record. Elsewhere one without a time or a level is more likely
-    /// a payload that the line above printed.
+    /// The source is mostly JSON, so any object is a record. Elsewhere one without a time or a
+    /// level is more likely a payload that the line above printed.
     any_object: bool,
 }
 
 impl Json {
     pub fn detect(lines: &[&str]) -> Self {
-        let objects = lines
-            .iter()
-            .filter(|line| line.starts_with('{') && line.trim_end().ends_with('}'))
-            .count();
-        Self { any_object: objects * 3 > lines.len() * 2 }
+        let is_object = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
+        let objects = lines.iter().filter(|line| is_object(line)).count();
+        Self { any_object: keys::is_most_of_source(objects, lines.len()) }
+    }
+
+    #[inline(always)]
+    fn is_record(&self, core: &CoreFields, has_level: bool) -> bool {
+        let has_time = core.stamp.value.is_some();
+        let has_message = core.message.value.is_some();
+        if self.any_object {
+            let is_closed = core.length.is_some();
+            is_closed || has_time || has_level || has_message
+        } else {
+            keys::looks_like_record(has_time, has_level, has_message)
+        }
     }
 }
 
-/// The name of the format: that of the program, where its records show it.
+/// The name of the format: that of the program, where more than a third of the lines show it.
 pub fn writer(lines: &[&str]) -> &'static str {
-    const ETCD_FOLDERS: [&str; 10] = [
-        "etcdserver/",
-        "etcdmain/",
-        "embed/",
-        "mvcc/",
-        "wal/",
-        "raft",
-        "traceutil/",
-        "v3rpc/",
-        "membership/",
-        "txn/",
-    ];
-    let share = |test: &dyn Fn(&str) -> bool| {
-        lines.iter().take(50).filter(|line| test(line)).count() * 3 > lines.len().min(50)
+    let lines = &lines[..lines.len().min(WRITER_LINES)];
+    let is_common = |test: fn(&str) -> bool| {
+        let shown = lines.iter().filter(|line| test(line)).count();
+        shown * 3 > lines.len()
     };
-    let has = |line: &str, key| Members::new(line).get(key).is_some();
-    let from_etcd = |line: &str| {
-        Members::new(line)
-            .get("caller")
-            .is_some_and(|caller| ETCD_FOLDERS.iter().any(|folder| caller.text.starts_with(folder)))
-    };
-    match () {
-        () if share(&from_etcd) => "etcd",
-        () if share(&|line| has(line, "auditID")) => "audit",
-        () if share(&|line| has(line, "__REALTIME_TIMESTAMP")) => "journald",
-        () => "json",
+    if is_common(is_from_etcd) {
+        "etcd"
+    } else if is_common(|line| Members::new(line).get("auditID").is_some()) {
+        "audit"
+    } else if is_common(|line| Members::new(line).get("__REALTIME_TIMESTAMP").is_some()) {
+        "journald"
+    } else {
+        "json"
     }
+}
+
+fn is_from_etcd(line: &str) -> bool {
+    let Some(caller) = Members::new(line).get("caller") else { return false };
+    ETCD_FOLDERS.iter().any(|folder| caller.text.starts_with(folder))
 }
 
 /// A message's text. journald writes one that is not printable as an array of bytes.
@@ -90,80 +109,77 @@ pub fn visit_members(object: &str, visit: &mut Visit) -> Flow {
 /// What to show for a request that was logged without a message.
 fn request_line(object: &str) -> Option<String> {
     let find = |names: &[&str]| {
-        Members::new(object).find(|(key, _)| names.contains(key)).map(|(_, value)| value.to_text())
+        let (_, value) = Members::new(object).find(|(key, _)| names.contains(key))?;
+        Some(value.to_text())
     };
     let method = find(&["verb", "method", "request_method", "ClientRequestMethod"])?;
-    Some(format!(
-        "{method} {}",
-        find(&["requestURI", "path", "url", "uri", "request_uri", "ClientRequestURI"])?
-    ))
+    let target = find(&["requestURI", "path", "url", "uri", "request_uri", "ClientRequestURI"])?;
+    Some(format!("{method} {target}"))
 }
 
 impl Format for Json {
     fn header(&self, line: &str) -> Option<Header> {
-        (line.as_bytes().first() == Some(&b'{')).then_some(())?;
-        let summary = Summary::of(line);
-        let (stamp, level, message) = (
-            summary.stamp.value,
-            summary.level(),
-            summary.message.value.map(|message| message.text),
-        );
-        let signs = usize::from(stamp.is_some())
-            + usize::from(level.is_some() || summary.is_audit())
-            + usize::from(message.is_some());
-        (signs >= 2 || (self.any_object && (summary.length.is_some() || signs > 0)))
-            .then_some(())?;
-        let message = message.unwrap_or_default();
-        let unfinished = message.starts_with("Trace[");
+        if line.as_bytes().first() != Some(&b'{') {
+            return None;
+        }
+        let core = CoreFields::of(line);
+        let level = core.level();
+        if !self.is_record(&core, level.is_some()) {
+            return None;
+        }
+        let message = core.message.value.map_or("", |message| message.text);
         // Files that were joined without a last newline leave two objects on one line.
-        let followed_at = summary
-            .length
-            .filter(|length| line.as_bytes()[*length..].starts_with(b"{\""))
-            .map(|length| length as u32);
+        let followed_at = match core.length {
+            Some(length) if line.as_bytes()[length..].starts_with(b"{\"") => Some(length as u32),
+            _ => None,
+        };
         Some(Header {
-            stamp,
+            stamp: core.stamp.value,
             level,
-            duration: summary.duration(),
+            duration: core.duration(),
             is_trace: etcd::operation(message).is_some(),
-            unfinished,
+            unfinished: message.starts_with("Trace["),
             followed_at,
         })
     }
 
     fn finish(&self, record: &str, header: &mut Header) {
         if let Some(trace) = self.trace(record) {
-            (header.is_trace, header.duration) = (true, Some(trace.total));
+            header.is_trace = true;
+            header.duration = Some(trace.total);
         }
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        let Some(message) = Summary::message_of(record).map(text_of) else {
+        let Some(message) = CoreFields::message_of(record) else {
             return request_line(record).map_or(first_line(record).into(), Cow::Owned);
         };
-        match (kube::summary(&message), message) {
-            (Some(summary), _) => summary.into(),
-            (None, Cow::Owned(message)) => message.trim_end().to_owned().into(),
-            (None, message) => message,
+        let message = text_of(message);
+        if let Some(summary) = kube::summary(&message) {
+            return summary.into();
+        }
+        match message {
+            // Only a message with escapes can end in a line break.
+            Cow::Owned(message) => message.trim_end().to_owned().into(),
+            borrowed => borrowed,
         }
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         visit_members(record, visit)?;
-        let traced =
-            || Summary::message_of(record).filter(|message| message.text.starts_with("Trace["));
-        after(record, "Trace[")
-            .and_then(|_| traced())
-            .map_or(MORE, |message| kube::fields(&message.to_text(), visit))
+        // Searching the text is quicker than finding the message, and few records are traces.
+        if after(record, "Trace[").is_some()
+            && let Some(message) = CoreFields::message_of(record)
+            && message.text.starts_with("Trace[")
+        {
+            kube::fields(&message.to_text(), visit)?;
+        }
+        MORE
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {
-        let message =
-            Members::new(record).get("msg").or_else(|| Summary::message_of(record))?.to_text();
+        let message = Members::new(record).get("msg").or_else(|| CoreFields::message_of(record))?;
+        let message = message.to_text();
         etcd::parse(&message, record).or_else(|| kube::parse(&message))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> &'static [super::Sample] {
-        samples::SAMPLES
     }
 }

@@ -1,12 +1,13 @@
 //! The traces of `k8s.io/utils`: a header, then one `Trace[N]: ` line for each step.
 
-use super::{Step, Trace, Writer};
 use crate::engine::base::limits;
 use crate::engine::base::scan::{self, Cursor, first_line};
 use crate::engine::base::time::{DAY, Duration, Instant, MINUTE, SECOND, Stamp, time_of_day};
 use crate::engine::base::units::parse_elapsed;
 use crate::engine::base::value::Raw;
 use crate::engine::format::{Flow, MORE, Visit};
+
+use super::{Trace, TraceStep, Writer};
 
 /// Clocks and durations are cut to milliseconds, so they can disagree by this much.
 const ROUNDING: Duration = Duration::millis(3);
@@ -15,7 +16,7 @@ const ROUNDING: Duration = Duration::millis(3);
 #[inline]
 fn after_marker(line: &str) -> Option<&str> {
     let mut cursor = Cursor::new(line.strip_prefix("Trace[")?);
-    cursor.take_while(|byte| byte.is_ascii_digit());
+    cursor.take_digits();
     cursor.rest().strip_prefix("]: ")
 }
 
@@ -24,59 +25,80 @@ pub fn starts(body: &str) -> bool {
     after_marker(body).is_some_and(|rest| rest.starts_with('"'))
 }
 
-struct Head<'a> {
+/// Cuts `text` at the last ` (`, into what is before the parentheses and what is in them.
+#[inline]
+fn last_parenthesis(text: &str) -> Option<(&str, &str)> {
+    let at = memchr::memrchr(b'(', text.as_bytes())?;
+    let before = text[..at].trim_end_matches(' ');
+    let inside = text[at + 1..].trim_end_matches([')', ':', ' ']);
+    Some((before, inside))
+}
+
+/// `Trace[N]: "NAME" FIELDS (START) (total time: TOTAL):`
+struct TraceHeader<'a> {
     name: &'a str,
     fields: &'a str,
+    /// These are empty if the line was cut short.
     start: &'a str,
     total: &'a str,
 }
 
-/// Cuts `text` at the last ` (`.
-#[inline]
-fn last_parenthesis(text: &str) -> Option<(&str, &str)> {
-    let at = memchr::memrchr(b'(', text.as_bytes())?;
-    Some((text[..at].trim_end_matches(' '), text[at + 1..].trim_end_matches([')', ':', ' '])))
-}
+impl<'a> TraceHeader<'a> {
+    fn read(body: &'a str) -> Option<Self> {
+        let mut cursor = Cursor::new(after_marker(first_line(body))?);
+        let name = cursor.quoted()?;
+        let rest = cursor.rest().trim_start_matches(' ');
+        // Fields are not escaped, so the fixed ending is taken off first.
+        if let Some((before_total, total)) = last_parenthesis(rest)
+            && let Some(total) = total.strip_prefix("total time: ")
+            && let Some((fields, start)) = last_parenthesis(before_total)
+        {
+            let start = start.strip_prefix("started: ").unwrap_or(start);
+            return Some(Self { name, fields, start, total });
+        }
+        Some(Self { name, fields: rest, start: "", total: "" })
+    }
 
-/// Fields are not escaped, so the fixed ending is taken off first.
-fn head(body: &str) -> Option<Head<'_>> {
-    let mut cursor = Cursor::new(after_marker(first_line(body))?);
-    let name = cursor.quoted()?;
-    let whole = cursor.rest().trim_start_matches(' ');
-    let ending = last_parenthesis(whole).and_then(|(rest, total)| {
-        Some((last_parenthesis(rest)?, total.strip_prefix("total time: ")?))
-    });
-    let ((fields, start), total) = ending.unwrap_or(((whole, ""), ""));
-    Some(Head { name, fields, start: start.strip_prefix("started: ").unwrap_or(start), total })
+    /// `record` still has its klog header.
+    fn find(record: &'a str) -> Option<Self> {
+        let start = record.find("Trace[")?;
+        Self::read(&record[start..])
+    }
 }
 
 /// The whole date in the header, which tells klog its year.
 pub fn date(record: &str) -> Option<Instant> {
-    Stamp::from_value(head(&record[record.find("Trace[")?..])?.start)?.wall_clock()
+    let header = TraceHeader::find(record)?;
+    Stamp::from_value(header.start)?.wall_clock()
 }
 
 /// The exact total: that of the `END` line from 1.19 on, and that of the header before.
 pub fn total(record: &str) -> Option<Duration> {
-    let exact = |line: &str| {
-        let mut cursor = Cursor::new(
-            after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?,
-        );
-        let offset = cursor.until([b']']);
-        (cursor.rest().get(3..) == Some(offset)).then(|| parse_elapsed(offset))?
-    };
-    let mut line_starts = memchr::memrchr_iter(b'\n', record.as_bytes());
-    line_starts
-        .find_map(|at| exact(first_line(&record[at + 1..])))
-        .or_else(|| parse_elapsed(head(&record[record.find("Trace[")?..])?.total))
+    for line_break in memchr::memrchr_iter(b'\n', record.as_bytes()) {
+        if let Some(total) = total_on_end_line(first_line(&record[line_break + 1..])) {
+            return Some(total);
+        }
+    }
+    parse_elapsed(TraceHeader::find(record)?.total)
+}
+
+/// `Trace[N]: [TOTAL] [TOTAL] END`. Up to 1.18 the second was only the last step's duration.
+fn total_on_end_line(line: &str) -> Option<Duration> {
+    let both = after_marker(line)?.strip_prefix('[')?.trim_ascii_end().strip_suffix("] END")?;
+    let mut cursor = Cursor::new(both);
+    let total = cursor.until([b']']);
+    cursor.expect_str("] [")?;
+    if cursor.rest() == total { parse_elapsed(total) } else { None }
 }
 
 /// The header without the fields that few care about: `Trace[7]: "Get" /api/v1/nodes/a`.
 pub fn summary(body: &str) -> Option<String> {
-    let Head { name, fields, .. } = head(body)?;
+    let TraceHeader { name, fields, .. } = TraceHeader::read(body)?;
     let marker = &body[..body.find(' ')?];
-    let subject = Fields(fields).find(|(key, _)| {
-        matches!(*key, "url" | "key" | "webhook" | "type" | "name")
-            && (*key == "url" || !fields.contains("url:"))
+    let subject = TraceFields(fields).find(|(key, _)| match *key {
+        "url" => true,
+        "key" | "webhook" | "type" | "name" => !fields.contains("url:"),
+        _ => false,
     });
     Some(match subject {
         Some((_, subject)) => [marker, " \"", name, "\" ", subject].concat(),
@@ -85,16 +107,20 @@ pub fn summary(body: &str) -> Option<String> {
 }
 
 /// `key:value` pairs joined by commas. Values may hold commas and colons of their own.
-pub struct Fields<'a>(pub &'a str);
+pub struct TraceFields<'a>(pub &'a str);
 
-impl<'a> Iterator for Fields<'a> {
+impl<'a> Iterator for TraceFields<'a> {
     type Item = (&'a str, &'a str);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (text, bytes) = (self.0, self.0.as_bytes());
+        let text = self.0;
+        let bytes = text.as_bytes();
         let colon = scan::find_any(bytes, 0, [b':']);
-        let key = text.get(..colon).filter(|_| colon < text.len())?;
+        if colon == text.len() {
+            return None;
+        }
+        let key = &text[..colon];
         let free_text = matches!(key, "err" | "error" | "user-agent");
         let mut end = scan::find_any(bytes, colon, [b',']);
         while end < bytes.len() && !starts_with_key(&text[end + 1..], free_text) {
@@ -105,134 +131,150 @@ impl<'a> Iterator for Fields<'a> {
     }
 }
 
+/// Free text may hold anything, so after it only the keys that are known to follow count.
 #[inline]
-fn starts_with_key(text: &str, only_known: bool) -> bool {
-    const AFTER_FREE_TEXT: [&str; 9] =
+fn starts_with_key(text: &str, after_free_text: bool) -> bool {
+    const KNOWN: [&str; 9] =
         ["verb", "client", "audit-id", "accept", "protocol", "url", "resource", "scope", "len"];
     let mut cursor = Cursor::new(text);
     let key = cursor.take_while(|byte| byte.is_ascii_alphabetic() || byte == b'-' || byte == b'_');
     !key.is_empty()
         && cursor.eat(b':')
         && !cursor.rest().starts_with("//")
-        && (!only_known || AFTER_FREE_TEXT.contains(&key))
+        && (!after_free_text || KNOWN.contains(&key))
+}
+
+/// The lines below the header, without their markers.
+fn step_lines(body: &str) -> impl Iterator<Item = &str> {
+    scan::parts(body, b'\n').skip(1).filter_map(after_marker)
 }
 
 /// The header's fields, then those of the steps: a storage key, a webhook's name, an error.
 pub fn fields(body: &str, visit: &mut Visit) -> Flow {
-    let Some(head) = head(body) else { return MORE };
-    Fields(head.fields).try_for_each(|(key, value)| visit(key, Raw::bare(value)))?;
-    let details =
-        scan::parts(body, b'\n').skip(1).filter_map(|line| Item::read(after_marker(line)?));
-    details
-        .flat_map(|item| Fields(item.detail))
-        .try_for_each(|(key, value)| visit(key, Raw::bare(value)))
+    let Some(header) = TraceHeader::read(body) else { return MORE };
+    for (key, value) in TraceFields(header.fields) {
+        visit(key, Raw::bare(value))?;
+    }
+    for step in step_lines(body).filter_map(StepLine::read) {
+        for (key, value) in TraceFields(step.detail) {
+            visit(key, Raw::bare(value))?;
+        }
+    }
+    MORE
 }
 
-/// One line of a trace from 1.19 on.
-struct Item<'a> {
+/// One line of a trace from 1.19 on: `---"NAME" FIELDS DURATION (CLOCK)`. A nested trace has `[`
+/// in place of the hyphens.
+struct StepLine<'a> {
     name: &'a str,
     detail: &'a str,
     nested: bool,
     duration: Duration,
+    /// The time of day at which a step ended, or a nested trace started.
     clock: Duration,
     /// How many nested traces end on this line.
     closes: usize,
 }
 
-impl<'a> Item<'a> {
+impl<'a> StepLine<'a> {
     fn read(line: &'a str) -> Option<Self> {
         let line = line.trim_ascii();
-        let open = line.trim_end_matches(']');
-        let mut cursor = Cursor::new(open);
+        let unclosed = line.trim_end_matches(']');
+        let mut cursor = Cursor::new(unclosed);
         let nested = cursor.eat(b'[');
-        (nested || cursor.eat_str("---")).then_some(())?;
+        if !nested {
+            cursor.expect_str("---")?;
+        }
         let name = cursor.quoted()?;
         let (rest, clock) = last_parenthesis(cursor.rest())?;
         let (detail, duration) = rest.rsplit_once(' ')?;
-        let (duration, clock) = (parse_elapsed(duration)?, time_of_day(&mut Cursor::new(clock))?);
         Some(Self {
             name,
             detail: detail.trim_ascii(),
             nested,
-            duration,
-            clock,
-            closes: line.len() - open.len(),
+            duration: parse_elapsed(duration)?,
+            clock: time_of_day(&mut Cursor::new(clock))?,
+            closes: line.len() - unclosed.len(),
         })
     }
 }
 
 /// One line of a trace up to 1.18: `[OFFSET] [DURATION] MESSAGE FIELDS`.
-fn old_step(line: &str) -> Option<Step> {
+fn old_step(line: &str) -> Option<TraceStep> {
     let mut cursor = Cursor::new(line);
     let end = parse_elapsed(cursor.bracketed()?)?;
     cursor.spaces();
     let duration = parse_elapsed(cursor.bracketed()?)?;
     let text = cursor.rest().trim();
-    let fields_at = text.find(':').and_then(|colon| text[..colon].rfind(' '));
-    let (name, detail) = fields_at.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
-    let offset = end - duration;
-    (name != "END").then(|| Step {
+    let space_before_fields = text.find(':').and_then(|colon| text[..colon].rfind(' '));
+    let (name, detail) = match space_before_fields {
+        Some(space) => (&text[..space], &text[space + 1..]),
+        None => (text, ""),
+    };
+    if name == "END" || line.ends_with(" END") {
+        return None;
+    }
+    Some(TraceStep {
         name: name.to_owned(),
         detail: detail.to_owned(),
         depth: 0,
-        offset,
+        offset: end - duration,
         duration,
         nested: false,
     })
 }
 
 pub fn parse(body: &str) -> Option<Trace> {
-    let head = head(body)?;
-    let start_clock = Stamp::from_value(head.start).map(|stamp| stamp.time);
+    let header = TraceHeader::read(body)?;
+    let start_clock = Stamp::from_value(header.start).map(|stamp| stamp.time);
     let total = total(body)?;
-    let mut trace = Trace {
-        name: head.name.to_owned(),
-        writer: Writer::Kubernetes,
-        total,
-        start_clock,
-        steps: Vec::new(),
-    };
-    let (mut depth, mut reached) = (0_usize, Duration::ZERO);
-    for line in
-        scan::parts(body, b'\n').skip(1).filter_map(after_marker).take(limits::RECORD_FIELDS)
-    {
-        let Some(item) = Item::read(line) else {
-            trace.steps.extend(old_step(line).filter(|_| !line.ends_with(" END")));
+    let mut steps = Vec::new();
+    let mut depth: usize = 0;
+    // The offset of the last clock that was read.
+    let mut reached = Duration::ZERO;
+    for line in step_lines(body).take(limits::RECORD_FIELDS) {
+        let Some(step) = StepLine::read(line) else {
+            steps.extend(old_step(line));
             continue;
         };
-        // A step's clock is its end; a nested trace's is its start.
-        let elapsed = if item.nested { Duration::ZERO } else { item.duration };
-        let earliest = if item.nested { total - item.duration } else { reached + elapsed };
-        let at = offset_of(item.clock, start_clock.unwrap_or(item.clock), earliest, total);
-        reached = at;
-        trace.steps.push(Step {
-            name: item.name.to_owned(),
-            detail: item.detail.to_owned(),
+        // A nested trace runs until its root is printed, and a step follows the one before it.
+        let earliest = if step.nested { total - step.duration } else { reached + step.duration };
+        reached = offset_of(step.clock, start_clock.unwrap_or(step.clock), earliest, total);
+        steps.push(TraceStep {
+            name: step.name.to_owned(),
+            detail: step.detail.to_owned(),
             depth: depth.min(limits::NESTING),
-            offset: at - elapsed,
-            duration: item.duration,
-            nested: item.nested,
+            offset: if step.nested { reached } else { reached - step.duration },
+            duration: step.duration,
+            nested: step.nested,
         });
-        depth = (depth + usize::from(item.nested)).saturating_sub(item.closes);
+        if step.nested {
+            depth += 1;
+        }
+        depth = depth.saturating_sub(step.closes);
     }
-    Some(trace)
+    let name = header.name.to_owned();
+    Some(Trace { name, writer: Writer::Kubernetes, total, start_clock, steps })
 }
 
 /// How long after `start` the wall clock read `clock`.
 ///
-/// Releases 1.19 to 1.21.10 print `00` for the seconds. Such a clock is mended from its milliseconds and the earliest
-/// moment that it can stand for.
+/// Releases 1.19 to 1.21.10 print `00` for the seconds. Such a clock is mended from its
+/// milliseconds and the earliest moment that it can stand for.
 fn offset_of(clock: Duration, start: Duration, earliest: Duration, total: Duration) -> Duration {
+    // A trace may run past midnight, and rounding may put a clock just before the start.
     let offset = (clock - start).wrapped(-SECOND, DAY);
     let earliest = earliest.clamp(Duration::ZERO, DAY) - ROUNDING;
-    let plausible = (earliest..=total + ROUNDING).contains(&offset);
-    if plausible || clock % MINUTE >= SECOND { offset } else { offset.wrapped(earliest, SECOND) }
+    let is_plausible = (earliest..=total + ROUNDING).contains(&offset);
+    let has_seconds = clock % MINUTE >= SECOND;
+    if is_plausible || has_seconds { offset } else { offset.wrapped(earliest, SECOND) }
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::engine::base::time::{MICROSECOND, MILLISECOND};
+
     use super::*;
-    use crate::engine::base::time::MILLISECOND;
 
     /// Each step as (depth, name, start, duration), in milliseconds.
     fn steps(body: &str) -> Vec<(usize, String, i64, i64)> {
@@ -275,12 +317,12 @@ mod tests {
         let body = "Trace[4]: \"Get\" url:/a (started: 2020-03-07 09:15:05.1 +0000 UTC m=+81.5) (total time: 800.5ms):\n\
             Trace[4]: [790ms] [785ms] About to write a response";
         assert_eq!(steps(body), [(0, "About to write a response".into(), 5, 785)]);
-        assert_eq!(total(body), Some(Duration::nanos(800_500_000)));
+        assert_eq!(total(body), Some(800_500 * MICROSECOND));
     }
 
     #[test]
     fn values_keep_their_commas() {
-        let fields: Vec<_> = Fields(
+        let fields: Vec<_> = TraceFields(
             "accept:a/b, */*,name:,resource:apps/v1, Resource=x,user-agent:p (a,b:c),verb:GET",
         )
         .collect();

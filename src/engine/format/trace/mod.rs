@@ -11,12 +11,11 @@ use crate::engine::base::time::{DAY, Duration, Instant, SECOND, offset_between};
 pub struct Trace {
     pub name: String,
     pub writer: Writer,
-    /// Nanoseconds, like every duration here.
     pub total: Duration,
     /// The wall clock at the start, since midnight.
     start_clock: Option<Duration>,
     /// In the order written; a step's children follow it, one level deeper.
-    pub steps: Vec<Step>,
+    pub steps: Vec<TraceStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +25,7 @@ pub enum Writer {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct TraceStep {
     pub name: String,
     /// The step's own `key:value` fields, as written.
     pub detail: String,
@@ -38,31 +37,34 @@ pub struct Step {
     pub nested: bool,
 }
 
-impl Step {
+impl TraceStep {
     pub fn end(&self) -> Duration {
         self.offset + self.duration
     }
 }
 
 impl Trace {
-    /// When the operation began, given when it was logged. The trace's own clock is a little more exact.
+    /// When the operation began, given when it was logged. The trace's own clock is a little more
+    /// exact.
     pub fn start(&self, logged: Instant) -> Instant {
         let estimate = logged - self.total;
-        let correction = self.start_clock.and_then(|clock| {
-            let ahead = clock - estimate.time_of_day() - offset_between(clock, estimate, SECOND)?;
-            Some(ahead.wrapped(-DAY / 2, DAY))
-        });
-        estimate + correction.unwrap_or_default()
+        let Some(clock) = self.start_clock else { return estimate };
+        let Some(zone) = offset_between(clock, estimate, SECOND) else { return estimate };
+        let ahead = clock - estimate.time_of_day() - zone;
+        // The two may lie on different sides of midnight.
+        estimate + ahead.wrapped(-DAY / 2, DAY)
     }
 
     /// The steps inside the one at `index`, at any depth.
-    pub fn within(&self, index: usize) -> &[Step] {
+    pub fn within(&self, index: usize) -> &[TraceStep] {
+        let depth = self.steps[index].depth;
         let later = &self.steps[index + 1..];
-        &later[..later.iter().take_while(|step| step.depth > self.steps[index].depth).count()]
+        let count = later.iter().take_while(|step| step.depth > depth).count();
+        &later[..count]
     }
 
     /// The earliest that the nested trace at `index` can have ended: when its last step did.
     pub fn earliest_end(&self, index: usize) -> Option<Duration> {
-        self.within(index).iter().filter(|step| !step.nested).map(Step::end).max()
+        self.within(index).iter().filter(|step| !step.nested).map(TraceStep::end).max()
     }
 }

@@ -20,7 +20,7 @@ pub fn detect(sample: &Text, settings: &Settings) -> Result<(Vec<Wrapper>, Strea
     let (mut wrappers, mut lines) = (Vec::new(), Lines::of(sample));
     // A user's expression was written for the lines as they see them, and "plain" means what it says.
     let untouched =
-        settings.custom.is_some() || settings.format.as_deref() == Some(FormatId::Plain.name());
+        settings.custom.is_some() || settings.format.as_deref() == Some(FormatId::PLAIN.name());
     while !untouched
         && wrappers.len() < MOST_LAYERS
         && let Some(wrapper) = outermost(&lines).filter(|wrapper| !wrappers.contains(wrapper))
@@ -162,12 +162,13 @@ fn outer_prefix(text: &str) -> bool {
 
 /// Many a sentence after a time could pass for a host and a tag, so the source as a whole must look the part.
 fn is_syslog(lines: &[&str], inner_headers: bool) -> bool {
-    let parsed: Vec<syslog::Line> = lines.iter().filter_map(|line| syslog::parse(line)).collect();
-    let most = |test: &dyn Fn(&syslog::Line) -> bool| {
+    let parsed: Vec<syslog::SyslogLine> =
+        lines.iter().filter_map(|line| syslog::parse(line)).collect();
+    let most = |test: &dyn Fn(&syslog::SyslogLine) -> bool| {
         parsed.iter().filter(|line| test(line)).count() * 2 > parsed.len()
     };
     let hosts: BTreeSet<&str> = parsed.iter().map(|line| line.host).collect();
-    let has_pid = |line: &syslog::Line| {
+    let has_pid = |line: &syslog::SyslogLine| {
         !line.pid.is_empty() && line.pid.bytes().all(|byte| byte.is_ascii_digit())
     };
     let traditional = most(&|line| matches!(line.stamp.date, Date::MonthDay(..)));

@@ -101,7 +101,7 @@ pub fn cri(line: &str) -> Option<Peeled<'_>> {
 }
 
 pub fn syslog(line: &str) -> Option<Peeled<'_>> {
-    let syslog::Line { stamp, level, host, unit, pid, text, .. } = syslog::parse(line)?;
+    let syslog::SyslogLine { stamp, level, host, unit, pid, text, .. } = syslog::parse(line)?;
     // rsyslog escapes line breaks and tabs.
     let escaped = text.contains("#012") || text.contains("#011");
     let text =

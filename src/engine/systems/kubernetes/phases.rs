@@ -4,7 +4,7 @@ use Phase::{Cache, Etcd, Other, Response, Webhook};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::time::Duration;
-use crate::engine::format::trace::{Step, Trace, Writer};
+use crate::engine::format::trace::{Trace, TraceStep, Writer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Phase {
@@ -117,7 +117,7 @@ fn of_trace_name(name: &str) -> Option<(Phase, &'static str)> {
 }
 
 /// A step's phase, and one sentence on where its time went.
-pub fn explain(step: &Step) -> Option<(Phase, &'static str)> {
+pub fn explain(step: &TraceStep) -> Option<(Phase, &'static str)> {
     let known = || {
         STEPS
             .iter()
@@ -145,7 +145,7 @@ impl Phases {
             let slot = &mut spent[phase as usize];
             if step.nested && trace.within(at).is_empty() {
                 // Only a bound is known. The next step that names its own time limits it further.
-                let limits = |next: &&Step| {
+                let limits = |next: &&TraceStep| {
                     (next.nested && next.offset > step.offset + step.duration / 10)
                         || explain(next).is_some_and(|(phase, _)| phase == Response)
                 };

@@ -1,0 +1,53 @@
+//! Nested objects as fields with dotted names.
+
+use crate::engine::base::limits;
+use crate::engine::base::value::{Raw, unescape};
+use crate::engine::format::{Flow, MORE, Visit};
+
+use super::scan::{Elements, Members};
+
+/// Visits `value` as the field `name` or, if it is an object, its members as `name.key`.
+#[inline(always)]
+pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
+    if value.is_object() || name == "attributes" {
+        flatten_under(&mut unescape(name).into_owned(), value, 0, visit)
+    } else if name.bytes().any(|byte| byte == b'\\') {
+        visit(&unescape(name), value)
+    } else {
+        visit(name, value)
+    }
+}
+
+fn flatten_under(path: &mut String, value: Raw, depth: usize, visit: &mut Visit) -> Flow {
+    if !value.text.starts_with(['{', '[']) || depth == limits::NESTING {
+        return visit(path, value);
+    }
+    // A string that holds an object stays a string.
+    let object = if value.is_object() { value.text } else { "" };
+    let attributes = Elements::new(value.text).map_while(attribute);
+    let mut members = Members::new(object).chain(attributes).peekable();
+    if members.peek().is_none() {
+        return visit(path, value);
+    }
+    let length = path.len();
+    for (key, value) in members {
+        path.truncate(length);
+        path.push('.');
+        path.push_str(&unescape(key));
+        flatten_under(path, value, depth + 1, visit)?;
+    }
+    MORE
+}
+
+/// OpenTelemetry writes a map as an array of `{"key": "a", "value": {"stringValue": "b"}}`.
+fn attribute(element: Raw<'_>) -> Option<(&str, Raw<'_>)> {
+    let typed = Members::new(element.text).get("value")?;
+    let (kind, value) = Members::new(typed.text).next()?;
+    if !kind.ends_with("Value") {
+        return None;
+    }
+    let key = Members::new(element.text).get("key")?;
+    // Integers are written as strings.
+    let value = if kind == "intValue" { Raw::bare(value.text) } else { value };
+    Some((key.text, value))
+}

@@ -1,0 +1,168 @@
+//! The cells of a row, as `csv_core` reads them.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+
+thread_local! {
+    /// A reader for each delimiter that was met. Building one costs as much as a hundred rows.
+    static READERS: RefCell<Vec<(u8, Reader)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// What comes after a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CellEnd {
+    Delimiter,
+    /// A line break, or the end of the text.
+    Row,
+    /// The text ended within quotes.
+    Unclosed,
+}
+
+/// Where in a cell a text starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CellStart {
+    Beginning,
+    WithinQuotes,
+}
+
+/// Reads the cell at the start of `text`, and returns how long it is as written and how it ends.
+/// Its content is passed to `content` in pieces.
+pub fn read_cell(
+    text: &str,
+    delimiter: u8,
+    start: CellStart,
+    mut content: impl FnMut(&[u8]),
+) -> (usize, CellEnd) {
+    with_reader(delimiter, |reader| {
+        let mut piece = [0; 128];
+        // A fresh reader is at the start of a row, where it would skip an empty cell's line break.
+        let lead = match start {
+            CellStart::Beginning => delimiter,
+            CellStart::WithinQuotes => b'"',
+        };
+        reader.reset();
+        reader.read_field(&[lead], &mut piece);
+
+        let mut at = 0;
+        while at < text.len() {
+            let (result, read, written) = reader.read_field(&text.as_bytes()[at..], &mut piece);
+            content(&piece[..written]);
+            at += read;
+            if let ReadFieldResult::Field { record_end } = result {
+                let end = if record_end { CellEnd::Row } else { CellEnd::Delimiter };
+                return (at - 1, end);
+            }
+        }
+        // Only within quotes does a line break not end the cell.
+        match reader.read_field(b"\n", &mut piece) {
+            (ReadFieldResult::Field { .. }, ..) => (at, CellEnd::Row),
+            _ => (at, CellEnd::Unclosed),
+        }
+    })
+}
+
+fn with_reader<T>(delimiter: u8, read: impl FnOnce(&mut Reader) -> T) -> T {
+    READERS.with_borrow_mut(|readers| {
+        let known = readers.iter().position(|(known, _)| *known == delimiter);
+        let index = known.unwrap_or_else(|| {
+            let mut builder = ReaderBuilder::new();
+            builder.delimiter(delimiter).terminator(Terminator::Any(b'\n'));
+            readers.push((delimiter, builder.build()));
+            readers.len() - 1
+        });
+        read(&mut readers[index].1)
+    })
+}
+
+/// A cell that is still in its row. Undoing its quoting is put off, since most are passed over.
+#[derive(Clone, Copy)]
+pub struct RawCell<'a> {
+    /// With its quotes, and any spaces after it.
+    pub written: &'a str,
+    /// Where `written` starts in the row.
+    pub offset: usize,
+    pub end: CellEnd,
+    delimiter: u8,
+}
+
+impl<'a> RawCell<'a> {
+    /// The cell as it is written, less the quotes around it.
+    pub fn inside(&self) -> &'a str {
+        let written = self.written.trim_end();
+        let inside = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        inside.unwrap_or(written)
+    }
+
+    pub fn text(&self) -> Cow<'a, str> {
+        let inside = self.inside();
+        if !self.written.starts_with('"') || !inside.contains('"') {
+            return inside.into();
+        }
+        let mut bytes = Vec::with_capacity(inside.len());
+        read_cell(self.written.trim_end(), self.delimiter, CellStart::Beginning, |piece| {
+            bytes.extend_from_slice(piece);
+        });
+        // Only quotes were taken out, so it is still UTF-8.
+        String::from_utf8(bytes).unwrap_or_default().into()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inside().is_empty()
+    }
+}
+
+/// The cells of the row at the start of a text. A quoted cell may hold delimiters, doubled quotes
+/// and line breaks.
+pub struct Cells<'a> {
+    text: &'a str,
+    delimiter: u8,
+    /// Where the next cell starts, if the row has one.
+    next: Option<usize>,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(text: &'a str, delimiter: u8) -> Self {
+        Self { text, delimiter, next: Some(0) }
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = RawCell<'a>;
+
+    fn next(&mut self) -> Option<RawCell<'a>> {
+        let mut rest = self.text.get(self.next?..)?;
+        // Loggers write `a, "b, c"`, which a strict reader would take for three cells.
+        if self.delimiter != b' ' {
+            rest = rest.trim_start_matches(' ');
+        }
+        let offset = self.text.len() - rest.len();
+        let (length, end) = read_cell(rest, self.delimiter, CellStart::Beginning, |_| {});
+        self.next = if end == CellEnd::Delimiter { Some(offset + length + 1) } else { None };
+        Some(RawCell { written: rest.get(..length)?, offset, end, delimiter: self.delimiter })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(row: &str) -> Vec<Cow<'_, str>> {
+        Cells::new(row, b',').map(|cell| cell.text()).collect()
+    }
+
+    #[test]
+    fn quoting_is_undone() {
+        assert_eq!(texts("a,\"b,\n\"\"c\"\"\",\"\",\nnext"), ["a", "b,\n\"c\"", "", ""]);
+        assert_eq!(texts("a , \"b, c\" ,5\" disk"), ["a", "b, c", "5\" disk"]);
+        assert_eq!(texts("a,\"cut sh"), ["a", "cut sh"]);
+        let long = "é\"".repeat(500);
+        assert_eq!(texts(&format!("\"{}\",b", long.replace('"', "\"\""))), [&long, "b"]);
+    }
+
+    #[test]
+    fn text_after_a_closing_quote_is_kept() {
+        assert_eq!(texts("\"GET\" /path,200"), ["GET /path", "200"]);
+    }
+}

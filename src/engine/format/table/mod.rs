@@ -1,0 +1,195 @@
+//! Tables with a header row: CSV and TSV exports, and the W3C extended format of IIS.
+
+mod cells;
+mod detect;
+mod rows;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::{Date, Duration, MILLISECOND, Stamp, time_of_day};
+use crate::engine::base::value::Raw;
+
+use self::cells::{CellEnd, Cells, RawCell};
+pub use self::rows::RowFinder;
+use super::durations::DurationKey;
+use super::{Flow, Format, Header, MORE, Visit, keys, visit_present};
+
+const W3C_DELIMITER: u8 = b' ';
+
+/// A table's columns, and which of them hold what a header says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TableFormat {
+    delimiter: u8,
+    pub columns: Vec<String>,
+    time: Option<usize>,
+    /// The column of the date, where the time's column holds only a time of day.
+    date: Option<usize>,
+    level: Option<usize>,
+    status: Option<usize>,
+    message: Option<usize>,
+    duration: Option<usize>,
+    /// Numbers are written as `1.500,25`.
+    decimal_comma: bool,
+}
+
+/// What one pass over a row finds.
+struct RowReading {
+    /// It is unfinished if the text ended within quotes.
+    header: Header,
+    cells: usize,
+}
+
+impl TableFormat {
+    pub fn name(&self) -> &'static str {
+        match self.delimiter {
+            W3C_DELIMITER => "w3c",
+            b'\t' => "tsv",
+            _ => "csv",
+        }
+    }
+
+    /// A row of the W3C format is always one line.
+    pub fn row_finder(&self) -> Option<RowFinder> {
+        if self.is_w3c() { None } else { Some(RowFinder { delimiter: self.delimiter }) }
+    }
+
+    fn is_w3c(&self) -> bool {
+        self.delimiter == W3C_DELIMITER
+    }
+
+    fn is_directive(&self, line: &str) -> bool {
+        self.is_w3c() && line.starts_with('#')
+    }
+
+    fn cells<'a>(&self, row: &'a str) -> Cells<'a> {
+        Cells::new(row, self.delimiter)
+    }
+
+    fn named_cells<'a>(&self, record: &'a str) -> impl Iterator<Item = (&String, RawCell<'a>)> {
+        let row = if self.is_directive(record) { "" } else { record };
+        self.columns.iter().zip(self.cells(row)).filter(|(name, _)| !name.is_empty())
+    }
+
+    fn read(&self, row: &str) -> RowReading {
+        let mut header = Header::default();
+        let mut date = None;
+        let mut level_of_status = None;
+        let mut cells = 0;
+        for cell in self.cells(row) {
+            let column = Some(cells);
+            if column == self.time {
+                header.stamp = read_time(cell.inside());
+            } else if column == self.date {
+                date = Stamp::from_value(cell.inside()).map(|stamp| stamp.date);
+            } else if column == self.level {
+                header.level = keys::level(b"level", cell.inside());
+            } else if column == self.status {
+                level_of_status = keys::status_level(cell.inside());
+            } else if column == self.duration {
+                header.duration = self.read_duration(cells, cell.inside());
+            }
+            header.unfinished = cell.end == CellEnd::Unclosed;
+            cells += 1;
+        }
+        if let (Some(stamp), Some(date)) = (&mut header.stamp, date) {
+            stamp.date = date;
+        }
+        header.level = header.level.or(level_of_status);
+        RowReading { header, cells }
+    }
+
+    fn read_duration(&self, column: usize, cell: &str) -> Option<Duration> {
+        let key = DurationKey::of(self.columns.get(column)?)?;
+        // IIS writes `time-taken` in milliseconds.
+        let usual_unit = if self.is_w3c() { Some(MILLISECOND) } else { None };
+        key.read(&self.plain_number(cell), usual_unit)
+    }
+
+    /// A number as a spreadsheet wrote it, without its thousands marks and with a decimal point.
+    fn plain_number<'a>(&self, cell: &'a str) -> Cow<'a, str> {
+        let thousands = if self.decimal_comma { '.' } else { ',' };
+        let marks = [thousands, ' ', '\u{a0}', '\u{202f}', '\''];
+        if cell.contains(marks) || cell.contains(',') {
+            cell.replace(marks, "").replace(',', ".").into()
+        } else {
+            cell.into()
+        }
+    }
+
+    fn is_header_row(&self, line: &str) -> bool {
+        let names = self.columns.iter().map(String::as_str);
+        self.cells(line).map(|cell| cell.inside()).eq(names)
+    }
+
+    /// A spreadsheet pads its title and blank rows with delimiters.
+    fn is_padding(&self, line: &str) -> bool {
+        self.cells(line).filter(|cell| !cell.is_empty()).nth(1).is_none()
+    }
+}
+
+fn read_time(cell: &str) -> Option<Stamp> {
+    Stamp::from_value(cell).or_else(|| {
+        let time = time_of_day(&mut Cursor::new(cell))?;
+        Some(Stamp { date: Date::Absent, time, offset: None })
+    })
+}
+
+impl Format for TableFormat {
+    fn header(&self, line: &str) -> Option<Header> {
+        if self.is_directive(line) {
+            // This directive dates the rows below it.
+            let stamp = Stamp::from_value(line.strip_prefix("#Date: ")?)?;
+            return Some(Header::new(stamp, None));
+        }
+        let RowReading { header, cells } = self.read(line);
+        let starts_row = header.unfinished
+            || (header.stamp.is_some() && cells > 1)
+            || (cells == self.columns.len() && !self.is_header_row(line) && !self.is_padding(line));
+        if starts_row { Some(header) } else { None }
+    }
+
+    fn finish(&self, record: &str, header: &mut Header) {
+        *header = self.read(record).header;
+    }
+
+    fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        if let Some(column) = self.message
+            && let Some(cell) = self.cells(record).nth(column)
+        {
+            return cell.text();
+        }
+        if record.starts_with('#') {
+            return first_line(record).into();
+        }
+        let shown_apart = [self.time, self.date, self.level];
+        let mut others = Vec::new();
+        for (column, cell) in self.cells(record).enumerate() {
+            if !shown_apart.contains(&Some(column)) {
+                others.push(cell.text());
+            }
+        }
+        others.join(" ").into()
+    }
+
+    fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
+        for (name, cell) in self.named_cells(record) {
+            visit_present(name, Raw::bare(&cell.text()), visit)?;
+        }
+        MORE
+    }
+
+    fn written_fields(&self, record: &str, visit: &mut Visit) -> Flow {
+        for (name, cell) in self.named_cells(record) {
+            visit_present(name, Raw::bare(cell.inside()), visit)?;
+        }
+        MORE
+    }
+
+    fn has_cells(&self) -> bool {
+        true
+    }
+}
