@@ -34,59 +34,71 @@ pub struct Args {
     #[arg(long, global = true)]
     pub json: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadingArgs,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// List the sources in the files: their format, size, records and times
-    Sources {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Add what each source's program is and did; this reads the files twice
-        #[arg(long)]
-        summary: bool,
-    },
+    Sources(SourcesArgs),
     /// Show the records that match a query, or its statistics
-    Query {
-        /// A filter, then any stages, such as 'duration>1s | top verb'
-        #[arg(allow_hyphen_values = true)]
-        query: String,
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Write at most this many rows
-        #[arg(long, value_name = "N")]
-        limit: Option<u64>,
-        /// Write the rows in another form
-        #[arg(long, value_name = "FORM", conflicts_with = "json")]
-        export: Option<Export>,
-    },
+    Query(QueryArgs),
     /// Say what went wrong, when and why
-    Findings {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Exit with status 1 if a finding is at least this severe
-        #[arg(long, value_name = "SEVERITY", value_parser = choice(["info", "warn", "error"], [Severity::Info, Severity::Warn, Severity::Error]))]
-        fail_on: Option<Severity>,
-        /// Write Markdown, for a ticket
-        #[arg(long, conflicts_with = "json")]
-        markdown: bool,
-    },
+    Findings(FindingsArgs),
     /// Show what differs between a baseline and another run
-    Compare {
-        /// The baseline
-        #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
-        base: Vec<PathBuf>,
-        /// The run in question
-        #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
-        with: Vec<PathBuf>,
-    },
+    Compare(CompareArgs),
     /// Write one HTML file that holds the viewer and the records, and works offline
-    Report(Report),
+    Report(ReportArgs),
 }
 
 #[derive(clap::Args)]
-pub struct Report {
+pub struct SourcesArgs {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Add what each source's program is and did; this reads the files twice
+    #[arg(long)]
+    pub summary: bool,
+}
+
+#[derive(clap::Args)]
+pub struct QueryArgs {
+    /// A filter, then any stages, such as 'duration>1s | top verb'
+    #[arg(allow_hyphen_values = true)]
+    pub query: String,
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write at most this many rows
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u64>,
+    /// Write the rows in another form
+    #[arg(long, value_name = "FORM", conflicts_with = "json")]
+    pub export: Option<ExportForm>,
+}
+
+#[derive(clap::Args)]
+pub struct FindingsArgs {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Exit with status 1 if a finding is at least this severe
+    #[arg(long, value_name = "SEVERITY", value_parser = severity_parser())]
+    pub fail_on: Option<Severity>,
+    /// Write Markdown, for a ticket
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+}
+
+#[derive(clap::Args)]
+pub struct CompareArgs {
+    /// The baseline
+    #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+    pub base: Vec<PathBuf>,
+    /// The run in question
+    #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+    pub with: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Where to write it
@@ -113,7 +125,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Export {
+pub enum ExportForm {
     /// The records' text
     Raw,
     /// One JSON object to a line
@@ -125,7 +137,7 @@ pub enum Export {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
-pub struct Reading {
+pub struct ReadingArgs {
     /// The year of the last record of sources that state none
     #[arg(long, global = true, value_name = "N", value_parser = parse_year)]
     year: Option<i32>,
@@ -133,18 +145,21 @@ pub struct Reading {
     #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
     zone: Option<Zone>,
     /// How to read a date such as 03/04/25
-    #[arg(long, global = true, value_name = "ORDER", value_parser = choice(DateOrder::ALL.map(DateOrder::code), DateOrder::ALL))]
+    #[arg(long, global = true, value_name = "ORDER", value_parser = date_order_parser())]
     date_order: Option<DateOrder>,
     /// Add this to every time, such as 1.5s or -2m
-    #[arg(long, global = true, value_name = "DURATION", allow_hyphen_values = true, value_parser = parse_shift)]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_shift)]
+    #[arg(allow_hyphen_values = true)]
     shift: Option<Duration>,
     /// Read the files in this encoding, such as utf-16le, windows-1251 or shift_jis
     #[arg(long, global = true, value_name = "NAME")]
     encoding: Option<Encoding>,
     /// Read the files in this format
-    #[arg(long, global = true, value_name = "NAME", value_parser = PossibleValuesParser::new(format::names()))]
+    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(format::names()))]
     format: Option<String>,
-    /// Your own format: a regular expression with groups named time, level, message, duration or any field
+    /// Your own format: a regular expression with groups named time, level, message, duration or
+    /// any field
     #[arg(long, global = true, value_name = "REGEX", conflicts_with = "format")]
     regex: Option<String>,
     /// The layout of its time group, such as '%d.%m.%Y %H:%M:%S'
@@ -152,21 +167,34 @@ pub struct Reading {
     time_layout: Option<String>,
 }
 
-fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
-    names: [&'static str; N],
-    values: [T; N],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names)
-        .map(move |name| values[names.iter().position(|known| *known == name).unwrap_or(0)])
+fn severity_parser() -> impl TypedValueParser<Value = Severity> {
+    one_of([("info", Severity::Info), ("warn", Severity::Warn), ("error", Severity::Error)])
 }
 
-impl Reading {
+fn date_order_parser() -> impl TypedValueParser<Value = DateOrder> {
+    one_of(DateOrder::ALL.map(|order| (order.code(), order)))
+}
+
+/// A parser of names that clap lists in the help, for a type of the engine, which knows no clap.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
+        let choice = choices.iter().find(|(name, _)| *name == given);
+        let (_, value) = choice.expect("clap passes only the names that it was given");
+        *value
+    })
+}
+
+impl ReadingArgs {
     pub fn options(self) -> Result<Options> {
-        let custom = self
-            .regex
-            .map(|regex| CustomFormat::new(&regex, self.time_layout.as_deref()))
-            .transpose();
-        let custom = custom.map_err(|error| Error::new(format!("--regex: {error}.")))?;
+        let custom = match &self.regex {
+            Some(regex) => Some(
+                CustomFormat::new(regex, self.time_layout.as_deref())
+                    .map_err(|error| Error::new(format!("--regex: {error}.")))?,
+            ),
+            None => None,
+        };
         let settings = Settings {
             format: self.format,
             custom,

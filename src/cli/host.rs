@@ -12,37 +12,49 @@ use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 
-use super::inputs::{STANDARD_INPUT, cause};
+use super::inputs::STANDARD_INPUT;
+use super::out::cause;
 use crate::engine::base::{Error, Result, limits};
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, Order, ReadSeek};
 use crate::engine::session::Host;
 use crate::engine::shard::Shard;
 
-type Call = (Vec<u8>, oneshot::Sender<Vec<u8>>);
+/// How many files each worker holds open. A folder may have more than a process is allowed.
+const MOST_OPEN_FILES: usize = 8;
+
+struct PendingCall {
+    request: Vec<u8>,
+    caller: oneshot::Sender<Vec<u8>>,
+}
 
 pub struct Threads {
+    /// A file's number is its place here.
     paths: Arc<[PathBuf]>,
-    workers: Vec<mpsc::Sender<Call>>,
+    workers: Vec<mpsc::Sender<PendingCall>>,
 }
 
 impl Threads {
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        let (paths, count): (Arc<[PathBuf]>, _) =
-            (paths.into(), thread::available_parallelism().map_or(1, usize::from));
-        let spawn = |_| {
-            let ((sender, calls), disk) =
-                (mpsc::channel::<Call>(), Disk { paths: paths.clone(), open: Vec::new() });
-            thread::spawn(move || {
-                let mut shard = Shard::new(disk, limits::CACHE_BYTES / count);
-                calls
-                    .into_iter()
-                    .for_each(|(request, reply)| _ = reply.send(block_on(shard.answer(&request))));
-            });
-            sender
-        };
-        Self { workers: (0..count).map(spawn).collect(), paths }
+        let paths: Arc<[PathBuf]> = paths.into();
+        let count = thread::available_parallelism().map_or(1, usize::from);
+        let cache_bytes = limits::CACHE_BYTES / count;
+        let workers = (0..count).map(|_| spawn_worker(paths.clone(), cache_bytes)).collect();
+        Self { paths, workers }
     }
+}
+
+fn spawn_worker(paths: Arc<[PathBuf]>, cache_bytes: usize) -> mpsc::Sender<PendingCall> {
+    let (sender, calls) = mpsc::channel::<PendingCall>();
+    thread::spawn(move || {
+        let mut shard = Shard::new(Disk { paths, open: Vec::new() }, cache_bytes);
+        for call in calls {
+            let answer = block_on(shard.answer(&call.request));
+            // A caller that was cancelled no longer wants its answer.
+            let _ = call.caller.send(answer);
+        }
+    });
+    sender
 }
 
 impl Host for Threads {
@@ -54,28 +66,28 @@ impl Host for Threads {
         &self,
         worker: usize,
         request: Vec<u8>,
-        _: Option<u32>,
+        _file: Option<u32>,
     ) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
-        let (reply, answer) = oneshot::channel();
-        // If the thread is gone, `reply` is dropped with the error, and the answer says so.
-        let _ = self.workers[worker].send((request, reply));
-        answer
-            .map(|answer| {
-                answer.map_err(|_| {
-                    Error::new("a worker stopped unexpectedly, which is a fault in logfall")
-                })
-            })
-            .boxed_local()
+        const STOPPED: &str = "a worker stopped unexpectedly, which is a fault in logfall";
+        let (caller, answer) = oneshot::channel();
+        // If the thread is gone, `caller` is dropped with the error, and the answer says so.
+        let _ = self.workers[worker].send(PendingCall { request, caller });
+        async { answer.await.map_err(|_| Error::new(STOPPED)) }.boxed_local()
     }
 
     fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
-        let ((sender, events), paths) = (futures::channel::mpsc::unbounded(), self.paths.clone());
+        let paths = self.paths.clone();
+        let (sender, events) = futures::channel::mpsc::unbounded();
         let mut emit = move |event| sender.unbounded_send(event).is_ok();
         thread::spawn(move || {
             for order in orders {
                 match reader(&paths[order.file as usize]) {
                     Ok(mut file) => input::open(&order, &mut *file, &mut emit),
-                    Err(error) => _ = order.failure(cause(&error)).map(&mut emit),
+                    Err(error) => {
+                        for event in order.failure(cause(&error)) {
+                            emit(event);
+                        }
+                    }
                 }
             }
         });
@@ -84,14 +96,13 @@ impl Host for Threads {
 }
 
 fn reader(path: &Path) -> io::Result<Box<dyn ReadSeek>> {
-    Ok(if path == Path::new(STANDARD_INPUT) {
-        Box::new(Pipe(io::stdin()))
-    } else {
-        Box::new(File::open(path)?)
-    })
+    if path == Path::new(STANDARD_INPUT) {
+        return Ok(Box::new(Pipe(io::stdin())));
+    }
+    Ok(Box::new(File::open(path)?))
 }
 
-/// The engine seeks only in files whose size it knows.
+/// Standard input. The engine seeks only in files whose size it knows, so never in this.
 struct Pipe(io::Stdin);
 
 impl Read for Pipe {
@@ -106,24 +117,27 @@ impl Seek for Pipe {
     }
 }
 
+struct OpenFile {
+    number: u32,
+    file: File,
+}
+
 struct Disk {
     paths: Arc<[PathBuf]>,
-    /// The files last read. Holding them open lets a log be rotated meanwhile.
-    open: Vec<(u32, File)>,
+    /// The files last read, latest first. Holding them open lets a log be rotated meanwhile.
+    open: Vec<OpenFile>,
 }
 
 impl Disk {
-    const MOST_OPEN: usize = 8;
-
     fn read_exact(&mut self, number: u32, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let mut file = match self.open.iter().position(|(open, _)| *open == number) {
-            Some(at) => self.open.remove(at).1,
+        let mut file = match self.open.iter().position(|open| open.number == number) {
+            Some(at) => self.open.remove(at).file,
             None => File::open(&self.paths[number as usize])?,
         };
         file.seek(SeekFrom::Start(offset))?;
         file.read_exact(buffer)?;
-        self.open.truncate(Self::MOST_OPEN - 1);
-        self.open.insert(0, (number, file));
+        self.open.insert(0, OpenFile { number, file });
+        self.open.truncate(MOST_OPEN_FILES);
         Ok(())
     }
 }

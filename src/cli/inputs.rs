@@ -4,91 +4,86 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::out::cause;
 use crate::engine::base::time::Instant;
 use crate::engine::base::{Error, Result};
 use crate::engine::session::Input;
 
 pub const STANDARD_INPUT: &str = "-";
 
-/// A file's number is its place in `paths`.
+/// A file's number is its place in both lists.
 #[derive(Default)]
-pub struct Inputs {
+pub struct FileList {
     pub paths: Vec<PathBuf>,
     pub inputs: Vec<Input>,
 }
 
-impl Inputs {
+impl FileList {
+    pub fn next_number(&self) -> u32 {
+        self.paths.len() as u32
+    }
+
+    /// Adds a file, every file in a folder, or standard input.
     pub fn add(&mut self, path: &Path) -> Result<()> {
         if path == Path::new(STANDARD_INPUT) {
-            self.push(path, "stdin".to_owned(), 0, None, None);
+            self.push(path, "stdin".to_owned(), None);
             return Ok(());
         }
         let metadata = path.metadata().map_err(|error| {
-            Error::new(format!(
-                "{} cannot be opened: {}. Check the path.",
-                path.display(),
-                cause(&error)
-            ))
+            let cause = cause(&error);
+            Error::new(format!("{} cannot be opened: {cause}. Check the path.", path.display()))
         })?;
-        let shown = shown(path);
-        if !metadata.is_dir() {
-            let name_start = shown.rfind('/').map_or(0, |slash| slash + 1);
-            self.push(path, shown, name_start, Some(&metadata), None);
-            return Ok(());
-        }
-        let (folder, first) = (shown.trim_end_matches('/'), self.paths.len() as u32);
-        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            // What cannot be listed is still added, so that it is reported with its cause.
-            let (file, metadata) = match &entry {
-                Ok(entry) if !entry.file_type().is_file() => continue,
-                Ok(entry) => (entry.path(), entry.metadata().ok()),
-                Err(error) if error.loop_ancestor().is_some() => continue,
-                Err(error) => (error.path().unwrap_or(path), None),
-            };
-            let within = self::shown(file.strip_prefix(path).unwrap_or(file));
-            self.push(
-                file,
-                format!("{folder}/{within}"),
-                folder.len() + 1,
-                metadata.as_ref(),
-                Some(first),
-            );
+        if metadata.is_dir() {
+            self.add_folder(path);
+        } else {
+            let input = self.push(path, with_slashes(path), Some(&metadata));
+            input.name_start = input.path.rfind('/').map_or(0, |slash| slash + 1);
         }
         Ok(())
     }
 
-    fn push(
-        &mut self,
-        file: &Path,
-        path: String,
-        name_start: usize,
-        metadata: Option<&Metadata>,
-        folder: Option<u32>,
-    ) {
-        let modified =
-            metadata.and_then(|metadata| metadata.modified().ok()).unwrap_or_else(SystemTime::now);
-        let modified = modified
-            .duration_since(UNIX_EPOCH)
-            .map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(0));
-        let modified = Instant::from_nanos(modified);
-        let size = metadata.filter(|metadata| metadata.is_file()).map(Metadata::len);
+    fn add_folder(&mut self, folder: &Path) {
+        let prefix = format!("{}/", with_slashes(folder).trim_end_matches('/'));
+        // A folder is known by the number of its first file.
+        let folder_number = self.next_number();
+        for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+            let (path, metadata) = match &entry {
+                Ok(entry) if !entry.file_type().is_file() => continue,
+                Ok(entry) => (entry.path(), entry.metadata().ok()),
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                // What cannot be listed is still added, so that it is reported with its cause.
+                Err(error) => (error.path().unwrap_or(folder), None),
+            };
+            let name = with_slashes(path.strip_prefix(folder).unwrap_or(path));
+            let input = self.push(path, format!("{prefix}{name}"), metadata.as_ref());
+            input.name_start = prefix.len();
+            input.folder = Some(folder_number);
+        }
+    }
+
+    /// Adds an input that is in no folder and is named by all of `shown_path`.
+    fn push(&mut self, path: &Path, shown_path: String, metadata: Option<&Metadata>) -> &mut Input {
+        let number = self.next_number();
+        self.paths.push(path.to_owned());
         self.inputs.push(Input {
-            file: self.paths.len() as u32,
-            path,
-            name_start,
-            size,
-            modified,
-            folder,
+            file: number,
+            path: shown_path,
+            name_start: 0,
+            size: metadata.filter(|metadata| metadata.is_file()).map(Metadata::len),
+            modified: modified_or_now(metadata),
+            folder: None,
         });
-        self.paths.push(file.to_owned());
+        &mut self.inputs[number as usize]
     }
 }
 
-fn shown(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+fn modified_or_now(metadata: Option<&Metadata>) -> Instant {
+    let modified = metadata.and_then(|metadata| metadata.modified().ok());
+    let time = modified.unwrap_or_else(SystemTime::now);
+    let since_1970 = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+    i64::try_from(since_1970.as_nanos()).map_or(Instant::EPOCH, Instant::from_nanos)
 }
 
-/// The system's words, without their error number.
-pub fn cause(error: &std::io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

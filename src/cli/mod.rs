@@ -2,32 +2,41 @@
 
 mod args;
 mod commands;
+mod grid;
 mod host;
 mod inputs;
+mod load;
 mod out;
+mod report;
 mod tables;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use futures::executor::block_on;
 
+use self::args::Args;
 use self::out::Out;
-use crate::engine::output::terminal::escape_lines;
+use crate::engine::base::Result;
 
-/// A bad query or flag, a missing file, or no readable file at all.
+/// The exit status for a bad query or flag, a missing file, or no readable file at all.
 const FAILURE: u8 = 2;
 
 pub fn run() -> ExitCode {
-    let args = args::Args::parse();
+    let args = Args::parse();
     let mut out = Out::new();
-    match futures::executor::block_on(commands::run(args, &mut out))
-        .and_then(|status| out.flush().map(|()| status))
-    {
+    match run_and_flush(args, &mut out) {
         Ok(status) => status,
         Err(_) if out.is_closed() => ExitCode::SUCCESS,
         Err(error) => {
-            out::tell(&format!("logfall: {}", escape_lines(&error.message)));
+            out::print_error(&error.message);
             ExitCode::from(FAILURE)
         }
     }
+}
+
+fn run_and_flush(args: Args, out: &mut Out) -> Result<ExitCode> {
+    let status = block_on(commands::run(args, out))?;
+    out.flush()?;
+    Ok(status)
 }

@@ -8,6 +8,15 @@ use crate::engine::base::{Error, Result};
 use crate::engine::output::terminal::escape_lines;
 use crate::engine::session::Progress;
 
+/// The usual size of a pipe, so that one write can fill it.
+const BUFFER_BYTES: usize = 64 << 10;
+/// A load that is over sooner than this shows no progress, which would only flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(400);
+/// Numbers that change faster than this cannot be read.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const ERASE_TO_END_OF_LINE: &str = "\x1b[K";
+
+/// Standard output.
 pub struct Out {
     writer: BufWriter<Stdout>,
     is_terminal: bool,
@@ -17,7 +26,7 @@ pub struct Out {
 impl Out {
     pub fn new() -> Self {
         Self {
-            writer: BufWriter::with_capacity(64 << 10, io::stdout()),
+            writer: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
             is_terminal: io::stdout().is_terminal(),
             closed: false,
         }
@@ -53,55 +62,66 @@ impl Out {
     }
 
     fn check(&mut self, result: io::Result<()>) -> Result<()> {
-        self.closed |=
-            result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
-        result.map_err(|error| {
-            Error::new(format!("The output cannot be written: {}.", super::inputs::cause(&error)))
-        })
+        let Err(error) = result else { return Ok(()) };
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            self.closed = true;
+        }
+        Err(Error::new(format!("The output cannot be written: {}.", cause(&error))))
     }
 }
 
-/// Unlike `eprintln!`, this does not panic where standard error is closed.
-pub fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+/// The system's words for an error, without its number.
+pub fn cause(error: &io::Error) -> String {
+    let message = error.to_string();
+    let words = message.split(" (os error").next().unwrap_or_default();
+    words.to_lowercase()
+}
+
+pub fn print_error(text: &str) {
+    write_to_stderr(&format!("logfall: {}\n", escape_lines(text)));
 }
 
 pub fn warn(text: &str) {
-    tell(&format!("logfall: warning: {}", escape_lines(text)));
+    print_error(&format!("warning: {text}"));
 }
 
-/// A line of progress that rewrites itself, on a terminal only, once a load has proved slow.
-pub struct Meter {
-    next: Instant,
+/// Unlike `eprint!`, this does not panic where standard error is closed.
+fn write_to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// A line on standard error that rewrites itself, and is erased when this is dropped.
+pub struct ProgressLine {
+    due: Instant,
     shown: bool,
 }
 
-impl Meter {
-    pub fn new() -> Option<Self> {
-        io::stderr()
-            .is_terminal()
-            .then(|| Self { next: Instant::now() + Duration::from_millis(400), shown: false })
+impl ProgressLine {
+    /// `None` unless standard error is a terminal.
+    pub fn on_terminal() -> Option<Self> {
+        if !io::stderr().is_terminal() {
+            return None;
+        }
+        Some(Self { due: Instant::now() + PROGRESS_DELAY, shown: false })
     }
 
-    pub fn show(&mut self, progress: impl FnOnce() -> Option<Progress>) {
-        if let Some(Progress { read, total }) =
-            (Instant::now() >= self.next).then(progress).flatten()
-        {
-            let _ = write!(
-                io::stderr(),
-                "\rreading {} of {}\x1b[K",
-                format_bytes(read),
-                format_bytes(total)
-            );
-            (self.next, self.shown) = (Instant::now() + Duration::from_millis(100), true);
-        }
+    pub fn is_due(&self) -> bool {
+        Instant::now() >= self.due
+    }
+
+    pub fn show(&mut self, progress: Progress) {
+        let read = format_bytes(progress.read);
+        let total = format_bytes(progress.total);
+        write_to_stderr(&format!("\rreading {read} of {total}{ERASE_TO_END_OF_LINE}"));
+        self.due = Instant::now() + PROGRESS_INTERVAL;
+        self.shown = true;
     }
 }
 
-impl Drop for Meter {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if self.shown {
-            let _ = write!(io::stderr(), "\r\x1b[K");
+            write_to_stderr(&format!("\r{ERASE_TO_END_OF_LINE}"));
         }
     }
 }

@@ -1,7 +1,6 @@
-//! Results as tables for a person at a terminal.
+//! Results as text for a person at a terminal.
 
-use unicode_width::UnicodeWidthStr;
-
+use super::grid::{GridColumn, grid};
 use crate::engine::analysis::compare::Comparison;
 use crate::engine::analysis::findings::{Diagnosis, Finding, fold};
 use crate::engine::base::time::{Instant, Zone};
@@ -11,140 +10,145 @@ use crate::engine::index::{SourceInfo, Status};
 use crate::engine::output::terminal::{escape, paint};
 use crate::engine::query::Table;
 
-/// A name that starts with `>` is that of a column of numbers, which is aligned to the right.
-fn align(names: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let head = names.iter().map(|name| name.trim_start_matches('>').to_owned()).collect();
-    let rows: Vec<Vec<String>> = std::iter::once(head)
-        .chain(rows)
-        .map(|row: Vec<String>| row.iter().map(|cell| escape(cell).into_owned()).collect())
-        .collect();
-    let widths: Vec<usize> = (0..names.len())
-        .map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(100))
-        .collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(names).zip(&widths).map(|((cell, name), width)| {
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if name.starts_with('>') { padding + cell } else { format!("{cell}{padding}") }
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
+/// Each part of a comparison shows about a screen of rows. Its JSON has them all.
+const MOST_COMPARED_ROWS: usize = 40;
 
-fn time(time: Option<Instant>) -> String {
+fn format_time(time: Option<Instant>) -> String {
     time.map_or_else(String::new, |time| Zone::UTC.format(time, "%Y-%m-%dT%H:%M:%SZ"))
 }
 
 pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String {
-    let row = |source: &SourceInfo| {
-        let note = match &source.status {
-            Status::Skipped(reason) => format!("left closed: {reason}"),
-            Status::Failed(_) => "unreadable".to_owned(),
-            _ => source
-                .guesses
-                .iter()
-                .filter(|guess| guess.about != "format" && guess.value != "utf-8")
-                .map(|guess| format!("{}: {}", guess.about, guess.value))
-                .collect::<Vec<_>>()
-                .join(", "),
-        };
-        let (first, last) = source.span.map(|span| (span.start, span.end)).unzip();
-        vec![
-            source.name.to_string(),
-            source.format.clone().unwrap_or_default(),
-            format_bytes(source.bytes),
-            format_count(source.records),
-            time(first),
-            time(last),
-            note,
-        ]
-    };
-    let mut text = align(
-        &["source", "format", ">size", ">records", "first", "last", "notes"],
-        sources.iter().map(row),
-    );
-    for (source, summary) in
-        sources.iter().filter_map(|source| Some((source, diagnosis?.summaries.get(&source.id)?)))
-    {
+    let columns = [
+        GridColumn::text("source"),
+        GridColumn::text("format"),
+        GridColumn::numbers("size"),
+        GridColumn::numbers("records"),
+        GridColumn::text("first"),
+        GridColumn::text("last"),
+        GridColumn::text("notes"),
+    ];
+    let mut text = grid(&columns, sources.iter().map(source_row));
+    let Some(diagnosis) = diagnosis else { return text };
+    for source in sources {
+        let Some(summary) = diagnosis.summaries.get(&source.id) else { continue };
         text += &format!("\n{}\n", escape(&source.name));
-        text.extend(summary.iter().map(|(label, line)| format!("  {label}: {}\n", escape(line))));
+        for (label, line) in summary {
+            text += &format!("  {label}: {}\n", escape(line));
+        }
     }
     text
 }
 
-pub fn result(table: &Table, limit: usize) -> String {
-    let numeric = |column: usize| {
-        table.rows.iter().all(|row| matches!(row[column], Value::Number(_) | Value::Null))
-    };
-    let names: Vec<String> = table
-        .headings
-        .iter()
-        .enumerate()
-        .map(|(at, heading)| format!("{}{}", if numeric(at) { ">" } else { "" }, heading.name))
-        .collect();
-    let rows = table.rows.iter().take(limit).map(|row| {
-        table
-            .headings
-            .iter()
-            .zip(row)
-            .map(|(heading, cell)| heading.format(cell, Zone::UTC))
-            .collect()
+fn source_row(source: &SourceInfo) -> Vec<String> {
+    vec![
+        source.name.to_string(),
+        source.format.clone().unwrap_or_default(),
+        format_bytes(source.bytes),
+        format_count(source.records),
+        format_time(source.span.map(|span| span.start)),
+        format_time(source.span.map(|span| span.end)),
+        source_notes(source),
+    ]
+}
+
+fn source_notes(source: &SourceInfo) -> String {
+    match &source.status {
+        Status::Skipped(reason) => return format!("left closed: {reason}"),
+        Status::Failed(_) => return "unreadable".to_owned(),
+        _ => {}
+    }
+    let mut notes = Vec::new();
+    for guess in &source.guesses {
+        // The format has a column of its own, and UTF-8 goes without saying.
+        if guess.about != "format" && guess.value != "utf-8" {
+            notes.push(format!("{}: {}", guess.about, guess.value));
+        }
+    }
+    notes.join(", ")
+}
+
+pub fn result(table: &Table, most_rows: usize) -> String {
+    let mut columns = Vec::new();
+    for (at, heading) in table.headings.iter().enumerate() {
+        if table.rows.iter().all(|row| matches!(row[at], Value::Number(_) | Value::Null)) {
+            columns.push(GridColumn::numbers(&heading.name));
+        } else {
+            columns.push(GridColumn::text(&heading.name));
+        }
+    }
+    let rows = table.rows.iter().take(most_rows).map(|row| {
+        let cells = table.headings.iter().zip(row);
+        cells.map(|(heading, cell)| heading.format(cell, Zone::UTC)).collect()
     });
-    align(&names.iter().map(String::as_str).collect::<Vec<_>>(), rows)
+    grid(&columns, rows)
 }
 
 pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
-    let when = |finding: &Finding| time(finding.interval().map(|span| span.start));
-    let describe = |group: Vec<&Finding>| {
-        let (finding, level) = (group[0], group[0].severity.level());
-        let cause = finding.cause_among(&diagnosis.findings);
-        let [(_, clients), ..] = finding.affected.describe();
-        let lines = [
-            ("when", group.iter().map(|finding| when(finding)).collect::<Vec<_>>().join(", ")),
-            (
-                "kind",
-                finding
-                    .cause
-                    .as_ref()
-                    .map_or(finding.kind.clone(), |cause| format!("{}, {cause}", finding.kind)),
-            ),
-            ("caused by", cause.map(|cause| cause.title.clone()).unwrap_or_default()),
-            ("why", finding.explanation.clone()),
-            ("clients", clients),
-            ("next", finding.advice.clone()),
-            ("records", finding.query.clone()),
-        ];
-        let details: String = lines
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .map(|(label, text)| {
-                format!("      {} {}\n", paint(&format!("{label:9}"), None, colour), escape(text))
-            })
-            .collect();
-        let times = if group.len() > 1 {
-            format!(" (the worst of {})", group.len())
-        } else {
-            String::new()
-        };
-        format!(
-            "{} {}{times}\n{details}",
-            paint(&format!("{:5}", level.name()), Some(level), colour),
-            escape(&finding.title)
-        )
-    };
-    let mut blocks: Vec<String> = fold(&diagnosis.findings).into_iter().map(describe).collect();
-    blocks.extend(
-        (diagnosis.left_out > 0).then(|| {
-            format!("{} left out.\n", plural(diagnosis.left_out as u64, "lesser finding"))
-        }),
-    );
-    if blocks.is_empty() { "No findings.\n".to_owned() } else { blocks.join("\n") }
+    let mut paragraphs = Vec::new();
+    for alike in fold(&diagnosis.findings) {
+        paragraphs.push(finding_paragraph(&alike, &diagnosis.findings, colour));
+    }
+    if diagnosis.left_out > 0 {
+        let count = plural(diagnosis.left_out as u64, "lesser finding");
+        paragraphs.push(format!("{count} left out.\n"));
+    }
+    if paragraphs.is_empty() { "No findings.\n".to_owned() } else { paragraphs.join("\n") }
 }
 
-pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -> String {
-    const MOST_ROWS: usize = 40;
-    let duration = |millis: f64| Unit::Milliseconds.format(millis);
-    let finding_rows = findings.iter().map(|item| {
+/// Describes the first of `alike`, which is the worst, with the times of them all.
+fn finding_paragraph(alike: &[&Finding], all: &[Finding], colour: bool) -> String {
+    let finding = alike[0];
+    let level = finding.severity.level();
+    let padded_level = format!("{:5}", level.name());
+    let painted_level = paint(&padded_level, Some(level), colour);
+    let mut text = format!("{painted_level} {}", escape(&finding.title));
+    if alike.len() > 1 {
+        text += &format!(" (the worst of {})", alike.len());
+    }
+    text.push('\n');
+
+    let start = |finding: &&Finding| format_time(finding.interval().map(|span| span.start));
+    let starts: Vec<String> = alike.iter().map(start).collect();
+    let kind = match &finding.cause {
+        Some(cause) => format!("{}, {cause}", finding.kind),
+        None => finding.kind.to_string(),
+    };
+    let caused_by = finding.cause_among(all).map(|cause| cause.title.clone());
+    let [(_, clients), ..] = finding.affected.describe();
+    let details = [
+        ("when", starts.join(", ")),
+        ("kind", kind),
+        ("caused by", caused_by.unwrap_or_default()),
+        ("why", finding.explanation.clone()),
+        ("clients", clients),
+        ("next", finding.advice.clone()),
+        ("records", finding.query.clone()),
+    ];
+    for (label, detail) in details {
+        if !detail.is_empty() {
+            let padded_label = format!("{label:9}");
+            let painted_label = paint(&padded_label, None, colour);
+            text += &format!("      {painted_label} {}\n", escape(&detail));
+        }
+    }
+    text
+}
+
+pub fn comparison(comparison: &Comparison) -> String {
+    let parts =
+        [changed_findings(comparison), changed_latency(comparison), changed_patterns(comparison)];
+    let shown: Vec<String> = parts.into_iter().flatten().collect();
+    if shown.is_empty() { "No differences.\n".to_owned() } else { shown.join("\n") }
+}
+
+fn changed_findings(comparison: &Comparison) -> Option<String> {
+    let columns = [
+        GridColumn::text("change"),
+        GridColumn::numbers("base"),
+        GridColumn::numbers("with"),
+        GridColumn::text("finding"),
+    ];
+    let rows = comparison.findings.iter().map(|item| {
         vec![
             item.change.name().to_owned(),
             item.base.to_string(),
@@ -152,7 +156,38 @@ pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -
             item.finding.title.clone(),
         ]
     });
-    let pattern_rows = patterns.iter().map(|item| {
+    first_rows(&columns, rows)
+}
+
+fn changed_latency(comparison: &Comparison) -> Option<String> {
+    let columns = [
+        GridColumn::numbers("base p50"),
+        GridColumn::numbers("with p50"),
+        GridColumn::numbers("base p99"),
+        GridColumn::numbers("with p99"),
+        GridColumn::text("operation"),
+    ];
+    let rows = comparison.latency.iter().map(|item| {
+        vec![
+            Unit::Milliseconds.format(item.base.p50),
+            Unit::Milliseconds.format(item.with.p50),
+            Unit::Milliseconds.format(item.base.p99),
+            Unit::Milliseconds.format(item.with.p99),
+            item.operation.clone(),
+        ]
+    });
+    first_rows(&columns, rows)
+}
+
+fn changed_patterns(comparison: &Comparison) -> Option<String> {
+    let columns = [
+        GridColumn::text("change"),
+        GridColumn::numbers("base"),
+        GridColumn::numbers("with"),
+        GridColumn::text("level"),
+        GridColumn::text("pattern"),
+    ];
+    let rows = comparison.patterns.iter().map(|item| {
         vec![
             item.change.name().to_owned(),
             format_count(item.base),
@@ -161,43 +196,21 @@ pub fn comparison(Comparison { patterns, latency, findings, .. }: &Comparison) -
             item.pattern.clone(),
         ]
     });
-    let latency_rows = latency.iter().map(|item| {
-        vec![
-            duration(item.base.p50),
-            duration(item.with.p50),
-            duration(item.base.p99),
-            duration(item.with.p99),
-            item.operation.clone(),
-        ]
-    });
-    let sections = [
-        (
-            findings.len(),
-            align(&["change", ">base", ">with", "finding"], finding_rows.take(MOST_ROWS)),
-        ),
-        (
-            latency.len(),
-            align(
-                &[">base p50", ">with p50", ">base p99", ">with p99", "operation"],
-                latency_rows.take(MOST_ROWS),
-            ),
-        ),
-        (
-            patterns.len(),
-            align(&["change", ">base", ">with", "level", "pattern"], pattern_rows.take(MOST_ROWS)),
-        ),
-    ];
-    let more = |count: usize| {
-        if count > MOST_ROWS {
-            format!("and {} more, which --json lists\n", count - MOST_ROWS)
-        } else {
-            String::new()
-        }
-    };
-    let shown: Vec<String> = sections
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, table)| table + &more(count))
-        .collect();
-    if shown.is_empty() { "No differences.\n".to_owned() } else { shown.join("\n") }
+    first_rows(&columns, rows)
+}
+
+/// A part of a comparison, which says how many rows it leaves out. `None` if it has no rows.
+fn first_rows(
+    columns: &[GridColumn],
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
+) -> Option<String> {
+    let count = rows.len();
+    if count == 0 {
+        return None;
+    }
+    let mut text = grid(columns, rows.take(MOST_COMPARED_ROWS));
+    if count > MOST_COMPARED_ROWS {
+        text += &format!("and {} more, which --json lists\n", count - MOST_COMPARED_ROWS);
+    }
+    Some(text)
 }
