@@ -1,4 +1,4 @@
-//! The workers that open files, from the page's side.
+//! The workers that open files, from the page's side. Opening blocks, so it has workers of its own.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -11,142 +11,176 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
-use super::thread::Thread;
-use super::{END_MARK, OPEN, OPEN_BYTES, PROBE, REFUSED};
+use super::REFUSED;
+use super::message::{END_MARK, Message};
+use super::thread::{Posted, Thread};
 use crate::engine::base::limits;
 use crate::engine::base::units::format_bytes;
 use crate::engine::input::{Event, Order};
 use crate::engine::protocol;
 
-struct Opener {
+struct OpenWorker {
     thread: Thread,
-    messages: mpsc::UnboundedReceiver<Result<Vec<u8>, String>>,
+    inbox: mpsc::UnboundedReceiver<Posted>,
 }
 
-impl Opener {
+impl OpenWorker {
     fn spawn() -> Self {
-        let (sender, messages) = mpsc::unbounded();
-        Self { thread: Thread::spawn(move |message| _ = sender.unbounded_send(message)), messages }
+        let (sender, inbox) = mpsc::unbounded();
+        let thread = Thread::spawn(move |posted| {
+            // The inbox is dropped only together with the worker.
+            let _ = sender.unbounded_send(posted);
+        });
+        Self { thread, inbox }
     }
 
-    /// Its next message, or why it died.
-    async fn receive(&mut self) -> Result<Vec<u8>, String> {
-        self.messages.next().await.unwrap_or_else(|| Err("it has ended".to_owned()))
+    async fn receive(&mut self) -> Posted {
+        self.inbox.next().await.unwrap_or_else(|| Err("it has ended".to_owned()))
+    }
+
+    async fn receive_events(&mut self) -> Result<Vec<Event>, String> {
+        let bytes = self.receive().await?;
+        protocol::decode(&bytes).map_err(|error| error.message)
+    }
+
+    /// An idle worker has nothing to say unless it has died.
+    fn died_while_idle(&mut self) -> bool {
+        self.inbox.next().now_or_never().is_some()
+    }
+
+    async fn can_read_blobs(&mut self) -> Result<bool, String> {
+        self.thread.post(Message::Probe(with_end_mark(&[])));
+        Ok(self.receive().await? == END_MARK.as_bytes())
     }
 }
 
 pub struct Openers {
-    idle: RefCell<Vec<Opener>>,
+    idle: RefCell<Vec<OpenWorker>>,
     /// Safari's workers cannot, in a page that was opened from a file. `None` until one has tried.
     can_read_blobs: Cell<Option<bool>>,
 }
 
-fn blob_of(parts: &Array) -> JsValue {
-    Blob::new_with_blob_sequence(parts).expect_throw("blobs and text can be joined").into()
-}
-
-/// See [`OPEN`].
-fn joined(blobs: &[Blob]) -> JsValue {
-    if let [only] = blobs {
-        return only.into();
-    }
-    let parts: Array = blobs.iter().collect();
-    parts.push(&END_MARK.into());
-    blob_of(&parts)
-}
-
-/// See [`OPEN_BYTES`].
-async fn read_for_worker(blob: &Blob) -> JsValue {
-    if blob.size() > limits::TRANSFERRED_BYTES as f64 {
-        let limit = format_bytes(limits::TRANSFERRED_BYTES);
-        let advice = "Use logfall's site, another browser or the command line";
-        return format!("from a page on disk, this browser reads files of up to {limit}. {advice}")
-            .into();
-    }
-    JsFuture::from(blob.array_buffer()).await.unwrap_or_else(|_| REFUSED.into())
-}
-
-fn crashed(orders: &[Order], cause: &str) -> Vec<Event> {
-    let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
-    orders.iter().flat_map(|order| order.failure(cause.clone())).collect()
-}
-
 impl Openers {
     pub fn new() -> Rc<Self> {
-        Rc::new(Self { idle: RefCell::new(vec![Opener::spawn()]), can_read_blobs: Cell::new(None) })
+        let idle = RefCell::new(vec![OpenWorker::spawn()]);
+        Rc::new(Self { idle, can_read_blobs: Cell::new(None) })
     }
 
-    /// Ends all but one, which is kept so that the next drop starts at once.
-    pub fn rest(&self) {
+    /// Ends all idle workers but one, which is kept so that the next drop starts at once.
+    pub fn end_spare_workers(&self) {
         self.idle.borrow_mut().truncate(1);
     }
 
-    fn take(&self) -> Opener {
-        let mut idle = self.idle.borrow_mut().pop();
-        // An idle opener that has something to say has died.
-        idle.take_if(|opener| opener.messages.next().now_or_never().is_none())
-            .unwrap_or_else(Opener::spawn)
+    /// Dropping the stream early drops the worker, which is the only way to stop it.
+    pub fn open(
+        self: &Rc<Self>,
+        orders: Vec<Order>,
+        blobs: Vec<Blob>,
+    ) -> LocalBoxStream<'static, Event> {
+        let openers = self.clone();
+        let starting = async move {
+            match openers.start(&orders, &blobs).await {
+                Ok(worker) => {
+                    Opening { openers, worker: Some(worker), unfinished: orders }.events()
+                }
+                Err(cause) => stream::iter(crash_events(&orders, &cause)).boxed_local(),
+            }
+        };
+        starting.flatten_stream().boxed_local()
     }
 
-    /// An opener that is at work on `orders`.
-    async fn start(&self, orders: &[Order], blobs: &[Blob]) -> Result<Opener, String> {
-        let mut opener = self.take();
-        if self.can_read_blobs.get().is_none() {
-            opener.thread.post(PROBE, &[], &[blob_of(&Array::of1(&END_MARK.into()))]);
-            self.can_read_blobs.set(Some(opener.receive().await? == END_MARK.as_bytes()));
+    fn take_worker(&self) -> OpenWorker {
+        if let Some(mut worker) = self.idle.borrow_mut().pop()
+            && !worker.died_while_idle()
+        {
+            return worker;
         }
-        if self.can_read_blobs.get() == Some(true) {
-            opener.thread.post(OPEN, &protocol::encode(&orders), &[joined(blobs)]);
-            return Ok(opener);
+        OpenWorker::spawn()
+    }
+
+    /// A worker that is at work on `orders`.
+    async fn start(&self, orders: &[Order], blobs: &[Blob]) -> Result<OpenWorker, String> {
+        let mut worker = self.take_worker();
+        let can_read_blobs = match self.can_read_blobs.get() {
+            Some(known) => known,
+            None => worker.can_read_blobs().await?,
+        };
+        self.can_read_blobs.set(Some(can_read_blobs));
+
+        let mut orders = orders.to_vec();
+        if can_read_blobs {
+            let blob = if let [only] = blobs { only.clone() } else { with_end_mark(blobs) };
+            worker.thread.post(Message::Open { orders, blob });
+            return Ok(worker);
         }
         let mut contents = Vec::new();
         for blob in blobs {
             contents.push(read_for_worker(blob).await);
         }
         // No worker could read a file again later, so all of its text is kept.
-        let copying: Vec<Order> =
-            orders.iter().map(|order| Order { copied_bytes: u64::MAX, ..order.clone() }).collect();
-        opener.thread.post(OPEN_BYTES, &protocol::encode(&copying), &contents);
-        Ok(opener)
+        for order in &mut orders {
+            order.copied_bytes = u64::MAX;
+        }
+        worker.thread.post(Message::OpenBytes { orders, contents });
+        Ok(worker)
+    }
+}
+
+/// Orders that a worker has been given.
+struct Opening {
+    openers: Rc<Openers>,
+    /// `None` once it has finished or died.
+    worker: Option<OpenWorker>,
+    unfinished: Vec<Order>,
+}
+
+impl Opening {
+    fn events(self) -> LocalBoxStream<'static, Event> {
+        let batches = stream::unfold(self, |mut opening| async move {
+            let batch = opening.next_batch().await?;
+            Some((batch, opening))
+        });
+        batches.flat_map(stream::iter).boxed_local()
     }
 
-    /// Dropping the stream early drops the opener, which is the only way to stop it.
-    pub fn open(
-        self: &Rc<Self>,
-        orders: Vec<Order>,
-        blobs: Vec<Blob>,
-    ) -> LocalBoxStream<'static, Event> {
-        let this = self.clone();
-        let starting = async move {
-            match this.start(&orders, &blobs).await {
-                Ok(opener) => this.events(opener, orders),
-                Err(cause) => stream::iter(crashed(&orders, &cause)).boxed_local(),
-            }
+    async fn next_batch(&mut self) -> Option<Vec<Event>> {
+        let mut worker = self.worker.take()?;
+        let events = match worker.receive_events().await {
+            Ok(events) => events,
+            Err(cause) => return Some(crash_events(&self.unfinished, &cause)),
         };
-        starting.flatten_stream().boxed_local()
+        let finished = events.iter().filter(|event| matches!(event, Event::Done)).count();
+        self.unfinished.drain(..finished);
+        if self.unfinished.is_empty() {
+            self.openers.idle.borrow_mut().push(worker);
+        } else {
+            self.worker = Some(worker);
+        }
+        Some(events)
     }
+}
 
-    fn events(
-        self: Rc<Self>,
-        opener: Opener,
-        orders: Vec<Order>,
-    ) -> LocalBoxStream<'static, Event> {
-        let next = |state: Option<(Rc<Self>, Opener, Vec<Order>)>| async move {
-            let (this, mut opener, mut left) = state?;
-            let decode = |bytes: Vec<u8>| {
-                protocol::decode::<Vec<Event>>(&bytes).map_err(|error| error.message)
-            };
-            let events = match opener.receive().await.and_then(decode) {
-                Ok(events) => events,
-                Err(cause) => return Some((crashed(&left, &cause), None)),
-            };
-            left.drain(..events.iter().filter(|event| matches!(event, Event::Done)).count());
-            if left.is_empty() {
-                this.idle.borrow_mut().push(opener);
-                return Some((events, None));
-            }
-            Some((events, Some((this, opener, left))))
-        };
-        stream::unfold(Some((self, opener, orders)), next).flat_map(stream::iter).boxed_local()
+/// One blob of all of `blobs`, and then [`END_MARK`].
+fn with_end_mark(blobs: &[Blob]) -> Blob {
+    let parts: Array = blobs.iter().collect();
+    parts.push(&END_MARK.into());
+    Blob::new_with_blob_sequence(&parts).expect_throw("blobs and text can be joined")
+}
+
+/// The content of `blob` for [`Message::OpenBytes`].
+async fn read_for_worker(blob: &Blob) -> JsValue {
+    if blob.size() > limits::TRANSFERRED_BYTES as f64 {
+        let limit = format_bytes(limits::TRANSFERRED_BYTES);
+        let cause = format!(
+            "from a page on disk, this browser reads files of up to {limit}. \
+             Use logfall's site, another browser or the command line"
+        );
+        return cause.into();
     }
+    JsFuture::from(blob.array_buffer()).await.unwrap_or_else(|_| REFUSED.into())
+}
+
+fn crash_events(orders: &[Order], cause: &str) -> Vec<Event> {
+    let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
+    orders.iter().flat_map(|order| order.failure(cause.clone())).collect()
 }

@@ -11,127 +11,155 @@ use futures::stream::LocalBoxStream;
 use gloo::timers::future::TimeoutFuture;
 use web_sys::Blob;
 
-use super::CALL;
+use super::message::{Message, NumberedBlob};
 use super::openers::Openers;
 use super::thread::Thread;
 use crate::engine::base::{Error, Result};
 use crate::engine::input::{Event, Order};
 use crate::engine::session::{Busy, Host};
 
+/// How long background work waits after an answer, for the question that often follows it.
 const LINGER_MS: u32 = 200;
+/// Workers wait for the browser as much as they work, so even two cores gain from four of them.
+const FEWEST_WORKERS: usize = 4;
+/// Each worker has a memory of its own, and all of them read through one process of the browser.
+const MOST_WORKERS: usize = 8;
 
-struct Holder {
+/// The page and its workers both work this out, to share the cache between them.
+pub fn worker_count(cores: f64) -> usize {
+    (cores as usize + 1).clamp(FEWEST_WORKERS, MOST_WORKERS)
+}
+
+/// A worker that holds a shard of the blocks.
+struct ShardWorker {
     thread: Thread,
+    /// Where the answers to its calls go, oldest first.
     waiting: VecDeque<oneshot::Sender<Vec<u8>>>,
     /// The files that it has been given.
     files: BTreeSet<u32>,
 }
 
-type OnDeath = Box<dyn Fn(usize, String)>;
+impl ShardWorker {
+    fn spawn(pool: Weak<Pool>, number: usize) -> Self {
+        let thread = Thread::spawn(move |posted| {
+            let Some(pool) = pool.upgrade() else { return };
+            match posted {
+                Ok(answer) => pool.deliver(number, answer),
+                Err(cause) => pool.remove_dead(number, cause),
+            }
+        });
+        Self { thread, waiting: VecDeque::new(), files: BTreeSet::new() }
+    }
+}
+
+type DeathListener = Box<dyn Fn(usize, String)>;
 
 pub struct Pool {
     this: Weak<Self>,
-    /// A dead one is replaced only when it is next called, or one that cannot start would be started for ever.
-    holders: RefCell<Vec<Option<Holder>>>,
+    /// A dead worker is replaced only when it is next called. Otherwise one that cannot start would
+    /// be started for ever.
+    workers: RefCell<Vec<Option<ShardWorker>>>,
     openers: Rc<Openers>,
+    /// A file's number is its place here.
     files: RefCell<Vec<Blob>>,
-    on_death: RefCell<Option<OnDeath>>,
+    death_listener: RefCell<Option<DeathListener>>,
 }
 
 impl Pool {
-    /// More than there are cores, because each spends part of its time waiting for the browser to read.
-    pub(super) fn size(cores: f64) -> usize {
-        (cores as usize + 1).clamp(4, 8)
-    }
-
     pub fn new() -> Rc<Self> {
-        let size = Self::size(gloo::utils::window().navigator().hardware_concurrency());
-        Rc::new_cyclic(|this: &Weak<Self>| Self {
-            this: this.clone(),
-            holders: RefCell::new(
-                (0..size).map(|worker| Some(Self::holder(this.clone(), worker))).collect(),
-            ),
-            openers: Openers::new(),
-            files: RefCell::default(),
-            on_death: RefCell::default(),
+        let count = worker_count(gloo::utils::window().navigator().hardware_concurrency());
+        Rc::new_cyclic(|this: &Weak<Self>| {
+            let workers = (0..count).map(|number| Some(ShardWorker::spawn(this.clone(), number)));
+            Self {
+                this: this.clone(),
+                workers: RefCell::new(workers.collect()),
+                openers: Openers::new(),
+                files: RefCell::default(),
+                death_listener: RefCell::default(),
+            }
         })
     }
 
     /// `listener` hears which worker died and why.
     pub fn on_death(&self, listener: impl Fn(usize, String) + 'static) {
-        self.on_death.replace(Some(Box::new(listener)));
+        self.death_listener.replace(Some(Box::new(listener)));
     }
 
     /// Returns the file's number.
     pub fn register(&self, blob: Blob) -> u32 {
-        self.files.borrow_mut().push(blob);
-        self.files.borrow().len() as u32 - 1
+        let mut files = self.files.borrow_mut();
+        files.push(blob);
+        files.len() as u32 - 1
     }
 
     /// Gives back the memory that opening took.
     pub fn rest(&self) {
-        self.openers.rest();
+        self.openers.end_spare_workers();
     }
 
-    fn holder(pool: Weak<Self>, worker: usize) -> Holder {
-        let receive = move |message: Result<Vec<u8>, String>| {
-            let Some(pool) = pool.upgrade() else { return };
-            match message {
-                Ok(answer) => {
-                    let reply = pool.holders.borrow_mut()[worker]
-                        .as_mut()
-                        .and_then(|holder| holder.waiting.pop_front());
-                    _ = reply.map(|reply| reply.send(answer));
-                }
-                Err(cause) => pool.bury(worker, cause),
-            }
+    fn blob(&self, file: u32) -> Blob {
+        self.files.borrow()[file as usize].clone()
+    }
+
+    fn deliver(&self, number: usize, answer: Vec<u8>) {
+        let caller = match &mut self.workers.borrow_mut()[number] {
+            Some(worker) => worker.waiting.pop_front(),
+            None => None,
         };
-        Holder { thread: Thread::spawn(receive), waiting: VecDeque::new(), files: BTreeSet::new() }
+        if let Some(caller) = caller {
+            // A caller that was cancelled no longer wants its answer.
+            let _ = caller.send(answer);
+        }
     }
 
-    fn bury(&self, worker: usize, cause: String) {
-        let dead = self.holders.borrow_mut()[worker].take();
-        self.on_death.borrow().iter().for_each(|listener| listener(worker, cause.clone()));
-        // Its listener is still running, and so cannot be dropped yet.
+    fn remove_dead(&self, number: usize, cause: String) {
+        let dead = self.workers.borrow_mut()[number].take();
+        if let Some(listener) = &*self.death_listener.borrow() {
+            listener(number, cause);
+        }
+        // This runs inside the worker's own event listener, which cannot be dropped until it ends.
         wasm_bindgen_futures::spawn_local(async move { drop(dead) });
     }
 }
 
 impl Host for Pool {
     fn workers(&self) -> usize {
-        self.holders.borrow().len()
+        self.workers.borrow().len()
     }
 
     fn call(
         &self,
-        worker: usize,
+        number: usize,
         request: Vec<u8>,
         file: Option<u32>,
     ) -> LocalBoxFuture<'static, Result<Vec<u8>>> {
-        let ((reply, answer), files) = (oneshot::channel(), self.files.borrow());
-        let mut holders = self.holders.borrow_mut();
-        let holder = holders[worker].get_or_insert_with(|| Self::holder(self.this.clone(), worker));
-        match file.filter(|file| holder.files.insert(*file)) {
-            Some(new) => holder.thread.post(
-                CALL,
-                &request,
-                &[new.into(), files[new as usize].clone().into()],
-            ),
-            None => holder.thread.post(CALL, &request, &[]),
+        let mut workers = self.workers.borrow_mut();
+        let worker =
+            workers[number].get_or_insert_with(|| ShardWorker::spawn(self.this.clone(), number));
+        let mut new_file = None;
+        if let Some(file) = file
+            && worker.files.insert(file)
+        {
+            new_file = Some(NumberedBlob { number: file, blob: self.blob(file) });
         }
-        holder.waiting.push_back(reply);
-        answer
-            .map(|answer| answer.map_err(|_| Error::new("a worker crashed while it was reading")))
+        worker.thread.post(Message::Call { request, new_file });
+
+        let (caller, answer) = oneshot::channel();
+        worker.waiting.push_back(caller);
+        async { answer.await.map_err(|_| Error::new("a worker crashed while it was reading")) }
             .boxed_local()
     }
 
     fn linger(&self, busy: Busy) {
-        wasm_bindgen_futures::spawn_local(TimeoutFuture::new(LINGER_MS).map(|()| drop(busy)));
+        let pause = TimeoutFuture::new(LINGER_MS);
+        wasm_bindgen_futures::spawn_local(async move {
+            pause.await;
+            drop(busy);
+        });
     }
 
     fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
-        let files = self.files.borrow();
-        let blobs = orders.iter().map(|order| files[order.file as usize].clone()).collect();
+        let blobs = orders.iter().map(|order| self.blob(order.file)).collect();
         self.openers.open(orders, blobs)
     }
 }

@@ -5,11 +5,16 @@ use js_sys::{Array, ArrayBuffer, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 
+use super::message::Message;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = logfallBoot)]
     fn spawn() -> Worker;
 }
+
+/// The bytes that a worker posted, or why it died.
+pub type Posted = Result<Vec<u8>, String>;
 
 /// A worker, which ends when this is dropped.
 pub struct Thread {
@@ -18,37 +23,39 @@ pub struct Thread {
 }
 
 impl Thread {
-    /// `receive` gets each message, or why the worker died.
-    pub fn spawn(receive: impl Fn(Result<Vec<u8>, String>) + Clone + 'static) -> Self {
-        let (worker, died) = (spawn(), receive.clone());
-        let message = EventListener::new(&worker, "message", move |event| {
+    pub fn spawn(receive: impl Fn(Posted) + Clone + 'static) -> Self {
+        let worker = spawn();
+        let receive_error = receive.clone();
+        let on_message = EventListener::new(&worker, "message", move |event| {
             let data = event.unchecked_ref::<MessageEvent>().data();
-            receive(
-                data.as_string()
-                    .map_or_else(|| Ok(data.unchecked_into::<Uint8Array>().to_vec()), Err),
-            );
+            match data.as_string() {
+                Some(cause) => receive(Err(cause)),
+                None => receive(Ok(data.unchecked_into::<Uint8Array>().to_vec())),
+            }
         });
-        let error = EventListener::new(&worker, "error", move |event| {
-            died(Err(event
-                .dyn_ref::<ErrorEvent>()
-                .map_or_else(|| "it could not start".to_owned(), ErrorEvent::message)))
+        let on_error = EventListener::new(&worker, "error", move |event| {
+            let cause = match event.dyn_ref::<ErrorEvent>() {
+                Some(error) => error.message(),
+                None => "it could not start".to_owned(),
+            };
+            receive_error(Err(cause));
         });
-        Self { worker, _listeners: [message, error] }
+        Self { worker, _listeners: [on_message, on_error] }
     }
 
-    /// `extra` ends the message. The buffers in it are moved to the worker, not copied.
-    pub fn post(&self, kind: u8, bytes: &[u8], extra: &[JsValue]) {
-        let bytes = Uint8Array::from(bytes);
-        let message = Array::of2(&kind.into(), &bytes);
-        let moved = Array::of1(&bytes.buffer());
-        for item in extra {
-            message.push(item);
-            if item.is_instance_of::<ArrayBuffer>() {
-                moved.push(item);
+    /// The buffers in `message` are moved to the worker, not copied.
+    pub fn post(&self, message: Message) {
+        let array = message.into_array();
+        let moved = Array::new();
+        for item in array.iter() {
+            if let Some(bytes) = item.dyn_ref::<Uint8Array>() {
+                moved.push(&bytes.buffer());
+            } else if item.is_instance_of::<ArrayBuffer>() {
+                moved.push(&item);
             }
         }
         self.worker
-            .post_message_with_transfer(&message, &moved)
+            .post_message_with_transfer(&array, &moved)
             .expect_throw("bytes and blobs can be posted");
     }
 }
