@@ -32,7 +32,7 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
     for source in sources {
         let Some(summary) = diagnosis.summaries.get(&source.id) else { continue };
         text += &format!("\n{}\n", escape(&source.name));
-        for (label, line) in summary {
+        for (label, line) in &summary.0 {
             text += &format!("  {label}: {}\n", escape(line));
         }
     }

@@ -12,7 +12,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::analysis::{findings, patterns, signals};
+use crate::engine::analysis::patterns;
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
@@ -104,7 +104,7 @@ jobs! {
     PrepareSearch(jobs::PrepareSearch),
     Shapes(patterns::Shapes),
     Tally(patterns::Tally),
-    Collect(signals::Collect),
+    Collect(systems::Collect),
     Latency(systems::latency::Plot),
     Breakdown(systems::kubernetes::breakdown::Breakdown),
     Export(output::Export),
@@ -115,7 +115,7 @@ jobs! {
 
 one_of!(AnyTask {
     Cluster(patterns::Cluster),
-    Diagnose(findings::Diagnose),
+    Diagnose(systems::Diagnose),
 });
 
 impl AnyTask {

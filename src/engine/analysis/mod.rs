@@ -1,9 +1,16 @@
 //! What the records of any system mean: patterns, findings and comparisons.
+//!
+//! Findings come about in two steps. First each block is reduced to [`signals`], most of them by the
+//! catalog's [`rules`]. Then [`findings`] reasons about the signals of all blocks together. A
+//! [`System`] adds what only it knows to both steps.
 
 pub mod compare;
 pub mod difference;
 pub mod findings;
 pub mod patterns;
+pub mod rules;
 pub mod signals;
 mod significance;
-pub mod summary;
+mod system;
+
+pub use self::system::{System, Understood};

@@ -1,5 +1,6 @@
 //! What every layer needs: instants, durations, levels, values, limits and errors.
 
+pub mod catalog;
 mod error;
 pub mod expression;
 mod guess;

@@ -1,14 +1,14 @@
 //! Choosing a source's [`Dialect`] from its first lines.
 
 use crate::engine::base::units::format_count;
-use crate::engine::base::{Error, Guess, Result};
+use crate::engine::base::{Guess, Result};
 
 use super::dialect::leading_level;
 use super::general::General;
 use super::json::{self, Json};
 use super::logfmt::Logfmt;
 use super::table::TableFormat;
-use super::{CustomFormat, Dialect, FormatId, names, stack};
+use super::{CustomFormat, Dialect, FormatId, stack};
 
 /// Enough lines to tell formats apart, and few enough to do so for thousands of files.
 const FIRST_LINES: usize = 400;
@@ -77,7 +77,7 @@ pub fn detect(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection>
     let mut given = Dialect { syslog, ..Dialect::default() };
     let chosen = match choice {
         Choice::Detect => None,
-        Choice::Named(name) => Some(format_named(name)?),
+        Choice::Named(name) => Some(FormatId::from_name(name)?),
         Choice::Custom(custom) => {
             given.custom = Some(custom.clone());
             Some(FormatId::CUSTOM)
@@ -91,13 +91,6 @@ pub fn detect(lines: &[&str], choice: Choice, syslog: bool) -> Result<Detection>
         return Ok(detect_from(&lines, given, chosen));
     }
     Ok(detection)
-}
-
-fn format_named(name: &str) -> Result<FormatId> {
-    FormatId::from_name(name).ok_or_else(|| {
-        let known = names().collect::<Vec<_>>().join(", ");
-        Error::new(format!("`{name}` is not a format. Choose one of: {known}."))
-    })
 }
 
 fn detect_from(lines: &[&str], mut dialect: Dialect, chosen: Option<FormatId>) -> Detection {

@@ -10,7 +10,7 @@ use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
 use super::request::visit_request;
-use super::{Flow, Format, Header, MORE, TimeIs, Visit, visit_present};
+use super::{Flow, Format, Header, MORE, Visit, visit_present};
 
 pub struct Envoy;
 
@@ -106,9 +106,5 @@ impl Format for Envoy {
             visit_present(name, Raw::bare(value), visit)?;
         }
         if line.request == NO_REQUEST { MORE } else { visit_request(line.request, visit) }
-    }
-
-    fn time_is(&self) -> TimeIs {
-        TimeIs::Start
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
 use super::request::visit_request;
-use super::{Flow, Format, Header, MORE, TimeIs, Visit, visit_present};
+use super::{Flow, Format, Header, MORE, Visit, visit_present};
 
 const TCP_TIMERS: usize = 3;
 const HTTP_TIMERS: usize = 5;
@@ -94,9 +94,5 @@ impl Format for Haproxy {
             visit_present(name, Raw::bare(value), visit)?;
         }
         visit("timers", Raw::text(line.timers))
-    }
-
-    fn time_is(&self) -> TimeIs {
-        TimeIs::Start
     }
 }

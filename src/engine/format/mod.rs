@@ -41,8 +41,6 @@ pub mod trace;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use serde::Deserialize;
-
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::value::Raw;
@@ -76,15 +74,6 @@ impl Header {
     }
 }
 
-/// Which end of an operation the time of its record is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum TimeIs {
-    Start,
-    #[default]
-    End,
-}
-
 /// Whether a visitor wants more fields.
 pub type Flow = ControlFlow<()>;
 pub const MORE: Flow = ControlFlow::Continue(());
@@ -113,10 +102,6 @@ pub trait Format {
 
     fn trace(&self, _record: &str) -> Option<Trace> {
         None
-    }
-
-    fn time_is(&self) -> TimeIs {
-        TimeIs::End
     }
 
     /// Whether a delimiter alone parts its fields, so that nothing in one can reach into the next.

@@ -13,6 +13,8 @@ use super::{
     Format, access, console, dotnet, envoy, haproxy, http_error, java_util, klog, mysql_slow,
     plain, postgres, syslog,
 };
+use crate::engine::base::catalog::CatalogFile;
+use crate::engine::base::{Error, Result};
 
 /// What reads the records of a format.
 #[derive(Clone, Copy)]
@@ -60,7 +62,7 @@ const STORED_NAMES: [(FormatId, &str); 3] = [
 
 /// The catalog is part of the program, so a fault in it is a bug, which any test of formats finds.
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-    Catalog::load(Catalog::bundled_files(), &reserved_names())
+    Catalog::load(CatalogFile::bundled("formats"), &reserved_names())
         .unwrap_or_else(|error| panic!("{error}"))
 });
 
@@ -145,8 +147,11 @@ impl FormatId {
         }
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::all().find(|id| id.name() == name)
+    pub fn from_name(name: &str) -> Result<Self> {
+        Self::all().find(|id| id.name() == name).ok_or_else(|| {
+            let known = names().collect::<Vec<_>>().join(", ");
+            Error::new(format!("`{name}` is not a format. Choose one of: {known}."))
+        })
     }
 
     fn stored_name(self) -> &'static str {

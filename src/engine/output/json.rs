@@ -179,8 +179,8 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
         let error = if let Status::Failed(error) = status { Some(&**error) } else { None };
         let skipped = if let Status::Skipped(reason) = status { Some(&**reason) } else { None };
         let summary = diagnosis.and_then(|diagnosis| diagnosis.summaries.get(&source.id));
-        let summary =
-            summary.map(|lines| lines.iter().map(|(label, text)| (&**label, &**text)).collect());
+        let summary = summary
+            .map(|summary| summary.0.iter().map(|(label, text)| (&**label, &**text)).collect());
         to_json(&Source {
             name,
             format: format.as_deref(),

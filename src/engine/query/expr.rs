@@ -149,6 +149,20 @@ impl Expr {
         }
     }
 
+    /// Phrases of which a record must hold one if it is to pass. Each is given in all its spellings,
+    /// the typed one first. `None` if a record might pass without any.
+    pub fn phrases(&self) -> Option<Vec<&[String]>> {
+        match self {
+            Self::Search(Needle::Ascii(spellings)) => Some(vec![spellings]),
+            Self::And(parts) => parts.iter().find_map(Self::phrases),
+            Self::Or(parts) => {
+                let of_parts: Option<Vec<_>> = parts.iter().map(Self::phrases).collect();
+                Some(of_parts?.concat())
+            }
+            _ => None,
+        }
+    }
+
     /// Adds a regular expression for each text that the filter looks for, and does not rule out.
     pub(super) fn collect_highlights(&self, highlights: &mut Vec<Expression>) {
         match self {

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::redact::{KnownSecrets, Passage};
 use super::{Excerpt, Redaction, Replaced};
-use crate::engine::analysis::signals::{Collect, Signals};
+use crate::engine::analysis::signals::Signals;
 use crate::engine::index::{Attempt, Bits, Block, Job};
 use crate::engine::input::report::frames;
 use crate::engine::query::Filter;
+use crate::engine::systems::Collect;
 
 /// It reads every record, also those that are left out: one of them may tell that a value in the others is secret.
 #[derive(Clone, Serialize, Deserialize)]

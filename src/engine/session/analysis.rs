@@ -8,16 +8,17 @@ use futures::lock::{Mutex, MutexGuard};
 
 use super::{Priority, Scope, Session, Snapshot, census};
 use crate::engine::analysis::difference::Standouts;
-use crate::engine::analysis::findings::{Diagnose, Diagnosis, Witness};
+use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
-use crate::engine::analysis::signals::{Collect, Scale};
-use crate::engine::base::time::{Duration, MILLISECOND, MINUTE, NANOSECOND, SECOND, round_step};
+use crate::engine::analysis::signals::Scale;
+use crate::engine::base::time::{Duration, NANOSECOND};
 use crate::engine::base::{Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{Query, Reach, Selection};
 use crate::engine::report::KnownSecrets;
 use crate::engine::systems::latency::{Marks, Plot};
+use crate::engine::systems::{Collect, Diagnose};
 
 const SPARKLINE_BUCKETS: usize = 32;
 
@@ -94,36 +95,42 @@ pub(super) async fn diagnose(
 }
 
 /// The job that gathers what findings are made from, and what they must know about each source.
-pub(super) async fn collector(
+pub async fn collector(
     session: &Session,
     scope: &Scope,
     selection: Selection,
-) -> Result<(Collect, BTreeMap<SourceId, Witness>)> {
-    let medians = session
-        .table(scope, &Query::parse("duration>=0 | stats p50(duration) by source")?)
-        .await?
-        .rows;
-    let medians: BTreeMap<_, _> = medians
-        .iter()
-        .filter_map(|row| Some((row[0].to_text(), Duration::from_millis_f64(row[1].to_number()?))))
-        .collect();
-    let (mut scales, mut sources) = (BTreeMap::new(), BTreeMap::new());
+) -> Result<(Collect, BTreeMap<SourceId, SourceProfile>)> {
+    let medians = median_durations(session, scope).await?;
+    let mut scales = BTreeMap::new();
+    let mut profiles = BTreeMap::new();
     for source in scope.snapshot.open_sources() {
         let length = source.span.map_or(Duration::ZERO, |span| span.length());
-        let step = round_step(length, 300).clamp(5 * SECOND, MINUTE).max(length / 50_000);
-        // Ten times the median, but never under a quarter of a second, and ten seconds always are slow.
-        let slow = medians
-            .get(&*source.name)
-            .map_or(Duration::ZERO, |median| *median * 10)
-            .clamp(250 * MILLISECOND, 10 * SECOND);
-        scales.insert(source.id, Scale { slow, step });
-        let format = source.format.clone().unwrap_or_default();
-        sources.insert(
-            source.id,
-            Witness { name: source.name.clone(), format, span: source.span, step },
-        );
+        let median = medians.get(&*source.name).copied().unwrap_or_default();
+        let scale = Scale::new(length, median);
+        let profile = SourceProfile {
+            name: source.name.clone(),
+            format: source.format.clone().unwrap_or_default(),
+            span: source.span,
+            step: scale.step,
+        };
+        scales.insert(source.id, scale);
+        profiles.insert(source.id, profile);
     }
-    Ok((Collect { selection, scales }, sources))
+    Ok((Collect { selection, scales }, profiles))
+}
+
+/// By the name of the source.
+async fn median_durations(session: &Session, scope: &Scope) -> Result<BTreeMap<String, Duration>> {
+    let query = Query::parse("duration>=0 | stats p50(duration) by source")?;
+    let mut medians = BTreeMap::new();
+    for row in session.table(scope, &query).await?.rows {
+        if let [source, median] = &row[..]
+            && let Some(millis) = median.to_number()
+        {
+            medians.insert(source.to_text().into_owned(), Duration::from_millis_f64(millis));
+        }
+    }
+    Ok(medians)
 }
 
 /// "What is different here?", about the scope's range.

@@ -4,6 +4,7 @@ use futures::executor::block_on;
 
 use super::{Engine, incident};
 use crate::engine::analysis::findings::Finding;
+use crate::engine::output::markdown;
 use crate::engine::query::Query;
 use crate::engine::session::{Scope, analysis};
 
@@ -45,6 +46,13 @@ fn what_is_different_in_a_stall_starts_with_its_messages() {
         standouts.listed.iter().take(4).any(|item| item.value == "slow fdatasync"),
         "{standouts:?}"
     );
+}
+
+#[test]
+fn the_example_has_the_findings_of_its_snapshot() {
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("example-findings", markdown::findings(&incident().findings()));
+    });
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod packaging;
 mod queries;
 mod redaction;
 mod reports;
+mod rules;
 mod splits;
 mod tables;
 

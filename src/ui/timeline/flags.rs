@@ -44,7 +44,7 @@ fn labels(axis: Axis, flags: &[(Rect, &Finding)]) -> Vec<Html> {
     let mut taken: Vec<(f64, f64)> =
         flags.iter().map(|(rect, _)| (rect.x, rect.x + rect.width)).collect();
     let label = |(own, (rect, finding)): (usize, &(Rect, &Finding))| {
-        let text = finding.cause.as_ref().unwrap_or(&finding.kind);
+        let text = finding.label();
         let width = text.len() as f64 * CHARACTER_WIDTH;
         let inside = (width + 2.0 < rect.width).then_some(("inside", "start", rect.x + 2.0));
         let beside = [("", "start", rect.x + rect.width + 4.0), ("", "end", rect.x - 4.0)];

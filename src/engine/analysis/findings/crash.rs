@@ -1,111 +1,37 @@
-//! `crash`: a panic or a fatal exit, in any log.
+//! `crash`: a panic or a fatal exit, in any log. Its signals are in `catalog/rules/crashes.toml`.
 
-use std::borrow::Cow;
+use super::{Basis, Facts, Finding, Impact, Kind, Severity, Wording, episodes};
+use crate::engine::analysis::signals::{Run, SignalName, Subject};
+use crate::engine::base::scan::clip;
+use crate::engine::base::time::{Duration, MINUTE, Span};
 
-use super::{Case, Finding, Kind, Severity};
-use crate::engine::analysis::signals::waits::Note;
-use crate::engine::analysis::signals::{Run, Signal, Watch, any};
-use crate::engine::base::level::Level;
-use crate::engine::base::scan::{clip, first_line};
-use crate::engine::base::time::{MINUTE, SECOND, Span};
-use crate::engine::format::{FormatId, mask, stack};
-use crate::engine::index::Record;
+static GO_PANIC: SignalName = SignalName::new("go-panic");
+static DIED: SignalName = SignalName::new("died");
+static EXITED: SignalName = SignalName::new("exited");
+static RECOVERED: SignalName = SignalName::new("recovered");
+static UNCAUGHT: SignalName = SignalName::new("uncaught");
+static FATAL: SignalName = SignalName::new("fatal");
 
-/// The line of `text` on which `rest` starts, from the message on.
-fn line_at<'a>(record: &Record<'a>, rest: &str) -> Signal<'a> {
-    let at = record.text.len() - rest.len();
-    let detail = match record.text[..at].rfind('\n') {
-        Some(start) => first_line(&record.text[start + 1..]).into(),
-        None => record.field_text("err").map_or_else(|| record.message(), Into::into),
-    };
-    saying(detail)
+/// A process may take this long from its panic to its exit, while it dumps its stacks or its core.
+const DYING: Duration = MINUTE;
+/// A process that gives up does so at once.
+const CAUSE_WITHIN: Duration = Duration::seconds(5);
+/// What fits in a title.
+const QUOTED_BYTES: usize = 160;
+
+pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
+    let runs = facts.runs_of_any(&[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL]);
+    let episodes = episodes(runs, DYING, |a, b| a.source == b.source);
+    let crashes = episodes.into_iter().flat_map(separate);
+    crashes.map(|runs| describe(facts, earlier, &runs)).collect()
 }
 
-/// Crashes are the same one again only if their messages differ in nothing but numbers and ids.
-fn saying(detail: Cow<str>) -> Signal {
-    let mut shape = String::new();
-    mask(&detail, &mut shape);
-    Signal { detail, ..Signal::about(shape) }
-}
-
-/// Go writes these at the start of a line, where no sentence has them.
-static GO_PANIC: Watch = Watch {
-    name: "go-panic",
-    phrases: &["panic: ", "fatal error: "],
-    gap: MINUTE,
-    read: |record, rest| {
-        let starts = |text: &str| text.starts_with("panic: ") || text.starts_with("fatal error: ");
-        let signal = line_at(record, rest);
-        starts(&signal.detail).then_some(signal)
-    },
-};
-static DIED: Watch = Watch {
-    name: "died",
-    phrases: &[
-        "\"command failed\" err=",
-        "' panicked at ",
-        ") panicked at ",
-        "Exception in thread \"main\"",
-        "Segmentation fault",
-        "segfault at ",
-        "Out of memory: Kill",
-        "Fatal Python error",
-    ],
-    gap: MINUTE,
-    read: |record, rest| Some(line_at(record, rest)),
-};
-/// systemd's word of it, which gives no cause.
-static EXITED: Watch = Watch {
-    name: "exited",
-    phrases: &["Main process exited, code="],
-    gap: MINUTE,
-    read: |record, rest| {
-        let orderly =
-            ["status=0/", "status=15/", "status=143"].iter().any(|status| rest.contains(status));
-        (!orderly).then(|| line_at(record, rest))
-    },
-};
-static RECOVERED: Watch = Watch {
-    name: "recovered",
-    phrases: &["Observed a panic", "apiserver panic'd", "http: panic serving"],
-    gap: MINUTE,
-    read: |record, rest| Some(line_at(record, rest)),
-};
-/// A traceback that was logged belongs to a warning or an error. One under an ordinary record was printed by Python.
-static UNCAUGHT: Watch = Watch {
-    name: "uncaught",
-    phrases: &["\nTraceback (most recent call last):"],
-    gap: MINUTE,
-    read: |record, rest| {
-        record
-            .format
-            .header(first_line(record.text))?
-            .level
-            .filter(|level| *level <= Level::Info)?;
-        Some(saying(stack::exception(rest)?.into()))
-    },
-};
-static FATAL: Watch = Watch { name: "fatal", phrases: &[], gap: MINUTE, read: any };
-
-pub static KIND: Kind =
-    Kind { watches: &[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL], find };
-
-/// Notes a record of level fatal. Where that level ends only a connection, or means "critical", nothing has crashed.
-pub fn fatal(record: &Record, format: FormatId, note: &mut Note) {
-    let lives_on = matches!(format.name(), "postgres" | "http-error" | "syslog");
-    let text = first_line(record.text).to_ascii_lowercase();
-    if !lives_on && !["crit", "alert", "election lost"].iter().any(|word| text.contains(word)) {
-        note(&FATAL, saying(record.message()));
-    }
-}
-
-/// A panic, the fatal message beside it and the exit status after it are one crash. A second message of one of those
-/// kinds starts another.
+/// A panic, the fatal message beside it and the exit status after it are one crash. A second message
+/// of one of those kinds starts another.
 fn separate(episode: Vec<&Run>) -> Vec<Vec<&Run>> {
     let mut crashes: Vec<Vec<&Run>> = Vec::new();
     for run in episode {
-        let is_another =
-            |earlier: &&Run| earlier.watch == run.watch && earlier.subject != run.subject;
+        let is_another = |earlier: &&Run| earlier.is(&run.signal) && earlier.subject != run.subject;
         match crashes.last_mut() {
             Some(crash) if run.is(&EXITED) || !crash.iter().any(is_another) => crash.push(run),
             _ => crashes.push(vec![run]),
@@ -114,57 +40,51 @@ fn separate(episode: Vec<&Run>) -> Vec<Vec<&Run>> {
     crashes
 }
 
-fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
-    let describe = |runs: Vec<&Run>| {
-        let (first, name) = (runs[0], case.name(runs[0].source));
-        // A fatal message says most, and an exit status least.
-        let vagueness = |run: &&&Run| (run.is(&EXITED), run.is(&RECOVERED) || run.is(&UNCAUGHT));
-        let telling = runs.iter().min_by_key(vagueness).unwrap_or(&first);
-        let count: u64 =
-            runs.iter().filter(|run| run.watch == telling.watch).map(|run| run.count).sum();
-        let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
-        let (severity, what, explanation) = match runs.iter().all(|run| run.is(&RECOVERED)) {
-            _ if runs.iter().all(|run| run.is(&UNCAUGHT)) => (
-                Severity::Warn,
-                "printed an exception",
-                "The traceback is not part of a logged error, so it was probably not caught, and ended a thread or the process.",
-            ),
-            true => (
-                Severity::Warn,
-                "panicked",
-                "The panic was caught, so one request or task failed and the process may have gone on.",
-            ),
-            false => (
-                Severity::Error,
-                "crashed",
-                "The process logged a panic or a fatal error, after which it exits.",
-            ),
-        };
-        let fatal = runs.iter().any(|run| run.is(&FATAL)).then(|| "level=fatal".to_owned());
-        let finding = case.finding_or("crash", name, &runs, fatal);
-        let caused_by = case
-            .cause(
-                earlier,
-                &["leader-lost", "etcd-alarm"],
-                first.source,
-                Span::new(first.span.start, first.span.start).widened(5 * SECOND),
-            )
-            .map(|cause| cause.id.clone());
-        let title = format!("The process in {name} {what}{times}: {}", clip(&telling.detail, 160));
-        let group = format!("{}:{}", finding.group, telling.subject);
-        Finding { caused_by, group, weight: count as i64, ..finding }.says(
-            severity,
-            title,
-            explanation,
-            "Look for the cause in the record's stack trace or, if it has none, in the records just before it.",
-        )
+/// A fatal message says most, and an exit status least.
+fn most_telling<'r>(runs: &[&'r Run]) -> &'r Run {
+    let vagueness = |run: &&Run| (run.is(&EXITED), run.is(&RECOVERED) || run.is(&UNCAUGHT));
+    runs.iter().copied().min_by_key(vagueness).unwrap_or(runs[0])
+}
+
+fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
+    let first = runs[0];
+    let name = facts.source_name(first.source);
+    let telling = most_telling(runs);
+    let count: u64 = runs.iter().filter(|run| run.is(&telling.signal)).map(|run| run.count).sum();
+
+    let (severity, verb, explanation) = if runs.iter().all(|run| run.is(&UNCAUGHT)) {
+        let explanation = "The traceback is not part of a logged error, so it was probably not \
+                           caught, and ended a thread or the process.";
+        (Severity::Warn, "printed an exception", explanation)
+    } else if runs.iter().all(|run| run.is(&RECOVERED)) {
+        let explanation = "The panic was caught, so one request or task failed and the process may \
+                           have gone on.";
+        (Severity::Warn, "panicked", explanation)
+    } else {
+        let explanation = "The process logged a panic or a fatal error, after which it exits.";
+        (Severity::Error, "crashed", explanation)
     };
-    case.episodes(KIND.watches.iter().flat_map(|watch| case.runs(watch)), MINUTE, |a, b| {
-        a.source == b.source
-    })
-    .flat_map(separate)
-    .map(describe)
-    .collect()
+    let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
+    let wording = Wording::new(
+        format!("The process in {name} {verb}{times}: {}", clip(&telling.detail, QUOTED_BYTES)),
+        explanation,
+        "Look for the cause in the record's stack trace or, if it has none, in the records just \
+         before it.",
+    );
+
+    let basis = Basis::of_runs(facts, Kind::CRASH, Subject::new(name), runs);
+    let mut finding = basis.into_finding(facts, severity, wording);
+    // Two crashes of one process are recurrences only if they say the same.
+    finding.group += &format!(":{}", telling.subject);
+    finding.impact = match severity {
+        Severity::Error => Impact::Crashes(count),
+        _ => Impact::Failures(count),
+    };
+    finding.may_cause.push(Kind::RESTART);
+
+    let candidates = earlier.iter().filter(|other| other.may_cause.contains(&Kind::CRASH));
+    let around = Span::at(first.span.start).widened(CAUSE_WITHIN);
+    finding.with_cause(facts.worst_cause(candidates, first.source, around))
 }
 
 #[cfg(test)]

@@ -1,66 +1,104 @@
 //! `error-burst`: errors far above the usual rate, in any log.
 
-use super::{Case, Finding, Kind, Severity, Witness};
-use crate::engine::analysis::signals::Pulse;
+use super::{Basis, Facts, Finding, Impact, Kind, Severity, Wording};
+use crate::engine::analysis::signals::{Activity, Ends, Subject};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::{SECOND, Span};
+use crate::engine::base::time::{Duration, SECOND};
 use crate::engine::base::units::plural;
 
+const ERROR_BURST: Kind = Kind::new("error-burst");
+
+/// Fewer can be read one by one, and need no finding.
 const LEAST_ERRORS: u64 = 10;
+/// Fewer quiet buckets than this do not show what is usual.
+const LEAST_QUIET_BUCKETS: usize = 4;
 
-pub static KIND: Kind = Kind { watches: &[], find };
+// A bucket's errors are raised only if they pass all of these three.
+/// In a log without errors, one or two are chance.
+const LEAST_IN_BUCKET: f64 = 3.0;
+/// In a log with many, a smaller rise is a change of load.
+const TIMES_USUAL: f64 = 5.0;
+/// In a log with few, a count that varies by chance practically never strays this far.
+const STANDARD_DEVIATIONS: f64 = 6.0;
 
-fn find(case: &Case, earlier: &[Finding]) -> Vec<Finding> {
-    case.sources
-        .iter()
-        .flat_map(|(source, witness)| bursts(case, earlier, *source, witness))
-        .collect()
+/// Raised buckets this close together are one burst, since retries come in waves.
+const MOST_BUCKETS_APART: i64 = 3;
+/// The errors of a fault may precede and outlast its finding by this much.
+const EXPLAINED_WITHIN: Duration = Duration::seconds(5);
+/// A program that has just started fails until those that it needs are up.
+const START_UP: Duration = Duration::seconds(90);
+
+pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for source in facts.sources.keys() {
+        let mut buckets = facts.activities.of_source(*source);
+        let Some(usual) = usual_errors(&buckets) else { continue };
+        let least = LEAST_IN_BUCKET
+            .max(TIMES_USUAL * usual)
+            .max(usual + STANDARD_DEVIATIONS * usual.sqrt());
+        buckets.retain(|(_, activity)| activity.errors as f64 >= least);
+
+        for stretch in buckets.chunk_by(|(a, _), (b, _)| b - a <= MOST_BUCKETS_APART) {
+            if let Some(burst) = Burst::of(*source, stretch)
+                && burst.errors >= LEAST_ERRORS
+                && !earlier.iter().any(|finding| burst.is_part_of(finding))
+            {
+                findings.push(burst.describe(facts, usual));
+            }
+        }
+    }
+    findings
 }
 
-fn bursts(case: &Case, earlier: &[Finding], source: SourceId, witness: &Witness) -> Vec<Finding> {
-    let mut counts: Vec<u64> = case.pulses(source).map(|(_, pulse)| pulse.errors).collect();
+/// The mean of the quieter three quarters of the buckets, so that a long burst does not become the
+/// rule.
+fn usual_errors(buckets: &[(i64, Activity)]) -> Option<f64> {
+    let mut counts: Vec<u64> = buckets.iter().map(|(_, activity)| activity.errors).collect();
     counts.sort();
-    // The usual rate is that of the quieter three quarters, so that a long burst does not become the rule.
     let quiet = &counts[..counts.len() * 3 / 4];
-    let usual = quiet.iter().sum::<u64>() as f64 / quiet.len().max(1) as f64;
-    let raised = |pulse: &Pulse| {
-        pulse.errors as f64 >= (5.0 * usual).max(usual + 6.0 * usual.sqrt()).max(3.0)
-    };
-    let hot: Vec<(i64, &Pulse)> =
-        case.pulses(source).filter(|(_, pulse)| quiet.len() >= 4 && raised(pulse)).collect();
-    let describe = |stretch: &[(i64, &Pulse)]| {
-        let errors = Some(stretch.iter().map(|(_, pulse)| pulse.errors).sum())
-            .filter(|errors| *errors >= LEAST_ERRORS)?;
-        let (first, last) = (stretch.first()?.1.error_ends?.0, stretch.last()?.1.error_ends?.1);
-        let span = Span::new(first.id.time, last.id.time);
-        // Errors that a finding already accounts for are part of it.
-        let explains = |finding: &Finding| {
-            finding.severity > Severity::Info
-                && finding.span.widened(5 * SECOND).touches(span)
-                && finding.evidence.iter().any(|evidence| evidence.pointer.id.source == source)
-        };
-        (!earlier.iter().any(explains)).then_some(())?;
-        let severity =
-            if case.at_start_up(source, span, 90) { Severity::Info } else { Severity::Warn };
-        let title = format!(
-            "{} logged {} in {}.",
-            witness.name,
-            plural(errors, "error"),
-            span.length().max(SECOND)
-        );
-        let explanation = format!("It usually logs about {usual:.1} in {}.", witness.step);
-        let finding = Finding {
-            weight: errors as i64,
-            ..case.finding_at("error-burst", &witness.name, span, vec![first, last], "level>=error")
-        };
-        Some(finding.says(
-            severity,
-            title,
-            explanation,
+    if quiet.len() < LEAST_QUIET_BUCKETS {
+        return None;
+    }
+    Some(quiet.iter().sum::<u64>() as f64 / quiet.len() as f64)
+}
+
+struct Burst {
+    source: SourceId,
+    errors: u64,
+    ends: Ends,
+}
+
+impl Burst {
+    fn of(source: SourceId, buckets: &[(i64, Activity)]) -> Option<Self> {
+        let (_, first) = buckets.first()?;
+        let (_, last) = buckets.last()?;
+        let ends = Ends { first: first.error_ends?.first, last: last.error_ends?.last };
+        let errors = buckets.iter().map(|(_, activity)| activity.errors).sum();
+        Some(Self { source, errors, ends })
+    }
+
+    fn is_part_of(&self, finding: &Finding) -> bool {
+        finding.severity > Severity::Info
+            && finding.span.widened(EXPLAINED_WITHIN).touches(self.ends.span())
+            && finding.cites(self.source)
+    }
+
+    fn describe(&self, facts: &Facts, usual: f64) -> Finding {
+        let profile = &facts.sources[&self.source];
+        let span = self.ends.span();
+        let is_routine = facts.is_at_start_up(self.source, span, START_UP);
+        let severity = if is_routine { Severity::Info } else { Severity::Warn };
+        let errors = plural(self.errors, "error");
+        let wording = Wording::new(
+            format!("{} logged {errors} in {}.", profile.name, span.length().max(SECOND)),
+            format!("It usually logs about {usual:.1} in {}.", profile.step),
             "Show its records, and open Patterns to see which errors they are.",
-        ))
-    };
-    hot.chunk_by(|a, b| b.0 - a.0 <= 3).filter_map(describe).collect()
+        );
+        let subject = Subject::new(&*profile.name);
+        let basis = Basis::between(ERROR_BURST, subject, self.ends, "level>=error");
+        let impact = Impact::Failures(self.errors);
+        Finding { impact, ..basis.into_finding(facts, severity, wording) }
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,54 @@
 //! One finding.
 
+use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::analysis::signals::Pointer;
+use crate::engine::analysis::signals::{Pointer, Run};
+use crate::engine::base::SourceId;
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Span;
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::UNTIMED;
+
+/// What sort of thing happened. Its name is in the JSON, so a released one keeps its meaning.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Kind(Cow<'static, str>);
+
+impl Kind {
+    pub const STALL: Self = Self::new("stall");
+    pub const CRASH: Self = Self::new("crash");
+    pub const RESTART: Self = Self::new("restart");
+
+    pub const fn new(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// How much harm a finding did, which orders findings of one severity. Any amount of a later variant
+/// is worse than any amount of an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Impact {
+    Unknown,
+    /// So many records report a failure.
+    Failures(u64),
+    /// Operations waited this long in all.
+    Waited(Duration),
+    /// A process died so many times.
+    Crashes(u64),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,7 +60,11 @@ pub enum Severity {
 
 impl Severity {
     pub fn level(self) -> Level {
-        [Level::Info, Level::Warn, Level::Error][self as usize]
+        match self {
+            Self::Info => Level::Info,
+            Self::Warn => Level::Warn,
+            Self::Error => Level::Error,
+        }
     }
 }
 
@@ -40,23 +85,26 @@ pub struct Affected {
 }
 
 impl Affected {
+    /// About a line's worth.
     const MOST_NAMES: usize = 8;
 
-    /// Each list has the commonest first.
-    pub fn new(clients: Vec<&str>, resources: Vec<&str>, leases: Vec<&str>) -> Self {
-        let mut cut = Vec::new();
-        let mut first = |list: &str, names: Vec<&str>| {
-            if names.len() > Self::MOST_NAMES {
-                cut.push(list.to_owned());
-            }
-            names.into_iter().take(Self::MOST_NAMES).map(str::to_owned).collect()
-        };
-        Self {
-            clients: first("clients", clients),
-            resources: first("resources", resources),
-            leases: first("leases", leases),
-            cut,
+    pub fn of(run: &Run) -> Self {
+        let mut affected = Self::default();
+        affected.clients = affected.shorten("clients", &run.clients.ranked());
+        affected.resources = affected.shorten("resources", &run.resources.ranked());
+        affected
+    }
+
+    /// `leases` has the commonest first.
+    pub fn set_leases(&mut self, leases: &[&str]) {
+        self.leases = self.shorten("leases", leases);
+    }
+
+    fn shorten(&mut self, list: &str, names: &[&str]) -> Vec<String> {
+        if names.len() > Self::MOST_NAMES {
+            self.cut.push(list.to_owned());
         }
+        names.iter().take(Self::MOST_NAMES).map(|name| (*name).to_owned()).collect()
     }
 
     /// The label and the text of each list, for a person.
@@ -79,7 +127,7 @@ pub struct Finding {
     /// Recurrences share this.
     pub group: String,
     pub caused_by: Option<String>,
-    pub kind: String,
+    pub kind: Kind,
     pub cause: Option<String>,
     pub severity: Severity,
     /// Both ends are included.
@@ -93,8 +141,9 @@ pub struct Finding {
     /// The same for the page, where the time range is a control of its own and can be widened.
     pub query_at_any_time: String,
     pub evidence: Vec<Evidence>,
-    /// Orders findings of one severity: the nanoseconds that operations waited in all.
-    pub weight: i64,
+    pub impact: Impact,
+    /// The kinds of finding that this one explains, if they follow it.
+    pub may_cause: Vec<Kind>,
 }
 
 impl Finding {
@@ -107,14 +156,22 @@ impl Finding {
         findings.iter().find(|other| Some(&other.id) == self.caused_by.as_ref())
     }
 
-    pub fn says(
-        self,
-        severity: Severity,
-        title: String,
-        explanation: impl Into<String>,
-        advice: impl Into<String>,
-    ) -> Self {
-        Self { severity, title, explanation: explanation.into(), advice: advice.into(), ..self }
+    /// The one word that says most about it.
+    pub fn label(&self) -> &str {
+        self.cause.as_deref().unwrap_or(self.kind.as_str())
+    }
+
+    /// The source of each record of its evidence.
+    pub fn sources(&self) -> impl Iterator<Item = SourceId> {
+        self.evidence.iter().map(|evidence| evidence.pointer.id.source)
+    }
+
+    pub fn cites(&self, source: SourceId) -> bool {
+        self.sources().any(|cited| cited == source)
+    }
+
+    pub fn with_cause(self, cause: Option<&Self>) -> Self {
+        Self { caused_by: cause.map(|cause| cause.id.clone()), ..self }
     }
 }
 

@@ -1,61 +1,50 @@
 //! Findings: what went wrong, when, and why, each with its evidence.
 //!
-//! A kind of finding is one file with a [`Kind`]: the messages that it watches for, and a function from the [`Case`]
-//! to its findings. Add it to [`KINDS`].
+//! A [`Detector`] draws findings from the [`Facts`]. Those here apply to any log, and each system adds
+//! its own.
 
-mod api_unavailable;
-mod case;
-mod certificate;
-mod clock_drift;
-pub mod crash;
-pub mod election;
+mod basis;
+mod crash;
 mod error_burst;
-mod etcd_alarm;
+mod facts;
 mod finding;
-mod leader_lost;
-pub mod restart;
+mod from_rules;
+mod restart;
 mod silence;
-mod stall;
-mod throttling;
-mod webhook_failure;
+pub mod slow;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::case::{Case, Witness};
-pub use self::finding::{Evidence, Finding, Severity, fold};
-use super::signals::{Signals, Watch};
-use super::summary::{self, Summary};
+pub use self::basis::{Basis, Wording, any_of};
+pub use self::facts::{Facts, KNOWN_START, SourceProfile, episodes};
+pub use self::finding::{Affected, Evidence, Finding, Impact, Kind, Severity, fold};
 use crate::engine::base::SourceId;
-use crate::engine::index::Task;
+use crate::engine::base::time::Instant;
 
+/// Nobody reads more, and each is drawn on the timeline.
 const MOST_FINDINGS: usize = 200;
+/// One fault that keeps recurring must leave room for the others.
 const MOST_IN_GROUP: usize = 20;
 
-pub struct Kind {
-    pub watches: &'static [&'static Watch],
-    /// Gets the findings of the kinds before it, which may explain its own.
-    find: fn(&Case, &[Finding]) -> Vec<Finding>,
-}
+/// It is given the findings of the detectors before it, which may explain its own.
+pub type Detector = fn(&Facts, earlier: &[Finding]) -> Vec<Finding>;
 
 /// Causes come before their consequences.
-pub static KINDS: [&Kind; 13] = [
-    &stall::KIND,
-    &webhook_failure::KIND,
-    &election::KIND,
-    &leader_lost::KIND,
-    &etcd_alarm::KIND,
-    &clock_drift::KIND,
-    &certificate::KIND,
-    &throttling::KIND,
-    &api_unavailable::KIND,
-    &crash::KIND,
-    &restart::KIND,
-    &error_burst::KIND,
-    &silence::KIND,
-];
+fn detectors(facts: &Facts) -> Vec<Detector> {
+    let mut detectors: Vec<Detector> = vec![slow::find];
+    for system in facts.systems {
+        detectors.extend(system.detectors());
+    }
+    detectors.push(from_rules::find);
+    detectors.push(crash::find);
+    detectors.push(restart::find);
+    detectors.push(error_burst::find);
+    detectors.push(silence::find);
+    detectors
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -63,53 +52,78 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
     /// Lesser findings beyond the limits.
     pub left_out: usize,
-    pub summaries: BTreeMap<SourceId, Summary>,
+    pub summaries: BTreeMap<SourceId, SourceSummary>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Diagnose {
-    pub sources: BTreeMap<SourceId, Witness>,
-    pub signals: Signals,
-}
+/// A few labelled lines on a source: what wrote it, and what it did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SourceSummary(pub Vec<(String, String)>);
 
-impl Task for Diagnose {
-    type Output = Diagnosis;
+impl SourceSummary {
+    /// About a line's worth.
+    const MOST_ITEMS: usize = 12;
 
-    fn compute(self) -> Diagnosis {
-        let case = Case::new(self.sources, self.signals);
-        let (mut findings, mut left_out) = (Vec::new(), 0);
-        let order = |finding: &Finding| {
-            (
-                Reverse(finding.severity),
-                finding.caused_by.is_some(),
-                Reverse(finding.weight),
-                finding.span.start,
-            )
-        };
-        for kind in KINDS {
-            let mut found = (kind.find)(&case, &findings);
-            found.sort_by_key(order);
-            let (all, mut counts) = (found.len(), BTreeMap::<String, usize>::new());
-            found.retain(|finding| {
-                *counts.entry(finding.group.clone()).and_modify(|count| *count += 1).or_insert(1)
-                    <= MOST_IN_GROUP
-            });
-            found.truncate(MOST_FINDINGS);
-            left_out += all - found.len();
-            findings.extend(found);
+    /// Adds a line that lists `items` without their immediate repeats, unless there are none.
+    pub fn add(&mut self, label: &str, items: impl IntoIterator<Item = String>) {
+        let mut items: Vec<String> = items.into_iter().collect();
+        items.dedup();
+        items.truncate(Self::MOST_ITEMS);
+        if !items.is_empty() {
+            self.0.push((label.to_owned(), items.join(", ")));
         }
-        findings.sort_by_key(order);
-        left_out += findings.len().saturating_sub(MOST_FINDINGS);
-        findings.truncate(MOST_FINDINGS);
-        let ids: Vec<String> = findings.iter().map(|finding| finding.id.clone()).collect();
-        findings
-            .iter_mut()
-            .for_each(|finding| _ = finding.caused_by.take_if(|cause| !ids.contains(cause)));
-        let summaries = case
-            .sources
-            .keys()
-            .map(|id| (*id, summary::of(&case, *id)))
-            .filter(|(_, summary)| !summary.is_empty());
-        Diagnosis { summaries: summaries.collect(), findings, left_out }
     }
+
+    fn of(facts: &Facts, source: SourceId) -> Self {
+        let mut summary = Self::default();
+        let starts = facts.runs_in(&KNOWN_START, source);
+        summary.add("component", starts.map(|run| format!("{} {}", run.subject, run.detail)));
+        for system in facts.systems {
+            system.summarize(facts, source, &mut summary);
+        }
+        summary
+    }
+}
+
+pub fn diagnose(facts: &Facts) -> Diagnosis {
+    let mut findings = Vec::new();
+    let mut found_in_all = 0;
+    for detector in detectors(facts) {
+        let mut found = detector(facts, &findings);
+        found_in_all += found.len();
+        keep_worst(&mut found);
+        findings.extend(found);
+    }
+    keep_worst(&mut findings);
+
+    let kept: BTreeSet<String> = findings.iter().map(|finding| finding.id.clone()).collect();
+    for finding in &mut findings {
+        finding.caused_by.take_if(|cause| !kept.contains(cause));
+    }
+
+    let mut summaries = BTreeMap::new();
+    for source in facts.sources.keys() {
+        let summary = SourceSummary::of(facts, *source);
+        if !summary.0.is_empty() {
+            summaries.insert(*source, summary);
+        }
+    }
+    Diagnosis { left_out: found_in_all - findings.len(), findings, summaries }
+}
+
+/// Sorts `findings`, worst first, and drops those beyond the limits.
+fn keep_worst(findings: &mut Vec<Finding>) {
+    findings.sort_by_key(rank);
+    let mut group_sizes = BTreeMap::<String, usize>::new();
+    findings.retain(|finding| {
+        let size = group_sizes.entry(finding.group.clone()).or_default();
+        *size += 1;
+        *size <= MOST_IN_GROUP
+    });
+    findings.truncate(MOST_FINDINGS);
+}
+
+/// By severity; then causes before consequences; then by impact; then the earliest.
+fn rank(finding: &Finding) -> (Reverse<Severity>, bool, Reverse<Impact>, Instant) {
+    let is_consequence = finding.caused_by.is_some();
+    (Reverse(finding.severity), is_consequence, Reverse(finding.impact), finding.span.start)
 }

@@ -1,51 +1,65 @@
 //! `silence`: a gap far longer than is usual, in any log.
 
-use super::{Case, Finding, Kind, Severity, Witness};
-use crate::engine::analysis::signals::Pointer;
+use std::cmp::Reverse;
+
+use super::{Basis, Facts, Finding, Kind, Severity, SourceProfile, Wording};
+use crate::engine::analysis::signals::{Ends, Subject};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::{Duration, SECOND, Span};
+use crate::engine::base::time::{Duration, SECOND};
+
+const SILENCE: Kind = Kind::new("silence");
 
 /// Fewer gaps than this do not show what is usual.
 const LEAST_GAPS: usize = 12;
+/// Even a busy program may have nothing to say for a shorter time.
 const LEAST_SILENCE: Duration = Duration::seconds(20);
+/// Records that come at random practically never leave a gap of this many usual ones.
+const TIMES_USUAL: i64 = 15;
+/// A log that falls silent more often than this does so by habit.
+const MOST_SILENCES: usize = 3;
 
-pub static KIND: Kind = Kind { watches: &[], find };
-
-fn find(case: &Case, _: &[Finding]) -> Vec<Finding> {
-    case.sources.iter().flat_map(|(source, witness)| silences(case, *source, witness)).collect()
+pub fn find(facts: &Facts, _: &[Finding]) -> Vec<Finding> {
+    facts.sources.iter().flat_map(|(source, profile)| silences(facts, *source, profile)).collect()
 }
 
-fn silences(case: &Case, source: SourceId, witness: &Witness) -> Vec<Finding> {
-    let ends = case.pulses(source).map(|(_, pulse)| pulse.ends);
-    let gaps: Vec<(Pointer, Pointer)> =
-        ends.clone().zip(ends.skip(1)).map(|(before, after)| (before.1, after.0)).collect();
-    let span = |(last, next): &(Pointer, Pointer)| Span::new(last.id.time, next.id.time);
-    let mut lengths: Vec<Duration> = gaps.iter().map(|gap| span(gap).length()).collect();
-    lengths.sort();
-    let Some(&usual) = lengths.get(lengths.len() * 9 / 10).filter(|_| gaps.len() >= LEAST_GAPS)
-    else {
+fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Finding> {
+    let mut gaps = Vec::new();
+    for pair in facts.activities.of_source(source).windows(2) {
+        let [(_, before), (_, after)] = [pair[0], pair[1]];
+        gaps.push(Ends { first: before.ends.last, last: after.ends.first });
+    }
+    if gaps.len() < LEAST_GAPS {
         return Vec::new();
-    };
-    let mut silent: Vec<_> =
-        gaps.iter().filter(|gap| span(gap).length() >= (usual * 15).max(LEAST_SILENCE)).collect();
-    // A healthy control plane is quiet, and so is a log that often falls silent.
-    let routine = silent.len() > 3 || matches!(&*witness.format, "klog" | "etcd" | "capnslog");
-    let describe = |gap: &(Pointer, Pointer)| {
-        let title = format!("{} logged nothing for {}.", witness.name, span(gap).length());
-        let explanation = format!(
-            "Nine in ten of its pauses are under {}. The process may have been stopped or stuck, or its log lost.",
-            usual.max(SECOND)
-        );
-        let finding = case.finding_at("silence", &witness.name, span(gap), vec![gap.0, gap.1], "");
-        finding.says(
-            if routine { Severity::Info } else { Severity::Warn },
-            title,
-            explanation,
+    }
+    let usual = ninetieth_percentile(&gaps);
+    gaps.retain(|gap| gap.span().length() >= LEAST_SILENCE.max(usual * TIMES_USUAL));
+
+    let is_routine =
+        gaps.len() > MOST_SILENCES || facts.systems.iter().any(|system| system.is_quiet(profile));
+    let severity = if is_routine { Severity::Info } else { Severity::Warn };
+    gaps.sort_by_key(|gap| Reverse(gap.span().length()));
+    gaps.truncate(MOST_SILENCES);
+
+    let describe = |gap: Ends| {
+        let wording = Wording::new(
+            format!("{} logged nothing for {}.", profile.name, gap.span().length()),
+            format!(
+                "Nine in ten of its pauses are under {}. The process may have been stopped or \
+                 stuck, or its log lost.",
+                usual.max(SECOND)
+            ),
             "Read the records on both sides, and what other sources logged in between.",
-        )
+        );
+        let basis = Basis::between(SILENCE, Subject::new(&*profile.name), gap, "");
+        basis.into_finding(facts, severity, wording)
     };
-    silent.sort_by_key(|gap| std::cmp::Reverse(span(gap).length()));
-    silent.into_iter().take(3).map(describe).collect()
+    gaps.into_iter().map(describe).collect()
+}
+
+fn ninetieth_percentile(gaps: &[Ends]) -> Duration {
+    let mut lengths: Vec<Duration> = gaps.iter().map(|gap| gap.span().length()).collect();
+    lengths.sort();
+    lengths[lengths.len() * 9 / 10]
 }
 
 #[cfg(test)]

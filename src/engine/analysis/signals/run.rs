@@ -1,142 +1,151 @@
-//! Runs: signals of one kind and subject, in one source, that follow each other closely.
+//! Runs: signals of one name and subject, in one source, that follow each other closely.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Watch;
+use super::{NameCounts, Pointer, Signal, SignalName, Subject};
+use crate::engine::base::SourceId;
 use crate::engine::base::scan::clip;
 use crate::engine::base::time::{Duration, Span};
-use crate::engine::base::{RecordId, SourceId};
-use crate::engine::index::Block;
 
-const EVIDENCE: usize = 6;
-const MOST_NAMES: usize = 64;
-/// Past this many runs, the least of them are dropped.
+/// A finding cites a few records of each of several runs.
+const MOST_CITATIONS: usize = 6;
+/// Past this many runs, the least of them are dropped, which bounds their memory.
 const MOST_RUNS: usize = 40_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Pointer {
-    pub id: RecordId,
-    pub line: u64,
+// Text from a log may be of any length, so it is clipped to about a line of a finding.
+const SUBJECT_BYTES: usize = 200;
+const DETAIL_BYTES: usize = 300;
+const NAME_BYTES: usize = 100;
+const KEY_BYTES: usize = 200;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Citation {
+    pub duration: Duration,
+    pub pointer: Pointer,
 }
 
-impl Pointer {
-    pub fn to(block: &Block, at: usize) -> Self {
-        Self { id: block.id(at), line: block.line(at) }
-    }
-}
-
-/// What one record says. Text that it does not give is empty.
-#[derive(Default)]
-pub struct Signal<'a> {
-    /// Signals with different subjects never share a run.
-    pub subject: Cow<'a, str>,
-    /// A few words that explain it.
-    pub detail: Cow<'a, str>,
-    pub client: &'a str,
-    pub resource: &'a str,
-    /// A storage key, or any other name to be listed.
-    pub key: &'a str,
-    pub size: u64,
-    /// How long it lasted, where that is not the record's duration.
-    pub duration: Option<Duration>,
-}
-
-impl<'a> Signal<'a> {
-    pub fn about(subject: impl Into<Cow<'a, str>>) -> Self {
-        Self { subject: subject.into(), ..Self::default() }
-    }
-}
-
-/// How often each name occurred, for the names that sort first. Unlike the commonest, those merge exactly.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Names(pub BTreeMap<String, u64>);
-
-impl Names {
-    pub fn add(&mut self, name: &str, count: u64) {
-        let beyond = self.0.len() == MOST_NAMES
-            && self.0.last_key_value().is_some_and(|(last, _)| name > last.as_str());
-        if name.is_empty() || beyond {
-            return;
-        }
-        match self.0.get_mut(name) {
-            Some(known) => *known += count,
-            None => _ = self.0.insert(name.to_owned(), count),
-        }
-        if self.0.len() > MOST_NAMES {
-            self.0.pop_last();
-        }
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        other.0.iter().for_each(|(name, count)| self.add(name, *count));
-    }
-
-    /// Commonest first.
-    pub fn ranked(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.0.iter().collect();
-        names.sort_by_key(|(_, count)| Reverse(**count));
-        names.into_iter().map(|(name, _)| name.as_str()).collect()
+impl Citation {
+    fn rank(&self) -> (Reverse<Duration>, Pointer) {
+        (Reverse(self.duration), self.pointer)
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
-    pub watch: String,
+    pub signal: SignalName,
     pub source: SourceId,
-    pub subject: String,
+    pub subject: Subject,
+    gap: Duration,
     /// From the first start to the last end, both included. An operation is logged when it ends.
     pub span: Span,
     pub count: u64,
     pub total_duration: Duration,
-    pub size: u64,
-    pub clients: Names,
-    pub resources: Names,
-    pub keys: Names,
-    /// The longest signals, and of equals the earliest. `detail` is that of the first.
-    pub evidence: Vec<(Reverse<Duration>, Pointer)>,
+    pub greatest_size: u64,
+    pub greatest_lag: Duration,
+    pub clients: NameCounts,
+    pub resources: NameCounts,
+    pub keys: NameCounts,
+    /// The longest signals, and of equals the earliest. There is at least one.
+    pub citations: Vec<Citation>,
+    /// That of the first citation.
     pub detail: String,
 }
 
 impl Run {
-    pub fn is(&self, watch: &Watch) -> bool {
-        self.watch == watch.name
+    /// A run that is ready to take `signal` as its first.
+    fn starting_with(signal: &Signal, source: SourceId, span: Span) -> Self {
+        Self {
+            signal: signal.name.clone(),
+            source,
+            subject: Subject::new(clip(&signal.subject, SUBJECT_BYTES)),
+            gap: signal.gap,
+            span,
+            count: 0,
+            total_duration: Duration::ZERO,
+            greatest_size: 0,
+            greatest_lag: Duration::ZERO,
+            clients: NameCounts::default(),
+            resources: NameCounts::default(),
+            keys: NameCounts::default(),
+            citations: Vec::new(),
+            detail: String::new(),
+        }
+    }
+
+    pub fn is(&self, signal: &SignalName) -> bool {
+        self.signal == *signal
+    }
+
+    pub fn is_about(&self, subject: &str) -> bool {
+        self.subject.as_str() == subject
     }
 
     pub fn longest(&self) -> Duration {
-        self.evidence.first().map_or(Duration::ZERO, |(duration, _)| duration.0)
+        self.citations.first().map_or(Duration::ZERO, |citation| citation.duration)
     }
 
-    fn cite(&mut self, item: (Reverse<Duration>, Pointer), detail: &str) {
-        let at = self.evidence.partition_point(|known| *known < item);
-        if at == 0 {
-            clip(detail, 300).clone_into(&mut self.detail);
-        }
-        if at < EVIDENCE {
-            self.evidence.insert(at, item);
-            self.evidence.truncate(EVIDENCE);
-        }
-    }
-
-    pub fn absorb(&mut self, other: &Self) {
-        (self.span, self.count, self.size) =
-            (self.span.union(other.span), self.count + other.count, self.size.max(other.size));
-        self.total_duration += other.total_duration;
-        self.clients.absorb(&other.clients);
-        self.resources.absorb(&other.resources);
-        self.keys.absorb(&other.keys);
-        other.evidence.iter().for_each(|item| self.cite(*item, &other.detail));
+    pub fn mean_duration(&self) -> Duration {
+        self.total_duration / self.count.max(1) as i64
     }
 
     /// All of `runs` as one.
     pub fn sum<'r>(runs: impl IntoIterator<Item = &'r Self>) -> Option<Self> {
         let mut runs = runs.into_iter();
         let mut sum = runs.next()?.clone();
-        runs.for_each(|run| sum.absorb(run));
+        for run in runs {
+            sum.merge(run);
+        }
         Some(sum)
+    }
+
+    /// Only runs that agree in this can be joined.
+    fn identity(&self) -> (&SignalName, SourceId, &Subject) {
+        (&self.signal, self.source, &self.subject)
+    }
+
+    fn reaches(&self, span: Span) -> bool {
+        self.span.widened(self.gap).touches(span)
+    }
+
+    fn add(&mut self, signal: &Signal, citation: Citation, span: Span) {
+        self.span = self.span.union(span);
+        self.count += 1;
+        self.total_duration += citation.duration;
+        self.greatest_size = self.greatest_size.max(signal.size);
+        self.greatest_lag = self.greatest_lag.max(signal.lag);
+        self.clients.add(clip(signal.client, NAME_BYTES), 1);
+        self.resources.add(clip(signal.resource, NAME_BYTES), 1);
+        self.keys.add(clip(&signal.key, KEY_BYTES), 1);
+        self.cite(citation, &signal.detail);
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.span = self.span.union(other.span);
+        self.count += other.count;
+        self.total_duration += other.total_duration;
+        self.greatest_size = self.greatest_size.max(other.greatest_size);
+        self.greatest_lag = self.greatest_lag.max(other.greatest_lag);
+        self.clients.merge(&other.clients);
+        self.resources.merge(&other.resources);
+        self.keys.merge(&other.keys);
+        for citation in &other.citations {
+            self.cite(*citation, &other.detail);
+        }
+    }
+
+    fn cite(&mut self, citation: Citation, detail: &str) {
+        let place = self.citations.partition_point(|known| known.rank() < citation.rank());
+        if place == 0 {
+            clip(detail, DETAIL_BYTES).clone_into(&mut self.detail);
+        }
+        if place < MOST_CITATIONS {
+            self.citations.insert(place, citation);
+            self.citations.truncate(MOST_CITATIONS);
+        }
     }
 }
 
@@ -144,11 +153,11 @@ impl Run {
 pub struct Runs(Vec<Run>);
 
 impl Runs {
-    pub fn merge(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         self.0.extend(other.0);
         if self.0.len() > 2 * MOST_RUNS {
             self.0 = std::mem::take(self).joined();
-            // What is rare (a crash, an election) has no duration, and is kept before the slow operations.
+            // What is rare, such as a crash, has no duration, and is kept before slow operations.
             self.0.sort_by_key(|run| {
                 (run.total_duration.is_positive(), Reverse(run.total_duration), Reverse(run.count))
             });
@@ -158,90 +167,45 @@ impl Runs {
 
     /// The runs in order of time, with those that block edges had cut joined again.
     pub fn joined(mut self) -> Vec<Run> {
-        self.0.sort_by(|a, b| {
-            (&a.watch, a.source, &a.subject, a.span.start).cmp(&(
-                &b.watch,
-                b.source,
-                &b.subject,
-                b.span.start,
-            ))
-        });
-        let gaps: BTreeMap<&str, Duration> =
-            super::watches().map(|watch| (watch.name, watch.gap)).collect();
-        self.0.dedup_by(|later, run| {
-            let alike = (&later.watch, later.source, &later.subject)
-                == (&run.watch, run.source, &run.subject);
-            let joins = alike
-                && run
-                    .span
-                    .widened(gaps.get(&*run.watch).copied().unwrap_or_default())
-                    .touches(later.span);
-            if joins {
-                run.absorb(later);
+        self.0.sort_by(|a, b| (a.identity(), a.span.start).cmp(&(b.identity(), b.span.start)));
+        let mut joined: Vec<Run> = Vec::new();
+        for run in self.0 {
+            match joined.last_mut() {
+                Some(last) if last.identity() == run.identity() && last.reaches(run.span) => {
+                    last.merge(&run);
+                }
+                _ => joined.push(run),
             }
-            joins
-        });
-        self.0.sort_by_key(|run| run.span.start);
-        self.0
+        }
+        joined.sort_by_key(|run| run.span.start);
+        joined
     }
 }
 
-/// Collects one block's signals.
+/// Makes runs of one block's signals.
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct RunBuilder {
     runs: Vec<Run>,
-    /// The latest run of each watch and subject, by their hash.
-    latest: rustc_hash::FxHashMap<u64, usize>,
+    /// Where the latest run of each name and subject is, by a hash of the two.
+    latest: FxHashMap<u64, usize>,
 }
 
-impl Builder {
-    pub fn add(
-        &mut self,
-        watch: &'static Watch,
-        signal: &Signal,
-        pointer: Pointer,
-        duration: Duration,
-    ) {
-        let (duration, subject) = (signal.duration.unwrap_or(duration), clip(&signal.subject, 200));
+impl RunBuilder {
+    pub fn add(&mut self, signal: &Signal, pointer: Pointer, record_duration: Option<Duration>) {
+        let duration = signal.duration.or(record_duration).unwrap_or_default();
         let span = Span::ending(pointer.id.time, duration);
-        let key = xxhash_rust::xxh3::xxh3_64_with_seed(
-            subject.as_bytes(),
-            std::ptr::from_ref(watch).addr() as u64,
-        );
-        let open = self
-            .latest
-            .get(&key)
-            .copied()
-            .filter(|at| self.runs[*at].span.widened(watch.gap).touches(span));
-        let at = open.unwrap_or_else(|| {
-            let (names, watch, subject) =
-                (Names::default, watch.name.to_owned(), subject.to_owned());
-            let (source, evidence, detail) = (pointer.id.source, Vec::new(), String::new());
-            self.runs.push(Run {
-                watch,
-                source,
-                subject,
-                span,
-                count: 0,
-                total_duration: Duration::ZERO,
-                size: 0,
-                clients: names(),
-                resources: names(),
-                keys: names(),
-                evidence,
-                detail,
-            });
-            self.latest.insert(key, self.runs.len() - 1);
-            self.runs.len() - 1
-        });
-        let run = &mut self.runs[at];
-        (run.span, run.count, run.size) =
-            (run.span.union(span), run.count + 1, run.size.max(signal.size));
-        run.total_duration += duration;
-        run.clients.add(clip(signal.client, 100), 1);
-        run.resources.add(clip(signal.resource, 100), 1);
-        run.keys.add(clip(signal.key, 200), 1);
-        run.cite((Reverse(duration), pointer), &signal.detail);
+        let name_hash = xxh3_64(signal.name.as_str().as_bytes());
+        let hash = xxh3_64_with_seed(clip(&signal.subject, SUBJECT_BYTES).as_bytes(), name_hash);
+        let place = match self.latest.get(&hash) {
+            Some(&place) if self.runs[place].reaches(span) => place,
+            _ => {
+                let place = self.runs.len();
+                self.runs.push(Run::starting_with(signal, pointer.id.source, span));
+                self.latest.insert(hash, place);
+                place
+            }
+        };
+        self.runs[place].add(signal, Citation { duration, pointer }, span);
     }
 
     pub fn finish(self) -> Runs {

@@ -11,9 +11,7 @@ use crate::engine::base::time::{Duration, MICROSECOND, MILLISECOND, NANOSECOND, 
 use crate::engine::base::value::Raw;
 use crate::engine::base::{Error, Result};
 use crate::engine::format::durations::DurationKey;
-use crate::engine::format::{
-    Flow, Format, Header, MORE, TimeIs, Visit, pairs, time_layout, visit_present,
-};
+use crate::engine::format::{Flow, Format, Header, MORE, Visit, pairs, time_layout, visit_present};
 
 use super::line_regex::{LineMatch, LineRegex};
 
@@ -24,8 +22,7 @@ struct FormatDefinition {
     name: String,
     regexes: Vec<String>,
     time_layout: Option<String>,
-    #[serde(default)]
-    time_is: TimeIs,
+
     #[serde(default)]
     levels: BTreeMap<String, Level>,
     duration_regex: Option<String>,
@@ -58,7 +55,7 @@ pub struct CatalogFormat {
     /// The ways in which a record may start. The first that matches counts.
     regexes: Vec<LineRegex>,
     time_layout: Option<String>,
-    time_is: TimeIs,
+
     /// The level of each word that is not a level's usual name, or does not mean that level here.
     levels: BTreeMap<String, Level>,
     /// Finds the duration in a message.
@@ -114,7 +111,7 @@ impl CatalogFormat {
             name: definition.name,
             regexes: regexes.collect::<Result<_>>()?,
             time_layout: definition.time_layout,
-            time_is: definition.time_is,
+
             levels: definition.levels,
             duration_regex: definition.duration_regex.map(compile_duration_regex).transpose()?,
             duration_unit: definition.duration_unit.map(DurationUnit::length),
@@ -179,9 +176,5 @@ impl Format for CatalogFormat {
             }
         }
         pairs::visit(body(record, &found), visit)
-    }
-
-    fn time_is(&self) -> TimeIs {
-        self.time_is
     }
 }

@@ -7,21 +7,13 @@ mod line_regex;
 #[cfg(test)]
 mod tests;
 
-use include_dir::{Dir, include_dir};
 use regex_automata::meta::Regex;
 use regex_automata::{Anchored, Input};
 
+use crate::engine::base::catalog::CatalogFile;
 use crate::engine::base::{Error, Result};
 
 use self::definition::CatalogFormat;
-
-static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/catalog/formats");
-
-/// A TOML file that defines one format.
-pub struct FormatFile<'a> {
-    pub path: String,
-    pub contents: &'a [u8],
-}
 
 pub struct Catalog {
     formats: Vec<CatalogFormat>,
@@ -30,28 +22,15 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// The files that are compiled in, in the order of their names.
-    pub fn bundled_files() -> Vec<FormatFile<'static>> {
-        let mut files = Vec::new();
-        for file in FOLDER.files() {
-            let path = format!("src/catalog/formats/{}", file.path().display());
-            if path.ends_with(".toml") {
-                files.push(FormatFile { path, contents: file.contents() });
-            }
-        }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        files
-    }
-
     /// No format may have one of the `reserved` names. An error names the file that is at fault.
-    pub fn load(files: Vec<FormatFile>, reserved: &[&str]) -> Result<Self> {
+    pub fn load(files: Vec<CatalogFile>, reserved: &[&str]) -> Result<Self> {
         let mut formats: Vec<CatalogFormat> = Vec::new();
-        for FormatFile { path, contents } in files {
-            let format = CatalogFormat::from_toml(contents)
-                .map_err(|error| Error::new(format!("{path}: {error}")))?;
+        for file in files {
+            let format =
+                CatalogFormat::from_toml(file.contents).map_err(|error| file.error(error))?;
             let name = format.name.as_str();
             if reserved.contains(&name) || formats.iter().any(|other| other.name == name) {
-                return Err(Error::new(format!("{path}: another format is called `{name}`")));
+                return Err(file.error(format!("another format is called `{name}`")));
             }
             formats.push(format);
         }

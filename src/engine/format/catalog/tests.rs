@@ -1,6 +1,6 @@
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Duration;
-use crate::engine::format::{Format, TimeIs};
+use crate::engine::format::Format;
 
 use super::*;
 
@@ -8,14 +8,13 @@ const OVEN: &str = r#"
 name = "oven"
 regexes = ['(?<time>\S+ \S+) (?<level>\S+) (?<duration>[0-9.]+) "(?<message>[^"]*)"']
 time_layout = "%d.%m.%Y %Hh%M%z"
-time_is = "start"
 levels = { HOT = "warn", FINE = "info" }
 duration_unit = "s"
 samples = ['07.03.2025 10h15+0100 HOT 1.5 "baked" loaf=rye']
 "#;
 
 fn load(texts: &[&str]) -> Result<Catalog> {
-    let files = texts.iter().enumerate().map(|(number, text)| FormatFile {
+    let files = texts.iter().enumerate().map(|(number, text)| CatalogFile {
         path: format!("file-{number}.toml"),
         contents: text.as_bytes(),
     });
@@ -32,7 +31,6 @@ fn a_definition_gives_the_time_level_and_duration_their_meaning() {
     assert_eq!(header.level, Some(Level::Warn));
     assert_eq!(header.duration, Some(Duration::millis(1500)));
     assert_eq!(oven.message(line), "baked");
-    assert_eq!(oven.time_is(), TimeIs::Start);
 
     let level = |word| oven.header(&line.replace("HOT", word)).unwrap().level;
     assert_eq!(level("FINE"), Some(Level::Info));
@@ -60,8 +58,7 @@ fn a_bad_file_is_named_with_its_fault() {
         ("\"hob\"", "\"My Hob\"", "small letters"),
         ("\"hob\"", "\"klog\"", "another format is called `klog`"),
         ("\"hob\"", "\"oven\"", "another format is called `oven`"),
-        ("time_is", "time_was", "unknown field `time_was`"),
-        ("\"start\"", "\"middle\"", "expected `start` or `end`"),
+        ("time_layout", "time_form", "unknown field `time_form`"),
         ("\"warn\"", "\"hot\"", "unknown variant `hot`"),
         ("\"s\"", "\"weeks\"", "unknown variant `weeks`"),
         ("%Hh", "%Qh", "is not a time layout"),

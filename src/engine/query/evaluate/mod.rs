@@ -148,7 +148,7 @@ impl<'a> Batch<'a> {
 
     fn extract(self, from: &Expr, capture: &Capture) -> Attempt<Values<'a>> {
         let find_all = |found: &mut dyn FnMut(usize, Raw)| {
-            self.for_each_text(from, |row, text| {
+            self.for_each_text(from, &mut |row, text| {
                 if let Some(raw) = capture.find(text) {
                     found(row, raw);
                 }
@@ -177,7 +177,14 @@ impl<'a> Batch<'a> {
     }
 
     /// Calls `visit` with each row in which `expr` has a value, and the text of that value.
-    fn for_each_text(self, expr: &Expr, mut visit: impl FnMut(usize, &str)) -> Attempt<()> {
+    fn for_each_text(self, expr: &Expr, visit: &mut dyn FnMut(usize, &str)) -> Attempt<()> {
+        if let Expr::Extract(from, capture) = expr {
+            return self.for_each_text(from, &mut |row, text| {
+                if let Some(raw) = capture.find(text) {
+                    visit(row, raw.text);
+                }
+            });
+        }
         // A column of whole records or messages would be a second copy of the block.
         if let Some((block, first)) = self.records()
             && let Some(field) = expr.field().filter(|field| !field.is_indexed())
@@ -272,6 +279,19 @@ impl Expr {
 
     pub fn of_record(&self, block: &Block, at: usize) -> Attempt<Value> {
         Ok(Batch::Record(block, at).values(self)?.into_value(0))
+    }
+
+    /// The value as the record has it written, even if it could be read as a number.
+    pub fn text_of_record(&self, block: &Block, at: usize) -> Attempt<Option<String>> {
+        let mut found = None;
+        Batch::Record(block, at)
+            .for_each_text(self, &mut |_, text| found = Some(text.to_owned()))?;
+        Ok(found)
+    }
+
+    pub fn passes_record(&self, block: &Block, at: usize) -> Attempt<bool> {
+        let batch = Batch::Record(block, at);
+        Ok(batch.select(self, &batch.all_rows())?.contains(0))
     }
 
     /// Whether one row of a table passes.

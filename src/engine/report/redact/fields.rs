@@ -21,7 +21,7 @@ pub fn find_in_record(record: &Record, hits: &mut Vec<Hit>) {
     let is_table = record.format.has_cells();
     let mut cells = Vec::new();
     let mut secret_fields = Vec::new();
-    let _ = record.format.fields(text, &mut |name, value| {
+    let _ = record.format.written_fields(text, &mut |name, value| {
         let secret_name =
             SecretName::parse(name).filter(|_| !harmless::is_working_directory(name, value.text));
         if (is_table || secret_name.is_some())
@@ -48,15 +48,13 @@ pub fn find_in_record(record: &Record, hits: &mut Vec<Hit>) {
     }
 }
 
-/// Where a field's value is in its record. A format lends a part of the record, unless it has undone
-/// CSV's quoting.
+/// Where a field's value is in its record. Nearly always, it is a slice of the record's text.
 fn place_of(value: &str, record: &str) -> Option<Range<usize>> {
     let offset = value.as_ptr().addr().wrapping_sub(record.as_ptr().addr());
     let is_borrowed = offset <= record.len() && value.len() <= record.len() - offset;
     if is_borrowed {
         return Some(offset..offset + value.len());
     }
-    let written = value.replace('"', "\"\"");
-    let start = record.find(&written)?;
-    Some(start..start + written.len())
+    let start = record.find(value)?;
+    Some(start..start + value.len())
 }

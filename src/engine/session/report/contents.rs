@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Order;
 use super::queries::{self, SavedQuery, Tags};
-use crate::engine::analysis::findings::{Diagnose, Finding};
+use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::notebook::Placed;
@@ -16,6 +16,7 @@ use crate::engine::report::{
     Anchor, Excerpt, Investigation, LearnSecrets, Note, Origin, Proofread, Redaction, Rewrite, Tag,
 };
 use crate::engine::session::{BlockInfo, Scope, Session, View, analysis};
+use crate::engine::systems::Diagnose;
 
 /// The records that a report keeps.
 pub(super) struct Kept {
@@ -265,8 +266,8 @@ async fn proofread(
     };
     let (collect, mut sources) =
         analysis::collector(session, &kept.scope, Selection::default()).await?;
-    for witness in sources.values_mut() {
-        witness.name = redactor.plain(&witness.name).into();
+    for profile in sources.values_mut() {
+        profile.name = redactor.plain(&profile.name).into();
     }
     let job =
         Proofread { excerpt: kept.excerpt(order, Vec::new()), rewrites: rewrites.clone(), collect };

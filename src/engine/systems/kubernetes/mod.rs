@@ -1,7 +1,52 @@
 //! The control plane of Kubernetes: etcd, the API server and their clients.
+//!
+//! The phrases that it knows them by are in `catalog/rules`.
 
+mod api_unavailable;
 pub mod breakdown;
+mod clock_drift;
+mod clusters;
+mod election;
+mod leader_lost;
 pub mod links;
 pub mod operation;
 pub mod phases;
+mod stall;
 pub mod storage_keys;
+mod summary;
+mod waits;
+
+use crate::engine::analysis::findings::{Detector, Facts, SourceProfile, SourceSummary};
+use crate::engine::analysis::signals::Signal;
+use crate::engine::analysis::{System, Understood};
+use crate::engine::base::SourceId;
+use crate::engine::index::Record;
+
+pub struct Kubernetes;
+
+impl System for Kubernetes {
+    fn read_timed(
+        &self,
+        record: &Record,
+        is_slow: bool,
+        note: &mut dyn FnMut(Signal),
+    ) -> Understood {
+        waits::read(record, is_slow, note)
+    }
+
+    fn detectors(&self) -> &'static [Detector] {
+        &[stall::find, election::find, leader_lost::find, clock_drift::find, api_unavailable::find]
+    }
+
+    fn are_strangers(&self, facts: &Facts, a: SourceId, b: SourceId) -> bool {
+        clusters::are_different(facts, a, b)
+    }
+
+    fn is_quiet(&self, source: &SourceProfile) -> bool {
+        matches!(&*source.format, "klog" | "etcd" | "capnslog")
+    }
+
+    fn summarize(&self, facts: &Facts, source: SourceId, summary: &mut SourceSummary) {
+        summary::add_lines(facts, source, summary);
+    }
+}

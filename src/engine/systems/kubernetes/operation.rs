@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::phases::Phases;
 use super::storage_keys;
+use crate::engine::analysis::signals::client_of_agent;
 use crate::engine::base::value::Raw;
 use crate::engine::format::trace::{Trace, Writer};
 use crate::engine::format::{ENOUGH, Flow, MORE, Visit};
@@ -114,7 +115,7 @@ impl Operation {
             let (slot, text) = match name {
                 "verb" => (&mut operation.verb, value.text),
                 "url" | "URI" | "requestURI" => (&mut url, value.text),
-                "user-agent" | "userAgent" => (&mut operation.client, client_name(value.text)),
+                "user-agent" | "userAgent" => (&mut operation.client, client_of_agent(value.text)),
                 "client" => (&mut address, value.text),
                 "key" | "range_begin" => (&mut operation.key, storage_keys::normalise(value.text)),
                 "request" | "request content" => (
@@ -198,9 +199,4 @@ fn layer(trace: &Trace, has_url: bool) -> Layer {
         }
         Writer::Kubernetes => Layer::Internal,
     }
-}
-
-/// `kubelet/v1.29.4 (linux/amd64) kubernetes/55019c8` is `kubelet`.
-fn client_name(agent: &str) -> &str {
-    agent.split(['/', ' ']).next().unwrap_or(agent)
 }

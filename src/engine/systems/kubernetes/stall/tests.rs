@@ -112,14 +112,3 @@ fn steps_tell_a_webhook_from_a_list_from_a_client() {
         assert_eq!(causes(&[("api.log", &log)]), [cause]);
     }
 }
-
-#[test]
-fn any_log_with_durations_can_stall() {
-    let line = |second: u32| {
-        format!(
-            "2025-03-07 09:15:{second:02} INFO served took={}ms\n",
-            if (30..34).contains(&second) { 2000 } else { 8 }
-        )
-    };
-    assert_eq!(causes(&[("shop.log", &(0..60).map(line).collect::<String>())]), ["unknown"]);
-}

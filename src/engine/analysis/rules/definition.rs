@@ -1,0 +1,224 @@
+//! A file of rules as it is written, and how it becomes [`Rule`]s.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::rule::{FindingRule, RecordText, Rule, RunValue, TextSource};
+use super::template::Template;
+use crate::engine::analysis::findings::{Kind, Severity};
+use crate::engine::analysis::signals::SignalName;
+use crate::engine::base::time::{Duration, MINUTE};
+use crate::engine::base::units::parse_span;
+use crate::engine::base::{Error, Result};
+use crate::engine::format::FormatId;
+use crate::engine::query::{Expr, Filter, Named, Query, Stage, edit};
+
+/// For a rule that states none. A fault that is logged every few seconds is then one finding.
+const USUAL_GAP: Duration = MINUTE;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FileDefinition {
+    /// Those of each rule that names none of its own.
+    formats: Option<Vec<String>>,
+    #[serde(default)]
+    choices: BTreeMap<String, Vec<OptionDefinition>>,
+    #[serde(rename = "rule")]
+    rules: Vec<RuleDefinition>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OptionDefinition {
+    #[serde(rename = "if", default)]
+    condition: String,
+    say: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleDefinition {
+    signal: SignalName,
+    #[serde(rename = "match")]
+    query: String,
+    formats: Option<Vec<String>>,
+    #[serde(default)]
+    except_formats: Vec<String>,
+    show: Option<String>,
+    gap: Option<String>,
+    subject: Option<String>,
+    detail: Option<String>,
+    key: Option<String>,
+    duration: Option<String>,
+    lag: Option<String>,
+    finding: Option<FindingDefinition>,
+    must_match: Vec<String>,
+    must_not_match: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FindingDefinition {
+    kind: Kind,
+    severity: Severity,
+    title: String,
+    explanation: String,
+    advice: String,
+    #[serde(default)]
+    across_sources: bool,
+    #[serde(default)]
+    routine_below: u64,
+    routine_at_start_up: Option<String>,
+    #[serde(default)]
+    rank_by_count: bool,
+    #[serde(default)]
+    may_cause: Vec<Kind>,
+}
+
+pub fn read(contents: &[u8]) -> Result<Vec<Rule>> {
+    let file: FileDefinition =
+        toml::from_slice(contents).map_err(|error| Error::new(error.to_string()))?;
+    let mut rules = Vec::new();
+    for definition in &file.rules {
+        let name = definition.signal.as_str();
+        let rule = definition.compile(&file);
+        rules.push(rule.map_err(|error| Error::new(format!("in the rule for `{name}`: {error}")))?);
+    }
+    Ok(rules)
+}
+
+impl RuleDefinition {
+    fn compile(&self, file: &FileDefinition) -> Result<Rule> {
+        if self.must_match.is_empty() || self.must_not_match.is_empty() {
+            return Err(Error::new("`must_match` and `must_not_match` each need a sample"));
+        }
+        let query = Query::parse(&self.query)?;
+        let filter = filter_of(&query)?;
+        let template = |text: &Option<String>| {
+            let text = text.as_deref().unwrap_or_default();
+            Template::parse(text, |names, modifier| record_text(names, modifier, &query, file))
+        };
+        Ok(Rule {
+            signal: self.signal.clone(),
+            formats: self.formats(file)?,
+            shown_by: self.shown_by(&filter)?,
+            filter,
+            gap: self.gap.as_deref().map_or(Ok(USUAL_GAP), parse_length)?,
+            subject: template(&self.subject)?,
+            detail: template(&self.detail)?,
+            key: template(&self.key)?,
+            duration: template(&self.duration)?,
+            lag: template(&self.lag)?,
+            finding: self.finding.as_ref().map(FindingDefinition::compile).transpose()?,
+            #[cfg(test)]
+            must_match: self.must_match.clone(),
+            #[cfg(test)]
+            must_not_match: self.must_not_match.clone(),
+        })
+    }
+
+    fn formats(&self, file: &FileDefinition) -> Result<Vec<FormatId>> {
+        let mut formats = match self.formats.as_ref().or(file.formats.as_ref()) {
+            Some(names) => formats_named(names)?,
+            None => FormatId::all().collect(),
+        };
+        let excepted = formats_named(&self.except_formats)?;
+        formats.retain(|format| !excepted.contains(format));
+        Ok(formats)
+    }
+
+    fn shown_by(&self, filter: &Filter) -> Result<Vec<String>> {
+        if let Some(show) = &self.show {
+            filter_of(&Query::parse(show)?)?;
+            return Ok(vec![show.clone()]);
+        }
+        let Some(phrases) = filter.phrases() else {
+            return Err(Error::new("`match` needs no phrase to be present, so write a `show`"));
+        };
+        Ok(phrases.iter().map(|spellings| edit::quoted(spellings[0].trim())).collect())
+    }
+}
+
+fn formats_named(names: &[String]) -> Result<Vec<FormatId>> {
+    names.iter().map(|name| FormatId::from_name(name)).collect()
+}
+
+fn filter_of(query: &Query) -> Result<Filter> {
+    let mut parts = Vec::new();
+    for stage in &query.stages {
+        match stage {
+            Stage::Where(filter) => parts.push(filter.clone()),
+            _ => return Err(Error::new("the only stages of a rule are `extract` and `where`")),
+        }
+    }
+    Ok(Expr::And(parts))
+}
+
+fn parse_length(text: &str) -> Result<Duration> {
+    parse_span(text)
+        .ok_or_else(|| Error::new(format!("`{text}` is no duration, such as 30s or 5m")))
+}
+
+/// `names` are parted by `|`.
+fn record_text(
+    names: &str,
+    modifier: Option<&str>,
+    query: &Query,
+    file: &FileDefinition,
+) -> Result<RecordText> {
+    if let Some(modifier) = modifier.filter(|modifier| *modifier != "pattern") {
+        return Err(Error::new(format!("`:{modifier}` is unknown; the only one is `:pattern`")));
+    }
+    let alternatives = names.split('|').map(|name| text_source(name, query, file));
+    Ok(RecordText {
+        alternatives: alternatives.collect::<Result<_>>()?,
+        is_pattern: modifier.is_some(),
+    })
+}
+
+fn text_source(name: &str, query: &Query, file: &FileDefinition) -> Result<TextSource> {
+    if name == "@quote" {
+        return Ok(TextSource::Quote);
+    }
+    if let Some(definitions) = file.choices.get(name) {
+        let mut options = Vec::new();
+        for option in definitions {
+            options.push((filter_of(&Query::parse(&option.condition)?)?, option.say.clone()));
+        }
+        return Ok(TextSource::Choice(options));
+    }
+    let captured = query.extracted.iter().find(|field| field.name == name).cloned();
+    Ok(TextSource::Value(captured.unwrap_or_else(|| Named::field(name.to_owned())).expr))
+}
+
+impl FindingDefinition {
+    fn compile(&self) -> Result<FindingRule> {
+        let start_up = self.routine_at_start_up.as_deref();
+        Ok(FindingRule {
+            kind: self.kind.clone(),
+            severity: self.severity,
+            title: Template::parse(&self.title, run_value)?,
+            explanation: Template::parse(&self.explanation, run_value)?,
+            advice: Template::parse(&self.advice, run_value)?,
+            across_sources: self.across_sources,
+            routine_below: self.routine_below,
+            routine_at_start_up: start_up.map(parse_length).transpose()?,
+            rank_by_count: self.rank_by_count,
+            may_cause: self.may_cause.clone(),
+        })
+    }
+}
+
+fn run_value(name: &str, modifier: Option<&str>) -> Result<RunValue> {
+    match (name, modifier) {
+        ("subject", None) => Ok(RunValue::Subject),
+        ("detail", None) => Ok(RunValue::Detail),
+        ("source", None) => Ok(RunValue::Source),
+        ("count", Some(noun)) => Ok(RunValue::Count(noun.to_owned())),
+        _ => Err(Error::new(format!(
+            "a finding cannot use `{name}` so; it has {{subject}}, {{detail}}, {{source}} and \
+             {{count:NOUN}}"
+        ))),
+    }
+}

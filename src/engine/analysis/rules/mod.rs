@@ -1,0 +1,79 @@
+//! Rules: knowledge of particular messages, as data. `docs/rules.md` describes their syntax.
+//!
+//! A rule turns the records that it matches into signals. It may also say what finding a run of those
+//! makes, or leave that to a detector in Rust.
+
+mod definition;
+mod matcher;
+mod rule;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+pub use self::matcher::Matcher;
+pub use self::rule::{FindingRule, Rule, RunValue};
+use super::signals::SignalName;
+use crate::engine::base::catalog::CatalogFile;
+use crate::engine::base::{Error, Result};
+
+/// The catalog is part of the program, so a fault in it is a bug, which any test of findings shows.
+static BUNDLED: LazyLock<RuleSet> = LazyLock::new(|| {
+    RuleSet::load(&CatalogFile::bundled("rules")).unwrap_or_else(|error| panic!("{error}"))
+});
+
+pub struct RuleSet {
+    /// In the order of their files, and within each as they are written.
+    pub rules: Vec<Rule>,
+    /// The phrases of all rules, so that a record is searched once however many they are.
+    phrases: AhoCorasick,
+    rule_of_phrase: Vec<usize>,
+}
+
+impl RuleSet {
+    pub fn bundled() -> &'static Self {
+        &BUNDLED
+    }
+
+    /// An error names the file and the rule that are at fault.
+    pub fn load(files: &[CatalogFile]) -> Result<Self> {
+        let mut rules: Vec<Rule> = Vec::new();
+        for file in files {
+            for rule in definition::read(file.contents).map_err(|error| file.error(error))? {
+                rule.check_against(&rules).map_err(|error| file.error(error))?;
+                rules.push(rule);
+            }
+        }
+
+        let mut spellings = Vec::new();
+        let mut rule_of_phrase = Vec::new();
+        for (number, rule) in rules.iter().enumerate() {
+            for spelling in rule.filter.phrases().into_iter().flatten().flatten() {
+                spellings.push(spelling);
+                rule_of_phrase.push(number);
+            }
+        }
+        let phrases = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(spellings)
+            .map_err(|error| Error::new(format!("the rules have too many phrases: {error}")))?;
+        Ok(Self { rules, phrases, rule_of_phrase })
+    }
+
+    /// Filters that between them show the records of the `wanted` signals.
+    pub fn terms_showing(&self, wanted: impl Fn(&SignalName) -> bool) -> Vec<String> {
+        let mut terms = Vec::new();
+        for rule in self.rules.iter().filter(|rule| wanted(&rule.signal)) {
+            for term in &rule.shown_by {
+                if !terms.contains(term) {
+                    terms.push(term.clone());
+                }
+            }
+        }
+        terms
+    }
+}

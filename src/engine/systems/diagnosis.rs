@@ -1,0 +1,47 @@
+//! The two steps to a diagnosis as work for the workers, with all the rules and all the systems.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::SYSTEMS;
+use crate::engine::analysis::findings::{Diagnosis, Facts, SourceProfile, diagnose};
+use crate::engine::analysis::rules::RuleSet;
+use crate::engine::analysis::signals::{Collector, Scale, Signals};
+use crate::engine::base::SourceId;
+use crate::engine::index::{Attempt, Block, Job, Task};
+use crate::engine::query::Selection;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Collect {
+    pub selection: Selection,
+    pub scales: BTreeMap<SourceId, Scale>,
+}
+
+impl Job for Collect {
+    type Output = Signals;
+
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Signals> {
+        let selected = self.selection.of(block)?;
+        let scale = self.scales.get(&block.place.source).copied().unwrap_or_default();
+        Collector { rules: RuleSet::bundled(), systems: SYSTEMS, scale }.collect(block, &selected)
+    }
+
+    fn merge(&self, into: &mut Signals, part: Signals) {
+        into.merge(part);
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Diagnose {
+    pub sources: BTreeMap<SourceId, SourceProfile>,
+    pub signals: Signals,
+}
+
+impl Task for Diagnose {
+    type Output = Diagnosis;
+
+    fn compute(self) -> Diagnosis {
+        diagnose(&Facts::new(RuleSet::bundled(), SYSTEMS, self.sources, self.signals))
+    }
+}
