@@ -1,134 +1,138 @@
 //! The fields of the current result: how many records have each, and its values.
 
+use std::cmp::Reverse;
+
 use yew::prelude::*;
 
-use super::app::App;
-use super::charts::{Chart, use_table};
-use super::hooks::use_app;
+use super::app::{App, use_app, use_query};
+use super::charts::{Chart, SMALL_HEIGHT, use_table};
+use super::providers::use_census;
 use super::state::Action;
+use super::text::{or_empty, percent};
 use super::widgets::{
-    Icon, button, count, group, input, meter, outcome, percent, rest_of_list, set_to, setter, span,
-    tag, when,
+    Icon, IconButton, RestOfList, TextInput, count, meter, outcome, set_on, setter,
 };
 use crate::engine::base::units::plural;
 use crate::engine::base::value::Value;
-use crate::engine::query::jobs::FieldCensus;
-use crate::engine::query::{Table, edit};
+use crate::engine::query::{Heading, Table, edit};
 
 const SHOWN_FIELDS: usize = 120;
 const SHOWN_VALUES: usize = 10;
 /// With more fields than this, the list gets a filter.
 const FEW_FIELDS: usize = 15;
 
-#[function_component]
-pub fn Fields() -> Html {
-    let (app, filter, open) = (use_app(), use_state(String::new), use_state(|| None::<String>));
-    let Some(census) = app.census.as_ref().filter(|census| census.records > 0) else {
-        return Html::default();
-    };
+#[component]
+pub fn FieldList() -> Html {
+    let census = use_census();
+    let filter = use_state(String::new);
+    let open_field = use_state(|| None::<String>);
+    let Some(census) = census.filter(|census| census.records > 0) else { return Html::default() };
+
     let wanted = filter.to_lowercase();
-    let mut fields: Vec<(&String, &FieldCensus)> =
-        census.fields.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).collect();
-    fields.sort_by_key(|(_, field)| {
-        std::cmp::Reverse((census.coverage(field) * 100.0).round() as u32)
-    });
-    let rest = rest_of_list(fields.len(), SHOWN_FIELDS, "field", "; use the filter");
-    let item = |(name, field): (&String, &FieldCensus)| {
-        let is_open = open.as_ref() == Some(name);
-        let coverage = span("dim number", percent(census.coverage(field)));
+    let mut fields: Vec<_> = census.fields.iter().collect();
+    fields.retain(|(name, _)| name.to_lowercase().contains(&wanted));
+    // Fields that show the same percentage stay in the order of their names.
+    fields.sort_by_key(|(_, field)| Reverse((census.coverage(field) * 100.0).round() as u32));
+
+    let items = fields.iter().take(SHOWN_FIELDS).map(|&(name, field)| {
+        let is_open = open_field.as_ref() == Some(name);
+        let onclick = set_on(&open_field, if is_open { None } else { Some(name.clone()) });
         html! {
-            <li key={&**name}>
-                <button class="line" aria-expanded={is_open.to_string()} onclick={set_to(&open, (!is_open).then(|| name.clone()))}>{Icon::chevron(is_open)}{span("name", name.clone())}{coverage}</button>
-                if is_open { <Values name={name.clone()} numeric={field.is_amount(name)}/> }
+            <li key={name.as_str()}>
+                <button class="line" aria-expanded={is_open.to_string()} {onclick}>
+                    { Icon::chevron(is_open).html() }
+                    <span class="name">{ name }</span>
+                    <span class="dim number">{ percent(census.coverage(field)) }</span>
+                </button>
+                if is_open { <FieldValues name={name.clone()} is_amount={field.is_amount(name)} /> }
             </li>
         }
-    };
-    let basis = if census.sampled {
-        format!("in a sample of {}", plural(census.records, "record"))
-    } else {
-        String::new()
-    };
-    group(
-        "section",
-        "fields",
-        [
-            group("div", "title", [tag("h2", "", "Fields"), span("dim", basis)]),
-            when(census.fields.len() > FEW_FIELDS || !filter.is_empty(), || {
-                input("Filter the fields", "Filter by name", &filter, setter(&filter))
-            }),
-            when(fields.is_empty(), || tag("p", "dim", "No field has that in its name.")),
-            tag("ul", "", fields.into_iter().take(SHOWN_FIELDS).map(item).collect::<Html>()),
-            rest,
-            when(census.is_full(), || {
-                tag("p", "dim", "The records have more fields than can be listed.")
-            }),
-        ],
-    )
+    });
+    let sample = format!("in a sample of {}", plural(census.records, "record"));
+    html! {
+        <section class="fields">
+            <div class="title">
+                <h2>{ "Fields" }</h2>
+                if census.sampled { <span class="dim">{ sample }</span> }
+            </div>
+            if census.fields.len() > FEW_FIELDS || !filter.is_empty() {
+                <TextInput label="Filter the fields" placeholder="Filter by name" value={(*filter).clone()} on_input={setter(&filter)} />
+            }
+            if fields.is_empty() { <p class="dim">{ "No field has that in its name." }</p> }
+            <ul>{ for items }</ul>
+            <RestOfList all={fields.len()} shown={SHOWN_FIELDS} noun="field" advice="; use the filter" />
+            if census.is_full() { <p class="dim">{ "The records have more fields than can be listed." }</p> }
+        </section>
+    }
 }
 
 #[derive(Properties, PartialEq)]
-struct Props {
+struct FieldValuesProps {
     name: String,
-    numeric: bool,
+    /// Amounts are counted in bins, and other values one by one.
+    is_amount: bool,
 }
 
-#[function_component]
-fn Values(Props { name, numeric }: &Props) -> Html {
-    let (app, written) = (use_app(), edit::name(name));
-    let key = if *numeric { format!("bin({written})") } else { written.clone() };
-    let chart =
-        if *numeric { format!("| stats count() by {key}") } else { format!("| top 20 {key}") };
-    let table = use_table(&app, app.query.reshape(&format!("| stats count() by {key}")));
-    let actions = [
-        Icon::Bars.button(format!("Chart {name}"), app.act(Action::Chart(chart))),
-        Icon::Clock.button(
-            format!("Chart {name} over time"),
-            app.act(Action::Chart(format!("| timechart count() by {key}"))),
-        ),
-        Icon::Column.button(
-            format!("Show {name} as a column"),
-            app.act(Action::ToggleColumn(name.clone())),
-        ),
-        Icon::Plus.button(
-            format!("Only records with {name}"),
-            app.act(Action::Narrow(format!("{written}=*"))),
-        ),
-        Icon::Minus.button(
-            format!("Only records without {name}"),
-            app.act(Action::Narrow(format!("-{written}=*"))),
-        ),
-    ];
+#[component]
+fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html {
+    let app = use_app();
+    let query = use_query();
+    let written = edit::name(name);
+    let key = if *is_amount { format!("bin({written})") } else { written.clone() };
+    let counting = format!("| stats count() by {key}");
+    let table = use_table(query.reshape(&counting));
     let values = outcome(&table, "Counting…", |table| {
-        if *numeric {
-            html! { <Chart table={table.clone()} height={110.0}/> }
-        } else {
-            top(&app, table)
+        html! {
+            if *is_amount { <Chart {table} height={SMALL_HEIGHT} /> } else { { commonest_values(&app, table) } }
         }
     });
-    group("div", "values", [group("div", "", actions), values])
+
+    let chart = Action::Chart(if *is_amount { counting } else { format!("| top 20 {key}") });
+    let over_time = Action::Chart(format!("| timechart count() by {key}"));
+    let buttons = [
+        (Icon::Bars, format!("Chart {name}"), chart),
+        (Icon::OverTime, format!("Chart {name} over time"), over_time),
+        (Icon::Column, format!("Show {name} as a column"), Action::ToggleColumn(name.clone())),
+        (Icon::Plus, format!("Only records with {name}"), Action::Narrow(format!("{written}=*"))),
+        (
+            Icon::Minus,
+            format!("Only records without {name}"),
+            Action::Narrow(format!("-{written}=*")),
+        ),
+    ];
+    html! {
+        <div class="values">
+            <div>for (icon, label, action) in buttons { <IconButton {icon} {label} onclick={app.on_click(action)} /> }</div>
+            { values }
+        </div>
+    }
 }
 
-fn top(app: &App, table: &Table) -> Html {
-    let counted = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
-    let largest = table.rows.first().map_or(1.0, counted);
-    let value = |row: &Vec<_>| {
-        let (term, text) =
-            (table.headings[0].term_for(&row[0]).unwrap_or_default(), row[0].to_text());
-        let opposite =
-            if table.headings[0].has_lists { format!("-({term})") } else { format!("-{term}") };
-        let include = button(
-            "link name",
-            if text.is_empty() { "(empty)" } else { &text }.to_owned(),
-            app.act(Action::Narrow(term.clone())),
-        );
-        let exclude =
-            Icon::Minus.button(format!("Exclude {text}"), app.act(Action::Narrow(opposite)));
-        group(
-            "div",
-            "value",
-            [meter(counted(row) / largest), include, count(counted(row) as u64), exclude],
-        )
-    };
-    let rest = rest_of_list(table.rows.len(), SHOWN_VALUES, "value", "");
-    table.rows.iter().take(SHOWN_VALUES).map(value).chain([rest]).collect()
+/// Each row of `table` is a value and its count, the commonest first.
+fn commonest_values(app: &App, table: &Table) -> Html {
+    let count_of = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
+    let largest = table.rows.first().map_or(1.0, count_of);
+    html! {
+        <>
+            for row in table.rows.iter().take(SHOWN_VALUES) {
+                { counted_value(app, &table.headings[0], &row[0], count_of(row), largest) }
+            }
+            <RestOfList all={table.rows.len()} shown={SHOWN_VALUES} noun="value" />
+        </>
+    }
+}
+
+fn counted_value(app: &App, heading: &Heading, value: &Value, records: f64, largest: f64) -> Html {
+    let text = value.to_text();
+    let term = heading.term_for(value).unwrap_or_default();
+    // Among lists, the filter for one value has two terms.
+    let opposite = if heading.has_lists { format!("-({term})") } else { format!("-{term}") };
+    html! {
+        <div class="value">
+            { meter(records / largest) }
+            <button class="link name" onclick={app.on_click(Action::Narrow(term))}>{ or_empty(&text) }</button>
+            { count(records as u64) }
+            <IconButton icon={Icon::Minus} label={format!("Exclude {text}")} onclick={app.on_click(Action::Narrow(opposite))} />
+        </div>
+    }
 }

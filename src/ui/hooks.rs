@@ -1,4 +1,4 @@
-//! Hooks that the panels share.
+//! Hooks for work that takes time, and for measuring elements.
 
 use std::rc::Rc;
 
@@ -9,39 +9,49 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
-use super::app::App;
 use crate::engine::base::{Error, Result};
 
-#[hook]
-pub fn use_app() -> App {
-    use_context().expect_throw("every panel is inside the app")
-}
+/// Often enough for a progress bar to look alive.
+const POLLING_MS: u32 = 250;
 
-/// The result of work in the workers. While newer work runs, it is still that of the last.
-pub struct Outcome<T> {
-    pub value: Option<Rc<T>>,
-    pub error: Option<Error>,
-    pub pending: bool,
-}
+/// A future that runs until this is dropped.
+pub struct Spawned(AbortHandle);
 
-/// Runs until it is dropped.
-pub struct Task(AbortHandle);
-
-impl Task {
-    pub fn spawn(work: LocalBoxFuture<'static, ()>) -> Self {
+impl Spawned {
+    pub fn new(work: LocalBoxFuture<'static, ()>) -> Self {
         let (work, handle) = abortable(work);
         wasm_bindgen_futures::spawn_local(work.map(drop));
         Self(handle)
     }
 }
 
-impl Drop for Task {
+impl Drop for Spawned {
     fn drop(&mut self) {
         self.0.abort();
     }
 }
 
-/// Runs `work` whenever `inputs` change, and cancels the run before.
+/// The result of [`use_work`]. While newer work runs, `value` is still that of the last.
+pub struct Outcome<T> {
+    pub value: Option<Rc<T>>,
+    pub error: Option<Error>,
+    pub pending: bool,
+}
+
+impl<T> Outcome<T> {
+    /// The value, unless it is that of earlier inputs.
+    pub fn current(&self) -> Option<&Rc<T>> {
+        if self.pending { None } else { self.value.as_ref() }
+    }
+}
+
+struct Finished<T> {
+    run: u32,
+    result: Result<Rc<T>>,
+}
+
+/// Runs `work` whenever `inputs` change, and cancels the run before. Work that cannot start yet
+/// awaits [`futures::future::pending`].
 #[hook]
 pub fn use_work<I, T, F>(inputs: I, work: impl FnOnce(I) -> F) -> Outcome<T>
 where
@@ -49,22 +59,28 @@ where
     T: 'static,
     F: Future<Output = Result<T>> + 'static,
 {
-    let done = use_state(|| None::<(Rc<()>, Result<Rc<T>>)>);
-    let running = use_memo(inputs, |inputs| {
-        let (work, done, run) = (work(inputs.clone()), done.setter(), Rc::new(()));
-        (
-            run.clone(),
-            Task::spawn(
-                async move { done.set(Some((run, work.await.map(Rc::new)))) }.boxed_local(),
-            ),
-        )
+    let finished = use_state(|| None::<Finished<T>>);
+    let latest_run = use_mut_ref(|| 0);
+    use_memo(inputs, |inputs| {
+        *latest_run.borrow_mut() += 1;
+        let run = *latest_run.borrow();
+        let work = work(inputs.clone());
+        let finished = finished.setter();
+        let report = async move {
+            let result = work.await.map(Rc::new);
+            finished.set(Some(Finished { run, result }));
+        };
+        Spawned::new(report.boxed_local())
     });
-    let pending = !done.as_ref().is_some_and(|(run, _)| Rc::ptr_eq(run, &running.0));
-    let result = done.as_ref().map(|(_, result)| result.clone());
-    Outcome {
-        value: result.clone().and_then(Result::ok),
-        error: result.and_then(Result::err).filter(|_| !pending),
-        pending,
+
+    let Some(Finished { run, result }) = &*finished else {
+        return Outcome { value: None, error: None, pending: true };
+    };
+    let pending = *run != *latest_run.borrow();
+    match result {
+        Ok(value) => Outcome { value: Some(value.clone()), error: None, pending },
+        Err(_) if pending => Outcome { value: None, error: None, pending },
+        Err(error) => Outcome { value: None, error: Some(error.clone()), pending },
     }
 }
 
@@ -72,26 +88,50 @@ where
 #[hook]
 pub fn use_polling() {
     let redraw = use_force_update();
-    use_memo((), |()| Interval::new(250, move || redraw.force_update()));
+    use_memo((), |()| Interval::new(POLLING_MS, move || redraw.force_update()));
 }
 
-/// The width and height of an element that is there from the first render on.
+/// In pixels.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+/// The size of an element that is there from the first render on. It is zero until it is measured.
 #[hook]
-pub fn use_size(node: &NodeRef) -> (f64, f64) {
-    let size = use_state_eq(|| (0.0, 0.0));
+pub fn use_size(node: &NodeRef) -> Size {
+    let size = use_state_eq(Size::default);
     let setter = size.setter();
     use_effect_with(node.clone(), move |node| {
-        let watching = node.cast::<Element>().and_then(|element| {
-            let measured = element.clone();
-            let measure = Closure::<dyn Fn()>::new(move || {
-                setter
-                    .set((f64::from(measured.client_width()), f64::from(measured.client_height())))
-            });
-            let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok()?;
-            observer.observe(&element);
-            Some((observer, measure))
-        });
-        move || watching.into_iter().for_each(|(observer, _)| observer.disconnect())
+        let observer = node.cast().and_then(|element| SizeObserver::new(element, setter));
+        move || drop(observer)
     });
     *size
+}
+
+struct SizeObserver {
+    observer: ResizeObserver,
+    /// The browser may call it for as long as the observer is connected.
+    _measure: Closure<dyn Fn()>,
+}
+
+impl SizeObserver {
+    fn new(element: Element, size: UseStateSetter<Size>) -> Option<Self> {
+        let measured = element.clone();
+        let measure = Closure::<dyn Fn()>::new(move || {
+            let width = f64::from(measured.client_width());
+            let height = f64::from(measured.client_height());
+            size.set(Size { width, height });
+        });
+        let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok()?;
+        observer.observe(&element);
+        Some(Self { observer, _measure: measure })
+    }
+}
+
+impl Drop for SizeObserver {
+    fn drop(&mut self) {
+        self.observer.disconnect();
+    }
 }

@@ -4,168 +4,161 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use yew::prelude::*;
 
-use super::app::App;
-use super::browser;
-use super::hooks::use_app;
+use super::app::{App, use_app, use_zone};
+use super::providers::use_scope;
 use super::state::{Action, Dialog};
-use super::widgets::{
-    Icon, button, checkbox, count, group, input, set_to, setter, span, tag, when,
-};
-use crate::engine::base::time::MILLISECOND;
+use super::text::start_and_length;
+use super::widgets::{Checkbox, Icon, IconButton, TextInput, count, set_on, setter};
+use crate::engine::base::SourceId;
+use crate::engine::base::time::{MILLISECOND, Zone};
 use crate::engine::base::units::plural;
 use crate::engine::index::{SourceInfo, Status};
 
 /// With more sources than this, folders start closed and the list gets a filter.
-const FEW: usize = 12;
+const FEW_SOURCES: usize = 12;
 const SHOWN_IN_FOLDER: usize = 100;
 
-struct Tree<'a> {
+#[component]
+pub fn SourceList() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let zone = use_zone();
+    let filter = use_state(String::new);
+    let toggled = use_state(BTreeSet::new);
+
+    let all = &scope.snapshot.sources;
+    let wanted = filter.to_lowercase();
+    let listed: Vec<&SourceInfo> =
+        all.iter().filter(|source| source.name.to_lowercase().contains(&wanted)).collect();
+    let open_at_first = listed.len() <= FEW_SOURCES;
+    let tree = SourceTree { app: &app, hidden: &scope.hidden, zone, open_at_first, toggled };
+    html! {
+        <section class="sources">
+            <div class="title">
+                <h2>{ "Sources" }</h2>
+                <span class="dim">{ plural(all.len() as u64, "file") }</span>
+                <span class="spacer" />
+                <button class="quiet" onclick={app.choose_files()}>{ "Add files" }</button>
+            </div>
+            if all.len() > FEW_SOURCES || !filter.is_empty() {
+                <TextInput label="Filter the sources" placeholder="Filter by name" value={(*filter).clone()} on_input={setter(&filter)} />
+            }
+            { tree.list(&listed, "") }
+        </section>
+    }
+}
+
+struct SourceTree<'a> {
     app: &'a App,
+    hidden: &'a BTreeSet<SourceId>,
+    zone: Zone,
     open_at_first: bool,
-    /// The folders that the user has opened or closed.
+    /// The paths of the folders that the user has opened or closed.
     toggled: UseStateHandle<BTreeSet<String>>,
 }
 
-#[function_component]
-pub fn Sources() -> Html {
-    let (app, filter, toggled) = (use_app(), use_state(String::new), use_state(BTreeSet::new));
-    let (all, wanted) = (&app.scope.snapshot.sources, filter.to_lowercase());
-    let shown: Vec<&SourceInfo> =
-        all.iter().filter(|source| source.name.to_lowercase().contains(&wanted)).collect();
-    group(
-        "section",
-        "sources",
-        [
-            group(
-                "div",
-                "title",
-                [
-                    tag("h2", "", "Sources"),
-                    span("dim", plural(all.len() as u64, "file")),
-                    span("spacer", ""),
-                    button(
-                        "quiet",
-                        "Add files",
-                        Callback::from(|_| browser::click("#choose-files")),
-                    ),
-                ],
-            ),
-            when(all.len() > FEW || !filter.is_empty(), || {
-                input("Filter the sources", "Filter by name", &filter, setter(&filter))
-            }),
-            Tree { app: &app, open_at_first: shown.len() <= FEW, toggled }.folder(&shown, 0),
-        ],
-    )
-}
-
-impl Tree<'_> {
-    /// `sources` share the first `start` bytes of their names.
-    fn folder(&self, sources: &[&SourceInfo], start: usize) -> Html {
-        let (mut folders, mut files) = (BTreeMap::<&str, Vec<&SourceInfo>>::new(), Vec::new());
+impl SourceTree<'_> {
+    /// The names of all `sources` start with `parent`, which is empty or ends with a slash.
+    fn list(&self, sources: &[&SourceInfo], parent: &str) -> Html {
+        let mut folders = BTreeMap::<&str, Vec<&SourceInfo>>::new();
+        let mut files = Vec::new();
         for source in sources {
-            match source.name[start..].find('/') {
+            match source.name[parent.len()..].find('/') {
                 Some(slash) => {
-                    folders.entry(&source.name[..start + slash + 1]).or_default().push(source)
+                    let path = &source.name[..=parent.len() + slash];
+                    folders.entry(path).or_default().push(source);
                 }
                 None => files.push(*source),
             }
         }
-        let entries = folders.len() + files.len();
-        let folders = folders.iter().map(|(path, inside)| {
-            if let [only] = inside[..] {
-                self.file(only, start)
+        let unlisted = (folders.len() + files.len()).saturating_sub(SHOWN_IN_FOLDER);
+        let folders = folders.iter().map(|(path, inside)| match inside[..] {
+            [only] => self.file(only, parent),
+            _ => self.folder(path, inside, parent),
+        });
+        let files = files.iter().map(|source| self.file(source, parent));
+        html! {
+            <ul>
+                { for folders.chain(files).take(SHOWN_IN_FOLDER) }
+                if unlisted > 0 { <li class="dim">{ format!("and {unlisted} more; use the filter") }</li> }
+            </ul>
+        }
+    }
+
+    fn folder(&self, path: &str, inside: &[&SourceInfo], parent: &str) -> Html {
+        let label = &path[parent.len()..];
+        let is_open = self.open_at_first != self.toggled.contains(path);
+        let mut toggled = (*self.toggled).clone();
+        if !toggled.remove(path) {
+            toggled.insert(path.to_owned());
+        }
+        let toggle: Callback<MouseEvent> = set_on(&self.toggled, toggled);
+        html! {
+            <li>
+                <div class="line">
+                    <IconButton icon={Icon::chevron(is_open)} label={format!("Open or close {label}")} onclick={toggle} />
+                    { self.checkbox(label, inside) }
+                    { count(inside.iter().map(|source| source.records).sum()) }
+                    <span class="actions">{ self.remove_button(label, inside) }</span>
+                </div>
+                if is_open { { self.list(inside, path) } }
+            </li>
+        }
+    }
+
+    fn file(&self, source: &SourceInfo, parent: &str) -> Html {
+        let label = &source.name[parent.len()..];
+        let has_records = source.layout.is_some() && source.records > 0;
+        let open_settings = self.app.on_click(Action::OpenDialog(Dialog::Source(source.id)));
+        html! {
+            <li>
+                <div class="line">
+                    if has_records { { self.checkbox(label, &[source]) } } else { <span class="check dim">{ label }</span> }
+                    { count(source.records) }
+                    <span class="actions">
+                        <IconButton icon={Icon::Settings} label={format!("Settings of {label}")} onclick={&open_settings} />
+                        { self.remove_button(label, &[source]) }
+                    </span>
+                </div>
+                { self.about(source) }
+                for warning in &source.warnings { <button class="link about warn" onclick={&open_settings}>{ warning }</button> }
+            </li>
+        }
+    }
+
+    fn checkbox(&self, label: &str, sources: &[&SourceInfo]) -> Html {
+        let ids: Vec<_> = sources.iter().map(|source| source.id).collect();
+        let checked = ids.iter().any(|id| !self.hidden.contains(id));
+        let on_change = self.app.callback(move |is_shown: bool| {
+            if is_shown {
+                Action::ShowSources(ids.clone())
             } else {
-                self.branch(path, inside, start)
+                Action::HideSources(ids.clone())
             }
         });
-        let more = when(entries > SHOWN_IN_FOLDER, || {
-            tag("li", "dim", format!("and {} more; use the filter", entries - SHOWN_IN_FOLDER))
-        });
-        tag(
-            "ul",
-            "",
-            folders
-                .chain(files.iter().map(|source| self.file(source, start)))
-                .take(SHOWN_IN_FOLDER)
-                .chain([more])
-                .collect::<Html>(),
-        )
+        html! { <Checkbox label={label.to_owned()} {checked} {on_change} /> }
     }
 
-    fn shown_box(&self, label: &str, sources: &[&SourceInfo]) -> Html {
+    fn remove_button(&self, label: &str, sources: &[&SourceInfo]) -> Html {
         let ids = sources.iter().map(|source| source.id).collect();
-        let shown = sources.iter().any(|source| !self.app.scope.hidden.contains(&source.id));
-        checkbox(label.to_owned(), shown, self.app.act(Action::Hide(ids, shown)))
+        let onclick = self.app.remove_on_click(ids, Some(label.to_owned()));
+        html! { <IconButton icon={Icon::Close} label={format!("Remove {label}")} {onclick} /> }
     }
 
-    fn remove(&self, label: &str, sources: &[&SourceInfo]) -> Html {
-        let ids = sources.iter().map(|source| source.id).collect();
-        Icon::Close.button(format!("Remove {label}"), self.app.remove(ids, Some(label.to_owned())))
-    }
-
-    fn branch(&self, path: &str, inside: &[&SourceInfo], start: usize) -> Html {
-        let (open, label) = (self.open_at_first != self.toggled.contains(path), &path[start..]);
-        let toggled = self
-            .toggled
-            .symmetric_difference(&BTreeSet::from([path.to_owned()]))
-            .cloned()
-            .collect();
-        let chevron = if open { Icon::Down } else { Icon::Right };
-        let head = [
-            chevron.button(format!("Open or close {label}"), set_to(&self.toggled, toggled)),
-            self.shown_box(label, inside),
-            count(inside.iter().map(|source| source.records).sum()),
-            group("span", "actions", [self.remove(label, inside)]),
-        ];
-        group(
-            "li",
-            "",
-            [group("div", "line", head), when(open, || self.folder(inside, path.len()))],
-        )
-    }
-
-    fn file(&self, source: &SourceInfo, start: usize) -> Html {
-        let (label, settings) =
-            (&source.name[start..], self.app.act(Action::Dialog(Some(Dialog::Source(source.id)))));
-        let about = match &source.status {
-            Status::Failed(message) => tag("p", "about error", message.clone()),
-            Status::Skipped(reason) => tag("p", "about dim", format!("Left closed: {reason}.")),
-            _ => self.format_and_times(source),
-        };
-        let name = if source.layout.is_some() && source.records > 0 {
-            self.shown_box(label, &[source])
-        } else {
-            span("check dim", label.to_owned())
-        };
-        let actions = group(
-            "span",
-            "actions",
-            [
-                Icon::Settings.button(format!("Settings of {label}"), settings.clone()),
-                self.remove(label, &[source]),
-            ],
-        );
-        let warnings = source
-            .warnings
-            .iter()
-            .map(|warning| button("link about warn", warning.clone(), settings.clone()));
-        group(
-            "li",
-            "",
-            [
-                group("div", "line", [name, count(source.records), actions]),
-                about,
-                warnings.collect(),
-            ],
-        )
-    }
-
-    /// Sources from different days are slivers on the timeline, so the times lead to each.
-    fn format_and_times(&self, source: &SourceInfo) -> Html {
+    fn about(&self, source: &SourceInfo) -> Html {
         let format = source.format.clone().unwrap_or_default();
-        let Some(times) = source.span else { return tag("p", "about dim", format) };
-        let text = format!("{format} · {}", self.app.start_and_length(times, "%H:%M"));
-        let onclick = self.app.act(Action::Range(Some(times.widened(MILLISECOND))));
-        html! { <button class="link about dim" data-tip="Zoom to this time" {onclick}>{text}</button> }
+        match (&source.status, source.span) {
+            (Status::Failed(reason), _) => html! { <p class="about error">{ reason }</p> },
+            (Status::Skipped(reason), _) => {
+                html! { <p class="about dim">{ format!("Left closed: {reason}.") }</p> }
+            }
+            (_, None) => html! { <p class="about dim">{ format }</p> },
+            // Sources from different days are slivers on the timeline, so the times lead to each.
+            (_, Some(span)) => {
+                let text = format!("{format} · {}", start_and_length(span, self.zone, "%H:%M"));
+                let onclick = self.app.on_click(Action::SetRange(Some(span.widened(MILLISECOND))));
+                html! { <button class="link about dim" data-tip="Zoom to this time" {onclick}>{ text }</button> }
+            }
+        }
     }
 }

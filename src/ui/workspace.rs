@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use js_sys::Array;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Blob, DataTransfer};
+use web_sys::DataTransfer;
 
 use super::browser::boot;
-use super::browser::files::{self, Chosen};
+use super::browser::files::{self, ChosenFile};
 use super::browser::storage::LocalStorage;
 use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::{Result, limits};
@@ -17,13 +16,15 @@ use crate::engine::query::jobs::Rows;
 use crate::engine::session::{Input, Options, Scope, Session};
 use crate::worker::Pool;
 
-/// A browser reads fastest straight on, but the rows after a run of blocks show only once all of it has been read.
+/// A browser reads fastest straight on, but the rows after a run of blocks show only once all of
+/// the run has been read.
 const RUN_BLOCKS: usize = 32;
 
+const SCHEDULER_LOG: &str = include_str!("../../example/kube-scheduler.log");
 const EXAMPLE: [(&str, &str); 3] = [
     ("etcd.log", include_str!("../../example/etcd.log")),
     ("kube-apiserver.log", include_str!("../../example/kube-apiserver.log")),
-    ("kube-scheduler.log", include_str!("../../example/kube-scheduler.log")),
+    ("kube-scheduler.log", SCHEDULER_LOG),
 ];
 
 #[derive(Clone)]
@@ -32,12 +33,6 @@ pub struct Workspace {
     pub pool: Rc<Pool>,
     pub storage: Rc<LocalStorage>,
     pub notebook: Notebook,
-}
-
-impl PartialEq for Workspace {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.session, &other.session)
-    }
 }
 
 impl Workspace {
@@ -52,88 +47,100 @@ impl Workspace {
         let session = Session::new(pool.clone(), options);
         let storage = Rc::new(LocalStorage::default());
         let notebook = Notebook::new(storage.clone());
-        let recalling = notebook.clone();
-        session.loader.recall_settings_with(move |snapshot| recalling.settings(snapshot));
+        session.loader.recall_settings_with({
+            let notebook = notebook.clone();
+            move |snapshot| notebook.settings(snapshot)
+        });
         Self { session, pool, storage, notebook }
     }
 
-    pub fn add(&self, mut chosen: Vec<Chosen>) {
-        let folder_of =
-            |file: &Chosen| file.path.split_once('/').map(|(folder, _)| folder.to_owned());
-        // A folder is listed in no fixed order, and the order of sources breaks ties.
-        chosen.sort_by_cached_key(|file| folder_of(file).map(|_| file.path.clone()));
-        let mut current: Option<(String, u32)> = None;
-        let input = |file: Chosen| {
-            let (number, folder) = (self.pool.register(file.blob.clone()), folder_of(&file));
-            current = folder.map(|folder| {
-                current.take().filter(|(known, _)| *known == folder).unwrap_or((folder, number))
-            });
-            let name_start = current.as_ref().map_or(0, |(folder, _)| folder.len() + 1);
-            let modified = Instant::EPOCH + Duration::millis(file.modified as i64);
-            Input {
-                file: number,
-                path: file.path,
-                name_start,
-                size: Some(file.blob.size() as u64),
-                modified,
-                folder: current.as_ref().map(|(_, first)| *first),
-            }
-        };
-        let (adding, pool) =
-            (self.session.loader.add(chosen.into_iter().map(input).collect()), self.pool.clone());
+    pub fn add(&self, files: Vec<ChosenFile>) {
+        let adding = self.session.loader.add(self.register(files));
+        let pool = self.pool.clone();
         spawn_local(async move {
             adding.await;
             pool.rest();
         });
     }
 
-    /// Files, folders or text, from a drop or the clipboard.
-    pub fn add_transfer(&self, transfer: &DataTransfer) {
-        if transfer.files().is_none_or(|files| files.length() == 0) {
-            return transfer
-                .get_data("text/plain")
-                .iter()
-                .filter(|text| !text.trim().is_empty())
-                .for_each(|text| self.add_text("pasted text", text));
+    /// Gives the files to the workers, and describes them for the loader.
+    fn register(&self, mut files: Vec<ChosenFile>) -> Vec<Input> {
+        // A folder is listed in no fixed order, and the order of sources breaks ties. Loose files
+        // keep the order in which they were chosen.
+        files.sort_by_cached_key(|file| file.folder().map(|_| file.path.clone()));
+
+        let mut inputs = Vec::new();
+        for siblings in files.chunk_by(|a, b| a.folder() == b.folder()) {
+            // A folder is known by the number of its first file.
+            let mut folder = None;
+            for file in siblings {
+                let number = self.pool.register(file.blob.clone());
+                if file.folder().is_some() && folder.is_none() {
+                    folder = Some(number);
+                }
+                inputs.push(Input {
+                    file: number,
+                    path: file.path.clone(),
+                    name_start: file.folder().map_or(0, |name| name.len() + 1),
+                    size: Some(file.blob.size() as u64),
+                    modified: Instant::EPOCH + Duration::millis(file.modified_ms as i64),
+                    folder,
+                });
+            }
         }
-        let (this, busy, listing) =
-            (self.clone(), self.session.loader.expect_files(), files::of_transfer(transfer));
+        inputs
+    }
+
+    /// Adds the files, folders or text of a drop or of the clipboard.
+    pub fn add_transfer(&self, transfer: &DataTransfer) {
+        let has_files = transfer.files().is_some_and(|files| files.length() > 0);
+        if !has_files {
+            let text = transfer.get_data("text/plain").unwrap_or_default();
+            if !text.trim().is_empty() {
+                self.add_pasted_text(&text);
+            }
+            return;
+        }
+        let workspace = self.clone();
+        let expecting = self.session.loader.expect_files();
+        let listing = files::of_transfer(transfer);
         spawn_local(async move {
-            this.add(listing.await);
-            drop(busy);
+            workspace.add(listing.await);
+            drop(expecting);
         });
     }
 
-    pub fn add_text(&self, name: &str, text: &str) {
-        self.add(text_file(name, text).into_iter().collect());
+    pub fn add_pasted_text(&self, text: &str) {
+        self.add_texts(&[("pasted text", text)]);
     }
 
     pub fn open_example(&self) {
-        self.add(EXAMPLE.iter().filter_map(|(name, text)| text_file(name, text)).collect());
+        self.add_texts(&EXAMPLE);
     }
 
-    /// A browser compiles code when it is first run. Reading and searching a small log unseen does that before a drop.
-    pub async fn rehearse(self) -> Result<()> {
-        let scratch = Self { session: self.session.scratch(), ..self };
-        scratch.add_text(EXAMPLE[2].0, EXAMPLE[2].1);
-        let (session, query) = (&scratch.session, Query::parse("lease")?);
-        let scope = Scope::all(session.loaded().await);
-        query.highlights();
-        session.view(&scope, &query).await?.rows(session, 0..1, Rows::default()).await?;
-        session
-            .loader
-            .remove(&scope.snapshot.sources.iter().map(|source| source.id).collect::<Vec<_>>())
-            .await;
-        Ok(())
+    fn add_texts(&self, texts: &[(&str, &str)]) {
+        self.add(texts.iter().filter_map(|(name, text)| ChosenFile::of_text(name, text)).collect());
     }
 
     pub fn open_own_report(&self) {
-        boot::report()
-            .into_iter()
-            .for_each(|blob| self.add(vec![Chosen::made_now("this report", blob)]));
+        if let Some(report) = boot::report() {
+            self.add(vec![ChosenFile::of_blob("this report", report)]);
+        }
     }
-}
 
-fn text_file(name: &str, text: &str) -> Option<Chosen> {
-    Some(Chosen::made_now(name, Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?))
+    /// A browser compiles code when it is first run. Reading and searching a small log unseen gets
+    /// that done before the first drop.
+    pub async fn warm_up(self) -> Result<()> {
+        let scratch = Self { session: self.session.scratch(), ..self };
+        scratch.add_texts(&[("kube-scheduler.log", SCHEDULER_LOG)]);
+        let session = &scratch.session;
+        let query = Query::parse("lease")?;
+        let scope = Scope::all(session.loaded().await);
+        query.highlights();
+        let view = session.view(&scope, &query).await?;
+        view.rows(session, 0..1, Rows::default()).await?;
+        let sources: Vec<_> = scope.snapshot.sources.iter().map(|source| source.id).collect();
+        session.loader.remove(&sources).await;
+        Ok(())
+    }
 }

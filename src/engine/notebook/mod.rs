@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 pub use self::desk::Desk;
 use self::entry::{Entry, Kind};
 use self::logs::Logs;
-pub use self::notes::{Note, Subject};
+pub use self::notes::{Note, NoteSubject};
 pub use self::placing::{Placed, PlacedNote};
 use crate::engine::base::{SourceId, to_json};
 use crate::engine::input::settings::Settings;

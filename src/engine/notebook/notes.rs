@@ -36,12 +36,12 @@ pub struct Note {
 
 /// What a new note is to be on.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Subject {
+pub enum NoteSubject {
     Record { source: SourceId, on: Anchor, quote: String },
     Range(Span),
 }
 
-impl Subject {
+impl NoteSubject {
     pub fn of_row(row: &Row) -> Self {
         let on = Anchor::Record {
             source: row.source.clone(),
@@ -153,14 +153,16 @@ impl Notebook {
     }
 
     /// `id` must be new.
-    pub fn add_note(&self, snapshot: &Snapshot, id: String, subject: &Subject, text: String) {
+    pub fn add_note(&self, snapshot: &Snapshot, id: String, subject: &NoteSubject, text: String) {
         let (logs, quote) = match subject {
-            Subject::Record { source, quote, .. } => (Logs::one(snapshot, *source), quote.clone()),
-            Subject::Range(_) => (Logs::open(snapshot), String::new()),
+            NoteSubject::Record { source, quote, .. } => {
+                (Logs::one(snapshot, *source), quote.clone())
+            }
+            NoteSubject::Range(_) => (Logs::open(snapshot), String::new()),
         };
         let starts = match subject {
-            Subject::Record { .. } => Vec::new(),
-            Subject::Range(range) => clocks::starts_now(snapshot, *range),
+            NoteSubject::Record { .. } => Vec::new(),
+            NoteSubject::Range(range) => clocks::starts_now(snapshot, *range),
         };
         self.write_note(&logs, Note { id, revision: 0, on: subject.anchor(), quote, text, starts });
     }

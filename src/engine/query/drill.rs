@@ -23,13 +23,9 @@ pub struct Counted {
 }
 
 impl Table {
+    /// The records of some rows together. If they are in a bucket of time, it must be the same.
     /// `None` where a row is not one group of records, as after a second grouping.
-    pub fn records_of(&self, row: &[Value]) -> Option<Search> {
-        self.records_of_all(&[row])
-    }
-
-    /// The records of several rows together. If they are in a bucket of time, it must be the same.
-    pub fn records_of_all(&self, rows: &[&[Value]]) -> Option<Search> {
+    pub fn records_of(&self, rows: &[&[Value]]) -> Option<Search> {
         let counted = self.counted.as_ref()?;
         let first = self.conditions(counted, rows.first()?)?;
         let mut groups = Vec::new();

@@ -1,4 +1,7 @@
-//! The timeline's latency lane. Operations that would be drawn in one place become one mark, so a million draw like a few.
+//! The timeline's latency lane. Operations that would be drawn in one place become one mark, so a
+//! million draw like a few.
+
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -8,9 +11,10 @@ use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::{Attempt, Block, Job};
-use crate::engine::query::{Batch, Expr, Field, Selection};
+use crate::engine::query::{Field, Selection};
 
-pub const COLUMNS: u16 = 360;
+/// A few pixels each, on a usual screen.
+const COLUMNS: f64 = 360.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plot {
@@ -18,7 +22,15 @@ pub struct Plot {
     pub span: Span,
 }
 
-/// The longest of the operations that end in one column with about one duration.
+/// Operations that end in one column, with about one duration and the same longest phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PlotCell {
+    column: u16,
+    row: u16,
+    pub phase: Phase,
+}
+
+/// The longest of the operations in a cell, and of equals the earliest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub count: u64,
@@ -26,22 +38,39 @@ pub struct Mark {
     pub id: RecordId,
 }
 
-/// By column, by the logarithm of the duration, and by phase.
-pub type Marks = FxHashMap<(u16, u16, Phase), Mark>;
+pub type Marks = FxHashMap<PlotCell, Mark>;
 
-/// Two rows to each doubling.
+/// Two rows to each doubling: a float's exponent, and the first bit of its fraction.
 #[inline]
 fn row(duration: Duration) -> u16 {
-    ((duration.as_nanos() as f32).to_bits() >> 22) as u16
+    const OTHER_FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 2;
+    ((duration.as_nanos() as f32).to_bits() >> OTHER_FRACTION_BITS) as u16
 }
 
 #[inline]
-fn absorb(marks: &mut Marks, place: (u16, u16, Phase), new: Mark) {
-    let mark = marks.entry(place).or_insert(Mark { count: 0, ..new });
+fn add(marks: &mut Marks, cell: PlotCell, new: Mark) {
+    let mark = marks.entry(cell).or_insert(Mark { count: 0, ..new });
     mark.count += new.count;
-    if new.duration > mark.duration || (new.duration == mark.duration && new.id < mark.id) {
-        (mark.duration, mark.id) = (new.duration, new.id);
+    if (new.duration, Reverse(new.id)) > (mark.duration, Reverse(mark.id)) {
+        *mark = Mark { count: mark.count, ..new };
     }
+}
+
+/// What tells the longest phase of each record of `block`.
+fn phases(block: &Block) -> Attempt<impl Fn(usize) -> Phase + use<>> {
+    let is_etcd = block.layout.format == "etcd";
+    let untraced = if is_etcd { Phase::Etcd } else { Phase::Other };
+    let mut column = None;
+    let mut by_code = Vec::new();
+    if !is_etcd && block.index.summary.traces > 0 {
+        let names = Field::named(Aspect::Phase.name()).column(block)?;
+        for code in 0..names.codes() {
+            let name = names.raw(code).map_or("", |name| name.text);
+            by_code.push(Phase::ALL.into_iter().find(|phase| phase.name() == name));
+        }
+        column = Some(names);
+    }
+    Ok(move |at| column.as_ref().and_then(|names| by_code[names.code(at)]).unwrap_or(untraced))
 }
 
 impl Job for Plot {
@@ -53,37 +82,24 @@ impl Job for Plot {
         if selected.is_empty() {
             return Ok(marks);
         }
-        let from_etcd = block.layout.format == "etcd";
-        let column = (!from_etcd && block.index.summary.traces > 0)
-            .then(|| Batch::Block(block).values(&Expr::Field(Field::named(Aspect::Phase.name()))))
-            .transpose()?;
-        let phases = column.as_ref().and_then(|values| {
-            values.by_code(|value| {
-                Phase::ALL.into_iter().find(|phase| phase.name() == value.to_text())
-            })
-        });
+        let phase_of = phases(block)?;
         for at in selected.iter() {
-            let duration = block.index.duration(at).filter(|duration| duration.is_positive());
-            let Some((duration, time)) = duration.zip(block.index.time(at)) else {
-                continue;
-            };
-            let traced = column
-                .as_ref()
-                .zip(phases.as_ref())
-                .and_then(|(values, phases)| phases[values.code(at) as usize]);
-            let phase = traced.unwrap_or(if from_etcd { Phase::Etcd } else { Phase::Other });
-            // An operation may end after the span does.
-            let x = (self.span.fraction_of(time).min(1.0) * f64::from(COLUMNS)) as u16;
-            absorb(
-                &mut marks,
-                (x, row(duration), phase),
-                Mark { count: 1, duration, id: block.id(at) },
-            );
+            if let Some(duration) = block.index.duration(at)
+                && duration.is_positive()
+                && let Some(time) = block.index.time(at)
+            {
+                // An operation may end after the span does.
+                let column = (self.span.fraction_of(time).min(1.0) * COLUMNS) as u16;
+                let cell = PlotCell { column, row: row(duration), phase: phase_of(at) };
+                add(&mut marks, cell, Mark { count: 1, duration, id: block.id(at) });
+            }
         }
         Ok(marks)
     }
 
     fn merge(&self, into: &mut Marks, part: Marks) {
-        part.into_iter().for_each(|(place, mark)| absorb(into, place, mark));
+        for (cell, mark) in part {
+            add(into, cell, mark);
+        }
     }
 }

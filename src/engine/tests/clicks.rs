@@ -106,7 +106,7 @@ fn a_row_of_any_chart_leads_to_the_records_that_it_counted() {
         let query = Query::parse(&format!("{records} | {grouping} {keys}")).unwrap();
         let table = block_on(engine.0.table(&Scope { range, ..engine.scope() }, &query)).unwrap();
         for row in &table.rows {
-            let search = table.records_of(row).unwrap();
+            let search = table.records_of(&[row]).unwrap();
             prop_assert_eq!(Some(shown(&engine, &search) as f64), row[row.len() - 1].to_number(), "{:?}", search);
         }
     });
@@ -119,7 +119,7 @@ fn a_row_that_is_not_one_group_of_records_leads_nowhere() {
     {
         let table =
             block_on(engine.0.table(&engine.scope(), &Query::parse(query).unwrap())).unwrap();
-        assert_eq!(table.records_of(&table.rows[0]), None);
+        assert_eq!(table.records_of(&[&table.rows[0]]), None);
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Engine, klog};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, HOUR, NANOSECOND, Span};
 use crate::engine::input::settings::Settings;
-use crate::engine::notebook::{Desk, Notebook, Placed, PlacedNote, Storage, Subject};
+use crate::engine::notebook::{Desk, NoteSubject, Notebook, Placed, PlacedNote, Storage};
 use crate::engine::query::Query;
 use crate::engine::query::jobs::Rows;
 use crate::engine::report::Investigation;
@@ -62,7 +62,7 @@ impl Tab {
         self.notebook.add_note(
             &session.snapshot(),
             format!("{:x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes())),
-            &Subject::of_row(row),
+            &NoteSubject::of_row(row),
             text.to_owned(),
         );
     }
@@ -288,7 +288,7 @@ fn a_note_on_a_range_moves_with_its_logs_clock() {
     };
     let (browser, text) = (Rc::default(), log(&["lit", "burnt"]));
     let tab = open(&browser, &[("a.log", &text)]);
-    let whole = Subject::Range(tab.engine.scope().span().unwrap());
+    let whole = NoteSubject::Range(tab.engine.scope().span().unwrap());
     tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &whole, "all".to_owned());
     let unshifted = range(&tab);
 
@@ -312,7 +312,7 @@ fn a_note_on_a_range_stays_when_only_one_of_its_logs_is_shifted() {
     let (oven, mill) = (log(&["lit", "burnt"]), log(&["ground", "jammed"]));
     let tab = open(&Rc::default(), &[("oven.log", &oven), ("mill.log", &mill)]);
     let whole = tab.engine.scope().span().unwrap();
-    let subject = Subject::Range(whole);
+    let subject = NoteSubject::Range(whole);
     tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &subject, "all".to_owned());
     let settings = Settings { shift: HOUR, ..Settings::default() };
     block_on(tab.engine.0.loader.configure(SourceId::default(), settings));
@@ -338,7 +338,7 @@ fn notes_on_what_a_report_leaves_out_stay_out() {
     tab.notebook.add_note(
         &tab.engine.0.snapshot(),
         "r".to_owned(),
-        &Subject::Range(first_second),
+        &NoteSubject::Range(first_second),
         "early".to_owned(),
     );
     block_on(tab.engine.0.loader.remove(&[SourceId { file: 1, member: 0 }]));

@@ -7,36 +7,43 @@ use web_sys::{Blob, HtmlAnchorElement, Url};
 
 use crate::engine::base::{Error, Result};
 
-/// Each piece becomes a blob at once, which the browser may move to disk, so the whole is never in the page's memory.
-#[derive(Default)]
-pub struct Download(Array);
+/// A browser does not say when it has started to read a download, so its address stays this long.
+const ADDRESS_LIFE_MS: u32 = 60_000;
 
-fn refused(_: JsValue) -> Error {
-    Error::new(
-        "The browser could not hold the file. Narrow the filter or the time range, or use the command line.",
-    )
+/// Each piece becomes a blob at once, which the browser may move to disk, so the whole is never in
+/// the page's memory.
+#[derive(Default)]
+pub struct Download {
+    pieces: Array,
 }
 
 impl Download {
     pub fn write(&self, text: &str) -> Result<()> {
-        self.0.push(
-            &Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(text.as_bytes())))
-                .map_err(refused)?
-                .into(),
-        );
+        let bytes = Uint8Array::from(text.as_bytes());
+        let piece = Blob::new_with_u8_array_sequence(&Array::of1(&bytes)).map_err(refused)?;
+        self.pieces.push(&piece);
         Ok(())
     }
 
     pub fn save(self, name: &str) -> Result<()> {
-        let url = Blob::new_with_blob_sequence(&self.0)
-            .and_then(|blob| Url::create_object_url_with_blob(&blob))
-            .map_err(refused)?;
-        let link: HtmlAnchorElement =
-            gloo::utils::document().create_element("a").map_err(refused)?.unchecked_into();
-        link.set_href(&url);
+        let whole = Blob::new_with_blob_sequence(&self.pieces).map_err(refused)?;
+        let address = Url::create_object_url_with_blob(&whole).map_err(refused)?;
+        let link = gloo::utils::document().create_element("a").map_err(refused)?;
+        let link: HtmlAnchorElement = link.unchecked_into();
+        link.set_href(&address);
         link.set_download(name);
         link.click();
-        Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
+        let release = move || {
+            Url::revoke_object_url(&address).ok();
+        };
+        Timeout::new(ADDRESS_LIFE_MS, release).forget();
         Ok(())
     }
+}
+
+fn refused(_: JsValue) -> Error {
+    Error::new(
+        "The browser could not hold the file. \
+        Narrow the filter or the time range, or use the command line.",
+    )
 }

@@ -1,88 +1,108 @@
 //! The files of a drop or of a file input.
 
-use js_sys::{Array, Function, Promise, Reflect};
-use wasm_bindgen::{JsCast, JsValue};
+use js_sys::{Array, Promise, Reflect};
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry,
     FileSystemFileEntry,
 };
 
-pub struct Chosen {
+pub struct ChosenFile {
     /// With its folders, if it came in one.
     pub path: String,
     pub blob: Blob,
-    /// Milliseconds since 1970.
-    pub modified: f64,
+    /// Since 1970.
+    pub modified_ms: f64,
 }
 
-impl Chosen {
-    pub fn made_now(name: &str, blob: Blob) -> Self {
-        Self { path: name.to_owned(), blob, modified: js_sys::Date::now() }
+impl ChosenFile {
+    pub fn of_blob(name: &str, blob: Blob) -> Self {
+        Self { path: name.to_owned(), blob, modified_ms: js_sys::Date::now() }
     }
 
-    fn of(file: File, path: Option<String>) -> Self {
-        Self {
-            path: path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()),
-            modified: file.last_modified(),
-            blob: file.into(),
-        }
+    pub fn of_text(name: &str, text: &str) -> Option<Self> {
+        let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
+        Some(Self::of_blob(name, blob))
+    }
+
+    fn of_file(path: String, file: File) -> Self {
+        Self { path, modified_ms: file.last_modified(), blob: file.into() }
+    }
+
+    /// The outermost folder that it came in.
+    pub fn folder(&self) -> Option<&str> {
+        self.path.split_once('/').map(|(folder, _)| folder)
     }
 }
 
-pub fn of_list(list: &FileList) -> Vec<Chosen> {
-    let path = |file: &File| Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string();
-    (0..list.length())
-        .filter_map(|at| list.get(at))
-        .map(|file| Chosen::of(file.clone(), path(&file)))
-        .collect()
+pub fn of_list(list: &FileList) -> Vec<ChosenFile> {
+    let mut chosen = Vec::new();
+    for file in (0..list.length()).filter_map(|index| list.get(index)) {
+        let in_folder = Reflect::get(&file, &"webkitRelativePath".into()).unwrap_or_default();
+        let path = match in_folder.as_string() {
+            Some(path) if !path.is_empty() => path,
+            _ => file.name(),
+        };
+        chosen.push(ChosenFile::of_file(path, file));
+    }
+    chosen
 }
 
-/// A transfer can be read only during its event, so that part is done before the future is returned.
-pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Vec<Chosen>> + use<> {
-    let (items, mut chosen, mut entries) = (transfer.items(), Vec::new(), Vec::new());
-    for item in (0..items.length()).filter_map(|at| items.get(at)) {
-        match item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory) {
-            Some(folder) => entries.push(folder),
-            None => {
-                chosen.extend(item.get_as_file().ok().flatten().map(|file| Chosen::of(file, None)))
-            }
+/// A transfer can be read only during its event, so that is done before the future is returned.
+pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Vec<ChosenFile>> + use<> {
+    let items = transfer.items();
+    let mut chosen = Vec::new();
+    let mut folders = Vec::new();
+    for item in (0..items.length()).filter_map(|index| items.get(index)) {
+        if let Ok(Some(entry)) = item.webkit_get_as_entry()
+            && entry.is_directory()
+        {
+            folders.push(entry);
+        } else if let Ok(Some(file)) = item.get_as_file() {
+            chosen.push(ChosenFile::of_file(file.name(), file));
         }
     }
     async move {
-        while let Some(entry) = entries.pop() {
-            let path = entry.full_path().trim_start_matches('/').to_owned();
-            if entry.is_directory() {
-                entries.extend(children(entry.unchecked_into()).await);
-            } else {
-                let file = call(&mut |done, failed| {
-                    entry
-                        .unchecked_ref::<FileSystemFileEntry>()
-                        .file_with_callback_and_callback(done, failed)
-                })
-                .await;
-                chosen.extend(file.map(|file| Chosen::of(file.unchecked_into(), Some(path))));
-            }
-        }
+        chosen.extend(files_under(folders).await);
         chosen
     }
 }
 
-/// Waits for a function that takes one callback for success and one for failure.
-async fn call(start: &mut dyn FnMut(&Function, &Function)) -> Option<JsValue> {
-    JsFuture::from(Promise::new(&mut |done, failed| start(&done, &failed))).await.ok()
+async fn files_under(mut entries: Vec<FileSystemEntry>) -> Vec<ChosenFile> {
+    let mut chosen = Vec::new();
+    while let Some(entry) = entries.pop() {
+        if entry.is_directory() {
+            entries.extend(children(entry.unchecked_ref()).await);
+        } else if let Some(file) = file_of(entry.unchecked_ref()).await {
+            let path = entry.full_path().trim_start_matches('/').to_owned();
+            chosen.push(ChosenFile::of_file(path, file));
+        }
+    }
+    chosen
 }
 
-async fn children(folder: FileSystemDirectoryEntry) -> Vec<FileSystemEntry> {
-    let (reader, mut children) = (folder.create_reader(), Vec::new());
+async fn file_of(entry: &FileSystemFileEntry) -> Option<File> {
+    let promise = Promise::new(&mut |resolve, reject| {
+        entry.file_with_callback_and_callback(&resolve, &reject);
+    });
+    let file = JsFuture::from(promise).await.ok()?;
+    Some(file.unchecked_into())
+}
+
+async fn children(folder: &FileSystemDirectoryEntry) -> Vec<FileSystemEntry> {
+    let reader = folder.create_reader();
+    let mut children = Vec::new();
     // Entries come in batches, until an empty one.
-    while let Some(batch) =
-        call(&mut |done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed))
-            .await
-            .map(Array::unchecked_from_js)
-            .filter(|batch: &Array| batch.length() > 0)
-    {
+    loop {
+        let promise = Promise::new(&mut |resolve, reject| {
+            reader.read_entries_with_callback_and_callback(&resolve, &reject).ok();
+        });
+        let Ok(batch) = JsFuture::from(promise).await else { return children };
+        let batch: Array = batch.unchecked_into();
+        if batch.length() == 0 {
+            return children;
+        }
         children.extend(batch.iter().map(JsCast::unchecked_into));
     }
-    children
 }

@@ -1,22 +1,28 @@
 //! The browser's history: an entry for each search, which remembers where the user was in it.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::window;
-use web_sys::History;
 use yew::prelude::*;
 
 use super::address;
 use crate::engine::query::Search;
-use crate::ui::state::{Action, Place, Scrolled, State};
+use crate::ui::app::{use_app, use_selector};
+use crate::ui::state::{Action, Place, Scrolled};
 
-/// Places name records of the open files, which a reload closes. So they stay here, and an entry holds only a key.
+/// Where the user was on leaving an entry.
+#[derive(Clone)]
+struct Visit {
+    place: Place,
+    scrolled: Scrolled,
+}
+
+/// Places name records of the open files, which a reload closes. So they stay here, and an entry of
+/// the browser's holds only a key.
 #[derive(Default)]
 struct Entries {
-    left: BTreeMap<String, (Place, Scrolled)>,
+    visits: BTreeMap<String, Visit>,
     /// The present entry's key, its step, and the latest place in it.
     key: String,
     step: u32,
@@ -24,21 +30,38 @@ struct Entries {
 }
 
 impl Entries {
-    fn leave_for(&mut self, key: String, scrolled: &Scrolled) {
-        let old = std::mem::replace(&mut self.key, key);
-        self.left.insert(old, (self.place.clone(), scrolled.clone()));
+    fn new() -> Self {
+        let entries = Self { key: new_key(), ..Self::default() };
+        entries.replace(None);
+        entries
     }
 
-    fn write(&self, is_new_entry: bool, address: Option<&str>) {
-        let write = if is_new_entry {
-            History::push_state_with_url
-        } else {
-            History::replace_state_with_url
-        };
-        // A browser refuses when this is done very often. The page works without it.
-        let _ = window()
-            .history()
-            .and_then(|history| write(&history, &self.key.as_str().into(), "", address));
+    fn leave_for(&mut self, key: String, scrolled: &Scrolled) {
+        let left = std::mem::replace(&mut self.key, key);
+        self.visits.insert(left, Visit { place: self.place.clone(), scrolled: scrolled.clone() });
+    }
+
+    /// Follows the browser to another entry, and returns the last visit to it.
+    fn follow_browser(&mut self, scrolled: &Scrolled) -> Option<Visit> {
+        let stored = window().history().and_then(|history| history.state()).unwrap_or_default();
+        // An address that the user has edited has no key yet.
+        self.leave_for(stored.as_string().unwrap_or_else(new_key), scrolled);
+        self.replace(None);
+        self.visits.get(&self.key).cloned()
+    }
+
+    // A browser refuses to push or replace very often. The page works without it.
+
+    fn push(&self, address: &str) {
+        if let Ok(history) = window().history() {
+            history.push_state_with_url(&self.key.as_str().into(), "", Some(address)).ok();
+        }
+    }
+
+    fn replace(&self, address: Option<&str>) {
+        if let Ok(history) = window().history() {
+            history.replace_state_with_url(&self.key.as_str().into(), "", address).ok();
+        }
     }
 }
 
@@ -46,47 +69,41 @@ fn new_key() -> String {
     super::random().to_string()
 }
 
-#[hook]
-pub fn use_history(state: &UseReducerHandle<State>, scrolled: &Rc<RefCell<Scrolled>>) {
-    let entries = use_mut_ref(|| {
-        let entries = Entries { key: new_key(), ..Entries::default() };
-        entries.write(false, None);
-        entries
-    });
+/// Keeps the address and the state in step. It draws nothing.
+#[component]
+pub fn HistorySync() -> Html {
+    let app = use_app();
+    let entries = use_mut_ref(Entries::new);
     use_memo((), |()| {
-        let (entries, scrolled, dispatcher) =
-            (entries.clone(), scrolled.clone(), state.dispatcher());
+        let app = app.clone();
+        let entries = entries.clone();
         EventListener::new(&window(), "popstate", move |_| {
-            let key = window()
-                .history()
-                .and_then(|history| history.state())
-                .ok()
-                .and_then(|key| key.as_string());
-            let known = {
-                let mut entries = entries.borrow_mut();
-                entries.leave_for(key.unwrap_or_else(new_key), &scrolled.borrow());
-                entries.write(false, None);
-                entries.left.get(&entries.key).cloned()
+            let visit = entries.borrow_mut().follow_browser(&app.scrolled.borrow());
+            let (place, scrolled) = match visit {
+                Some(Visit { place, scrolled }) => (Some(place), scrolled),
+                None => (None, Scrolled::default()),
             };
-            let (place, scrolling) = known.unzip();
-            scrolled.replace(scrolling.unwrap_or_default());
-            dispatcher.dispatch(Action::Go(address::read(), place));
+            app.scrolled.replace(scrolled);
+            app.dispatch(Action::Navigate(address::read(), place));
         })
     });
 
-    // The address holds the query whose result is shown, so Forward never leads to one that makes no sense.
-    let search = Search { query: state.query.text().to_owned(), range: state.range };
-    let inputs = (search, state.step, state.place.clone(), state.syntax_error.is_none());
-    let scrolled = scrolled.clone();
-    use_effect_with(inputs, move |(search, step, place, makes_sense)| {
+    // The address holds the query whose result is shown, so Forward never leads to a bad one.
+    let search =
+        use_selector(|state| Search { query: state.query.text().to_owned(), range: state.range });
+    let step = use_selector(|state| state.history_step);
+    let place = use_selector(|state| state.place.clone());
+    let is_valid = use_selector(|state| state.syntax_error.is_none());
+    use_effect_with((search, step, place, is_valid), move |(search, step, place, is_valid)| {
         let mut entries = entries.borrow_mut();
         if *step != entries.step {
-            entries.leave_for(new_key(), &scrolled.borrow());
-            entries.write(true, Some(&address::fragment(search)));
-        } else if *makes_sense && *search != address::read() {
-            entries.write(false, Some(&address::fragment(search)));
+            entries.leave_for(new_key(), &app.scrolled.borrow());
+            entries.push(&address::fragment(search));
+        } else if *is_valid && *search != address::read() {
+            entries.replace(Some(&address::fragment(search)));
         }
         entries.step = *step;
         entries.place = place.clone();
     });
+    Html::default()
 }

@@ -1,4 +1,5 @@
-//! What the browser keeps between visits. The keys and their JSON are a format: later versions must read them.
+//! What the browser keeps between visits. The keys and their JSON are a format: later versions must
+//! read them.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,23 +12,27 @@ pub const THEME: &str = "logfall.theme";
 pub const HISTORY: &str = "logfall.history";
 
 fn local() -> Option<web_sys::Storage> {
-    gloo::utils::window().local_storage().ok()?
+    gloo::utils::window().local_storage().ok().flatten()
 }
 
 pub fn get(key: &str) -> Option<String> {
-    local()?.get_item(key).ok()?
+    local()?.get_item(key).ok().flatten()
 }
 
-/// `None` removes the key. False if the browser refuses.
-pub fn set(key: &str, value: Option<&str>) -> bool {
-    local().is_some_and(|storage| {
-        value.map_or_else(|| storage.remove_item(key), |value| storage.set_item(key, value)).is_ok()
-    })
+/// Returns false if the browser refuses.
+pub fn set(key: &str, value: &str) -> bool {
+    local().is_some_and(|storage| storage.set_item(key, value).is_ok())
 }
 
-/// What the browser refuses to store is held here, so that it lasts as long as the page and goes into reports.
+fn remove(key: &str) -> bool {
+    local().is_some_and(|storage| storage.remove_item(key).is_ok())
+}
+
+/// The notebook's storage. What the browser refuses to store is held here, so that it lasts as long
+/// as the page and goes into reports.
 #[derive(Default)]
 pub struct LocalStorage {
+    /// `None` is a removal.
     refused: RefCell<BTreeMap<String, Option<String>>>,
 }
 
@@ -39,22 +44,30 @@ impl LocalStorage {
 
 impl Storage for LocalStorage {
     fn keys(&self) -> Vec<String> {
-        let stored = local().map(|storage| Object::keys(&storage).to_vec()).unwrap_or_default();
+        let mut keys = Vec::new();
+        if let Some(storage) = local() {
+            keys.extend(Object::keys(&storage).iter().filter_map(|key| key.as_string()));
+        }
         let refused = self.refused.borrow();
-        let stored = stored
-            .into_iter()
-            .filter_map(|key| key.as_string())
-            .filter(|key| !refused.contains_key(key));
-        stored.chain(refused.keys().cloned()).collect()
+        keys.retain(|key| !refused.contains_key(key));
+        keys.extend(refused.keys().cloned());
+        keys
     }
 
     fn get(&self, key: &str) -> Option<String> {
-        self.refused.borrow().get(key).cloned().unwrap_or_else(|| get(key))
+        match self.refused.borrow().get(key) {
+            Some(value) => value.clone(),
+            None => get(key),
+        }
     }
 
     fn set(&self, key: &str, value: Option<&str>) {
-        // What takes the place of a removed entry may be among the refused, so the stored one must not go.
-        let is_stored = (value.is_some() || !self.has_refused()) && set(key, value);
+        let is_stored = match value {
+            Some(value) => set(key, value),
+            // What takes a removed entry's place may be among the refused, so the entry must stay.
+            None if self.has_refused() => false,
+            None => remove(key),
+        };
         if is_stored {
             self.refused.borrow_mut().remove(key);
         } else {

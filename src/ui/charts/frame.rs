@@ -1,12 +1,27 @@
 //! A chart's plotting area and its axes.
 
+use std::ops::Range;
+
 use yew::prelude::*;
 
-use super::svg::{self, Rect};
+use super::svg::{self, Point, Rect, TextAnchor};
 use crate::engine::base::time::{Span, Zone, ticks};
 use crate::engine::base::units::Unit;
+use crate::ui::hooks::Size;
 
+// The margins around the plotting area, in pixels. The labels stand in those on the left and below.
 const LEFT: f64 = 60.0;
+const RIGHT: f64 = 12.0;
+const TOP: f64 = 8.0;
+const BOTTOM: f64 = 20.0;
+
+// The room that one label needs along each axis.
+const PIXELS_PER_VALUE: f64 = 55.0;
+const PIXELS_PER_TIME: f64 = 110.0;
+/// Values that are nearly equal and very large could otherwise get any number of lines.
+const MOST_GRID_LINES: f64 = 20.0;
+/// A label that is centred further right than this would be cut off.
+const LAST_CENTRED_FRACTION: f64 = 0.97;
 
 pub struct Frame {
     pub area: Rect,
@@ -17,23 +32,20 @@ pub struct Frame {
 
 impl Frame {
     /// The values' axis includes zero, and ends on round numbers.
-    pub fn new((width, height): (f64, f64), values: impl Iterator<Item = f64>) -> Self {
-        let (least, most) = values.fold((0.0, 0.0), |(least, most): (f64, f64), value| {
-            (least.min(value), most.max(value))
-        });
-        let rough = (if most > least { most - least } else { 1.0 }) / (height / 55.0).max(2.0);
-        let power = 10_f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0, 10.0]
-            .map(|factor| factor * power)
-            .into_iter()
-            .find(|step| *step >= rough)
-            .unwrap_or(rough);
-        let (least, most) =
-            ((least / step).floor() * step, (most / step - 1e-9).ceil().max(1.0) * step);
+    pub fn new(size: Size, values: &[f64]) -> Self {
+        let least = values.iter().copied().fold(0.0, f64::min);
+        let most = values.iter().copied().fold(0.0, f64::max);
+        let range = if most > least { most - least } else { 1.0 };
+        let steps = (size.height / PIXELS_PER_VALUE).max(2.0);
+        let step = round_up(range / steps);
+        // A sum that misses a round number by a rounding error gets no further step.
+        let steps_above_zero = (most / step - 1e-9).ceil().max(1.0);
+        let width = size.width - LEFT - RIGHT;
+        let height = size.height - TOP - BOTTOM;
         Self {
-            area: Rect { x: LEFT, y: 8.0, width: width - LEFT - 12.0, height: height - 28.0 },
-            least,
-            most,
+            area: Rect { x: LEFT, y: TOP, width, height },
+            least: (least / step).floor() * step,
+            most: steps_above_zero * step,
             step,
         }
     }
@@ -43,55 +55,57 @@ impl Frame {
     }
 
     pub fn y_of(&self, value: f64) -> f64 {
-        self.area.y + (1.0 - (value - self.least) / (self.most - self.least)) * self.area.height
+        self.area.bottom() - (value - self.least) / (self.most - self.least) * self.area.height
     }
 
-    /// A bar between two fractions of the width and two values.
-    pub fn bar(&self, (from, to): (f64, f64), (a, b): (f64, f64)) -> Rect {
+    /// A bar across some `fractions` of the width, from one value to another.
+    pub fn bar(&self, fractions: Range<f64>, from: f64, to: f64) -> Rect {
+        let left = self.x_of(fractions.start);
         Rect {
-            x: self.x_of(from),
-            y: self.y_of(a.max(b)),
-            width: (self.x_of(to) - self.x_of(from) - 1.0).max(1.0),
-            height: (self.y_of(a) - self.y_of(b)).abs().max(1.0),
+            x: left,
+            y: self.y_of(from.max(to)),
+            width: (self.x_of(fractions.end) - left - 1.0).max(1.0),
+            height: (self.y_of(from) - self.y_of(to)).abs().max(1.0),
         }
     }
 
     pub fn left_label(&self, y: f64, text: String) -> Html {
-        svg::text("end", self.area.x - 6.0, y + 3.5, text)
+        svg::text(TextAnchor::End, Point { x: self.area.x - 6.0, y: y + 3.5 }, text)
     }
 
     pub fn bottom_label(&self, fraction: f64, text: String) -> Html {
-        svg::text(
-            if fraction > 0.97 { "end" } else { "middle" },
-            self.x_of(fraction),
-            self.area.y + self.area.height + 15.0,
-            text,
-        )
+        let anchor =
+            if fraction > LAST_CENTRED_FRACTION { TextAnchor::End } else { TextAnchor::Middle };
+        svg::text(anchor, Point { x: self.x_of(fraction), y: self.area.bottom() + 15.0 }, text)
     }
 
     pub fn value_axis(&self, label: impl Fn(f64) -> String) -> Html {
-        let values = (0..=((self.most - self.least) / self.step).round().min(20.0) as u32)
-            .map(|at| self.least + f64::from(at) * self.step);
-        values
-            .flat_map(|value| {
-                [
-                    svg::line(
-                        "grid",
-                        (self.x_of(0.0), self.y_of(value)),
-                        (self.x_of(1.0), self.y_of(value)),
-                    ),
-                    self.left_label(self.y_of(value), label(value)),
-                ]
-            })
-            .collect()
+        let steps = ((self.most - self.least) / self.step).round().min(MOST_GRID_LINES) as u32;
+        let mut parts = Vec::new();
+        for step in 0..=steps {
+            let value = self.least + f64::from(step) * self.step;
+            let y = self.y_of(value);
+            parts.push(svg::line(
+                "grid",
+                Point { x: self.area.x, y },
+                Point { x: self.area.right(), y },
+            ));
+            parts.push(self.left_label(y, label(value)));
+        }
+        Html::from_iter(parts)
     }
 
     pub fn time_axis(&self, span: Span, zone: Zone) -> Html {
-        ticks(span, (self.area.width / 110.0) as i64, zone)
-            .into_iter()
-            .map(|(time, label)| self.bottom_label(span.fraction_of(time), label))
-            .collect()
+        let ticks = ticks(span, (self.area.width / PIXELS_PER_TIME) as i64, zone);
+        html! { for (time, label) in ticks { { self.bottom_label(span.fraction_of(time), label) } } }
     }
+}
+
+/// To the next of 1, 2, 5, 10, 20 and so on.
+fn round_up(number: f64) -> f64 {
+    let power = 10_f64.powf(number.log10().floor());
+    let round_numbers = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power);
+    round_numbers.into_iter().find(|round| *round >= number).unwrap_or(number)
 }
 
 pub fn axis_label(unit: Unit, value: f64) -> String {

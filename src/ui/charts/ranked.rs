@@ -1,95 +1,90 @@
 //! Charts without time: single figures, ranked bars and histograms.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
 use super::bins::BinAxis;
 use super::frame::{Frame, axis_label};
-use super::{drill, svg};
-use crate::engine::query::Table;
-use crate::ui::app::App;
-use crate::ui::widgets::{group, meter, rest_of_list, span, tag};
+use super::{ChartData, key_count, svg};
+use crate::ui::hooks::Size;
+use crate::ui::widgets::{RestOfList, meter, number};
 
-pub fn figures(app: &App, table: &Table) -> Html {
-    let figures = table.headings.iter().zip(&table.rows[0]).map(|(heading, cell)| {
-        group(
-            "div",
-            "",
-            [
-                tag("strong", "number", heading.format(cell, app.zone())),
-                span("dim", heading.name.clone()),
-            ],
-        )
-    });
-    tag("div", "figures", figures.collect::<Html>())
+const PIXELS_PER_BAR: f64 = 22.0;
+const PIXELS_PER_BIN_LABEL: f64 = 58.0;
+
+pub fn figures(data: &ChartData) -> Html {
+    html! {
+        <div class="figures">
+            for (column, heading) in data.table.headings.iter().enumerate() {
+                <div>
+                    <strong class="number">{ data.cell_text(0, column) }</strong>
+                    <span class="dim">{ &heading.name }</span>
+                </div>
+            }
+        </div>
+    }
 }
 
-pub fn bars(app: &App, table: &Rc<Table>, most: usize) -> Html {
-    let first = table.headings.iter().take_while(|heading| heading.key.is_some()).count();
-    let largest = table
-        .rows
-        .iter()
-        .filter_map(|row| row[first].to_number())
-        .fold(f64::MIN_POSITIVE, f64::max);
-    let bars = table.rows.iter().take(most).enumerate().map(|(at, row)| {
-        let label: Vec<String> = (0..first).map(|key| table.headings[key].format(&row[key], app.zone())).collect();
-        let (label, value) = (label.join(" · "), table.headings[first].format(&row[first], app.zone()));
+pub fn bars(data: &ChartData, size: Size) -> Html {
+    let table = &data.table;
+    let measure = key_count(table);
+    let value_of = |row: usize| table.rows[row][measure].to_number().unwrap_or(0.0);
+    let largest = (0..table.rows.len()).map(value_of).fold(f64::MIN_POSITIVE, f64::max);
+    let shown = table.rows.len().min((size.height / PIXELS_PER_BAR) as usize);
+
+    let bar = |row: usize| {
+        let keys: Vec<String> = (0..measure).map(|key| data.cell_text(row, key)).collect();
+        let label = keys.join(" · ");
+        let value = data.cell_text(row, measure);
+        let tip = format!("{label}\n{}: {value}", table.headings[measure].name);
         html! {
-            <button class="bar" data-tip={format!("{label}\n{}: {value}", table.headings[first].name)} onclick={drill(app, table, vec![at])}>
-                {span("name", label)}{meter(row[first].to_number().unwrap_or(0.0) / largest)}{span("number", value)}
+            <button class="bar" data-tip={tip} onclick={data.drill(vec![row])}>
+                <span class="name">{ label }</span>
+                { meter(value_of(row) / largest) }
+                { number(value) }
             </button>
         }
-    });
-    Html::from_iter([
-        tag("div", "bars", bars.collect::<Html>()),
-        rest_of_list(table.rows.len(), most, "row", ""),
-    ])
+    };
+    html! {
+        <>
+            <div class="bars">for row in 0..shown { { bar(row) } }</div>
+            <RestOfList all={table.rows.len()} {shown} noun="row" />
+        </>
+    }
 }
 
-pub fn histogram(app: &App, table: &Rc<Table>, size: (f64, f64)) -> Html {
-    let [key, value, ..] = &table.headings[..] else { return Html::default() };
+pub fn histogram(data: &ChartData, size: Size) -> Html {
+    let table = &data.table;
+    let [key, measure, ..] = &table.headings[..] else { return Html::default() };
     let axis = BinAxis::of(table, 0);
-    let BinAxis { starts, left_out } = &axis;
-    let rows: Vec<_> = table
-        .rows
-        .iter()
-        .enumerate()
-        .filter_map(|(at, row)| Some((axis.position(&row[0])?, row[1].to_number()?, at)))
-        .collect();
-    let (frame, place) =
-        (Frame::new(size, rows.iter().map(|(_, value, _)| *value)), |slot: usize| {
-            slot as f64 / starts.len() as f64
-        });
-    let bars = rows.iter().map(|(slot, height, at)| {
-        let row = &table.rows[*at];
-        let tip = format!(
-            "{}\n{}: {}",
-            key.format(&row[0], app.zone()),
-            value.name,
-            value.format(&row[1], app.zone())
-        );
-        frame.bar((place(*slot), place(slot + 1)), (0.0, *height)).html(
-            "mark s0",
-            tip,
-            drill(app, table, vec![*at]),
-        )
-    });
-    let every = (starts.len() as f64 * 58.0 / frame.area.width).ceil().max(1.0) as usize;
-    let labels = starts
-        .iter()
-        .enumerate()
-        .step_by(every)
-        .map(|(slot, start)| frame.bottom_label(place(slot), axis_label(key.unit, *start)));
-    let picture = svg::picture(
-        format!("Distribution of {}", key.name),
-        size.0,
-        size.1,
-        [frame.value_axis(|number| axis_label(value.unit, number))]
-            .into_iter()
-            .chain(bars)
-            .chain(labels)
-            .collect(),
-    );
-    Html::from_iter([picture, rest_of_list(*left_out, 0, "bin", ", not drawn; use wider ones")])
+    let fraction_of = |bin: usize| bin as f64 / axis.starts.len() as f64;
+
+    let drawn_rows = table.rows.iter().filter(|row| axis.position(&row[0]).is_some());
+    let heights: Vec<f64> = drawn_rows.filter_map(|row| row[1].to_number()).collect();
+    let frame = Frame::new(size, &heights);
+    let mut parts = vec![frame.value_axis(|number| axis_label(measure.unit, number))];
+    for (row, cells) in table.rows.iter().enumerate() {
+        let (Some(bin), Some(height)) = (axis.position(&cells[0]), cells[1].to_number()) else {
+            continue;
+        };
+        let tip =
+            format!("{}\n{}: {}", data.cell_text(row, 0), measure.name, data.cell_text(row, 1));
+        let bar = frame.bar(fraction_of(bin)..fraction_of(bin + 1), 0.0, height);
+        parts.push(bar.html("mark s0", tip, data.drill(vec![row])));
+    }
+
+    let most_labels = frame.area.width / PIXELS_PER_BIN_LABEL;
+    let bins_per_label = (axis.starts.len() as f64 / most_labels).ceil().max(1.0) as usize;
+    for (bin, start) in axis.starts.iter().enumerate().step_by(bins_per_label) {
+        parts.push(frame.bottom_label(fraction_of(bin), axis_label(key.unit, *start)));
+    }
+    html! {
+        <>
+            { svg::picture(format!("Distribution of {}", key.name), size, Html::from_iter(parts)) }
+            { bins_left_out(&axis) }
+        </>
+    }
+}
+
+pub fn bins_left_out(axis: &BinAxis) -> Html {
+    html! { <RestOfList all={axis.left_out} shown=0 noun="bin" advice=", not drawn; use wider ones" /> }
 }

@@ -1,7 +1,9 @@
-//! Splitting a table over time into series, and saying what is done with those that there is no colour or room for.
+//! Splitting a table over time into series, and saying what is done with those that there is no colour
+//! or room for.
 
 use std::collections::BTreeMap;
 
+use super::key_count;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::units::format_count;
@@ -13,7 +15,8 @@ const GREY: &str = "none";
 /// Each point is an element, and more take too long to draw.
 pub const MOST_POINTS: usize = 6000;
 
-pub struct Point {
+/// The value of a series in one bucket of time.
+pub struct Sample {
     pub time: Instant,
     pub value: f64,
     /// The rows of the table that it stands for: one, or several that are added up.
@@ -23,7 +26,7 @@ pub struct Point {
 pub struct Series {
     pub name: String,
     pub class: &'static str,
-    pub points: Vec<Point>,
+    pub samples: Vec<Sample>,
 }
 
 pub struct Drawn {
@@ -38,103 +41,120 @@ pub fn time_of(row: &[Value]) -> Option<Instant> {
     if let Value::Time(time) = row[0] { Some(time) } else { None }
 }
 
-/// One series for each group and each of `columns`. The keys are the columns before `first`.
-fn split(table: &Table, zone: Zone, first: usize, columns: &[usize]) -> Vec<Series> {
-    let mut by_name = BTreeMap::<String, Vec<Point>>::new();
-    for (at, row) in table.rows.iter().enumerate() {
-        for column in columns {
-            let mut name: Vec<String> =
-                (1..first).map(|key| table.headings[key].format(&row[key], zone)).collect();
-            if first == 1 || columns.len() > 1 {
-                name.push(table.headings[*column].name.clone());
+pub fn count_samples(series: &[Series]) -> usize {
+    series.iter().map(|series| series.samples.len()).sum()
+}
+
+pub fn of(table: &Table, zone: Zone, is_stacked: bool) -> Drawn {
+    let mut columns = Vec::new();
+    let mut remarks = Vec::new();
+    let unit = table.headings[key_count(table)].unit;
+    for (column, heading) in table.headings.iter().enumerate().skip(key_count(table)) {
+        if heading.unit == unit {
+            columns.push(column);
+        } else {
+            remarks.push(format!("{} has another unit, and is not drawn.", heading.name));
+        }
+    }
+
+    let mut coloured = split(table, zone, &columns);
+    coloured.sort_by(|a, b| size(b, is_stacked).total_cmp(&size(a, is_stacked)));
+    let others = coloured.split_off(coloured.len().min(COLOURS.len()));
+    let is_by_level = table.headings[1].key == Some(Expr::Field(Field::Level));
+    let mut legend = Vec::new();
+    for (series, colour) in coloured.iter_mut().zip(COLOURS) {
+        series.class = match Level::from_word(&series.name) {
+            Some(level) if is_by_level => level.name(),
+            _ => colour,
+        };
+        legend.push((series.class, series.name.clone()));
+    }
+    // The smallest go at the bottom of a stack, where their changes can be seen, and the highest
+    // lines on top.
+    coloured.reverse();
+
+    let mut drawn = Drawn { all: coloured, legend, remarks };
+    if is_stacked {
+        drawn.add_as_one(&others);
+    } else {
+        drawn.add_while_room(others);
+    }
+    drawn
+}
+
+/// Among lines the highest peak matters, however short it is: one route at 100% errors for a minute.
+fn size(series: &Series, is_stacked: bool) -> f64 {
+    let values = series.samples.iter().map(|sample| sample.value.abs());
+    if is_stacked { values.sum() } else { values.fold(0.0, f64::max) }
+}
+
+/// One series for each group and each of `columns`.
+fn split(table: &Table, zone: Zone, columns: &[usize]) -> Vec<Series> {
+    let keys_after_time = 1..key_count(table);
+    let mut by_name = BTreeMap::<String, Vec<Sample>>::new();
+    for (row, cells) in table.rows.iter().enumerate() {
+        let Some(time) = time_of(cells) else { continue };
+        for &column in columns {
+            let Some(value) = cells[column].to_number() else { continue };
+            let key_text = |key: usize| table.headings[key].format(&cells[key], zone);
+            let mut name: Vec<String> = keys_after_time.clone().map(key_text).collect();
+            if name.is_empty() || columns.len() > 1 {
+                name.push(table.headings[column].name.clone());
             }
-            if let Some((time, value)) = time_of(row).zip(row[*column].to_number()) {
-                by_name.entry(name.join(" · ")).or_default().push(Point {
-                    time,
-                    value,
-                    rows: vec![at],
-                });
-            }
+            by_name.entry(name.join(" · ")).or_default().push(Sample {
+                time,
+                value,
+                rows: vec![row],
+            });
         }
     }
     let mut all = Vec::new();
-    for (name, mut points) in by_name {
-        points.sort_by_key(|point| point.time);
-        all.push(Series { name, class: GREY, points });
+    for (name, mut samples) in by_name {
+        samples.sort_by_key(|sample| sample.time);
+        all.push(Series { name, class: GREY, samples });
     }
     all
 }
 
-fn sum_of(others: &[Series]) -> Series {
-    let mut sums = BTreeMap::<Instant, Point>::new();
-    for point in others.iter().flat_map(|series| &series.points) {
-        let nothing = Point { time: point.time, value: 0.0, rows: Vec::new() };
-        let sum = sums.entry(point.time).or_insert(nothing);
-        sum.value += point.value;
-        sum.rows.extend(&point.rows);
+impl Drawn {
+    /// Puts the sum of `others` on top of the stack.
+    fn add_as_one(&mut self, others: &[Series]) {
+        if others.is_empty() {
+            return;
+        }
+        let mut sums = BTreeMap::<Instant, Sample>::new();
+        for sample in others.iter().flat_map(|series| &series.samples) {
+            let nothing = Sample { time: sample.time, value: 0.0, rows: Vec::new() };
+            let sum = sums.entry(sample.time).or_insert(nothing);
+            sum.value += sample.value;
+            sum.rows.extend(&sample.rows);
+        }
+        let name = format!("{} more, added up", format_count(others.len() as u64));
+        self.legend.push((GREY, name.clone()));
+        self.all.push(Series { name, class: GREY, samples: sums.into_values().collect() });
     }
-    let points = sums.into_values().collect();
-    Series {
-        name: format!("{} more, added up", format_count(others.len() as u64)),
-        class: GREY,
-        points,
-    }
-}
 
-pub fn of(table: &Table, zone: Zone, stacked: bool) -> Drawn {
-    let headings = &table.headings;
-    let first = headings.iter().take_while(|heading| heading.key.is_some()).count();
-    let (columns, other_units): (Vec<usize>, Vec<usize>) =
-        (first..headings.len()).partition(|column| headings[*column].unit == headings[first].unit);
-    let mut remarks: Vec<String> = other_units
-        .into_iter()
-        .map(|column| format!("{} has another unit, and is not drawn.", headings[column].name))
-        .collect();
-
-    // Among lines the highest peak matters, however short it is: one route at 100% errors for a minute.
-    let size = |series: &Series| {
-        let values = series.points.iter().map(|point| point.value.abs());
-        if stacked { values.sum() } else { values.fold(0.0, f64::max) }
-    };
-    let mut all = split(table, zone, first, &columns);
-    all.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    let mut others = all.split_off(all.len().min(COLOURS.len()));
-    let by_level = headings[1].key == Some(Expr::Field(Field::Level));
-    for (series, colour) in all.iter_mut().zip(COLOURS) {
-        series.class =
-            Level::from_word(&series.name).filter(|_| by_level).map_or(colour, Level::name);
+    /// Puts the first of `others` under the coloured lines.
+    fn add_while_room(&mut self, mut others: Vec<Series>) {
+        let mut points = count_samples(&self.all);
+        let mut fitting = 0;
+        for series in &others {
+            points += series.samples.len();
+            if points > MOST_POINTS {
+                break;
+            }
+            fitting += 1;
+        }
+        if fitting > 0 {
+            self.legend.push((GREY, format!("{} more", format_count(fitting as u64))));
+        }
+        if others.len() > fitting {
+            let left_out = format_count((others.len() - fitting) as u64);
+            self.remarks.push(format!("{left_out} with lower peaks are not drawn."));
+        }
+        others.truncate(fitting);
+        self.all.splice(0..0, others);
     }
-    let mut legend: Vec<_> = all.iter().map(|series| (series.class, series.name.clone())).collect();
-    // The smallest go at the bottom of a stack, where their changes can be seen, and the highest lines on top.
-    all.reverse();
-
-    if stacked && !others.is_empty() {
-        let sum = sum_of(&others);
-        legend.push((GREY, sum.name.clone()));
-        all.push(sum);
-        return Drawn { all, legend, remarks };
-    }
-    let points = |series: &[Series]| series.iter().map(|series| series.points.len()).sum::<usize>();
-    let mut room = MOST_POINTS.saturating_sub(points(&all));
-    let mut fitting = 0;
-    while let Some(left) =
-        others.get(fitting).and_then(|series| room.checked_sub(series.points.len()))
-    {
-        room = left;
-        fitting += 1;
-    }
-    if fitting > 0 {
-        legend.push((GREY, format!("{} more", format_count(fitting as u64))));
-    }
-    if others.len() > fitting {
-        remarks.push(format!(
-            "{} with lower peaks are not drawn.",
-            format_count((others.len() - fitting) as u64)
-        ));
-    }
-    others.truncate(fitting);
-    others.extend(all);
-    Drawn { all: others, legend, remarks }
 }
 
 #[cfg(test)]
@@ -159,10 +179,10 @@ mod tests {
             let table = logs.table(query);
             let sum = of(&table, Zone::UTC, true).all.pop().unwrap();
             assert!(sum.name.ends_with("more, added up"), "{query}");
-            for point in sum.points {
-                let rows: Vec<_> = point.rows.iter().map(|row| &table.rows[*row][..]).collect();
-                let search = table.records_of_all(&rows).unwrap();
-                assert_eq!(logs.count(&search) as f64, point.value, "{query}");
+            for sample in sum.samples {
+                let rows: Vec<_> = sample.rows.iter().map(|row| &table.rows[*row][..]).collect();
+                let search = table.records_of(&rows).unwrap();
+                assert_eq!(logs.count(&search) as f64, sample.value, "{query}");
             }
         }
     }

@@ -4,44 +4,12 @@ use std::fmt::Write;
 
 use yew::prelude::*;
 
-fn px(number: f64) -> String {
-    format!("{number:.1}")
-}
+use crate::ui::hooks::Size;
 
-pub fn picture(label: impl Into<AttrValue>, width: f64, height: f64, content: Html) -> Html {
-    html! { <svg class="picture" role="img" aria-label={label.into()} width={px(width)} height={px(height)}>{content}</svg> }
-}
-
-pub fn line(class: &'static str, from: (f64, f64), to: (f64, f64)) -> Html {
-    // Half a pixel puts a thin line on the pixel grid.
-    path(
-        class,
-        format!(
-            "M{} {}L{} {}",
-            from.0.floor() + 0.5,
-            from.1.floor() + 0.5,
-            to.0.floor() + 0.5,
-            to.1.floor() + 0.5
-        ),
-    )
-}
-
-pub fn path(class: impl Into<Classes>, d: String) -> Html {
-    html! { <path class={class.into()} {d}/> }
-}
-
-pub fn text(anchor: &'static str, x: f64, y: f64, text: String) -> Html {
-    html! { <text text-anchor={anchor} x={px(x)} y={px(y)}>{text}</text> }
-}
-
-/// `1.2M`, for an axis.
-pub fn short(number: f64) -> String {
-    let (scale, suffix) = [(1e9, "G"), (1e6, "M"), (1e3, "k")]
-        .into_iter()
-        .find(|(scale, _)| number.abs() >= *scale)
-        .unwrap_or((1.0, ""));
-    let digits = if scale > 1.0 { 10.0 } else { 1000.0 };
-    format!("{}{suffix}", (number / scale * digits).round() / digits)
+#[derive(Clone, Copy, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -52,11 +20,67 @@ pub struct Rect {
     pub height: f64,
 }
 
+/// Which part of a text stands at its point.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextAnchor {
+    Start,
+    Middle,
+    End,
+}
+
+fn px(number: f64) -> String {
+    format!("{number:.1}")
+}
+
+pub fn picture(label: impl Into<AttrValue>, size: Size, content: Html) -> Html {
+    html! {
+        <svg class="picture" role="img" aria-label={label.into()} width={px(size.width)} height={px(size.height)}>{ content }</svg>
+    }
+}
+
+pub fn line(class: &'static str, from: Point, to: Point) -> Html {
+    // The middle of a pixel keeps a thin line sharp.
+    let sharp = |point: Point| format!("{} {}", point.x.floor() + 0.5, point.y.floor() + 0.5);
+    path(class, format!("M{}L{}", sharp(from), sharp(to)))
+}
+
+pub fn path(class: impl Into<Classes>, commands: String) -> Html {
+    html! { <path class={class.into()} d={commands} /> }
+}
+
+pub fn text(anchor: TextAnchor, at: Point, text: String) -> Html {
+    let anchor = match anchor {
+        TextAnchor::Start => "start",
+        TextAnchor::Middle => "middle",
+        TextAnchor::End => "end",
+    };
+    html! { <text text-anchor={anchor} x={px(at.x)} y={px(at.y)}>{ text }</text> }
+}
+
+/// `1.2M`, for an axis.
+pub fn short(number: f64) -> String {
+    for (scale, suffix) in [(1e9, "G"), (1e6, "M"), (1e3, "k")] {
+        if number.abs() >= scale {
+            return format!("{}{suffix}", (number / scale * 10.0).round() / 10.0);
+        }
+    }
+    ((number * 1000.0).round() / 1000.0).to_string()
+}
+
 impl Rect {
-    pub fn distance_to(self, (x, y): (f64, f64)) -> f64 {
-        let outside =
-            |at: f64, start: f64, length: f64| (start - at).max(at - start - length).max(0.0);
-        outside(x, self.x, self.width) + outside(y, self.y, self.height)
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> f64 {
+        self.y + self.height
+    }
+
+    /// Across plus down; zero for a point inside.
+    pub fn distance_to(self, point: Point) -> f64 {
+        let across = (self.x - point.x).max(point.x - self.right()).max(0.0);
+        let down = (self.y - point.y).max(point.y - self.bottom()).max(0.0);
+        across + down
     }
 
     /// What places an element over it.
@@ -65,11 +89,12 @@ impl Rect {
         format!("left:{x}px;top:{y}px;width:{width}px;height:{height}px")
     }
 
-    /// Adds it to a path, which draws thousands far faster than as many elements would.
-    pub fn trace(self, path: &mut String) {
+    /// One path draws thousands of these far faster than as many elements would.
+    pub fn add_to_path(self, commands: &mut String) {
+        // Whole numbers are also much faster to write than fractions.
         let tenths = |number: f64| (number * 10.0) as i32;
         let [x, y, width, height] = [self.x, self.y, self.width, self.height].map(tenths);
-        let _ = write!(path, "M{x}e-1 {y}e-1h{width}e-1v{height}e-1h-{width}e-1z");
+        write!(commands, "M{x}e-1 {y}e-1h{width}e-1v{height}e-1h-{width}e-1z").ok();
     }
 
     pub fn html(
@@ -78,6 +103,16 @@ impl Rect {
         tip: String,
         onclick: Option<Callback<MouseEvent>>,
     ) -> Html {
-        html! { <rect class={class.into()} x={px(self.x)} y={px(self.y)} width={px(self.width.max(0.0))} height={px(self.height.max(0.0))} data-tip={tip} {onclick}/> }
+        html! {
+            <rect
+                class={class.into()}
+                x={px(self.x)}
+                y={px(self.y)}
+                width={px(self.width.max(0.0))}
+                height={px(self.height.max(0.0))}
+                data-tip={tip}
+                {onclick}
+            />
+        }
     }
 }

@@ -2,50 +2,61 @@
 
 use yew::prelude::*;
 
-use crate::engine::analysis::difference::Standouts;
+use super::Modal;
+use crate::engine::analysis::difference::{Standout, Standouts};
 use crate::engine::query::edit;
 use crate::engine::session::analysis;
-use crate::ui::hooks::{use_app, use_work};
+use crate::ui::app::{App, use_app, use_query};
+use crate::ui::hooks::use_work;
+use crate::ui::providers::use_scope;
 use crate::ui::state::Action;
-use crate::ui::widgets::{button, message, outcome, percent, rest_of_list, span, table, tag};
+use crate::ui::text::percent;
+use crate::ui::widgets::ListColumn::{Left, Right};
+use crate::ui::widgets::{Message, RestOfList, list, number, outcome};
 
-#[function_component]
-pub fn Difference() -> Html {
+const NOTHING: &str = "No value or pattern is commoner in this time range than outside it, beyond \
+    what chance would do.";
+
+#[component]
+pub fn DifferenceDialog() -> Html {
     let app = use_app();
     let session = app.session();
-    let standouts = use_work((app.scope.clone(), app.query.clone()), |(scope, query)| async move {
+    let scope = use_scope();
+    let query = use_query();
+    let standouts = use_work((scope, query), |(scope, query)| async move {
         analysis::standouts(&session, &scope, &query).await
     });
-    outcome(
-        &standouts,
-        "Comparing this time range with the rest…",
-        |Standouts { listed, left_out, sampled }| {
-            if listed.is_empty() {
-                return message(
-                    "Nothing stands out",
-                    "No value or pattern is commoner in this time range than outside it, beyond what chance would do.",
-                    Html::default(),
-                );
-            }
-            let rows = listed.iter().map(|item| {
-                let show =
-                    app.act(Action::Drill(edit::equals(&item.field, &item.value.as_str().into())));
-                vec![
-                    span("dim code", item.field.clone()),
-                    button("link code", item.value.clone(), show),
-                    span("number", percent(item.inside)),
-                    span("number", percent(item.outside)),
-                ]
-            });
-            let basis = if *sampled { " They are estimates from a random sample." } else { "" };
-            let about = format!(
-                "Shares of the records inside and outside the selected range, patterns first.{basis}"
-            );
-            Html::from_iter([
-                tag("p", "dim", about),
-                table(&["field", "value", ">here", ">elsewhere"], rows),
-                rest_of_list(listed.len() + left_out, listed.len(), "difference", ""),
-            ])
-        },
-    )
+    let doing = "Comparing this time range with the rest…";
+    html! {
+        <Modal title="What is different here?" wide=true>
+            { outcome(&standouts, doing, |standouts| differences(&app, standouts)) }
+        </Modal>
+    }
+}
+
+fn differences(app: &App, Standouts { listed, left_out, sampled }: &Standouts) -> Html {
+    if listed.is_empty() {
+        return html! { <Message title="Nothing stands out" detail={NOTHING} /> };
+    }
+    let columns = [Left("field"), Left("value"), Right("here"), Right("elsewhere")];
+    html! {
+        <>
+            <p class="dim">
+                { "Shares of the records inside and outside the selected range, patterns first." }
+                if *sampled { { " They are estimates from a random sample." } }
+            </p>
+            { list(&columns, listed.iter().map(|standout| row(app, standout))) }
+            <RestOfList all={listed.len() + left_out} shown={listed.len()} noun="difference" />
+        </>
+    }
+}
+
+fn row(app: &App, standout: &Standout) -> Vec<Html> {
+    let term = edit::equals(&standout.field, &standout.value.as_str().into());
+    vec![
+        html! { <span class="dim code">{ &standout.field }</span> },
+        html! { <button class="link code" onclick={app.on_click(Action::Drill(term))}>{ &standout.value }</button> },
+        number(percent(standout.inside)),
+        number(percent(standout.outside)),
+    ]
 }

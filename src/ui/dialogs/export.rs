@@ -1,20 +1,22 @@
 //! Exports of the current result.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 use yew::prelude::*;
 
-use super::saving::{problem, query_problem, use_saving};
+use super::Modal;
+use super::saving::{problem, use_query_problem, use_saving};
 use crate::engine::base::Result;
 use crate::engine::output::{Shape, markdown};
 use crate::engine::query::{Query, edit};
 use crate::engine::session::export::{self, write_table};
 use crate::engine::session::{Priority, Scope, analysis};
-use crate::ui::app::App;
+use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::browser::download::Download;
-use crate::ui::hooks::use_app;
+use crate::ui::providers::use_scope;
 use crate::ui::records::chosen_columns;
-use crate::ui::state::Tab;
-use crate::ui::widgets::{button, group, span, tag};
+use crate::ui::state::{State, Tab};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
@@ -24,10 +26,10 @@ enum Content {
 }
 
 impl Content {
-    fn of(app: &App) -> Self {
-        match app.state.place.tab {
+    fn of(state: &State) -> Self {
+        match state.place.tab {
             Some(Tab::Patterns) => Self::Patterns,
-            _ if app.query.is_grouped() => Self::Groups,
+            _ if state.query.is_grouped() => Self::Groups,
             _ => Self::Records,
         }
     }
@@ -42,7 +44,7 @@ impl Content {
 }
 
 #[derive(Clone, Copy)]
-struct Choice {
+struct ExportForm {
     label: &'static str,
     file: &'static str,
     /// `None` for the findings.
@@ -50,32 +52,32 @@ struct Choice {
     about: &'static str,
 }
 
-const CHOICES: [Choice; 5] = [
-    Choice {
+const FORMS: [ExportForm; 5] = [
+    ExportForm {
         label: "Text",
         file: "logfall.log",
         shape: Some(Shape::Raw),
         about: "Plain lines. Records are as they were written.",
     },
-    Choice {
+    ExportForm {
         label: "NDJSON",
         file: "logfall.ndjson",
         shape: Some(Shape::Ndjson),
         about: "One object to a line, for jq, DuckDB or ClickHouse.",
     },
-    Choice {
+    ExportForm {
         label: "CSV",
         file: "logfall.csv",
         shape: Some(Shape::Csv),
         about: "For a spreadsheet, with the columns that you chose.",
     },
-    Choice {
+    ExportForm {
         label: "Chrome trace",
         file: "logfall-trace.json",
         shape: Some(Shape::ChromeTrace),
         about: "Records with a duration, and their steps, for Perfetto.",
     },
-    Choice {
+    ExportForm {
         label: "Findings",
         file: "findings.md",
         shape: None,
@@ -83,73 +85,80 @@ const CHOICES: [Choice; 5] = [
     },
 ];
 
-/// With the table's columns, unless those are the usual ones: then a spreadsheet gets everything.
-fn for_spreadsheet(app: &App) -> Result<Query> {
-    if app.query.columns.is_some()
-        || (app.state.desk.columns.is_empty() && app.query.extracted.is_empty())
-    {
-        return Ok((*app.query).clone());
-    }
-    let names: Vec<String> =
-        chosen_columns(app).iter().map(|column| edit::name(&column.name)).collect();
-    Query::parse(&format!("{} | fields {}", app.query.text(), names.join(", ")))
-}
-
-async fn export(app: App, choice: Choice) -> Result<()> {
-    let session = app.session();
-    let scope = Scope { snapshot: session.loaded().await, ..(*app.scope).clone() };
-    let download = Download::default();
-    let sink = &mut |text: &str| download.write(text);
-    match (choice.shape, Content::of(&app)) {
-        (None, _) => {
-            let diagnosis =
-                analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
-            let findings: Vec<_> =
-                diagnosis.findings.iter().filter(|finding| scope.holds(finding)).cloned().collect();
-            sink(&markdown::findings(&findings))?;
-        }
-        (Some(shape), Content::Patterns) => write_table(
-            &analysis::patterns(&session, &scope, &app.query).await?.to_table(),
-            shape,
-            sink,
-        )?,
-        (Some(shape), _) => {
-            let query =
-                if shape == Shape::Csv { for_spreadsheet(&app)? } else { (*app.query).clone() };
-            export::write(&session, &scope, &query, shape, None, sink).await?;
-        }
-    }
-    download.save(choice.file)
-}
-
-#[function_component]
-pub fn Export() -> Html {
+#[component]
+pub fn ExportDialog() -> Html {
     let app = use_app();
-    let saving = use_saving(&app);
-    let (content, bad_query) = (Content::of(&app), query_problem(&app));
-    let is_offered = |choice: &Choice| match choice.shape {
+    let scope = use_scope();
+    let saving = use_saving();
+    let content = use_selector(Content::of);
+    let bad_query = use_query_problem();
+
+    let is_offered = |form: &ExportForm| match form.shape {
         None => true,
-        Some(shape) => {
-            bad_query.is_none() && (shape != Shape::ChromeTrace || content == Content::Records)
-        }
+        Some(_) if bad_query.is_some() => false,
+        Some(Shape::ChromeTrace) => content == Content::Records,
+        Some(_) => true,
     };
-    let offer = |choice: Choice| {
-        let (app, saving) = (app.clone(), saving.clone());
-        let start =
-            Callback::from(move |_| saving.start(export(app.clone(), choice).boxed_local()));
-        group("div", "choice", [button("", choice.label, start), span("dim", choice.about)])
+    let start = |form: ExportForm| {
+        let (app, scope, saving) = (app.clone(), scope.clone(), saving.clone());
+        move |_| saving.start(write(app.clone(), scope.clone(), form).boxed_local())
     };
     let about = format!(
         "The {} of the query, in the time range, from the sources that are shown.",
         content.noun()
     );
-    group(
-        "div",
-        "form",
-        [
-            bad_query.as_ref().map_or_else(|| tag("p", "", about), problem),
-            CHOICES.into_iter().filter(is_offered).map(offer).collect(),
-            saving.status(),
-        ],
-    )
+    html! {
+        <Modal title="Export">
+            <div class="form">
+                if let Some(error) = &bad_query { { problem(error) } } else { <p>{ about }</p> }
+                for form in FORMS.into_iter().filter(is_offered) {
+                    <div class="choice">
+                        <button onclick={start(form)}>{ form.label }</button>
+                        <span class="dim">{ form.about }</span>
+                    </div>
+                }
+                { saving.status() }
+            </div>
+        </Modal>
+    }
+}
+
+async fn write(app: App, scope: Rc<Scope>, form: ExportForm) -> Result<()> {
+    let state = app.current_state();
+    let session = app.session();
+    let scope = Scope { snapshot: session.loaded().await, ..(*scope).clone() };
+    let download = Download::default();
+    let sink = &mut |text: &str| download.write(text);
+    match (form.shape, Content::of(&state)) {
+        (None, _) => {
+            let diagnosis =
+                analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
+            let mut findings = diagnosis.findings.clone();
+            findings.retain(|finding| scope.holds(finding));
+            sink(&markdown::findings(&findings))?;
+        }
+        (Some(shape), Content::Patterns) => {
+            let patterns = analysis::patterns(&session, &scope, &state.query).await?;
+            write_table(&patterns.to_table(), shape, sink)?;
+        }
+        (Some(Shape::Csv), _) => {
+            let query = for_spreadsheet(&state)?;
+            export::write(&session, &scope, &query, Shape::Csv, None, sink).await?;
+        }
+        (Some(shape), _) => {
+            export::write(&session, &scope, &state.query, shape, None, sink).await?;
+        }
+    }
+    download.save(form.file)
+}
+
+/// With the table's columns, unless those are the usual ones: then a spreadsheet gets everything.
+fn for_spreadsheet(State { query, desk, .. }: &State) -> Result<Query> {
+    let has_usual_columns = desk.columns.is_empty() && query.extracted.is_empty();
+    if has_usual_columns || query.columns.is_some() {
+        return Ok((**query).clone());
+    }
+    let columns = chosen_columns(query, &desk.columns);
+    let names: Vec<String> = columns.iter().map(|column| edit::name(&column.name)).collect();
+    Query::parse(&format!("{} | fields {}", query.text(), names.join(", ")))
 }

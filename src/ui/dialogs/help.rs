@@ -2,9 +2,11 @@
 
 use yew::prelude::*;
 
-use crate::ui::app::App;
+use super::Modal;
+use crate::ui::app::{use_app, use_selector};
 use crate::ui::shell::KEYS;
-use crate::ui::widgets::{button, group, span, table, tag};
+use crate::ui::widgets::ListColumn::Left;
+use crate::ui::widgets::list;
 
 const QUERIES: [(&str, &str); 19] = [
     ("webhook timeout", "Both words, in any letter case"),
@@ -28,10 +30,23 @@ const QUERIES: [(&str, &str); 19] = [
     ("| fields time, verb, duration", "Choose columns"),
 ];
 
-pub fn help(app: &App) -> Html {
-    let queries = QUERIES.iter().map(|(query, meaning)| {
-        vec![button("link code", *query, app.show(*query, app.scope.range)), span("", *meaning)]
+#[component]
+pub fn HelpDialog() -> Html {
+    let app = use_app();
+    let range = use_selector(|state| state.range);
+    let queries = QUERIES.map(|(query, meaning)| {
+        let try_it = html! { <button class="link code" onclick={app.show_on_click(query, range)}>{ query }</button> };
+        vec![try_it, html! { <span>{ meaning }</span> }]
     });
-    let keys = KEYS.iter().map(|(keys, meaning)| vec![tag("kbd", "", *keys), span("", *meaning)]);
-    group("div", "help", [table(&["query", "meaning"], queries), table(&["key", "action"], keys)])
+    let keys = KEYS.map(|(keys, meaning)| {
+        vec![html! { <kbd>{ keys }</kbd> }, html! { <span>{ meaning }</span> }]
+    });
+    html! {
+        <Modal title="Queries and keys" wide=true>
+            <div class="help">
+                { list(&[Left("query"), Left("meaning")], queries) }
+                { list(&[Left("key"), Left("action")], keys) }
+            </div>
+        </Modal>
+    }
 }

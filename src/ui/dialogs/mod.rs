@@ -9,62 +9,91 @@ mod report;
 mod saving;
 mod source;
 
-use web_sys::HtmlDialogElement;
+use web_sys::{HtmlDialogElement, HtmlElement};
 use yew::prelude::*;
 
-use self::note::NoteForm;
+use self::difference::DifferenceDialog;
+use self::export::ExportDialog;
+use self::help::HelpDialog;
+pub use self::note::NoteButton;
+use self::note::NoteDialog;
+use self::paste::PasteDialog;
+use self::report::ReportDialog;
+use self::source::SourceDialog;
+use super::app::{use_app, use_selector};
 use super::browser;
-use super::hooks::use_app;
 use super::state::{Action, Dialog};
-use super::widgets::Icon;
+use super::widgets::{Icon, IconButton};
 
-#[function_component]
+#[component]
 pub fn Dialogs() -> Html {
-    let (app, node) = (use_app(), use_node_ref());
-    let opening = node.clone();
-    use_effect_with(app.state.dialog.clone(), move |_| {
+    match use_selector(|state| state.dialog.clone()) {
+        None => Html::default(),
+        Some(Dialog::Help) => html! { <HelpDialog /> },
+        Some(Dialog::Paste) => html! { <PasteDialog /> },
+        Some(Dialog::Note(note)) => html! { <NoteDialog {note} /> },
+        Some(Dialog::Source(id)) => html! { <SourceDialog {id} /> },
+        Some(Dialog::Report) => html! { <ReportDialog /> },
+        Some(Dialog::Export) => html! { <ExportDialog /> },
+        Some(Dialog::Difference) => html! { <DifferenceDialog /> },
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ModalProps {
+    title: AttrValue,
+    #[prop_or_default]
+    wide: bool,
+    /// What its main button does. Ctrl+Enter does it too.
+    #[prop_or_default]
+    on_confirm: Option<Callback<()>>,
+    children: Html,
+}
+
+/// The frame of every dialog.
+#[component]
+fn Modal(ModalProps { title, wide, on_confirm, children }: &ModalProps) -> Html {
+    let app = use_app();
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        let opener = node.cast().and_then(|dialog| show(&dialog));
         // A dialog that is taken away, and not closed, does not give the focus back.
-        let opener = opening.cast::<HtmlDialogElement>().and_then(|dialog| {
-            let opener = browser::element(":focus");
-            dialog.show_modal().ok()?;
-            browser::focus("dialog :is(input, textarea, select)");
-            opener
-        });
-        move || opener.iter().for_each(|opener| _ = opener.focus())
-    });
-    let Some(dialog) = &app.state.dialog else { return Html::default() };
-    let (title, content) = match dialog {
-        Dialog::Help => ("Queries and keys".to_owned(), help::help(&app)),
-        Dialog::Paste => ("Paste a log".to_owned(), html! { <paste::Paste/> }),
-        Dialog::NewNote(subject) => (
-            format!("Note on {}", subject.anchor().describe(app.zone())),
-            html! { <NoteForm dialog={dialog.clone()}/> },
-        ),
-        Dialog::Note(placed) => (
-            format!("Note on {}", placed.note.on.describe(app.zone())),
-            html! { <NoteForm dialog={dialog.clone()}/> },
-        ),
-        Dialog::Source(id) => match app.scope.snapshot.source(*id) {
-            Some(source) => {
-                (source.name.to_string(), html! { <source::Source source={source.clone()}/> })
+        move || {
+            if let Some(opener) = opener {
+                opener.focus().ok();
             }
-            None => return Html::default(),
-        },
-        Dialog::Report => ("Save a report".to_owned(), html! { <report::Report/> }),
-        Dialog::Export => ("Export".to_owned(), html! { <export::Export/> }),
-        Dialog::Difference => {
-            ("What is different here?".to_owned(), html! { <difference::Difference/> })
         }
-    };
-    let onkeydown = |event: KeyboardEvent| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
-            browser::click("dialog .primary");
+    });
+    let on_confirm = on_confirm.clone();
+    let onkeydown = move |event: KeyboardEvent| {
+        if let Some(on_confirm) = &on_confirm
+            && event.key() == "Enter"
+            && (event.ctrl_key() || event.meta_key())
+        {
+            on_confirm.emit(());
         }
     };
     html! {
-        <dialog ref={node} {onkeydown} aria-labelledby="dialog-title" class={matches!(dialog, Dialog::Help | Dialog::Difference).then_some("wide")} oncancel={app.act(Action::Dialog(None))}>
-            <div class="title"><h2 id="dialog-title">{title}</h2>{Icon::Close.button("Close", app.act(Action::Dialog(None)))}</div>
-            {content}
+        <dialog
+            ref={node}
+            class={wide.then_some("wide")}
+            aria-labelledby="dialog-title"
+            {onkeydown}
+            oncancel={app.callback(|_| Action::CloseDialog)}
+        >
+            <div class="title">
+                <h2 id="dialog-title">{ title }</h2>
+                <IconButton icon={Icon::Close} label="Close" onclick={app.on_click(Action::CloseDialog)} />
+            </div>
+            { children.clone() }
         </dialog>
     }
+}
+
+/// Returns the element that had the focus before.
+fn show(dialog: &HtmlDialogElement) -> Option<HtmlElement> {
+    let opener = browser::element(":focus");
+    dialog.show_modal().ok()?;
+    browser::focus("dialog :is(input, textarea, select)");
+    opener
 }

@@ -2,56 +2,100 @@
 
 use yew::prelude::*;
 
+use super::Modal;
+use crate::engine::notebook::{NoteSubject, PlacedNote};
+use crate::engine::report::Anchor;
+use crate::ui::app::{use_app, use_selector, use_zone};
 use crate::ui::browser;
-use crate::ui::hooks::use_app;
-use crate::ui::state::{Action, Dialog};
-use crate::ui::widgets::{button, group, span, text_area, when};
+use crate::ui::providers::{use_notes, use_scope};
+use crate::ui::state::{Action, Dialog, EditedNote, NoteTarget};
+use crate::ui::widgets::TextArea;
 
 #[derive(Properties, PartialEq)]
-pub struct Props {
-    /// One of the two about notes.
-    pub dialog: Dialog,
+pub struct NoteButtonProps {
+    #[prop_or_default]
+    pub class: Classes,
+    pub target: NoteTarget,
+    pub subject: NoteSubject,
 }
 
-#[function_component]
-pub fn NoteForm(Props { dialog }: &Props) -> Html {
+/// Opens the first note on its target, or a new one. It also answers the key that asks for that.
+#[component]
+pub fn NoteButton(NoteButtonProps { class, target, subject }: &NoteButtonProps) -> Html {
     let app = use_app();
-    let original =
-        if let Dialog::Note(placed) = dialog { placed.note.text.clone() } else { String::new() };
+    let notes = use_notes();
+    let is_on_target = |placed: &&PlacedNote| match *target {
+        NoteTarget::Record(id) => placed.is_on(id),
+        NoteTarget::Range(range) => placed.note.on == Anchor::Range(range),
+    };
+    let note = match notes.iter().find(is_on_target) {
+        Some(placed) => EditedNote::Existing(placed.clone()),
+        None => EditedNote::New(subject.clone()),
+    };
+    let open = Action::OpenDialog(Dialog::Note(note));
+    let onclick = app.on_click(open.clone());
+
+    let is_requested = use_selector(|state| state.note_request) == Some(*target);
+    use_effect_with(is_requested, move |is_requested| {
+        if *is_requested {
+            app.dispatch(open);
+        }
+    });
+    html! { <button class={class.clone()} {onclick}>{ "Note" }</button> }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct NoteDialogProps {
+    pub note: EditedNote,
+}
+
+#[component]
+pub fn NoteDialog(NoteDialogProps { note }: &NoteDialogProps) -> Html {
+    let app = use_app();
+    let snapshot = use_scope().snapshot.clone();
+    let zone = use_zone();
+    let (anchor, original) = match note {
+        EditedNote::New(subject) => (subject.anchor(), String::new()),
+        EditedNote::Existing(placed) => (placed.note.on.clone(), placed.note.text.clone()),
+    };
     let text = use_state(|| original.clone());
     let new_id = use_memo((), |()| format!("{:016x}", browser::random() as u64));
+
     let write = {
-        let (app, dialog, text) = (app.clone(), dialog.clone(), text.setter());
+        let app = app.clone();
+        let note = note.clone();
+        let text = text.setter();
         Callback::from(move |typed: String| {
+            // A note without text is deleted.
             let kept = if typed.trim().is_empty() { String::new() } else { typed.clone() };
-            match &dialog {
-                Dialog::NewNote(subject) => {
-                    app.notebook().add_note(&app.scope.snapshot, (*new_id).clone(), subject, kept)
+            match &note {
+                EditedNote::New(subject) => {
+                    app.notebook().add_note(&snapshot, (*new_id).clone(), subject, kept);
                 }
-                Dialog::Note(placed) => app.notebook().edit_note(&app.scope.snapshot, placed, kept),
-                _ => {}
+                EditedNote::Existing(placed) => app.notebook().edit_note(&snapshot, placed, kept),
             }
             text.set(typed);
-            app.reread_notes.emit(());
+            app.dispatch(Action::NotebookChanged);
         })
     };
-    let close = app.act(Action::Dialog(None));
     let close_with = |text: String| {
         let write = write.clone();
-        close.reform(move |click| {
+        app.callback(move |_: MouseEvent| {
             write.emit(text.clone());
-            click
+            Action::CloseDialog
         })
     };
-    let buttons = [
-        button("primary", "Save note", close.clone()),
-        when(*text != original, || button("", "Discard changes", close_with(original.clone()))),
-        when(!original.is_empty(), || button("", "Delete", close_with(String::new()))),
-        span("dim", "Escape saves it too."),
-    ];
-    group(
-        "div",
-        "form writing",
-        [text_area("Text", "", &text, write.clone()), group("div", "buttons", buttons)],
-    )
+    html! {
+        <Modal title={format!("Note on {}", anchor.describe(zone))} on_confirm={app.callback(|()| Action::CloseDialog)}>
+            <div class="form writing">
+                <TextArea label="Text" value={(*text).clone()} on_input={&write} />
+                <div class="buttons">
+                    <button class="primary" onclick={app.on_click(Action::CloseDialog)}>{ "Save note" }</button>
+                    if *text != original { <button onclick={close_with(original.clone())}>{ "Discard changes" }</button> }
+                    if !original.is_empty() { <button onclick={close_with(String::new())}>{ "Delete" }</button> }
+                    <span class="dim">{ "Escape saves it too." }</span>
+                </div>
+            </div>
+        </Modal>
+    }
 }

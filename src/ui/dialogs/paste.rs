@@ -2,22 +2,31 @@
 
 use yew::prelude::*;
 
-use crate::ui::hooks::use_app;
+use super::Modal;
+use crate::ui::app::use_app;
 use crate::ui::state::Action;
-use crate::ui::widgets::{button, group, setter, span, text_area};
+use crate::ui::widgets::{TextArea, setter};
 
-#[function_component]
-pub fn Paste() -> Html {
+#[component]
+pub fn PasteDialog() -> Html {
     let app = use_app();
     let text = use_state(String::new);
-    let (workspace, pasted) = (app.workspace.clone(), text.clone());
-    let open =
-        app.act(Action::Dialog(None)).reform(move |_| workspace.add_text("pasted text", &pasted));
-    let buttons =
-        [button("primary", "Open", open), span("dim", "You can also paste anywhere on the page.")];
-    group(
-        "div",
-        "form writing",
-        [text_area("Text", "", &text, setter(&text)), group("div", "buttons", buttons)],
-    )
+    let open = {
+        let text = text.clone();
+        Callback::from(move |()| {
+            app.workspace.add_pasted_text(&text);
+            app.dispatch(Action::CloseDialog);
+        })
+    };
+    html! {
+        <Modal title="Paste a log" on_confirm={open.clone()}>
+            <div class="form writing">
+                <TextArea label="Text" value={(*text).clone()} on_input={setter(&text)} />
+                <div class="buttons">
+                    <button class="primary" onclick={open.reform(drop)}>{ "Open" }</button>
+                    <span class="dim">{ "You can also paste anywhere on the page." }</span>
+                </div>
+            </div>
+        </Modal>
+    }
 }

@@ -3,196 +3,222 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
+use futures::future::pending;
 use yew::prelude::*;
 
-use super::saving::{problem, query_problem, use_saving};
+use super::Modal;
+use super::saving::{problem, use_query_problem, use_saving};
 use crate::engine::base::scan::clip;
 use crate::engine::base::units::{format_bytes, format_count, plural};
 use crate::engine::base::{Result, limits};
-use crate::engine::report::redact::ReplacedKind;
-use crate::engine::report::{Investigation, Redaction, Viewer};
+use crate::engine::notebook::PlacedNote;
+use crate::engine::report::{Investigation, Redaction, Replaced, Viewer};
 use crate::engine::session::Scope;
 use crate::engine::session::report::{self, Estimate, Order};
-use crate::ui::app::App;
+use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::browser;
 use crate::ui::browser::download::Download;
-use crate::ui::hooks::{use_app, use_work};
-use crate::ui::state::{Action, ReportChoices};
-use crate::ui::tabs::title_and_summary;
-use crate::ui::widgets::{
-    button, checkbox, count, group, labelled, outcome, span, table, tag, text_area, when,
-};
+use crate::ui::hooks::use_work;
+use crate::ui::providers::{use_notes, use_results, use_scope};
+use crate::ui::state::{Action, ReportChoices, State};
+use crate::ui::tabs::TitleAndSummary;
+use crate::ui::widgets::ListColumn::{Left, Right};
+use crate::ui::widgets::{Checkbox, Labelled, TextArea, count, list, outcome};
 
-const CAUTION: &str = "Redaction cannot catch everything: names, hosts and secrets in unusual places stay. \
-    Open the report and check it before you send it.";
+/// Well within every file system's limit.
+const FILE_NAME_BYTES: usize = 80;
 
-fn order(app: &App, key: u128) -> Result<Order> {
-    if let Some(error) = query_problem(app) {
-        return Err(error);
-    }
-    let ReportChoices { excerpt, redact, patterns } = &app.state.report;
-    let patterns = patterns.lines().filter(|line| !line.trim().is_empty());
-    let redaction = redact.then(|| Redaction::new(key, patterns)).transpose()?;
-    let hidden = app.scope.hidden.iter().filter_map(|id| app.scope.snapshot.source(*id));
-    let desk = app.state.desk.clone();
-    let investigation = Investigation {
-        title: desk.title,
-        summary: desk.summary,
-        query: app.query.text().to_owned(),
-        range: app.state.range,
-        columns: desk.columns,
-        pinned: desk.pinned,
-        highlights: desk.highlights,
-        hidden: hidden.map(|source| source.name.to_string()).collect(),
-        tab: app.state.place.tab.map(|tab| tab.name().to_owned()),
-        zone: app.zone(),
-        ..Investigation::default()
+const ABOUT: &str =
+    "One HTML file that opens offline, with this viewer, the records, your query and your notes.";
+const CAUTION: &str = "Redaction cannot catch everything: names, hosts and secrets in unusual \
+    places stay. Open the report and check it before you send it.";
+const TOO_LARGE: &str =
+    "A browser may not open a file this large directly. It can still be dropped on logfall.";
+
+#[component]
+pub fn ReportDialog() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let notes = use_notes();
+    let saving = use_saving();
+    let view = use_selector(saved_view);
+    let choices = use_selector(|state| state.report.clone());
+    let key = use_memo((), |()| browser::random());
+    let viewer = use_memo((), |()| browser::boot::viewer().map(Rc::new));
+    let order = match use_query_problem() {
+        Some(error) => Err(error),
+        None => order(view, &choices, &scope, &notes, *key),
     };
+
+    let estimate = use_work(order.clone(), |order| {
+        let session = app.session();
+        let viewer = (*viewer).clone();
+        async move {
+            let Ok(order) = order else { return pending().await };
+            report::estimate(&session, &order, &*viewer?).await
+        }
+    });
+    let on_confirm = order.clone().ok().map(|order| {
+        let saving = saving.clone();
+        Callback::from(move |()| {
+            saving.start(save(app.clone(), order.clone(), (*viewer).clone()).boxed_local());
+        })
+    });
+    html! {
+        <Modal title="Save a report" on_confirm={on_confirm.clone()}>
+            <div class="form">
+                <p class="dim">{ ABOUT }</p>
+                <TitleAndSummary />
+                <Choices />
+                { match &order {
+                    Ok(order) => outcome(&estimate, "Working out its size…", |estimate| preview(order, estimate)),
+                    Err(error) => problem(error),
+                } }
+                if let Some(on_confirm) = on_confirm {
+                    <div class="buttons">
+                        <button class="primary" onclick={on_confirm.reform(drop)}>{ "Save" }</button>
+                        { saving.status() }
+                    </div>
+                }
+            </div>
+        </Modal>
+    }
+}
+
+/// The title and the summary are added only on saving, so that typing them estimates nothing again.
+fn saved_view(state: &State) -> Investigation {
+    Investigation {
+        query: state.query.text().to_owned(),
+        range: state.range,
+        columns: state.desk.columns.clone(),
+        pinned: state.desk.pinned.clone(),
+        highlights: state.desk.highlights.clone(),
+        tab: state.place.tab.map(|tab| tab.name().to_owned()),
+        zone: state.zone,
+        ..Investigation::default()
+    }
+}
+
+/// `key` makes the pseudonyms, if the report is redacted.
+fn order(
+    view: Investigation,
+    choices: &ReportChoices,
+    scope: &Scope,
+    notes: &[PlacedNote],
+    key: u128,
+) -> Result<Order> {
+    let patterns = choices.patterns.lines().filter(|line| !line.trim().is_empty());
+    let redaction = if choices.redact { Some(Redaction::new(key, patterns)?) } else { None };
+    let hidden_sources = scope.hidden.iter().filter_map(|id| scope.snapshot.source(*id));
+    let hidden = hidden_sources.map(|source| source.name.to_string()).collect();
     Ok(Order {
-        investigation,
-        notes: app.notes.to_vec(),
-        scope: (*app.scope).clone(),
-        excerpt: *excerpt,
+        investigation: Investigation { hidden, ..view },
+        notes: notes.to_vec(),
+        scope: scope.clone(),
+        excerpt: choices.excerpt,
         redaction,
     })
 }
 
-/// A title is redacted only inside the report, so it names the file only where nothing is.
-fn file_name(order: &Order) -> String {
-    let title = if order.redaction.is_none() {
-        order.investigation.title.to_lowercase()
-    } else {
-        String::new()
-    };
-    let words: Vec<&str> =
-        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() {
-        "logfall-report.html".to_owned()
-    } else {
-        format!("{}.html", clip(&words.join("-"), 80))
-    }
-}
-
 async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<()> {
+    let desk = &app.current_state().desk;
+    order.investigation.title.clone_from(&desk.title);
+    order.investigation.summary.clone_from(&desk.summary);
+
     let session = app.session();
     let snapshot = session.loaded().await;
     order.notes = app.notebook().notes(&session, &snapshot).await;
     order.investigation.deleted_notes = app.notebook().deleted_notes(&snapshot);
-    order.scope = Scope { snapshot, ..order.scope };
+    order.scope.snapshot = snapshot;
+
     let download = Download::default();
     report::write(&session, &order, &*viewer?, &mut |text| download.write(text)).await?;
     download.save(&file_name(&order))
 }
 
-#[function_component]
-pub fn Report() -> Html {
-    let app = use_app();
-    let saving = use_saving(&app);
-    let order = order(&app, *use_memo((), |()| browser::random()));
-    let viewer = use_memo((), |()| browser::boot::viewer().map(Rc::new));
-
-    // Neither the title nor the summary changes the size noticeably, so typing them estimates nothing again.
-    let mut sized = order.clone().ok();
-    if let Some(order) = &mut sized {
-        order.investigation.title.clear();
-        order.investigation.summary.clear();
+fn file_name(order: &Order) -> String {
+    let title = order.investigation.title.to_lowercase();
+    let words: Vec<&str> =
+        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    // A title is redacted only inside the report, so it names the file only where nothing is.
+    if words.is_empty() || order.redaction.is_some() {
+        return "logfall-report.html".to_owned();
     }
-    let estimate = use_work(sized, |order| {
-        let (session, viewer) = (app.session(), (*viewer).clone());
-        async move {
-            let Some(order) = order else { return futures::future::pending().await };
-            report::estimate(&session, &order, &*viewer?).await
-        }
-    });
-
-    let ending = match order {
-        Err(error) => problem(&error),
-        Ok(order) => {
-            let (saved, starting) = (app.clone(), saving.clone());
-            let write = move |_| {
-                starting.start(save(saved.clone(), order.clone(), (*viewer).clone()).boxed_local())
-            };
-            Html::from_iter([
-                outcome(&estimate, "Working out its size…", |estimate| preview(&app, estimate)),
-                group("div", "buttons", [button("primary", "Save", write.into()), saving.status()]),
-            ])
-        }
-    };
-    let about = "One HTML file that opens offline, with this viewer, the records, your query and your notes.";
-    group("div", "form", [tag("p", "dim", about), title_and_summary(&app), choices(&app), ending])
+    format!("{}.html", clip(&words.join("-"), FILE_NAME_BYTES))
 }
 
-fn choices(app: &App) -> Html {
-    let chosen = &app.state.report;
-    let choose = app.act_on(Action::ChooseReport);
-    let [for_excerpt, for_redact, for_patterns] = [(); 3].map(|()| chosen.clone());
-    let set_excerpt =
-        choose.reform(move |excerpt| ReportChoices { excerpt, ..for_excerpt.clone() });
-    let set_redact = choose.reform(move |redact| ReportChoices { redact, ..for_redact.clone() });
-    let set_patterns =
-        choose.reform(move |patterns| ReportChoices { patterns, ..for_patterns.clone() });
-    let shown = plural(app.view.as_ref().map_or(0, |view| view.total), "record");
-    let all = format_count(app.scope.snapshot.records());
-    Html::from_iter([
-        checkbox(
-            format!("Keep only the current filter and range: {shown} of {all}"),
-            chosen.excerpt,
-            set_excerpt,
-        ),
-        checkbox(
-            "Replace addresses, tokens, passwords and keys with pseudonyms",
-            chosen.redact,
-            set_redact,
-        ),
-        when(chosen.redact, || {
-            let patterns = text_area(
-                "Your own patterns",
-                "One regular expression to a line",
-                &chosen.patterns,
-                set_patterns,
-            );
-            Html::from_iter([tag("p", "note", CAUTION), labelled("Your own patterns", patterns)])
-        }),
-    ])
+#[component]
+fn Choices() -> Html {
+    let app = use_app();
+    let chosen = use_selector(|state| state.report.clone());
+    let shown = plural(use_results().total(), "record");
+    let all = format_count(use_scope().snapshot.records());
+    html! {
+        <>
+            <Checkbox
+                label={format!("Keep only the current filter and range: {shown} of {all}")}
+                checked={chosen.excerpt}
+                on_change={choose(&app, |choices| &mut choices.excerpt)}
+            />
+            <Checkbox
+                label="Replace addresses, tokens, passwords and keys with pseudonyms"
+                checked={chosen.redact}
+                on_change={choose(&app, |choices| &mut choices.redact)}
+            />
+            if chosen.redact {
+                <p class="note">{ CAUTION }</p>
+                <Labelled label="Your own patterns">
+                    <TextArea
+                        label="Your own patterns"
+                        placeholder="One regular expression to a line"
+                        value={chosen.patterns}
+                        on_input={choose(&app, |choices| &mut choices.patterns)}
+                    />
+                </Labelled>
+            }
+        </>
+    }
 }
 
-fn preview(app: &App, Estimate { records, notes, bytes, replaced, sampled }: &Estimate) -> Html {
-    let rows = replaced.0.iter().map(|(kind, ReplacedKind { count: total, examples })| {
-        vec![
-            span("", kind.name()),
-            count(*total),
-            examples
-                .iter()
-                .map(|(value, pseudonym)| tag("div", "code", format!("{value} → {pseudonym}")))
-                .collect(),
-        ]
+/// A callback that sets one of the choices.
+fn choose<T: 'static>(app: &App, choice: fn(&mut ReportChoices) -> &mut T) -> Callback<T> {
+    let app = app.clone();
+    Callback::from(move |value| {
+        let mut choices = app.current_state().report.clone();
+        *choice(&mut choices) = value;
+        app.dispatch(Action::ChooseReport(choices));
+    })
+}
+
+fn preview(order: &Order, estimate: &Estimate) -> Html {
+    let size =
+        format!("{}, about {}.", plural(estimate.records, "record"), format_bytes(estimate.bytes));
+    let notes = estimate.notes as u64;
+    let notes_left_out = (order.notes.len() as u64).saturating_sub(notes);
+    let hidden_sources = if order.excerpt { 0 } else { order.scope.hidden.len() as u64 };
+    html! {
+        <>
+            if order.redaction.is_some() { { replacements(&estimate.replaced, estimate.sampled) } }
+            <p>{ size }</p>
+            if notes > 0 { <p>{ format!("It holds {}.", plural(notes, "note")) }</p> }
+            if notes_left_out > 0 {
+                <p>{ format!("It leaves out {} on records that it does not hold.", plural(notes_left_out, "note")) }</p>
+            }
+            if hidden_sources > 0 {
+                <p class="note">{ format!("It holds {} too.", plural(hidden_sources, "hidden source")) }</p>
+            }
+            if estimate.bytes > limits::REPORT_BYTES { <p class="note">{ TOO_LARGE }</p> }
+        </>
+    }
+}
+
+fn replacements(replaced: &Replaced, is_sampled: bool) -> Html {
+    let counted = if is_sampled { "in a sample" } else { "replaced" };
+    let rows = replaced.0.iter().map(|(kind, of_kind)| {
+        let examples = html! {
+            for (value, pseudonym) in &of_kind.examples { <div class="code">{ format!("{value} → {pseudonym}") }</div> }
+        };
+        vec![html! { <span>{ kind.name() }</span> }, count(of_kind.count), examples]
     });
-    let counted = if *sampled { ">in a sample" } else { ">replaced" };
-    let left_out = app.notes.len().saturating_sub(*notes) as u64;
-    let hidden = if app.state.report.excerpt { 0 } else { app.scope.hidden.len() as u64 };
-    Html::from_iter([
-        when(app.state.report.redact, || table(&["kind", counted, "for example"], rows)),
-        tag("p", "", format!("{}, about {}.", plural(*records, "record"), format_bytes(*bytes))),
-        when(*notes > 0, || tag("p", "", format!("It holds {}.", plural(*notes as u64, "note")))),
-        when(left_out > 0, || {
-            tag(
-                "p",
-                "",
-                format!(
-                    "It leaves out {} on records that it does not hold.",
-                    plural(left_out, "note")
-                ),
-            )
-        }),
-        when(hidden > 0, || {
-            tag("p", "note", format!("It holds {} too.", plural(hidden, "hidden source")))
-        }),
-        when(*bytes > limits::REPORT_BYTES, || {
-            tag(
-                "p",
-                "note",
-                "A browser may not open a file this large directly. It can still be dropped on logfall.",
-            )
-        }),
-    ])
+    list(&[Left("kind"), Right(counted), Left("for example")], rows)
 }

@@ -7,58 +7,64 @@ use futures::future::LocalBoxFuture;
 use yew::prelude::*;
 
 use crate::engine::base::{Error, Result};
-use crate::ui::app::App;
-use crate::ui::hooks::Task;
+use crate::ui::app::{App, use_app};
+use crate::ui::hooks::Spawned;
+use crate::ui::providers::use_query_error;
 use crate::ui::state::Action;
-use crate::ui::widgets::span;
 
 #[derive(Clone)]
-enum Stage {
+enum SavingState {
     Idle,
-    /// Closing the dialog drops the task, which cancels it.
+    /// Closing the dialog drops the work, which cancels it.
     Writing {
-        _task: Rc<Task>,
+        _work: Rc<Spawned>,
     },
     Failed(Error),
 }
 
-/// The dialog closes once the file is written. After an error it stays as it is, and says what went wrong.
+/// The dialog closes once the file is written. After an error it stays as it is, and says what went
+/// wrong.
 #[derive(Clone)]
 pub struct Saving {
-    stage: UseStateHandle<Stage>,
-    close: Callback<()>,
+    app: App,
+    state: UseStateHandle<SavingState>,
 }
 
 #[hook]
-pub fn use_saving(app: &App) -> Saving {
-    Saving { stage: use_state(|| Stage::Idle), close: app.act(Action::Dialog(None)) }
+pub fn use_saving() -> Saving {
+    Saving { app: use_app(), state: use_state(|| SavingState::Idle) }
 }
 
 impl Saving {
     pub fn start(&self, writing: LocalBoxFuture<'static, Result<()>>) {
-        let (set_stage, close) = (self.stage.setter(), self.close.clone());
+        let app = self.app.clone();
+        let state = self.state.setter();
         let work = writing.map(move |written| match written {
-            Ok(()) => close.emit(()),
-            Err(error) => set_stage.set(Stage::Failed(error)),
+            Ok(()) => app.dispatch(Action::CloseDialog),
+            Err(error) => state.set(SavingState::Failed(error)),
         });
-        self.stage.set(Stage::Writing { _task: Rc::new(Task::spawn(work.boxed_local())) });
+        self.state.set(SavingState::Writing { _work: Rc::new(Spawned::new(work.boxed_local())) });
     }
 
     pub fn status(&self) -> Html {
-        match &*self.stage {
-            Stage::Idle => Html::default(),
-            Stage::Writing { .. } => span("dim", "Writing… Close this dialog to cancel."),
-            Stage::Failed(error) => problem(error),
+        match &*self.state {
+            SavingState::Idle => Html::default(),
+            SavingState::Writing { .. } => {
+                html! { <span class="dim">{ "Writing… Close this dialog to cancel." }</span> }
+            }
+            SavingState::Failed(error) => problem(error),
         }
     }
 }
 
 pub fn problem(error: &Error) -> Html {
-    html! { <p class="error" role="alert">{&error.message}</p> }
+    html! { <p class="error" role="alert">{ &error.message }</p> }
 }
 
-/// While the query in the box is bad, the page shows an earlier result, and that is not what was asked for.
-pub fn query_problem(app: &App) -> Option<Error> {
-    let error = app.error.as_ref()?;
-    Some(Error::new(format!("{} Mend or clear the query first.", error.message)))
+/// While the query in the box is bad, the page shows an earlier result, and that is not what was
+/// asked for.
+#[hook]
+pub fn use_query_problem() -> Option<Error> {
+    let error = use_query_error();
+    error.map(|error| Error::new(format!("{} Mend or clear the query first.", error.message)))
 }

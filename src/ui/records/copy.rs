@@ -1,78 +1,49 @@
 //! Copying whole records, of which the page may show only the start.
 
-use std::ops::Range;
+use std::rc::Rc;
 
 use wasm_bindgen_futures::spawn_local;
-use yew::prelude::*;
 
-use crate::engine::base::units::plural;
-use crate::engine::base::{RecordId, Result};
+use super::cursor::selected_rows;
+use crate::engine::base::RecordId;
 use crate::engine::query::jobs::{Row, Rows};
-use crate::engine::session::{Session, View};
+use crate::engine::session::{Snapshot, View};
 use crate::ui::app::App;
 use crate::ui::browser;
 use crate::ui::state::{Action, Cursor};
-use crate::ui::widgets::button;
 
-const MOST_ROWS: u64 = 10_000;
+/// They are all held in the page's memory at once. An export has no such limit.
+pub const MOST_ROWS: u64 = 10_000;
 
-/// The rows from one end of the cursor to the other, if the view has its record.
-pub async fn marked_rows(session: &Session, view: &View, cursor: Cursor) -> Result<Range<u64>> {
-    let Some(at) = view.row_of(session, cursor.at).await? else { return Ok(0..0) };
-    let from = view.row_of(session, cursor.from).await?.unwrap_or(at);
-    Ok(at.min(from)..at.max(from) + 1)
-}
+const REFUSED: &str = "The browser did not allow copying. Use Export instead.";
 
 /// Copies the selected rows, or else the open record.
-pub fn copy_selection(app: &App) {
-    let (app, place) = (app.clone(), &app.state.place);
+pub fn selection(app: &App, snapshot: Rc<Snapshot>, view: Option<Rc<View>>) {
+    let place = &app.current_state().place;
     let Some(cursor) = place.cursor.or(place.selected.map(Cursor::on)) else { return };
-    spawn_local(async move {
-        let session = app.session();
-        let rows = match &app.view {
-            Some(view) if cursor.from != cursor.at => {
-                let marked = marked_rows(&session, view, cursor).await.unwrap_or_default();
-                view.rows(
-                    &session,
-                    marked.start..marked.end.min(marked.start + MOST_ROWS),
-                    Rows::default(),
-                )
-                .await
-            }
-            _ => session
-                .record(&app.scope.snapshot, cursor.at, Rows::default())
-                .await
-                .map(Vec::from_iter),
-        };
-        copy(&app, &rows.unwrap_or_default()).await;
-    });
+    match view {
+        Some(view) if cursor.spans_rows() => spawn_local(rows(app.clone(), view, cursor)),
+        _ => spawn_local(record(app.clone(), snapshot, cursor.at)),
+    }
 }
 
-pub fn rows_button(app: &App, count: u64) -> Html {
-    let app = app.clone();
-    let first = if count > MOST_ROWS { "the first " } else { "" };
-    let label = format!("Copy {first}{}", plural(count.min(MOST_ROWS), "row"));
-    html! { <button id="copy-rows" onclick={move |_| copy_selection(&app)}>{label}</button> }
+pub async fn record(app: App, snapshot: Rc<Snapshot>, id: RecordId) {
+    let row = app.session().record(&snapshot, id, Rows::default()).await;
+    write_to_clipboard(&app, row.unwrap_or_default().as_slice()).await;
 }
 
-pub fn record_button(app: &App, id: RecordId) -> Html {
-    let app = app.clone();
-    let onclick = move |_| {
-        let app = app.clone();
-        spawn_local(async move {
-            let row = app.session().record(&app.scope.snapshot, id, Rows::default()).await;
-            copy(&app, row.unwrap_or_default().as_slice()).await;
-        });
-    };
-    button("", "Copy", Callback::from(onclick))
+async fn rows(app: App, view: Rc<View>, cursor: Cursor) {
+    let session = app.session();
+    let selected = selected_rows(&session, &view, cursor).await.unwrap_or_default();
+    let end = selected.end.min(selected.start + MOST_ROWS);
+    let rows = view.rows(&session, selected.start..end, Rows::default()).await;
+    write_to_clipboard(&app, &rows.unwrap_or_default()).await;
 }
 
-async fn copy(app: &App, rows: &[Row]) {
-    if rows.is_empty()
-        || !browser::copy(&rows.iter().flat_map(|row| [&row.raw, "\n"]).collect::<String>()).await
-    {
-        app.state.dispatch(Action::Notice(
-            "The browser did not allow copying. Use Export instead.".to_owned(),
-        ));
+async fn write_to_clipboard(app: &App, rows: &[Row]) {
+    let text: String = rows.iter().flat_map(|row| [&row.raw, "\n"]).collect();
+    let is_copied = !rows.is_empty() && browser::copy(&text).await;
+    if !is_copied {
+        app.dispatch(Action::Notify(REFUSED.to_owned()));
     }
 }

@@ -1,29 +1,37 @@
 //! The Records tab: a toolbar, and the table or a grouped result.
+//!
+//! The table is put together in [`table`]. It gets its rows from [`fetch`], and [`cursor`] and
+//! [`anchor`] decide where it is scrolled to.
 
-mod cells;
+mod anchor;
 mod columns;
 pub mod copy;
 mod cursor;
+mod fetch;
 mod heading;
-mod position;
+mod highlight;
+mod motion;
+mod row;
 mod scroll;
 mod table;
 mod toolbar;
 
 use yew::prelude::*;
 
-pub use self::cells::{Marker, use_marker};
 pub use self::columns::chosen_columns;
-use super::charts;
-use super::hooks::use_app;
+pub use self::highlight::{Highlighter, use_highlighter};
+use self::table::RecordTable;
+use self::toolbar::Toolbar;
+use super::app::use_selector;
+use super::charts::GroupedResult;
 
-#[function_component]
-pub fn Records() -> Html {
-    let app = use_app();
+#[component]
+pub fn RecordsTab() -> Html {
+    let is_grouped = use_selector(|state| state.query.is_grouped());
     html! {
         <>
-            <toolbar::Toolbar/>
-            if app.query.is_grouped() { <charts::Result/> } else { <table::Table/> }
+            <Toolbar />
+            if is_grouped { <GroupedResult /> } else { <RecordTable /> }
         </>
     }
 }

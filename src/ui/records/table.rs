@@ -1,163 +1,160 @@
-//! The virtual table. It holds only the rows around those on the screen.
+//! The table of records. It draws only the rows on the screen.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::cells::{cell, use_marker};
-use super::columns::{shown_columns, usual_width};
-use super::heading::heading;
+use super::anchor::use_scroll_anchor;
+use super::columns::{Widths, grid_tracks, shown_columns};
+use super::copy;
+use super::cursor::{use_motion, use_selected_rows, use_wrapped_cursor};
+use super::fetch::{FetchedRows, use_rows};
+use super::heading::ColumnHeading;
+use super::highlight::use_highlighter;
+use super::row::{CellStyle, TableRow};
 use super::scroll::{ROW_HEIGHT, use_scroll};
-use super::{copy, position};
+use crate::engine::base::RecordId;
 use crate::engine::base::time::DAY;
-use crate::engine::query::jobs::{Row, Rows};
-use crate::engine::query::{Field, Named};
-use crate::engine::session::{View, analysis};
-use crate::ui::app::App;
-use crate::ui::hooks::{Outcome, use_app, use_size, use_work};
-use crate::ui::state::{Action, Cursor};
-use crate::ui::widgets::{button, level_class, message, when};
+use crate::engine::base::units::plural;
+use crate::ui::app::{use_app, use_query, use_selector, use_zone};
+use crate::ui::hooks::use_size;
+use crate::ui::providers::{use_notes, use_results, use_scope};
+use crate::ui::widgets::{Message, failed};
 
-/// Rows are fetched in steps of this many, with one step to spare on each side.
-const STEP: u64 = 30;
-/// No cell shows more of its text.
-const CELL_BYTES: usize = 2000;
-
-struct Fetched {
-    view: Rc<View>,
-    columns: Vec<Named>,
-    first: u64,
-    rows: Vec<Row>,
-}
-
-impl Fetched {
-    fn row(&self, number: u64) -> Option<&Row> {
-        self.rows.get(number.checked_sub(self.first)? as usize)
-    }
-}
-
-#[hook]
-fn use_rows(app: &App, columns: &[Named], shown: Range<u64>) -> Outcome<Fetched> {
-    let job = Rows {
-        columns: columns.to_vec(),
-        extracted: app.query.extracted.clone(),
-        most_bytes: Some(CELL_BYTES),
-    };
-    let first = (shown.start / STEP).saturating_sub(1) * STEP;
-    let wanted = first..first + 3 * STEP + (shown.end - shown.start);
-    let (session, scope) = (app.session(), app.scope.clone());
-    use_work((app.view.clone(), wanted, job), |(view, wanted, job)| async move {
-        let Some(view) = view else { return futures::future::pending().await };
-        if job.columns.iter().any(|column| column.expr.is(&Field::Pattern)) {
-            analysis::prepare_patterns(&session, &scope).await?;
-        }
-        let columns = job.columns.clone();
-        let rows = view.rows(&session, wanted, job).await?;
-        Ok(Fetched { view, columns, first, rows })
-    })
-}
-
-/// The selected rows, where there are several.
-#[hook]
-fn use_marked(app: &App) -> Range<u64> {
-    let session = app.session();
-    let several = app.state.place.cursor.filter(|cursor| cursor.at != cursor.from);
-    let marked = use_work(several.zip(app.view.clone()), |inputs| async move {
-        let Some((cursor, view)) = inputs else { return Ok(0..0) };
-        copy::marked_rows(&session, &view, cursor).await
-    });
-    marked.value.as_deref().filter(|_| several.is_some()).cloned().unwrap_or_default()
-}
-
-#[function_component]
-pub fn Table() -> Html {
-    let app = use_app();
+#[component]
+pub fn RecordTable() -> Html {
+    let scope = use_scope();
+    let query = use_query();
+    let results = use_results();
+    let chosen = use_selector(|state| state.desk.columns.clone());
+    let wrap = use_selector(|state| state.wrap);
+    let widths = use_state(Widths::new);
     let node = use_node_ref();
-    let marker = use_marker(&app);
-    let widths = use_state(BTreeMap::<String, f64>::new);
-    let (width, height) = use_size(&node);
-    let columns = shown_columns(&app, width);
-    let total = app.view.as_ref().map_or(0, |view| view.total);
+    let size = use_size(&node);
+
+    let total = results.total();
     // The headings take one row.
-    let fitting = (height / ROW_HEIGHT - 1.0).max(1.0);
-    let scroll = use_scroll(&node, total as f64 - if app.state.wrap { 1.0 } else { fitting });
+    let screen_rows = (size.height / ROW_HEIGHT - 1.0).max(1.0);
+    // One wrapped row may fill the screen, so each must be able to reach its top.
+    let last_position = total as f64 - if wrap { 1.0 } else { screen_rows };
+    let scroll = use_scroll(&node, last_position);
     let top = scroll.position() as u64;
-    let fetching = use_rows(&app, &columns, top..top + fitting as u64);
-    let fetched = fetching.value.as_deref().filter(|fetched| fetched.columns == columns);
-    let drawn = top..total.min(top + fitting as u64 + 2);
+    // A part of a row may show at each edge.
+    let drawn = top..total.min(top + screen_rows as u64 + 2);
 
-    let current = fetched.filter(|fetched| app.view.as_ref() == Some(&fetched.view));
-    let records = current.and_then(|fetched| {
-        drawn.clone().map(|number| Some((number, fetched.row(number)?.id))).collect()
-    });
-    position::use_landmark(&app, &scroll, records);
-    position::use_motion(&app, &scroll, (height > 0.0).then_some(fitting));
-    position::use_wrapped_cursor(&app, &scroll, (width, height));
-    let marked = use_marked(&app);
+    let columns = shown_columns(&query, &chosen, &scope.snapshot, size.width);
+    let fetching = use_rows(&results, &columns, top, screen_rows as u64);
+    let fetched = fetching.value.filter(|fetched| fetched.columns == columns);
+    let on_screen = match &fetched {
+        Some(fetched) if results.view.as_ref() == Some(&fetched.view) => {
+            fetched.records(drawn.clone())
+        }
+        _ => Vec::new(),
+    };
 
-    let several_days = app.scope.span().is_some_and(|span| span.length() > DAY);
-    let layout = if several_days { "%Y-%m-%d %H:%M:%S%.3f" } else { "%H:%M:%S%.3f" };
-    let place = &app.state.place;
-    let row = |number: u64| {
-        let Some(row) = fetched.and_then(|fetched| fetched.row(number)) else {
-            return html! { <div key={number} class="row waiting" aria-hidden="true"/> };
-        };
-        let (record, old) = (row.id, place.cursor);
-        let onclick = app.act_on(Action::Point).reform(move |click: MouseEvent| {
-            Some(Cursor {
-                at: record,
-                from: old.filter(|_| click.shift_key()).map_or(record, |old| old.from),
-            })
-        });
-        let has_cursor = place.cursor.is_some_and(|cursor| cursor.at.is(record));
-        let selected =
-            place.selected.is_some_and(|selected| selected.is(record)) || marked.contains(&number);
-        let cells = columns.iter().zip(&row.cells).map(|(column, value)| html! { <div role="gridcell" class={column.expr.is(&Field::Duration).then_some("duration")}>{cell(&app, &marker, row, column, value, layout)}</div> });
-        html! { <div key={number} role="row" class={classes!("row", level_class(row.level), has_cursor.then_some("cursor"))} aria-rowindex={(number + 2).to_string()} aria-selected={selected.to_string()} {onclick}>{for cells}</div> }
-    };
-    let track = |column: &Named| match widths.get(&column.name) {
-        Some(width) => format!("{width}px"),
-        None => usual_width(&app, column.expr.field(), several_days),
-    };
-    let style = format!(
-        "--columns:{};height:{height}px",
-        columns.iter().map(track).collect::<Vec<_>>().join(" ")
-    );
-    let empty =
-        app.view.is_some() && total == 0 && app.searching.is_none() && app.scope.snapshot.complete;
-    let marked_count = marked.end - marked.start;
+    use_scroll_anchor(&results, &scroll, on_screen);
+    use_motion(&results, &scroll, (size.height > 0.0).then_some(screen_rows));
+    use_wrapped_cursor(&scroll, size);
+    let selected = use_selected_rows(&results);
+    let selected_count = selected.end - selected.start;
+
+    let with_dates = scope.span().is_some_and(|span| span.length() > DAY);
+    let tracks = grid_tracks(&columns, &widths, &scope.snapshot, with_dates);
+    let hidden_pixels = scroll.position().fract() * ROW_HEIGHT;
+    let is_empty = total == 0 && results.finished_view().is_some() && scope.snapshot.complete;
     html! {
-        <div class={classes!("table", app.state.wrap.then_some("wrap"))} ref={node} tabindex="0" role="region" aria-label="Records" aria-busy={fetching.pending.to_string()}>
-            <div class="screen" {style}>
+        <div ref={node} class={classes!("table", wrap.then_some("wrap"))} tabindex="0" role="region" aria-label="Records" aria-busy={fetching.pending.to_string()}>
+            <div class="screen" style={format!("--columns:{tracks};height:{}px", size.height)}>
                 <div role="grid" aria-label="Records" aria-rowcount={(total + 1).to_string()}>
-                    <div class="row head" role="row">{for columns.iter().map(|column| heading(&app, column, &widths))}</div>
-                    <div role="rowgroup" style={format!("margin-top:{:.0}px", -scroll.position().fract() * ROW_HEIGHT)}>{for drawn.map(row)}</div>
+                    <div class="row head" role="row">
+                        for column in columns { <ColumnHeading {column} widths={widths.clone()} /> }
+                    </div>
+                    <div role="rowgroup" style={format!("margin-top:{:.0}px", -hidden_pixels)}>
+                        <TableBody {drawn} {fetched} {selected} {with_dates} />
+                    </div>
                 </div>
-                {when(empty, || nothing(&app))}
-                {fetching.error.as_ref().map(|error| message("The records cannot be shown", error.message.clone(), Html::default()))}
-                {when(marked_count > 1, || copy::rows_button(&app, marked_count))}
+                if is_empty { <NoRecords /> }
+                if let Some(error) = fetching.error { { failed("The records cannot be shown", &error.message) } }
+                if selected_count > 1 { <CopyRowsButton count={selected_count} /> }
             </div>
-            <div style={format!("height:{}px", scroll.travel())}/>
+            <div style={format!("height:{}px", scroll.travel())} />
         </div>
     }
 }
 
-fn nothing(app: &App) -> Html {
-    match app.scope.snapshot.records() {
-        0 => message(
-            "No records are open",
-            "Add a log, or see the source list for why these are closed.",
-            Html::default(),
-        ),
-        _ if app.query.text().is_empty() && app.scope.range.is_none() => {
-            message("Every source is hidden", "Tick one in the source list.", Html::default())
+#[derive(Properties, PartialEq)]
+struct TableBodyProps {
+    drawn: Range<u64>,
+    fetched: Option<Rc<FetchedRows>>,
+    selected: Range<u64>,
+    with_dates: bool,
+}
+
+#[component]
+fn TableBody(TableBodyProps { drawn, fetched, selected, with_dates }: &TableBodyProps) -> Html {
+    let cursor = use_selector(|state| state.place.cursor.map(|cursor| cursor.at));
+    let open_record = use_selector(|state| state.place.selected);
+    let style = Rc::new(CellStyle {
+        highlighter: use_highlighter(),
+        notes: use_notes(),
+        zone: use_zone(),
+        with_dates: *with_dates,
+        relative_to: use_selector(|state| state.relative_to),
+    });
+    let holds = |number: u64, record: Option<RecordId>| {
+        let row = fetched.as_ref().and_then(|fetched| fetched.row(number));
+        row.zip(record).is_some_and(|(row, record)| row.id.is(record))
+    };
+    html! {
+        <>
+            for number in drawn.clone() {
+                <TableRow
+                    key={number}
+                    {number}
+                    fetched={fetched.clone()}
+                    style={style.clone()}
+                    has_cursor={holds(number, cursor)}
+                    is_selected={holds(number, open_record) || selected.contains(&number)}
+                />
+            }
+        </>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct CopyRowsProps {
+    count: u64,
+}
+
+#[component]
+fn CopyRowsButton(&CopyRowsProps { count }: &CopyRowsProps) -> Html {
+    let app = use_app();
+    let snapshot = use_scope().snapshot.clone();
+    let view = use_results().view;
+    let label = if count > copy::MOST_ROWS {
+        format!("Copy the first {}", plural(copy::MOST_ROWS, "row"))
+    } else {
+        format!("Copy {}", plural(count, "row"))
+    };
+    let onclick = move |_| copy::selection(&app, snapshot.clone(), view.clone());
+    html! { <button id="copy-rows" {onclick}>{ label }</button> }
+}
+
+#[component]
+fn NoRecords() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let query = use_query();
+    html! {
+        if scope.snapshot.records() == 0 {
+            <Message title="No records are open" detail="Add a log, or see the source list for why these are closed." />
+        } else if query.text().is_empty() && scope.range.is_none() {
+            <Message title="Every source is hidden" detail="Tick one in the source list." />
+        } else {
+            <Message title="No records match" detail="Change the query or the time range.">
+                <button onclick={app.show_on_click("", None)}>{ "Clear the query and the range" }</button>
+            </Message>
         }
-        _ => message(
-            "No records match",
-            "Change the query or the time range.",
-            button("", "Clear the query and the range", app.show("", None)),
-        ),
     }
 }

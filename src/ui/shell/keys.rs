@@ -6,10 +6,13 @@ use yew::prelude::*;
 
 use super::events::is_editing;
 use crate::engine::base::time::{MICROSECOND, NANOSECOND, Span};
-use crate::ui::app::App;
-use crate::ui::browser::{self, listen, within};
+use crate::engine::session::Scope;
+use crate::ui::app::{App, use_app, use_selector};
+use crate::ui::browser::{self, closest, listen};
+use crate::ui::providers::{Results, use_results, use_scope};
 use crate::ui::records::copy;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
+use crate::ui::tabs::switch_to_tab;
 
 pub const KEYS: [(&str, &str); 17] = [
     ("/", "Search"),
@@ -31,124 +34,205 @@ pub const KEYS: [(&str, &str); 17] = [
     ("?", "This help"),
 ];
 
-#[hook]
-pub fn use_keys(app: &App) {
-    let latest = use_mut_ref(|| app.clone());
-    latest.replace(app.clone());
-    use_memo((), |()| {
-        listen("keydown", move |event| {
-            let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| {
-                !key.ctrl_key() && !key.meta_key() && !key.alt_key() && !is_editing(event)
-            }) else {
-                return;
-            };
-            let app = latest.borrow().clone();
-            let scrolls_here = app.state.place.tab == Some(Tab::Records)
-                && within(event, "aside, .result, .introduction").is_none();
-            if app.state.dialog.is_none() && press(&app, &key.key(), scrolls_here).is_some() {
-                event.prevent_default();
-            }
-        })
-    });
+/// About a screenful on a laptop.
+const PAGE_ROWS: i64 = 20;
+/// The range moves by this share of its length, so that most of what was seen stays in view.
+const PAN_SHARE: f64 = 0.25;
+
+/// What a key does. Most keys change the state; the others need the focus or the clipboard.
+#[derive(PartialEq)]
+enum Shortcut {
+    Dispatch(Action),
+    SwitchTab(Tab),
+    FocusQuery,
+    FocusSidebar,
+    FocusNextFinding,
+    FocusPreviousFinding,
+    Copy,
 }
 
+/// What the meaning of a key depends on.
+#[derive(Default)]
+struct KeyContext {
+    tab: Option<Tab>,
+    /// The focus is in a panel that the arrows should scroll, as they usually do.
+    is_in_scrolling_panel: bool,
+    /// The times that the timeline shows, and those of all the records.
+    shown: Option<Span>,
+    whole: Option<Span>,
+}
+
+/// Listens for the page's shortcuts. It draws nothing.
+#[component]
+pub fn Keyboard() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let results = use_results();
+    use_memo((scope, results), |inputs| {
+        let (scope, results) = inputs.clone();
+        listen("keydown", move |event| on_key(&app, &scope, &results, event))
+    });
+    use_kept_focus();
+    Html::default()
+}
+
+fn on_key(app: &App, scope: &Scope, results: &Results, event: &Event) {
+    let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
+    let state = app.current_state();
+    let has_modifier = key.ctrl_key() || key.meta_key() || key.alt_key();
+    if has_modifier || is_editing(event) || state.dialog.is_some() {
+        return;
+    }
+    let context = KeyContext {
+        tab: state.place.tab,
+        is_in_scrolling_panel: closest(event, "aside, .result, .introduction").is_some(),
+        shown: scope.span(),
+        whole: scope.whole_span(),
+    };
+    let Some(shortcut) = shortcut(&key.key(), &context) else { return };
+    event.prevent_default();
+    match shortcut {
+        Shortcut::Dispatch(action) => app.dispatch(action),
+        Shortcut::SwitchTab(tab) => switch_to_tab(app, tab),
+        Shortcut::FocusQuery => browser::focus("#query"),
+        Shortcut::FocusSidebar => {
+            app.dispatch(Action::OpenSidebar(true));
+            // It can take the focus only once it is drawn.
+            Timeout::new(0, || browser::focus(".sidebar button")).forget();
+        }
+        Shortcut::FocusNextFinding => focus_finding(".finding:focus-within + .finding"),
+        Shortcut::FocusPreviousFinding => focus_finding(".finding:has(+ .finding:focus-within)"),
+        Shortcut::Copy => copy::selection(app, scope.snapshot.clone(), results.view.clone()),
+    }
+}
+
+fn shortcut(key: &str, context: &KeyContext) -> Option<Shortcut> {
+    if let Ok(number) = key.parse::<usize>()
+        && number > 0
+    {
+        return Tab::ALL.get(number - 1).copied().map(Shortcut::SwitchTab);
+    }
+    let is_on_findings = context.tab == Some(Tab::Findings);
+    match key {
+        "/" => Some(Shortcut::FocusQuery),
+        "s" => Some(Shortcut::FocusSidebar),
+        "c" => Some(Shortcut::Copy),
+        "j" if is_on_findings => Some(Shortcut::FocusNextFinding),
+        "k" if is_on_findings => Some(Shortcut::FocusPreviousFinding),
+        _ => action(key, context).map(Shortcut::Dispatch),
+    }
+}
+
+fn action(key: &str, context: &KeyContext) -> Option<Action> {
+    let action = match key {
+        "?" => Action::OpenDialog(Dialog::Help),
+        "b" => Action::WriteNote,
+        "w" => Action::ToggleWrap,
+        "0" => Action::SetRange(None),
+        "+" | "=" => Action::SetRange(Some(zoomed_in(context.shown?))),
+        "-" => Action::SetRange(zoomed_out(context.shown?, context.whole?)),
+        "[" => Action::SetRange(Some(panned(context.shown?, -PAN_SHARE))),
+        "]" => Action::SetRange(Some(panned(context.shown?, PAN_SHARE))),
+        "Escape" => Action::ClosePanels,
+        _ => Action::Move(motion(key, context)?),
+    };
+    Some(action)
+}
+
+fn motion(key: &str, context: &KeyContext) -> Option<Motion> {
+    let arrows_move_cursor = context.tab == Some(Tab::Records) && !context.is_in_scrolling_panel;
+    let motion = match key {
+        "j" => Motion::By(1),
+        "k" => Motion::By(-1),
+        "J" => Motion::Extend(1),
+        "K" => Motion::Extend(-1),
+        "g" => Motion::By(i64::MIN),
+        "G" => Motion::By(i64::MAX),
+        "e" => Motion::NextError,
+        "E" => Motion::PreviousError,
+        _ if !arrows_move_cursor => return None,
+        "ArrowDown" => Motion::By(1),
+        "ArrowUp" => Motion::By(-1),
+        "PageDown" => Motion::By(PAGE_ROWS),
+        "PageUp" => Motion::By(-PAGE_ROWS),
+        "Home" => Motion::By(i64::MIN),
+        "End" => Motion::By(i64::MAX),
+        _ => return None,
+    };
+    Some(motion)
+}
+
+/// The middle half.
 fn zoomed_in(span: Span) -> Span {
     if span.length() > MICROSECOND { span.widened(-span.length() / 4) } else { span }
 }
 
-/// It undoes [`zoomed_in`] without rounding a record away, and is no range once it holds `all`.
-fn zoomed_out(span: Span, all: Span) -> Option<Span> {
-    Some(span.widened(span.length() / 2 + NANOSECOND)).filter(|wider| wider.union(all) != *wider)
+/// Undoes [`zoomed_in`] without rounding a record away. A range that holds `whole` is no range.
+fn zoomed_out(span: Span, whole: Span) -> Option<Span> {
+    let wider = span.widened(span.length() / 2 + NANOSECOND);
+    if wider.encloses(whole) { None } else { Some(wider) }
 }
 
-/// `None` if the key does nothing.
-fn press(app: &App, key: &str, arrows: bool) -> Option<()> {
-    let by = |rows| Action::Move(Motion::By(rows));
-    let shown = app.scope.span();
-    let shift = |by: f64| {
-        shown.map(|span| Action::Range(Some(Span::new(span.time_at(by), span.time_at(by + 1.0)))))
-    };
-    let action = match key {
-        "/" => return browser::element("#query").map(|_| browser::focus("#query")),
-        "s" => {
-            app.state.dispatch(Action::OpenSidebar(true));
-            Timeout::new(0, || browser::focus(".sidebar button")).forget();
-            return Some(());
-        }
-        "j" | "k" if app.state.place.tab == Some(Tab::Findings) => {
-            return focus_finding(key == "j");
-        }
-        "c" => {
-            copy::copy_selection(app);
-            return Some(());
-        }
-        "b" => {
-            return browser::element("#note-record")
-                .or_else(|| browser::element("#note-range"))
-                .map(|note| note.click());
-        }
-        "?" => Action::Dialog(Some(Dialog::Help)),
-        "j" => by(1),
-        "k" => by(-1),
-        "J" | "K" => Action::Move(Motion::Extend(if key == "J" { 1 } else { -1 })),
-        "g" => by(i64::MIN),
-        "G" => by(i64::MAX),
-        "ArrowDown" | "ArrowUp" if arrows => by(if key == "ArrowUp" { -1 } else { 1 }),
-        "PageDown" | "PageUp" if arrows => by(if key == "PageUp" { -20 } else { 20 }),
-        "Home" | "End" if arrows => by(if key == "Home" { i64::MIN } else { i64::MAX }),
-        "e" | "E" => Action::Move(Motion::Error { forward: key == "e" }),
-        "w" => Action::ToggleWrap,
-        "0" => Action::Range(None),
-        "+" | "=" => Action::Range(Some(zoomed_in(shown?))),
-        "-" => Action::Range(zoomed_out(shown?, app.scope.whole_span()?)),
-        "[" => shift(-0.25)?,
-        "]" => shift(0.25)?,
-        "Escape" => {
-            app.state.dispatch(Action::OpenSidebar(false));
-            Action::Select(None)
-        }
-        digit => {
-            let tab = *Tab::ALL.get(digit.parse::<usize>().ok()?.checked_sub(1)?)?;
-            browser::focus(&format!("#tab-{}", tab.name()));
-            Action::Tab(tab)
-        }
-    };
-    app.state.dispatch(action);
-    Some(())
+fn panned(span: Span, share: f64) -> Span {
+    Span::new(span.time_at(share), span.time_at(share + 1.0))
 }
 
-fn focus_finding(next: bool) -> Option<()> {
-    let neighbour = if next {
-        ".finding:focus-within + .finding"
-    } else {
-        ".finding:has(+ .finding:focus-within)"
-    };
-    let finding =
-        if browser::element(".finding:focus-within").is_some() { neighbour } else { ".finding" };
-    browser::element(&format!("{finding} > summary"))?.focus().ok()
+/// Focuses the `neighbour` of the finding that has the focus, or else the first finding.
+fn focus_finding(neighbour: &str) {
+    let has_focus = browser::element(".finding:focus-within").is_some();
+    let finding = if has_focus { neighbour } else { ".finding" };
+    browser::focus(&format!("{finding} > summary"));
 }
 
 /// When a key takes away the control that had the focus, the open tab gets it.
 #[hook]
-pub fn use_kept_focus(app: &App) {
-    let by_key = use_mut_ref(|| false);
+fn use_kept_focus() {
+    let uses_keys = use_mut_ref(|| false);
     use_memo((), |()| {
         ["keydown", "pointerdown"].map(|name| {
-            let by_key = by_key.clone();
-            listen(name, move |_| _ = by_key.replace(name == "keydown"))
+            let uses_keys = uses_keys.clone();
+            listen(name, move |_| *uses_keys.borrow_mut() = name == "keydown")
         })
     });
-    use_effect_with(
-        (app.state.place.tab, app.state.place.selected.is_some(), app.state.dialog.is_some()),
-        move |_| {
-            let keep = move || {
-                if *by_key.borrow() && browser::element(":focus").is_none() {
-                    browser::focus(".table, [role=tabpanel][tabindex]");
-                }
-            };
-            // The panels are drawn after this runs.
-            let timer = Timeout::new(0, keep);
-            move || drop(timer)
-        },
-    );
+    let tab = use_selector(|state| state.place.tab);
+    let has_record = use_selector(|state| state.place.selected.is_some());
+    let has_dialog = use_selector(|state| state.dialog.is_some());
+    use_effect_with((tab, has_record, has_dialog), move |_| {
+        // The timer lets the panels be drawn first.
+        let timer = Timeout::new(0, move || {
+            if *uses_keys.borrow() && browser::element(":focus").is_none() {
+                browser::focus(".table, [role=tabpanel][tabindex]");
+            }
+        });
+        move || drop(timer)
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::base::time::Instant;
+
+    #[test]
+    fn a_keys_meaning_follows_the_tab_and_the_focus() {
+        let down = Some(Shortcut::Dispatch(Action::Move(Motion::By(1))));
+        let on = |tab| KeyContext { tab: Some(tab), ..KeyContext::default() };
+        assert!(shortcut("j", &on(Tab::Findings)) == Some(Shortcut::FocusNextFinding));
+        assert!(shortcut("j", &on(Tab::Patterns)) == down);
+        assert!(shortcut("ArrowDown", &on(Tab::Records)) == down);
+        assert!(shortcut("ArrowDown", &on(Tab::Patterns)).is_none());
+        let in_panel = KeyContext { is_in_scrolling_panel: true, ..on(Tab::Records) };
+        assert!(shortcut("ArrowDown", &in_panel).is_none());
+        assert!(shortcut("6", &in_panel) == Some(Shortcut::SwitchTab(Tab::Notes)));
+        assert!(shortcut("7", &in_panel).is_none());
+        assert!(shortcut("+", &in_panel).is_none(), "there are no times to zoom into");
+    }
+
+    #[test]
+    fn zooming_out_undoes_zooming_in_whatever_the_rounding() {
+        for nanos in 1_000_000..1_000_008 {
+            let whole = Span::new(Instant::EPOCH, Instant::from_nanos(nanos));
+            assert_eq!(zoomed_out(zoomed_in(whole), whole), None, "{nanos}");
+        }
+    }
 }

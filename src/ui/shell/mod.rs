@@ -5,99 +5,126 @@ mod keys;
 mod print;
 mod query_box;
 mod status;
+mod toasts;
 mod welcome;
 mod zone;
 
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use self::query_box::QueryBox;
-use super::app::App;
-use super::browser::{self, files};
-use super::hooks::use_app;
-use super::state::{Action, Dialog};
-use super::widgets::{Icon, button, group, span, when};
-use super::{charts, dialogs, fields, record, sources, tabs, timeline};
-
+use self::events::DropTarget;
 pub use self::keys::KEYS;
+use self::keys::Keyboard;
+use self::print::PrintedSummarySync;
+use self::query_box::QueryBox;
+use self::status::StatusBar;
+use self::toasts::Toasts;
+use self::welcome::Welcome;
+use self::zone::ZoneChoice;
+use super::app::{use_app, use_selector};
+use super::browser::history::HistorySync;
+use super::browser::tooltip::Tooltip;
+use super::browser::{files, theme};
+use super::charts::PinnedCharts;
+use super::dialogs::Dialogs;
+use super::fields::FieldList;
+use super::providers::use_scope;
+use super::record::RecordPanel;
+use super::sources::SourceList;
+use super::state::{Action, Dialog};
+use super::tabs::Tabs;
+use super::timeline::Timeline;
+use super::widgets::{Icon, IconButton};
 
-#[function_component]
+#[component]
 pub fn Shell() -> Html {
-    let app = use_app();
-    let dragging = events::use_drops(&app.workspace);
-    keys::use_keys(&app);
-    browser::tooltip::use_tooltips();
-    events::use_right_of_way(&app.workspace);
-    keys::use_kept_focus(&app);
-    print::use_current_summary(&app);
-    use_effect_with((), |()| browser::apply_theme(false));
-    let snapshot = &app.scope.snapshot;
-    let empty = snapshot.sources.is_empty() && snapshot.complete;
-    let workspace = app.workspace.clone();
-    let onchange = Callback::from(move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        input.files().iter().for_each(|list| workspace.add(files::of_list(list)));
-        input.set_value("");
-    });
+    let scope = use_scope();
+    let sidebar_open = use_selector(|state| state.sidebar_open);
+    events::use_input_priority();
+    let has_logs = !scope.snapshot.sources.is_empty() || !scope.snapshot.complete;
     html! {
-        <div class={classes!("shell", app.state.sidebar_open.then_some("sidebar-open"))}>
-            <input id="choose-files" type="file" multiple=true tabindex="-1" aria-hidden="true" onchange={&onchange}/>
-            <input id="choose-folder" type="file" webkitdirectory=true hidden=true {onchange}/>
-            {top_bar(&app, empty)}
-            <status::Status/>
-            if empty { {welcome::welcome(&app)} } else { {panels(&app)} }
-            <status::Toasts/>
-            <dialogs::Dialogs/>
-            {when(dragging, || group("div", "drop-target", [span("", "Drop to add these logs")]))}
-            <div id="tooltip" aria-hidden="true" hidden=true/>
+        <div class={classes!("shell", sidebar_open.then_some("sidebar-open"))}>
+            <HistorySync />
+            <PrintedSummarySync />
+            <Keyboard />
+            <FileInputs />
+            <TopBar {has_logs} {sidebar_open} />
+            <StatusBar />
+            if has_logs { <Panels /> } else { <Welcome /> }
+            <Toasts />
+            <Dialogs />
+            <DropTarget />
+            <Tooltip />
         </div>
     }
 }
 
-fn top_bar(app: &App, empty: bool) -> Html {
-    let brand = html! { <h1><svg viewBox="0 0 16 16" aria-hidden="true"><path d="M1 3h7M4 8h8M8 13h7"/></svg><span>{"logfall"}</span></h1> };
-    let open = |dialog| app.act(Action::Dialog(Some(dialog)));
-    group(
-        "header",
-        "top-bar",
-        [
-            when(!empty, || {
-                let toggle = app.act(Action::OpenSidebar(!app.state.sidebar_open));
-                group("span", "narrow-only", [Icon::Menu.button("Sources and fields", toggle)])
-            }),
-            brand,
-            if empty {
-                span("spacer", "")
-            } else {
-                html! { <QueryBox/> }
-            },
-            when(
-                !empty,
-                || html! { <zone::ZoneChoice zone={app.zone()} dispatcher={app.state.dispatcher()}/> },
-            ),
-            when(!empty, || Icon::Download.button("Export", open(Dialog::Export))),
-            Icon::Theme.button(
-                "Switch between light and dark",
-                Callback::from(|_| browser::apply_theme(true)),
-            ),
-            Icon::Help.button("Queries and keys (?)", open(Dialog::Help)),
-            when(!empty, || button("primary", "Save report", open(Dialog::Report))),
-        ],
-    )
+#[component]
+fn FileInputs() -> Html {
+    let app = use_app();
+    let workspace = app.workspace.clone();
+    let onchange = Callback::from(move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if let Some(list) = input.files() {
+            workspace.add(files::of_list(&list));
+        }
+        // Otherwise, choosing the same files again would be no change.
+        input.set_value("");
+    });
+    html! {
+        <>
+            <input ref={&app.file_input} id="choose-files" type="file" multiple=true tabindex="-1" aria-hidden="true" onchange={&onchange} />
+            <input ref={&app.folder_input} id="choose-folder" type="file" webkitdirectory=true hidden=true {onchange} />
+        </>
+    }
 }
 
-fn panels(app: &App) -> Html {
+#[derive(Properties, PartialEq)]
+struct TopBarProps {
+    has_logs: bool,
+    sidebar_open: bool,
+}
+
+#[component]
+fn TopBar(&TopBarProps { has_logs, sidebar_open }: &TopBarProps) -> Html {
+    let app = use_app();
+    let open = |dialog| app.on_click(Action::OpenDialog(dialog));
+    let toggle_sidebar = app.on_click(Action::OpenSidebar(!sidebar_open));
+    html! {
+        <header class="top-bar">
+            if has_logs {
+                <span class="narrow-only"><IconButton icon={Icon::Menu} label="Sources and fields" onclick={toggle_sidebar} /></span>
+            }
+            <h1>
+                <svg viewBox="0 0 16 16" aria-hidden="true"><path d="M1 3h7M4 8h8M8 13h7" /></svg>
+                <span>{ "logfall" }</span>
+            </h1>
+            if has_logs {
+                <QueryBox />
+                <ZoneChoice />
+                <IconButton icon={Icon::Download} label="Export" onclick={open(Dialog::Export)} />
+            } else {
+                <span class="spacer" />
+            }
+            <IconButton icon={Icon::Theme} label="Switch between light and dark" onclick={|_| theme::switch()} />
+            <IconButton icon={Icon::Help} label="Queries and keys (?)" onclick={open(Dialog::Help)} />
+            if has_logs {
+                <button class="primary" onclick={open(Dialog::Report)}>{ "Save report" }</button>
+            }
+        </header>
+    }
+}
+
+#[component]
+fn Panels() -> Html {
     html! {
         <div class="panels">
             <main>
-                <timeline::Timeline/>
-                <charts::Pinned/>
-                <div class="lower">
-                    <tabs::Tabs/>
-                    if let Some(id) = app.state.place.selected { <record::RecordPanel {id}/> }
-                </div>
+                <Timeline />
+                <PinnedCharts />
+                <div class="lower"><Tabs /><RecordPanel /></div>
             </main>
-            <aside class="sidebar" aria-label="Sources and fields"><sources::Sources/><fields::Fields/></aside>
+            <aside class="sidebar" aria-label="Sources and fields"><SourceList /><FieldList /></aside>
         </div>
     }
 }

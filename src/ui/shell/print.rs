@@ -4,39 +4,46 @@ use yew::prelude::*;
 
 use crate::engine::notebook::PlacedNote;
 use crate::engine::report::{Investigation, summary};
-use crate::ui::app::App;
+use crate::ui::app::use_selector;
 use crate::ui::browser;
+use crate::ui::providers::{use_notes, use_scope};
 
-#[hook]
-pub fn use_current_summary(app: &App) {
-    let is_open = app.scope.snapshot.complete && !app.scope.snapshot.reports.is_empty();
-    let desk = &app.state.desk;
-    let inputs = (is_open, desk.title.clone(), desk.summary.clone(), app.notes.clone());
-    // The rest of the summary has its times in the zone that it was saved with.
-    let zone = app
-        .scope
-        .snapshot
-        .reports
-        .first()
-        .map(|report| report.investigation.zone)
-        .unwrap_or_default();
-    use_effect_with(inputs, move |(is_open, title, text, notes)| {
-        if !is_open || browser::element("#report-summary").is_none() {
-            return;
-        }
-        let notes = notes.iter().map(PlacedNote::for_report).collect();
-        let writing = Investigation {
-            title: title.clone(),
-            summary: text.clone(),
-            notes,
-            zone,
+/// Rewrites the static summary, which lies outside what Yew draws.
+#[component]
+pub fn PrintedSummarySync() -> Html {
+    let scope = use_scope();
+    let title = use_selector(|state| state.desk.title.clone());
+    let summary = use_selector(|state| state.desk.summary.clone());
+    let notes = use_notes();
+    let writing = match scope.snapshot.reports.first() {
+        Some(report) if scope.snapshot.complete => Some(Investigation {
+            title,
+            summary,
+            notes: notes.iter().map(PlacedNote::for_report).collect(),
+            // The rest of the summary has its times in the zone that it was saved with.
+            zone: report.investigation.zone,
             ..Investigation::default()
-        };
-        for (id, html) in summary::writing(&writing) {
-            if let Some(part) = browser::element(&format!("#{id}")) {
-                part.set_inner_html(&html);
-            }
+        }),
+        _ => None,
+    };
+    use_effect_with(writing, |writing| {
+        if let Some(writing) = writing {
+            rewrite_summary(writing);
         }
-        gloo::utils::document().set_title(if title.is_empty() { "logfall report" } else { title });
     });
+    Html::default()
+}
+
+fn rewrite_summary(writing: &Investigation) {
+    // A report that was dropped on the viewer brings no static summary.
+    if browser::element("#report-summary").is_none() {
+        return;
+    }
+    for (id, html) in summary::writing(writing) {
+        if let Some(part) = browser::element(&format!("#{id}")) {
+            part.set_inner_html(&html);
+        }
+    }
+    let title = if writing.title.is_empty() { "logfall report" } else { &writing.title };
+    gloo::utils::document().set_title(title);
 }

@@ -2,10 +2,12 @@
 
 use yew::prelude::*;
 
-use crate::ui::app::App;
-use crate::ui::browser::{self, boot};
+use crate::ui::app::use_app;
+use crate::ui::browser::boot;
 use crate::ui::state::{Action, Dialog};
-use crate::ui::widgets::{button, group, tag, when};
+
+const PRIVACY: &str =
+    "They are read inside this page. Nothing is uploaded, and nothing leaves this machine.";
 
 const POINTS: [(&str, &str); 3] = [
     (
@@ -22,51 +24,39 @@ const POINTS: [(&str, &str); 3] = [
     ),
 ];
 
-pub fn welcome(app: &App) -> Html {
-    let workspace = app.workspace.clone();
-    let open_example = app.act(Action::StartAfresh).reform(move |_| workspace.open_example());
-    let point = |(title, text): (&'static str, &'static str)| {
-        group("li", "", [tag("strong", "", title), tag("p", "", text)])
+#[component]
+pub fn Welcome() -> Html {
+    let app = use_app();
+    let paste = app.on_click(Action::OpenDialog(Dialog::Paste));
+    let open_example = {
+        let app = app.clone();
+        move |_| {
+            app.workspace.open_example();
+            app.dispatch(Action::StartAfresh);
+        }
     };
-    group(
-        "main",
-        "welcome",
-        [
-            group(
-                "div",
-                "invitation",
-                [
-                    tag("h2", "", "Drop logs here and see what went wrong"),
-                    tag(
-                        "p",
-                        "",
-                        "They are read inside this page. Nothing is uploaded, and nothing leaves this machine.",
-                    ),
-                    group(
-                        "div",
-                        "buttons",
-                        [
-                            button(
-                                "primary",
-                                "Browse files",
-                                Callback::from(|_| browser::click("#choose-files")),
-                            ),
-                            button(
-                                "",
-                                "Browse a folder",
-                                Callback::from(|_| browser::click("#choose-folder")),
-                            ),
-                            button("", "Paste text", app.act(Action::Dialog(Some(Dialog::Paste)))),
-                            button("", "Open an example", open_example),
-                        ],
-                    ),
-                ],
-            ),
-            group("ul", "points", POINTS.map(point)),
-            when(
-                boot::is_site(),
-                || html! { <p class="dim">{"For a machine with no network, "}<a href="logfall.html" download="logfall.html">{"download logfall as one file"}</a>{"."}</p> },
-            ),
-        ],
-    )
+    html! {
+        <main class="welcome">
+            <div class="invitation">
+                <h2>{ "Drop logs here and see what went wrong" }</h2>
+                <p>{ PRIVACY }</p>
+                <div class="buttons">
+                    <button class="primary" onclick={app.choose_files()}>{ "Browse files" }</button>
+                    <button onclick={app.choose_folder()}>{ "Browse a folder" }</button>
+                    <button onclick={paste}>{ "Paste text" }</button>
+                    <button onclick={open_example}>{ "Open an example" }</button>
+                </div>
+            </div>
+            <ul class="points">
+                for (title, text) in POINTS { <li><strong>{ title }</strong><p>{ text }</p></li> }
+            </ul>
+            if boot::is_site() {
+                <p class="dim">
+                    { "For a machine with no network, " }
+                    <a href="logfall.html" download="logfall.html">{ "download logfall as one file" }</a>
+                    { "." }
+                </p>
+            }
+        </main>
+    }
 }

@@ -3,46 +3,38 @@
 use yew::prelude::*;
 
 use crate::engine::base::time::Zone;
+use crate::ui::app::{use_app, use_zone};
 use crate::ui::browser;
-use crate::ui::state::{Action, State};
-use crate::ui::widgets::{select, setter};
+use crate::ui::state::Action;
+use crate::ui::widgets::{Dropdown, DropdownOption, set_on};
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub zone: Zone,
-    pub dispatcher: UseReducerDispatcher<State>,
-}
-
-/// Its hundreds of options take longer to draw than the rest of the page, so they wait until it is approached.
-#[function_component]
-pub fn ZoneChoice(Props { zone, dispatcher }: &Props) -> Html {
-    let (dispatcher, approached) = (dispatcher.clone(), use_state_eq(|| false));
-    let options =
-        if *approached { zone_options() } else { vec![(zone.to_string(), zone.to_string())] };
-    let choose = Callback::from(move |name: String| {
-        dispatcher.dispatch(Action::Zone(name.parse().unwrap_or_default()))
-    });
-    let approach = setter(&approached);
+#[component]
+pub fn ZoneChoice() -> Html {
+    let app = use_app();
+    let zone = use_zone().to_string();
+    // Hundreds of options take longer to draw than the rest of the page, so they wait until the
+    // pointer or the focus comes.
+    let is_wanted = use_state_eq(|| false);
+    let options = if *is_wanted { all_zones() } else { vec![DropdownOption::plain(&zone)] };
+    let on_change = app.callback(|name: String| Action::SetZone(name.parse().unwrap_or_default()));
     html! {
-        <span class="zone" onfocusin={approach.reform(|_| true)} onpointerover={approach.reform(|_| true)}>
-            {select("Time zone", options, &zone.to_string(), choose)}
+        <span class="zone" onfocusin={set_on(&is_wanted, true)} onpointerover={set_on(&is_wanted, true)}>
+            <Dropdown label="Time zone" {options} value={zone} {on_change} />
         </span>
     }
 }
 
-fn zone_options() -> Vec<(String, String)> {
-    let local =
-        browser::local_zone().filter(|local| *local != Zone::UTC).map(|local| local.to_string());
-    let named = Zone::names().filter(|name| {
-        name.contains('/') && !name.starts_with("Etc") && local.as_deref() != Some(name)
-    });
-    let first = [
-        Some(("UTC".to_owned(), "UTC".to_owned())),
-        local.as_ref().map(|local| (local.clone(), format!("Local: {local}"))),
-    ];
-    first
-        .into_iter()
-        .flatten()
-        .chain(named.map(|name| (name.to_owned(), name.to_owned())))
-        .collect()
+fn all_zones() -> Vec<DropdownOption> {
+    let mut options = vec![DropdownOption::plain("UTC")];
+    let local = browser::local_zone().unwrap_or(Zone::UTC).to_string();
+    if local != "UTC" {
+        options.push(DropdownOption::new(&local, &format!("Local: {local}")));
+    }
+    for name in Zone::names() {
+        let is_place = name.contains('/') && !name.starts_with("Etc");
+        if is_place && name != local {
+            options.push(DropdownOption::plain(name));
+        }
+    }
+    options
 }

@@ -35,9 +35,17 @@ impl Tab {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|tab| tab.name() == name)
     }
+
+    /// The tab so many places to the right, or to the left if negative. The row of tabs wraps round.
+    pub fn neighbour(self, places: isize) -> Self {
+        let position = Self::ALL.iter().position(|tab| *tab == self).unwrap_or(0);
+        let position = (position as isize + places).rem_euclid(Self::ALL.len() as isize);
+        Self::ALL[position as usize]
+    }
 }
 
-/// The table's cursor. It names records, because a row's number changes with every source that is added or hidden.
+/// The table's cursor. It names records, because a row's number changes with every source that is
+/// added or hidden.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cursor {
     pub at: RecordId,
@@ -49,20 +57,31 @@ impl Cursor {
     pub fn on(record: RecordId) -> Self {
         Self { at: record, from: record }
     }
+
+    pub fn spans_rows(self) -> bool {
+        self.at != self.from
+    }
 }
 
 /// Where the cursor is asked to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
+    /// By so many rows.
     By(i64),
     /// The same, and the rows that it passes are selected.
     Extend(i64),
-    Error {
-        forward: bool,
-    },
+    NextError,
+    PreviousError,
     To(RecordId),
     /// To the first record at this time or later.
     Time(Instant),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MotionRequest {
+    pub motion: Motion,
+    /// It tells a repeat of a motion from the one that is under way.
+    pub number: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -99,17 +118,17 @@ pub struct Place {
     pub trace_grouping: TraceGrouping,
 }
 
-/// How far things are scrolled. This is kept beside the state, so that scrolling draws nothing else again.
+/// How far things are scrolled. No component shows this, so it is kept beside the state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scrolled {
-    pub table: Option<Landmark>,
+    pub table: Option<ScrollAnchor>,
     /// In pixels.
     pub panels: BTreeMap<Tab, i32>,
 }
 
 /// A record on the screen, by which the table finds its position again.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Landmark {
+pub struct ScrollAnchor {
     /// The search in which it was seen.
     pub select: Select,
     pub record: RecordId,

@@ -3,167 +3,181 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use futures::future::pending;
 use yew::prelude::*;
 
 use super::{around, patterns};
-use crate::engine::analysis::compare::Comparison;
+use crate::engine::analysis::compare::{Comparison, FindingChange, LatencyShift, PatternChange};
 use crate::engine::base::units::{Unit, format_count};
 use crate::engine::report::Anchor;
 use crate::engine::session::compare::{self, Side};
-use crate::ui::app::App;
-use crate::ui::hooks::{use_app, use_work};
+use crate::ui::app::{App, use_app, use_query, use_selector, use_zone};
+use crate::ui::hooks::use_work;
+use crate::ui::providers::use_scope;
 use crate::ui::state::{Action, Baseline};
-use crate::ui::widgets::{
-    button, count, group, level, message, outcome, rest_of_list, span, table, tag, toggle, when,
-};
+use crate::ui::widgets::ListColumn::{Left, Right};
+use crate::ui::widgets::{Message, RestOfList, Toggle, count, level, list, number, outcome};
 
 const SHOWN_PATTERNS: usize = 100;
 const SHOWN_OPERATIONS: usize = 10;
 const SHOWN_SOURCES: usize = 40;
 
-#[function_component]
-pub fn Compare() -> Html {
+const HOW_TO_CHOOSE: &str = "Mark the sources of a good run above, or drag over a good stretch of \
+    the timeline and mark that. The rest is compared with it.";
+
+struct Compared {
+    comparison: Comparison,
+    base: Rc<Side>,
+    with: Rc<Side>,
+}
+
+#[component]
+pub fn CompareTab() -> Html {
     let app = use_app();
     let session = app.session();
-    let inputs = (app.scope.clone(), app.query.clone(), app.state.baseline.clone());
-    let comparison = use_work(inputs, |(scope, query, baseline)| async move {
-        let sides = match &baseline {
+    let inputs = (use_scope(), use_query(), use_selector(|state| state.baseline.clone()));
+    let compared = use_work(inputs, |(scope, query, baseline)| async move {
+        let [base, with] = match &baseline {
             Baseline::Sources(ids) if !ids.is_empty() => Side::by_source(&scope, &query, ids)?,
             Baseline::Range(range) => Side::by_time(&scope, &query, *range)?,
             _ => return Ok(None),
         };
         if !scope.snapshot.complete {
-            return futures::future::pending().await;
+            return pending().await;
         }
-        Ok(Some((compare::compare(&session, &sides[0], &sides[1]).await?, Rc::new(sides))))
+        let comparison = compare::compare(&session, &base, &with).await?;
+        Ok(Some(Compared { comparison, base: Rc::new(base), with: Rc::new(with) }))
     });
-    let content = outcome(&comparison, "Comparing…", |found| match found {
-        None if comparison.pending => message("Comparing…", "", Html::default()),
-        None => message(
-            "Choose a baseline",
-            "Mark the sources of a good run above, or drag over a good stretch of the timeline and mark that. The rest is compared with it.",
-            Html::default(),
-        ),
-        Some((Comparison { records: [0, _], .. }, _)) => message(
+    let content = outcome(&compared, "Comparing…", |found| match &**found {
+        Some(found) => differences(&app, found),
+        None if compared.pending => html! { <Message title="Comparing…" /> },
+        None => html! { <Message title="Choose a baseline" detail={HOW_TO_CHOOSE} /> },
+    });
+    html! { <><BaselineChoice />{ content }</> }
+}
+
+#[component]
+fn BaselineChoice() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let zone = use_zone();
+    let baseline = use_selector(|state| state.baseline.clone());
+    let choose = |baseline| app.on_click(Action::SetBaseline(baseline));
+
+    let marked = match &baseline {
+        Baseline::Sources(ids) => ids.clone(),
+        _ => BTreeSet::new(),
+    };
+    let mut offered: Vec<_> = scope.snapshot.open_sources().collect();
+    offered.retain(|source| marked.contains(&source.id) || !scope.hidden.contains(&source.id));
+    let toggled = |id| Baseline::Sources(&marked ^ &BTreeSet::from([id]));
+    html! {
+        <div class="toolbar">
+            <span class="dim">{ "Baseline" }</span>
+            for source in offered.iter().take(SHOWN_SOURCES) {
+                <Toggle label={source.name.to_string()} pressed={marked.contains(&source.id)} onclick={choose(toggled(source.id))} />
+            }
+            <RestOfList all={offered.len()} shown={SHOWN_SOURCES} noun="source" advice="; hide others to reach them" />
+            if let Baseline::Range(range) = baseline {
+                <Toggle label={Anchor::Range(range).describe(zone)} pressed=true onclick={choose(Baseline::None)} />
+            } else if let Some(range) = scope.range {
+                <Toggle label="the selected time range" pressed=false onclick={choose(Baseline::Range(range))} />
+            }
+        </div>
+    }
+}
+
+/// The title and the detail of what is shown in place of differences, if there are none.
+fn why_empty(comparison: &Comparison) -> Option<(&'static str, &'static str)> {
+    let Comparison { patterns, latency, findings, records, .. } = comparison;
+    match records {
+        [0, _] => Some((
             "The baseline has no records",
             "The query, the time range or the hidden sources leave none of them.",
-            Html::default(),
-        ),
-        Some((Comparison { records: [_, 0], .. }, _)) => message(
+        )),
+        [_, 0] => Some((
             "Nothing is left to compare with the baseline",
             "Every record that is shown is in it. Mark less, or add the logs of another run.",
-            Html::default(),
-        ),
-        Some((comparison, sides)) => differences(&app, comparison, sides),
-    });
-    Html::from_iter([toolbar(&app), content])
+        )),
+        _ if patterns.is_empty() && latency.is_empty() && findings.is_empty() => {
+            Some(("No differences", "Both sides have the same patterns, at about the same rates."))
+        }
+        _ => None,
+    }
 }
 
-fn toolbar(app: &App) -> Html {
-    let baseline = &app.state.baseline;
-    let marked = if let Baseline::Sources(ids) = baseline { ids.clone() } else { BTreeSet::new() };
-    let is_offered = |id| !app.scope.hidden.contains(id) || marked.contains(id);
-    let offered: Vec<_> =
-        app.scope.snapshot.open_sources().filter(|source| is_offered(&source.id)).collect();
-    let sources = offered.iter().take(SHOWN_SOURCES).map(|source| {
-        let toggled = Baseline::Sources(&marked ^ &BTreeSet::from([source.id]));
-        toggle(
-            source.name.to_string(),
-            marked.contains(&source.id),
-            app.act(Action::Baseline(toggled)),
-        )
-    });
-    let range = match (baseline, app.scope.range) {
-        (Baseline::Range(range), _) => toggle(
-            Anchor::Range(*range).describe(app.zone()),
-            true,
-            app.act(Action::Baseline(Baseline::None)),
-        ),
-        (_, Some(range)) => toggle(
-            "the selected time range",
-            false,
-            app.act(Action::Baseline(Baseline::Range(range))),
-        ),
-        _ => Html::default(),
-    };
-    let rest = rest_of_list(offered.len(), SHOWN_SOURCES, "source", "; hide others to reach them");
-    group("div", "toolbar", [span("dim", "Baseline"), sources.collect(), rest, range])
+fn differences(app: &App, compared: &Compared) -> Html {
+    if let Some((title, detail)) = why_empty(&compared.comparison) {
+        return html! { <Message {title} {detail} /> };
+    }
+    let Comparison { patterns, latency, findings, patterns_left_out, .. } = &compared.comparison;
+    let (base, run) = (Right("baseline"), Right("run"));
+    let finding_list = list(
+        &[Left("change"), base, run, Left("severity"), Left("finding")],
+        findings.iter().map(|change| finding_row(app, change)),
+    );
+    let latency_list = list(
+        &[Left("operation"), base, run, Right("p50"), Right("p99")],
+        latency.iter().take(SHOWN_OPERATIONS).map(|shift| latency_row(app, compared, shift)),
+    );
+    let pattern_list = list(
+        &[Left("change"), base, run, Left("level"), Left("pattern")],
+        patterns.iter().take(SHOWN_PATTERNS).map(|change| pattern_row(app, compared, change)),
+    );
+    html! {
+        <>
+            if !findings.is_empty() { <h2 class="padded">{ "Findings" }</h2>{ finding_list } }
+            if !latency.is_empty() { <h2 class="padded">{ "Latency" }</h2>{ latency_list } }
+            <RestOfList all={latency.len()} shown={SHOWN_OPERATIONS} noun="operation" />
+            if !patterns.is_empty() { <h2 class="padded">{ "Patterns" }</h2>{ pattern_list } }
+            <RestOfList all={patterns.len() + patterns_left_out} shown={SHOWN_PATTERNS} noun="pattern" />
+        </>
+    }
 }
 
-fn differences(app: &App, comparison: &Comparison, sides: &Rc<[Side; 2]>) -> Html {
-    let Comparison { patterns, latency, findings, patterns_left_out, .. } = comparison;
-    let section = |title: &'static str, names: &[&str], rows: Vec<Vec<Html>>| {
-        when(!rows.is_empty(), || {
-            Html::from_iter([tag("h2", "padded", title), table(names, rows.into_iter())])
-        })
+fn finding_row(app: &App, change: &FindingChange) -> Vec<Html> {
+    let finding = &change.finding;
+    let show = app.show_on_click(&finding.query, finding.interval().map(around));
+    vec![
+        html! { <span class="badge">{ change.change.name() }</span> },
+        count(change.base),
+        count(change.with),
+        level(Some(finding.severity.level())),
+        html! { <button class="link" onclick={show}>{ &finding.title }</button> },
+    ]
+}
+
+fn latency_row(app: &App, compared: &Compared, shift: &LatencyShift) -> Vec<Html> {
+    let from_to = |from, to| {
+        number(format!("{} → {}", Unit::Milliseconds.format(from), Unit::Milliseconds.format(to)))
     };
-    let shift = |base: f64, with: f64| {
-        span(
-            "number",
-            format!("{} → {}", Unit::Milliseconds.format(base), Unit::Milliseconds.format(with)),
-        )
-    };
-    // Each count leads to the records of its own side.
-    let counts = |counts: [u64; 2], term: &str| {
-        [0, 1].map(|side| {
-            let (sides, term) = (sides.clone(), term.to_owned());
-            let show = app.act_on(Action::Show).reform(move |_| sides[side].records(&term));
-            if counts[side] == 0 {
-                count(0)
-            } else {
-                button("link number counted", format_count(counts[side]), show)
-            }
-        })
-    };
-    let finding_rows = findings.iter().map(|item| {
-        let show = app.show(item.finding.query.clone(), item.finding.interval().map(around));
-        vec![
-            span("badge", item.change.name()),
-            count(item.base),
-            count(item.with),
-            level(Some(item.finding.severity.level())),
-            button("link", item.finding.title.clone(), show),
-        ]
-    });
-    let latency_rows = latency.iter().take(SHOWN_OPERATIONS).map(|item| {
-        let [base, with] = counts([item.base.count, item.with.count], &item.query);
-        let (p50, p99) = (shift(item.base.p50, item.with.p50), shift(item.base.p99, item.with.p99));
-        vec![span("code", item.operation.clone()), base, with, p50, p99]
-    });
-    let pattern_rows = patterns.iter().take(SHOWN_PATTERNS).map(|item| {
-        let [base, with] = counts([item.base, item.with], &patterns::term(&item.pattern));
-        vec![
-            span("badge", item.change.name()),
-            base,
-            with,
-            level(item.level),
-            patterns::text(&item.pattern),
-        ]
-    });
-    Html::from_iter([
-        when(patterns.is_empty() && latency.is_empty() && findings.is_empty(), || {
-            message(
-                "No differences",
-                "Both sides have the same patterns, at about the same rates.",
-                Html::default(),
-            )
-        }),
-        section(
-            "Findings",
-            &["change", ">baseline", ">run", "severity", "finding"],
-            finding_rows.collect(),
-        ),
-        section(
-            "Latency",
-            &["operation", ">baseline", ">run", ">p50", ">p99"],
-            latency_rows.collect(),
-        ),
-        rest_of_list(latency.len(), SHOWN_OPERATIONS, "operation", ""),
-        section(
-            "Patterns",
-            &["change", ">baseline", ">run", "level", "pattern"],
-            pattern_rows.collect(),
-        ),
-        rest_of_list(patterns.len() + patterns_left_out, SHOWN_PATTERNS, "pattern", ""),
-    ])
+    vec![
+        html! { <span class="code">{ &shift.operation }</span> },
+        count_on_side(app, &compared.base, shift.base.count, &shift.query),
+        count_on_side(app, &compared.with, shift.with.count, &shift.query),
+        from_to(shift.base.p50, shift.with.p50),
+        from_to(shift.base.p99, shift.with.p99),
+    ]
+}
+
+fn pattern_row(app: &App, compared: &Compared, change: &PatternChange) -> Vec<Html> {
+    let term = patterns::term(&change.pattern);
+    vec![
+        html! { <span class="badge">{ change.change.name() }</span> },
+        count_on_side(app, &compared.base, change.base, &term),
+        count_on_side(app, &compared.with, change.with, &term),
+        level(change.level),
+        patterns::text(&change.pattern),
+    ]
+}
+
+/// A count that leads to the records of its own side.
+fn count_on_side(app: &App, side: &Rc<Side>, records: u64, term: &str) -> Html {
+    if records == 0 {
+        return count(0);
+    }
+    let side = side.clone();
+    let term = term.to_owned();
+    let onclick = app.callback(move |_| Action::Show(side.records(&term)));
+    html! { <button class="link number counted" {onclick}>{ format_count(records) }</button> }
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod findings;
+mod gantt;
 mod notes;
 mod patterns;
 mod scrolling;
@@ -9,99 +10,155 @@ mod traces;
 
 use yew::prelude::*;
 
-use super::app::App;
+use self::compare::CompareTab;
+use self::findings::FindingsTab;
+use self::notes::NotesTab;
+pub use self::notes::TitleAndSummary;
+use self::patterns::PatternsTab;
+use self::scrolling::ScrollKeeper;
+use self::traces::TracesTab;
+use super::app::{App, use_app, use_selector};
 use super::browser;
-use super::hooks::use_app;
-use super::records::Records;
+use super::providers::{use_diagnosis, use_notes, use_results, use_scope};
+use super::records::RecordsTab;
 use super::state::{Action, Tab};
-use super::widgets::{self, button, meter, span, when};
+use super::widgets::{meter, working};
 use crate::engine::analysis::findings::{Severity, fold};
-use crate::engine::base::time::{SECOND, Span};
+use crate::engine::base::time::{Duration, Span};
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::query::Selection;
-pub use notes::title_and_summary;
+
+const LOOKING: &str = "Looking for what went wrong…";
 
 /// A range that shows `span` with some of what came before and after.
 pub fn around(span: Span) -> Span {
-    span.widened((span.length() / 4).max(2 * SECOND))
+    const LEAST_MARGIN: Duration = Duration::seconds(2);
+    span.widened(LEAST_MARGIN.max(span.length() / 4))
 }
 
-/// Findings that come while another tab is open announce themselves, and leave it to the user to go there.
-fn headline(app: &App) -> Html {
-    let worst = app.diagnosis.as_ref().and_then(|diagnosis| diagnosis.findings.first());
-    let is_news = app.state.place.tab.is_some() && !app.state.has_seen_findings;
-    match worst.filter(|worst| is_news && worst.severity > Severity::Info) {
-        Some(worst) => {
-            button("link headline", worst.title.clone(), app.act(Action::Tab(Tab::Findings)))
-        }
-        None => span("spacer", ""),
+/// For the keyboard: the focus follows, since the panel that held it goes.
+pub fn switch_to_tab(app: &App, tab: Tab) {
+    app.dispatch(Action::OpenTab(tab));
+    browser::focus(&format!("#{}", element_id(tab)));
+}
+
+fn element_id(tab: Tab) -> String {
+    format!("tab-{}", tab.name())
+}
+
+#[component]
+pub fn Tabs() -> Html {
+    let current = use_selector(|state| state.place.tab);
+    let content = match current {
+        None => working(LOOKING),
+        Some(Tab::Findings) => html! { <FindingsTab /> },
+        Some(Tab::Records) => html! { <RecordsTab /> },
+        Some(Tab::Patterns) => html! { <PatternsTab /> },
+        Some(Tab::Traces) => html! { <TracesTab /> },
+        Some(Tab::Compare) => html! { <CompareTab /> },
+        Some(Tab::Notes) => html! { <NotesTab /> },
+    };
+    // The table of records scrolls by itself.
+    let scrolls = current != Some(Tab::Records);
+    html! {
+        <div class="tabs">
+            <ScrollKeeper />
+            <div class="tab-bar"><TabList {current} /><Headline /><RecordCount /></div>
+            <div
+                key={current.map_or("", Tab::name)}
+                role="tabpanel"
+                aria-labelledby={current.map(element_id)}
+                class={scrolls.then_some("scrolls")}
+                tabindex={scrolls.then_some("0")}
+            >
+                { content }
+            </div>
+        </div>
     }
 }
 
-#[function_component]
-pub fn Tabs() -> Html {
+#[derive(Properties, PartialEq)]
+struct TabListProps {
+    current: Option<Tab>,
+}
+
+#[component]
+fn TabList(&TabListProps { current }: &TabListProps) -> Html {
     let app = use_app();
-    scrolling::use_kept_scrolling(&app);
-    let (current, working) =
-        (app.state.place.tab, app.diagnosis.is_none() && app.diagnosis_error.is_none());
-    let tab = |tab: Tab| {
-        let count = match tab {
-            Tab::Findings => {
-                app.diagnosis.as_ref().map_or(0, |diagnosis| fold(&diagnosis.findings).len())
-            }
-            Tab::Notes => app.notes.len(),
-            _ => 0,
-        };
-        html! {
-            <button role="tab" id={format!("tab-{}", tab.name())} aria-selected={(Some(tab) == current).to_string()} onclick={app.act(Action::Tab(tab))}>
-                {tab.name()}{when(count > 0, || span("badge", count.to_string()))}{when(working && tab == Tab::Findings, || span("badge", "…"))}
-            </button>
+    let diagnosis = use_diagnosis();
+    let notes = use_notes();
+    let badge = |tab| match tab {
+        Tab::Findings if diagnosis.is_pending() => Some("…".to_owned()),
+        Tab::Findings if !diagnosis.findings().is_empty() => {
+            Some(fold(diagnosis.findings()).len().to_string())
+        }
+        Tab::Notes if !notes.is_empty() => Some(notes.len().to_string()),
+        _ => None,
+    };
+    let onkeydown = {
+        let app = app.clone();
+        move |event: KeyboardEvent| {
+            let places = match event.key().as_str() {
+                "ArrowLeft" => -1,
+                "ArrowRight" => 1,
+                _ => return,
+            };
+            switch_to_tab(&app, current.unwrap_or(Tab::Findings).neighbour(places));
         }
     };
-    let onkeydown = Callback::from(move |event: KeyboardEvent| {
-        if let Some(step) =
-            ["ArrowLeft", "", "ArrowRight"].iter().position(|key| *key == event.key())
-        {
-            let next = format!(
-                "#tab-{}",
-                Tab::ALL[(current.map_or(0, |tab| tab as usize) + Tab::ALL.len() + step - 1)
-                    % Tab::ALL.len()]
-                .name()
-            );
-            browser::focus(&next);
-            browser::click(&next);
-        }
-    });
-    let (all, shown) =
-        (app.scope.snapshot.records(), app.view.as_ref().map_or(0, |view| view.total));
-    let partial = !app.scope.snapshot.complete || app.searching.is_some();
-    let filtered =
-        app.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());
+    html! {
+        <div role="tablist" aria-label="Views" {onkeydown}>
+            for tab in Tab::ALL {
+                <button
+                    role="tab"
+                    id={element_id(tab)}
+                    aria-selected={(current == Some(tab)).to_string()}
+                    onclick={app.on_click(Action::OpenTab(tab))}
+                >
+                    { tab.name() }
+                    if let Some(badge) = badge(tab) { <span class="badge">{ badge }</span> }
+                </button>
+            }
+        </div>
+    }
+}
+
+/// Findings that come while another tab is open announce themselves, and leave it to the user to go
+/// there.
+#[component]
+fn Headline() -> Html {
+    let app = use_app();
+    let diagnosis = use_diagnosis();
+    let is_news = use_selector(|state| state.place.tab.is_some() && !state.has_seen_findings);
+    match diagnosis.findings().first() {
+        Some(worst) if is_news && worst.severity > Severity::Info => html! {
+            <button class="link headline" onclick={app.on_click(Action::OpenTab(Tab::Findings))}>{ &worst.title }</button>
+        },
+        _ => html! { <span class="spacer" /> },
+    }
+}
+
+#[component]
+fn RecordCount() -> Html {
+    let snapshot = use_scope().snapshot.clone();
+    let results = use_results();
+    let (shown, all) = (results.total(), snapshot.records());
+    let is_partial = !snapshot.complete || results.progress.is_some();
+    let is_filtered =
+        results.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());
     // A view of everything that is still being counted must not look filtered.
-    let count = if shown == all || !app.scope.snapshot.complete || (partial && !filtered) {
+    let count = if shown == all || !snapshot.complete || (is_partial && !is_filtered) {
         plural(shown, "record")
     } else {
         format!("{} of {}", format_count(shown), plural(all, "record"))
     };
-    let content = match current {
-        None => widgets::working("Looking for what went wrong…"),
-        Some(Tab::Findings) => html! { <findings::Findings/> },
-        Some(Tab::Records) => html! { <Records/> },
-        Some(Tab::Patterns) => html! { <patterns::Patterns/> },
-        Some(Tab::Traces) => html! { <traces::Traces/> },
-        Some(Tab::Compare) => html! { <compare::Compare/> },
-        Some(Tab::Notes) => html! { <notes::Notes/> },
-    };
-    let scrolls = current != Some(Tab::Records);
     html! {
-        <div class="tabs">
-            <div class="tab-bar">
-                <div role="tablist" aria-label="Views" {onkeydown}>{for Tab::ALL.map(tab)}</div>
-                {headline(&app)}
-                {app.searching.filter(|done| *done > 0.0).map(meter)}
-                <span id="count" class="number" role="status" aria-busy={partial.to_string()}>{count}{partial.then_some(" so far")}</span>
-            </div>
-            <div key={current.map_or("", Tab::name)} role="tabpanel" aria-labelledby={current.map(|tab| format!("tab-{}", tab.name()))} class={scrolls.then_some("scrolls")} tabindex={scrolls.then_some("0")}>{content}</div>
-        </div>
+        <>
+            if let Some(done) = results.progress.filter(|done| *done > 0.0) { { meter(done) } }
+            <span id="count" class="number" role="status" aria-busy={is_partial.to_string()}>
+                { count }
+                if is_partial { { " so far" } }
+            </span>
+        </>
     }
 }

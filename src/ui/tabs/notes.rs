@@ -3,61 +3,79 @@
 use yew::prelude::*;
 
 use crate::engine::notebook::{Placed, PlacedNote};
-use crate::ui::app::App;
-use crate::ui::hooks::use_app;
-use crate::ui::state::{Action, Dialog};
-use crate::ui::widgets::{Icon, button, group, input, labelled, span, tag, text_area, when};
+use crate::ui::app::{use_app, use_query, use_selector, use_zone};
+use crate::ui::providers::use_notes;
+use crate::ui::state::{Action, Dialog, EditedNote};
+use crate::ui::widgets::{Icon, Labelled, TextArea, TextInput};
 
 const INVITATION: &str = "No notes yet. Open a record or select a time range, then press b. \
     Notes are kept in this browser, and go into reports.";
 
-/// The report dialog asks for these too.
-pub fn title_and_summary(app: &App) -> Html {
-    let desk = &app.state.desk;
-    let title = input("Title", "What happened, in a line", &desk.title, app.act_on(Action::Title));
-    let summary = text_area(
-        "Summary",
-        "What a colleague should know first",
-        &desk.summary,
-        app.act_on(Action::Summary),
-    );
-    Html::from_iter([labelled("Title", title), labelled("Summary", summary)])
+#[component]
+pub fn NotesTab() -> Html {
+    let notes = use_notes();
+    let also_written = use_selector(|state| state.desk.also_written.clone());
+    html! {
+        <div class="notes form">
+            <TitleAndSummary />
+            if notes.is_empty() { <p class="dim">{ INVITATION }</p> }
+            <ul>for placed in notes.iter() { <NoteItem placed={placed.clone()} /> }</ul>
+            if !also_written.is_empty() {
+                <details>
+                    <summary>{ "Other titles and summaries of these logs" }</summary>
+                    for text in &also_written { <p class="prose dim">{ text }</p> }
+                </details>
+            }
+        </div>
+    }
 }
 
-fn item(app: &App, placed: &PlacedNote) -> Html {
-    let note = &placed.note;
-    let subject = note.on.describe(app.zone());
-    let subject = match placed.placed {
-        Placed::OnRange => button("link", subject, app.show(app.query.text(), note.on.span())),
-        Placed::OnRecord(record) => button("link", subject, app.act(Action::Select(Some(record)))),
-        Placed::Nowhere => span("dim", format!("{subject}: that record is not in the open logs")),
-    };
-    let edit = button("quiet", "Edit", app.act(Action::Dialog(Some(Dialog::Note(placed.clone())))));
-    group(
-        "li",
-        "",
-        [
-            group("div", "buttons", [Icon::Note.html(), subject, edit]),
-            tag("p", "prose", note.text.clone()),
-        ],
-    )
-}
-
-#[function_component]
-pub fn Notes() -> Html {
+/// The report's dialog asks for these too.
+#[component]
+pub fn TitleAndSummary() -> Html {
     let app = use_app();
-    let others = &app.state.desk.also_written;
-    group(
-        "div",
-        "notes form",
-        [
-            title_and_summary(&app),
-            when(app.notes.is_empty(), || tag("p", "dim", INVITATION)),
-            tag("ul", "", app.notes.iter().map(|placed| item(&app, placed)).collect::<Html>()),
-            when(!others.is_empty(), || {
-                let texts = others.iter().map(|text| tag("p", "prose dim", text.clone()));
-                html! { <details><summary>{"Other titles and summaries of these logs"}</summary>{for texts}</details> }
-            }),
-        ],
-    )
+    let title = use_selector(|state| state.desk.title.clone());
+    let summary = use_selector(|state| state.desk.summary.clone());
+    html! {
+        <>
+            <Labelled label="Title">
+                <TextInput label="Title" placeholder="What happened, in a line" value={title} on_input={app.callback(Action::SetTitle)} />
+            </Labelled>
+            <Labelled label="Summary">
+                <TextArea label="Summary" placeholder="What a colleague should know first" value={summary} on_input={app.callback(Action::SetSummary)} />
+            </Labelled>
+        </>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct NoteItemProps {
+    placed: PlacedNote,
+}
+
+#[component]
+fn NoteItem(NoteItemProps { placed }: &NoteItemProps) -> Html {
+    let app = use_app();
+    let query = use_query();
+    let subject = placed.note.on.describe(use_zone());
+    let go_there = match placed.placed {
+        Placed::OnRange => Some(app.show_on_click(query.text(), placed.note.on.span())),
+        Placed::OnRecord(record) => Some(app.on_click(Action::Select(record))),
+        Placed::Nowhere => None,
+    };
+    let edit = Action::OpenDialog(Dialog::Note(EditedNote::Existing(placed.clone())));
+    html! {
+        <li>
+            <div class="buttons">
+                { Icon::Note.html() }
+                if let Some(onclick) = go_there {
+                    <button class="link" {onclick}>{ subject }</button>
+                } else {
+                    <span class="dim">{ format!("{subject}: that record is not in the open logs") }</span>
+                }
+                <button class="quiet" onclick={app.on_click(edit)}>{ "Edit" }</button>
+            </div>
+            <p class="prose">{ &placed.note.text }</p>
+        </li>
+    }
 }

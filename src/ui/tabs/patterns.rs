@@ -2,20 +2,22 @@
 
 use std::cmp::Reverse;
 
+use futures::future::pending;
 use yew::prelude::*;
 
-use crate::engine::analysis::patterns::Pattern;
+use crate::engine::analysis::patterns::{Pattern, Tallied};
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::format::WILDCARD;
 use crate::engine::query::{Search, edit};
 use crate::engine::session::analysis;
-use crate::ui::charts::svg::{self, Rect};
-use crate::ui::hooks::{use_app, use_work};
+use crate::ui::app::{App, use_app, use_query, use_selector};
+use crate::ui::charts::svg::{self, Point, Rect};
+use crate::ui::hooks::{Size, use_work};
+use crate::ui::providers::use_scope;
 use crate::ui::state::{Action, PatternOrder};
-use crate::ui::widgets::{
-    Icon, button, count, group, level, level_class, outcome, percent, span, table, tag, toggle,
-    when,
-};
+use crate::ui::text::percent;
+use crate::ui::widgets::ListColumn::{Left, Right};
+use crate::ui::widgets::{Icon, IconButton, Toggle, count, level, level_class, list, outcome};
 
 const SHOWN: usize = 200;
 const ORDERS: [(PatternOrder, &str); 3] = [
@@ -24,112 +26,124 @@ const ORDERS: [(PatternOrder, &str); 3] = [
     (PatternOrder::Newest, "Newest"),
 ];
 
-pub fn text(pattern: &str) -> Html {
-    let parts = pattern
-        .split(WILDCARD)
-        .flat_map(|part| [span("wildcard", WILDCARD), part.to_owned().into()]);
-    tag("span", "code", parts.skip(1).collect::<Html>())
+#[component]
+pub fn PatternsTab() -> Html {
+    let app = use_app();
+    let session = app.session();
+    let order = use_selector(|state| state.place.pattern_order);
+    let scope = use_scope();
+    let query = use_query();
+    let tallied = use_work((scope, query), |(scope, query)| async move {
+        if !scope.snapshot.complete {
+            return pending().await;
+        }
+        analysis::patterns(&session, &scope, &query).await
+    });
+    outcome(&tallied, "Finding patterns…", |tallied| {
+        let listed = first_patterns(tallied, order);
+        let columns =
+            [Right("count"), Left("level"), Left("over time"), Left("pattern"), Right("filter")];
+        html! {
+            <>
+                <div class="toolbar">
+                    <span class="dim">{ describe(tallied, &listed) }</span>
+                    <span class="spacer" />
+                    for (offered, label) in ORDERS {
+                        <Toggle {label} pressed={offered == order} onclick={app.on_click(Action::OrderPatterns(offered))} />
+                    }
+                </div>
+                { list(&columns, listed.iter().map(|(name, pattern)| row(&app, name, pattern))) }
+            </>
+        }
+    })
 }
 
+fn first_patterns(tallied: &Tallied, order: PatternOrder) -> Vec<(&String, &Pattern)> {
+    let mut patterns: Vec<_> = tallied.patterns.iter().collect();
+    match order {
+        PatternOrder::Commonest => patterns.sort_by_key(|(_, pattern)| Reverse(pattern.count)),
+        PatternOrder::Rarest => patterns.sort_by_key(|(_, pattern)| pattern.count),
+        PatternOrder::Newest => patterns.sort_by_key(|(_, pattern)| Reverse(pattern.first.time)),
+    }
+    patterns.truncate(SHOWN);
+    patterns
+}
+
+fn describe(tallied: &Tallied, listed: &[(&String, &Pattern)]) -> String {
+    let over = if tallied.is_cut() { "Over " } else { "" };
+    let patterns = plural(tallied.patterns.len() as u64, "pattern");
+    let mut text = format!("{over}{patterns} in {}.", plural(tallied.records, "record"));
+    let unlisted = tallied.records - listed.iter().map(|(_, pattern)| pattern.count).sum::<u64>();
+    if unlisted > 0 {
+        let unlisted = format_count(unlisted);
+        text += &format!(" The first {SHOWN} are listed; the others hold {unlisted}.");
+    }
+    text
+}
+
+fn row(app: &App, name: &str, pattern: &Pattern) -> Vec<Html> {
+    let levels = html! {
+        <span class="together">
+            { level(pattern.level()) }
+            if let Some((worst, share)) = pattern.worse_part() {
+                <span class={classes!("level", worst.name())}>{ format!(" {} {}", percent(share), worst.name()) }</span>
+            }
+        </span>
+    };
+    let buttons = html! {
+        <span class="together">
+            if name.contains(WILDCARD) {
+                <IconButton icon={Icon::Column} label="Extract its variables as fields" onclick={extract_variables(app, name)} />
+            }
+            <button class="link" onclick={app.on_click(Action::Select(pattern.first))}>{ "example" }</button>
+            <IconButton icon={Icon::Plus} label="Show only these" onclick={app.on_click(Action::Drill(term(name)))} />
+            <IconButton icon={Icon::Minus} label="Hide these" onclick={app.on_click(Action::Narrow(format!("-{}", term(name))))} />
+        </span>
+    };
+    vec![count(pattern.count), levels, sparkline(pattern), text(name), buttons]
+}
+
+fn extract_variables(app: &App, pattern: &str) -> Callback<MouseEvent> {
+    let app = app.clone();
+    let pattern = pattern.to_owned();
+    Callback::from(move |_| {
+        let state = app.current_state();
+        let query = state.query.extract_variables(&pattern);
+        app.dispatch(Action::Show(Search { query, range: state.range }));
+    })
+}
+
+pub fn text(pattern: &str) -> Html {
+    html! {
+        <span class="code">
+            for (position, part) in pattern.split(WILDCARD).enumerate() {
+                if position > 0 { <span class="wildcard">{ WILDCARD }</span> }
+                { part }
+            }
+        </span>
+    }
+}
+
+/// The filter for the records of `pattern`.
 pub fn term(pattern: &str) -> String {
     edit::equals("pattern", &pattern.into())
 }
 
 fn sparkline(pattern: &Pattern) -> Html {
-    let (counts, mut shape) = (&pattern.counts_over_time, String::new());
-    let (most, width) =
-        (f64::from(counts.iter().copied().max().unwrap_or(1)), 96.0 / counts.len() as f64);
-    for (at, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-        let height = (f64::from(*count) / most * 16.0).max(2.0);
-        Rect { x: at as f64 * width, y: 16.0 - height, width: width - 0.5, height }
-            .trace(&mut shape);
+    const WIDTH: f64 = 96.0;
+    const TALLEST: f64 = 16.0;
+    const SHORTEST: f64 = 2.0;
+
+    let counts = &pattern.counts_over_time;
+    let most = f64::from(counts.iter().copied().max().unwrap_or(1));
+    let step = WIDTH / counts.len() as f64;
+    let mut bars = String::new();
+    for (bucket, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+        let height = SHORTEST.max(f64::from(*count) / most * TALLEST);
+        let bar = Rect { x: bucket as f64 * step, y: TALLEST - height, width: step - 0.5, height };
+        bar.add_to_path(&mut bars);
     }
-    svg::picture(
-        "Its records over time",
-        96.0,
-        17.0,
-        Html::from_iter([
-            svg::line("grid", (0.0, 16.0), (96.0, 16.0)),
-            svg::path(level_class(pattern.level()), shape),
-        ]),
-    )
-}
-
-fn levels(pattern: &Pattern) -> Html {
-    let worse = pattern.worse_part().map(|(worst, share)| {
-        html! { <span class={classes!("level", worst.name())}>{format!(" {} {}", percent(share), worst.name())}</span> }
-    });
-    group("span", "together", [level(pattern.level()), worse.unwrap_or_default()])
-}
-
-#[function_component]
-pub fn Patterns() -> Html {
-    let app = use_app();
-    let order = app.state.place.pattern_order;
-    let session = app.session();
-    let tallied = use_work((app.scope.clone(), app.query.clone()), |(scope, query)| async move {
-        if scope.snapshot.complete {
-            analysis::patterns(&session, &scope, &query).await
-        } else {
-            futures::future::pending().await
-        }
-    });
-    outcome(&tallied, "Finding patterns…", |tallied| {
-        let mut patterns: Vec<(&String, &Pattern)> = tallied.patterns.iter().collect();
-        match order {
-            PatternOrder::Commonest => patterns.sort_by_key(|(_, pattern)| Reverse(pattern.count)),
-            PatternOrder::Rarest => patterns.sort_by_key(|(_, pattern)| pattern.count),
-            PatternOrder::Newest => {
-                patterns.sort_by_key(|(_, pattern)| Reverse(pattern.first.time))
-            }
-        }
-        let unlisted = tallied.records
-            - patterns.iter().take(SHOWN).map(|(_, pattern)| pattern.count).sum::<u64>();
-        let rest = if unlisted > 0 {
-            format!(" The first {SHOWN} are listed; the others hold {}.", format_count(unlisted))
-        } else {
-            String::new()
-        };
-        let over = if tallied.is_cut() { "Over " } else { "" };
-        let about = format!(
-            "{over}{} in {}.{rest}",
-            plural(patterns.len() as u64, "pattern"),
-            plural(tallied.records, "record")
-        );
-        let orders = ORDERS
-            .iter()
-            .map(|(own, name)| toggle(*name, *own == order, app.act(Action::OrderPatterns(*own))));
-        let row = |(name, pattern): &(&String, &Pattern)| {
-            let actions = [
-                when(name.contains(WILDCARD), || {
-                    Icon::Column.button("Extract its variables as fields", {
-                        let (query, range, pattern) =
-                            (app.query.clone(), app.scope.range, (*name).clone());
-                        app.act_on(Action::Show).reform(move |_| Search {
-                            query: query.extract_variables(&pattern),
-                            range,
-                        })
-                    })
-                }),
-                button("link", "example", app.act(Action::Select(Some(pattern.first)))),
-                Icon::Plus.button("Show only these", app.act(Action::Drill(term(name)))),
-                Icon::Minus
-                    .button("Hide these", app.act(Action::Narrow(format!("-{}", term(name))))),
-            ];
-            vec![
-                count(pattern.count),
-                levels(pattern),
-                sparkline(pattern),
-                text(name),
-                group("span", "together", actions),
-            ]
-        };
-        Html::from_iter([
-            group("div", "toolbar", [span("dim", about), span("spacer", ""), orders.collect()]),
-            table(
-                &[">count", "level", "over time", "pattern", ">filter"],
-                patterns.iter().take(SHOWN).map(row),
-            ),
-        ])
-    })
+    let floor = svg::line("grid", Point { x: 0.0, y: TALLEST }, Point { x: WIDTH, y: TALLEST });
+    let content = html! { <>{ floor }{ svg::path(level_class(pattern.level()), bars) }</> };
+    svg::picture("Its records over time", Size { width: WIDTH, height: TALLEST + 1.0 }, content)
 }

@@ -2,13 +2,22 @@
 
 use yew::prelude::*;
 
-use crate::engine::base::time::{DAY, Instant, MICROSECOND, MILLISECOND, Span, Zone, ticks};
-use crate::ui::charts::svg::{self, Rect};
-use crate::ui::widgets::when;
+use crate::engine::base::time::{Duration, Instant, MICROSECOND, MILLISECOND, Span, Zone, ticks};
+use crate::ui::charts::svg::{self, Point, Rect, TextAnchor};
 
+// The margins, in pixels.
 pub const LEFT: f64 = 52.0;
 const RIGHT: f64 = 12.0;
 pub const LABELS_HEIGHT: f64 = 19.0;
+
+const PIXELS_PER_LABEL: f64 = 130.0;
+// A label is left out where it would run into the date on the left, or off the edge on the right.
+const CLEAR_OF_DATE: f64 = LEFT + 20.0;
+const CLEAR_OF_EDGE: f64 = 36.0;
+/// Over a longer span the labels are dates, and the corner names the year.
+const MANY_MONTHS: Duration = Duration::days(300);
+/// A longer range is rounded to milliseconds, and a shorter one to microseconds.
+const SHORTEST_COARSE_RANGE: Duration = Duration::millis(100);
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Axis {
@@ -33,36 +42,35 @@ impl Axis {
 
     /// Rounded outwards, so that the address stays short.
     pub fn span_between(&self, from: f64, to: f64) -> Span {
-        let (start, end) = (self.time_at(from), self.time_at(to));
-        let grain = if end - start > 100 * MILLISECOND { MILLISECOND } else { MICROSECOND };
-        Span::new(start.floor(grain), end.floor(grain) + grain)
+        let exact = Span::new(self.time_at(from), self.time_at(to));
+        let grain = if exact.length() > SHORTEST_COARSE_RANGE { MILLISECOND } else { MICROSECOND };
+        Span::new(exact.start.floor(grain), exact.end.floor(grain) + grain)
     }
 
     /// A line across all of it, with `label` at its left end.
     pub fn rule(&self, y: f64, label_y: f64, label: String) -> Html {
-        Html::from_iter([
-            svg::line("grid", (LEFT, y), (self.width - RIGHT, y)),
-            svg::text("end", LEFT - 6.0, label_y, label),
-        ])
+        html! {
+            <>
+                { svg::line("grid", Point { x: LEFT, y }, Point { x: self.width - RIGHT, y }) }
+                { svg::text(TextAnchor::End, Point { x: LEFT - 6.0, y: label_y }, label) }
+            </>
+        }
     }
 
     /// The times, under lanes that end at `bottom`.
     pub fn draw(&self, bottom: f64) -> Html {
-        let label_y = bottom + 14.0;
-        let grid = ticks(self.span, (self.width / 130.0) as i64, self.zone).into_iter().map(
-            |(time, label)| {
-                let x = self.x_of(time);
-                Html::from_iter([
-                    svg::line("grid", (x, 0.0), (x, bottom + 3.0)),
-                    when(x > LEFT + 20.0 && x < self.width - 36.0, || {
-                        svg::text("middle", x, label_y, label)
-                    }),
-                ])
-            },
-        );
-        let date = self
-            .zone
-            .format(self.span.start, if self.span.length() > 300 * DAY { "%Y" } else { "%b %d" });
-        grid.chain([svg::text("start", 8.0, label_y, date)]).collect()
+        let y = bottom + 14.0;
+        let mut parts = Vec::new();
+        for (time, label) in ticks(self.span, (self.width / PIXELS_PER_LABEL) as i64, self.zone) {
+            let x = self.x_of(time);
+            parts.push(svg::line("grid", Point { x, y: 0.0 }, Point { x, y: bottom + 3.0 }));
+            if x > CLEAR_OF_DATE && x < self.width - CLEAR_OF_EDGE {
+                parts.push(svg::text(TextAnchor::Middle, Point { x, y }, label));
+            }
+        }
+        let layout = if self.span.length() > MANY_MONTHS { "%Y" } else { "%b %d" };
+        let date = self.zone.format(self.span.start, layout);
+        parts.push(svg::text(TextAnchor::Start, Point { x: 8.0, y }, date));
+        Html::from_iter(parts)
     }
 }

@@ -1,64 +1,124 @@
 //! The lane of findings and notes.
 
+use std::ops::Range;
+
 use yew::prelude::*;
 
 use super::axis::{Axis, LEFT};
 use crate::engine::analysis::findings::Finding;
-use crate::ui::app::App;
-use crate::ui::charts::svg::{self, Rect};
+use crate::ui::app::use_app;
+use crate::ui::charts::svg::{self, Point, Rect, TextAnchor};
+use crate::ui::providers::{use_diagnosis, use_notes, use_scope};
 use crate::ui::state::{Action, Tab};
 use crate::ui::tabs::around;
-use crate::ui::widgets::tag;
 
 pub const HEIGHT: f64 = 16.0;
+/// Wide enough to be clicked.
+const LEAST_WIDTH: f64 = 6.0;
+const NOTE_HEIGHT: f64 = 6.0;
 const CHARACTER_WIDTH: f64 = 6.6;
+// The room between a label and the edge of its flag, inside it and outside.
+const PADDING: f64 = 2.0;
+const MARGIN: f64 = 4.0;
 
-pub fn draw(app: &App, axis: Axis, top: f64) -> Vec<Html> {
-    let findings = app.diagnosis.iter().flat_map(|diagnosis| &diagnosis.findings);
-    let mut flags: Vec<(Rect, &Finding)> = findings
-        .filter(|finding| app.scope.holds(finding) && finding.span.touches(axis.span))
-        .map(|finding| (axis.rect(finding.span, 6.0, top + 2.0, HEIGHT - 3.0), finding))
-        .collect();
-    let labels = labels(axis, &flags);
-    // Short ones go on top, where they can be seen, and of equals the worst.
-    flags.sort_by(|a, b| a.0.width.total_cmp(&b.0.width));
-    let flags = flags.iter().rev().map(|(rect, finding)| {
-        let level = finding.severity.level().name();
-        let show = app.show(finding.query_at_any_time.clone(), Some(around(finding.span)));
-        rect.html(classes!("flag", level), format!("{level}: {}", finding.title), Some(show))
-    });
-    let notes = app.notes.iter().map(|placed| &placed.note).filter_map(|note| {
-        let rect =
-            axis.rect(note.on.span().filter(|span| span.touches(axis.span))?, 6.0, top - 2.0, 6.0);
-        Some(rect.html(
-            "note",
-            format!("Note: {}", note.text),
-            Some(app.act(Action::Tab(Tab::Notes))),
-        ))
-    });
-    flags.chain(labels).chain(notes).collect()
+struct Flag<'a> {
+    rect: Rect,
+    finding: &'a Finding,
 }
 
-/// Each goes inside its flag, after it or before it, if there is room. The worst findings choose first.
-fn labels(axis: Axis, flags: &[(Rect, &Finding)]) -> Vec<Html> {
-    let mut taken: Vec<(f64, f64)> =
-        flags.iter().map(|(rect, _)| (rect.x, rect.x + rect.width)).collect();
-    let label = |(own, (rect, finding)): (usize, &(Rect, &Finding))| {
+#[derive(Properties, PartialEq)]
+pub struct FlagsProps {
+    pub axis: Axis,
+    pub top: f64,
+}
+
+#[component]
+pub fn Flags(&FlagsProps { axis, top }: &FlagsProps) -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let diagnosis = use_diagnosis();
+    let notes = use_notes();
+
+    let mut flags = Vec::new();
+    for finding in diagnosis.findings() {
+        if scope.holds(finding) && finding.span.touches(axis.span) {
+            let rect = axis.rect(finding.span, LEAST_WIDTH, top + 2.0, HEIGHT - 3.0);
+            flags.push(Flag { rect, finding });
+        }
+    }
+    let labels = labels(axis, &flags);
+
+    // Short ones go on top, where they can be seen, and of equals the worst.
+    flags.sort_by(|a, b| a.rect.width.total_cmp(&b.rect.width));
+    let mut parts = Vec::new();
+    for Flag { rect, finding } in flags.iter().rev() {
+        let level = finding.severity.level().name();
+        let tip = format!("{level}: {}", finding.title);
+        let show = app.show_on_click(&finding.query_at_any_time, Some(around(finding.span)));
+        parts.push(rect.html(classes!("flag", level), tip, Some(show)));
+    }
+    parts.extend(labels);
+
+    for placed in notes.iter() {
+        if let Some(span) = placed.note.on.span().filter(|span| span.touches(axis.span)) {
+            let rect = axis.rect(span, LEAST_WIDTH, top - 2.0, NOTE_HEIGHT);
+            let open_notes = app.on_click(Action::OpenTab(Tab::Notes));
+            parts.push(rect.html("note", format!("Note: {}", placed.note.text), Some(open_notes)));
+        }
+    }
+    Html::from_iter(parts)
+}
+
+/// The worst findings choose their places first. A label for which there is no room is left out.
+fn labels(axis: Axis, flags: &[Flag]) -> Vec<Html> {
+    let mut taken: Vec<Range<f64>> =
+        flags.iter().map(|flag| flag.rect.x..flag.rect.right()).collect();
+    let mut labels = Vec::new();
+    for (own, Flag { rect, finding }) in flags.iter().enumerate() {
         let text = finding.label();
         let width = text.len() as f64 * CHARACTER_WIDTH;
-        let inside = (width + 2.0 < rect.width).then_some(("inside", "start", rect.x + 2.0));
-        let beside = [("", "start", rect.x + rect.width + 4.0), ("", "end", rect.x - 4.0)];
-        inside.into_iter().chain(beside).find_map(|(class, anchor, x)| {
-            let left = if anchor == "end" { x - width } else { x };
-            let is_clear = |(at, (from, to)): (usize, &(f64, f64))| {
-                at == own || left + width < *from || left > *to
+        let has_room = |place: &Place| {
+            let extent = place.extent(width);
+            let is_clear = |(position, other): (usize, &Range<f64>)| {
+                position == own || extent.end < other.start || extent.start > other.end
             };
-            (left > LEFT && left + width < axis.width && taken.iter().enumerate().all(is_clear))
-                .then(|| {
-                    taken.push((left - 4.0, left + width + 4.0));
-                    tag("g", class, svg::text(anchor, x, rect.y + 10.0, text.clone()))
-                })
-        })
-    };
-    flags.iter().enumerate().filter_map(label).collect()
+            extent.start > LEFT && extent.end < axis.width && taken.iter().enumerate().all(is_clear)
+        };
+        let Some(place) = places(*rect, width).into_iter().find(has_room) else { continue };
+        let extent = place.extent(width);
+        taken.push(extent.start - MARGIN..extent.end + MARGIN);
+        let label =
+            svg::text(place.anchor, Point { x: place.x, y: rect.y + 10.0 }, text.to_owned());
+        labels.push(html! { <g class={place.class}>{ label }</g> });
+    }
+    labels
+}
+
+/// Where a label may go.
+struct Place {
+    class: Option<&'static str>,
+    anchor: TextAnchor,
+    x: f64,
+}
+
+impl Place {
+    fn extent(&self, width: f64) -> Range<f64> {
+        let left = if self.anchor == TextAnchor::End { self.x - width } else { self.x };
+        left..left + width
+    }
+}
+
+/// Inside the flag, after it, or before it.
+fn places(flag: Rect, label_width: f64) -> Vec<Place> {
+    let mut places = Vec::new();
+    if label_width + PADDING < flag.width {
+        places.push(Place {
+            class: Some("inside"),
+            anchor: TextAnchor::Start,
+            x: flag.x + PADDING,
+        });
+    }
+    places.push(Place { class: None, anchor: TextAnchor::Start, x: flag.right() + MARGIN });
+    places.push(Place { class: None, anchor: TextAnchor::End, x: flag.x - MARGIN });
+    places
 }

@@ -10,7 +10,7 @@ use crate::engine::base::time::{Duration, Span};
 use crate::engine::base::units::plural;
 use crate::engine::systems::kubernetes::phases::Phase;
 use crate::engine::systems::latency::{Mark, Marks};
-use crate::ui::charts::svg::{self, Rect};
+use crate::ui::charts::svg::{self, Point, Rect};
 
 pub const HEIGHT: f64 = 54.0;
 const THICKNESS: f64 = 3.0;
@@ -19,61 +19,95 @@ const REACH: f64 = 4.0;
 /// More marks than this are drawn fainter.
 const CROWD: usize = 400;
 
+/// Heights by the logarithm of a duration. Its ends are powers of ten of nanoseconds.
+struct LogScale {
+    least: f64,
+    most: f64,
+    top: f64,
+}
+
+impl LogScale {
+    /// Room above the slowest mark and below the fastest.
+    const MARGIN: f64 = 0.1;
+    /// More than one power, so that a labelled line always crosses the lane.
+    const FEWEST_POWERS: f64 = 1.2;
+    /// More would crowd the labels. Faster operations lie on the floor.
+    const MOST_POWERS: f64 = 4.0;
+
+    fn new(fastest: Duration, slowest: Duration, top: f64) -> Self {
+        let most = power_of(slowest) + Self::MARGIN;
+        let least = power_of(fastest) - Self::MARGIN;
+        Self { least: least.clamp(most - Self::MOST_POWERS, most - Self::FEWEST_POWERS), most, top }
+    }
+
+    fn y_of(&self, power: f64) -> f64 {
+        let height = ((power - self.least) / (self.most - self.least)).max(0.0);
+        (self.top + (1.0 - height) * (HEIGHT - THICKNESS - 1.0)).floor()
+    }
+
+    /// A labelled line at each whole power.
+    fn rules(&self, axis: Axis) -> Vec<Html> {
+        let mut rules = Vec::new();
+        for power in self.least.ceil() as i32..=self.most.floor() as i32 {
+            let y = self.y_of(f64::from(power)) + 1.0;
+            let duration = Duration::nanos(10_f64.powi(power) as i64);
+            rules.push(axis.rule(y, y + 4.0, duration.to_string()));
+        }
+        rules
+    }
+}
+
+fn power_of(duration: Duration) -> f64 {
+    (duration.as_nanos() as f64).log10()
+}
+
+fn span_of(mark: &Mark) -> Span {
+    Span::ending(mark.id.time, mark.duration)
+}
+
 #[derive(Default)]
-pub struct Latency {
+pub struct LatencyLane {
     pub picture: Html,
     placed: Vec<(Rect, Mark)>,
 }
 
-impl Latency {
+impl LatencyLane {
     pub fn new(axis: Axis, marks: &Marks, top: f64) -> Self {
-        let shown = || {
-            marks
-                .iter()
-                .filter(|(_, mark)| axis.span.touches(Span::ending(mark.id.time, mark.duration)))
-        };
-        let durations = || shown().map(|(_, mark)| mark.duration);
-        let Some((fastest, slowest)) = durations().min().zip(durations().max()) else {
+        let shown: Vec<_> =
+            marks.iter().filter(|(_, mark)| axis.span.touches(span_of(mark))).collect();
+        let durations = shown.iter().map(|(_, mark)| mark.duration);
+        let (Some(fastest), Some(slowest)) = (durations.clone().min(), durations.max()) else {
             return Self::default();
         };
-        let most = (slowest.as_nanos() as f64).log10() + 0.1;
-        let least = ((fastest.as_nanos() as f64).log10() - 0.1).clamp(most - 4.0, most - 1.2);
-        let y_of = |log: f64| {
-            (top + (1.0 - ((log - least) / (most - least)).max(0.0)) * (HEIGHT - 4.0)).floor()
-        };
+        let scale = LogScale::new(fastest, slowest, top);
 
-        let (mut placed, mut lines) = (Vec::new(), Phase::ALL.map(|_| String::new()));
-        for ((.., phase), mark) in shown() {
-            let span = Span::ending(mark.id.time, mark.duration);
-            let rect = axis.rect(
-                span,
-                THICKNESS,
-                y_of((mark.duration.as_nanos() as f64).log10()),
-                THICKNESS,
-            );
+        let mut placed = Vec::new();
+        let mut paths = Phase::ALL.map(|_| String::new());
+        for (cell, mark) in shown {
+            let y = scale.y_of(power_of(mark.duration));
+            let rect = axis.rect(span_of(mark), THICKNESS, y, THICKNESS);
             let [x, y, length] = [rect.x, rect.y + 1.0, rect.width].map(|pixels| pixels as u32);
-            let _ = write!(lines[*phase as usize], "M{x} {y}h{length}");
+            write!(paths[cell.phase as usize], "M{x} {y}h{length}").ok();
             placed.push((rect, *mark));
         }
-        let powers = (least.ceil() as i32..=most.floor() as i32).map(|power| {
-            let y = y_of(f64::from(power)) + 1.0;
-            axis.rule(y, y + 4.0, Duration::nanos(10_f64.powi(power) as i64).to_string())
-        });
+
         let crowd = (placed.len() > CROWD).then_some("crowd");
+        let mut parts = scale.rules(axis);
         // The phases that say least go underneath.
-        let lines = lines.into_iter().zip(Phase::ALL).rev();
-        let lines =
-            lines.map(|(line, phase)| svg::path(classes!("operations", crowd, phase.name()), line));
-        Self { picture: powers.chain(lines).collect(), placed }
+        for (path, phase) in paths.into_iter().zip(Phase::ALL).rev() {
+            parts.push(svg::path(classes!("operations", crowd, phase.name()), path));
+        }
+        Self { picture: Html::from_iter(parts), placed }
     }
 
-    pub fn spot(&self, point: (f64, f64)) -> Option<Spot> {
-        let near = self.placed.iter().map(|(rect, mark)| (rect.distance_to(point), rect, mark));
-        let (_, rect, mark) =
-            near.filter(|(distance, ..)| *distance <= REACH).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let others = (mark.count > 1)
-            .then(|| format!(", the slowest of {}", plural(mark.count, "operation")));
-        let tip = mark.duration.to_string() + &others.unwrap_or_default();
+    pub fn spot(&self, point: Point) -> Option<Spot> {
+        let distance = |(rect, _): &&(Rect, Mark)| rect.distance_to(point);
+        let within_reach = self.placed.iter().filter(|placed| distance(placed) <= REACH);
+        let (rect, mark) = within_reach.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let mut tip = mark.duration.to_string();
+        if mark.count > 1 {
+            tip += &format!(", the slowest of {}", plural(mark.count, "operation"));
+        }
         Some(Spot { rect: *rect, tip, record: Some(mark.id) })
     }
 }

@@ -3,74 +3,75 @@
 use yew::prelude::*;
 
 use crate::engine::base::level::Level;
-use crate::engine::base::time::Span;
 use crate::engine::base::units::format_count;
-use crate::engine::notebook::Subject;
-use crate::engine::query::jobs::Levels;
-use crate::engine::report::Anchor;
+use crate::engine::notebook::NoteSubject;
+use crate::engine::systems::kubernetes::operation::Aspect;
 use crate::engine::systems::kubernetes::phases::Phase;
-use crate::engine::systems::latency::Marks;
-use crate::ui::app::App;
-use crate::ui::state::{Action, Dialog};
-use crate::ui::widgets::{button, group, level_class, span, when};
+use crate::ui::app::{App, use_app, use_zone};
+use crate::ui::dialogs::NoteButton;
+use crate::ui::providers::use_scope;
+use crate::ui::state::{Action, Dialog, NoteTarget};
+use crate::ui::text::TIME_OF_DAY;
+use crate::ui::widgets::{level_class, number};
 
-pub fn draw(app: &App, counts: &Levels, marks: Option<&Marks>) -> Html {
-    let key = |class: &'static str, text: String, term: String| html! { <button class="quiet key" data-tip={format!("Filter: {term}")} onclick={app.act(Action::Narrow(term))}><i {class}/>{text}</button> };
-    let levels = (0..7_u8).rev().filter_map(|code| {
-        let level = Level::from_code(code);
-        let total = counts.total(level);
-        let term = level.map_or("-level=*".to_owned(), |level| format!("level={}", level.name()));
-        (total > 0).then(|| {
-            key(
-                level_class(level),
-                format!("{} {}", level.map_or("no level", Level::name), format_count(total)),
-                term,
-            )
-        })
-    });
-    let traced = app.scope.snapshot.has_traces();
-    let phases = Phase::ALL.into_iter().filter(|phase| {
-        traced && marks.is_some_and(|marks| marks.keys().any(|(.., own)| own == phase))
-    });
-    let phases: Vec<Html> = phases
-        .map(|phase| {
-            key(phase.name(), phase.name().to_owned(), format!("trace.phase={}", phase.name()))
-        })
-        .collect();
-    group(
-        "div",
-        "legend",
-        [
-            levels.collect(),
-            when(!phases.is_empty(), || {
-                group("span", "phases", [span("dim", "time went to"), phases.into_iter().collect()])
-            }),
-            span("spacer", ""),
-            app.scope.range.zip(app.scope.span()).map_or_else(
-                || span("dim hint", "Drag to zoom"),
-                |(range, shown)| range_controls(app, range, shown),
-            ),
-        ],
-    )
+#[derive(Properties, PartialEq)]
+pub struct LegendProps {
+    pub levels: Vec<(Option<Level>, u64)>,
+    pub phases: Vec<Phase>,
 }
 
-fn range_controls(app: &App, range: Span, shown: Span) -> Html {
-    let existing = app.notes.iter().find(|placed| placed.note.on == Anchor::Range(range));
-    let writing = existing
-        .map_or(Dialog::NewNote(Subject::Range(range)), |placed| Dialog::Note(placed.clone()));
-    let text = format!("{} + {}", app.zone().format(shown.start, "%H:%M:%S%.3f"), shown.length());
-    group(
-        "span",
-        "range",
-        [
-            span("number", text),
-            button(
-                "quiet",
-                "What is different here?",
-                app.act(Action::Dialog(Some(Dialog::Difference))),
-            ),
-            html! { <button id="note-range" class="quiet" onclick={app.act(Action::Dialog(Some(writing)))}>{"Note"}</button> },
-            button("quiet", "Zoom out", app.act(Action::Range(None))),
-        ],
-    )
+#[component]
+pub fn Legend(LegendProps { levels, phases }: &LegendProps) -> Html {
+    let app = use_app();
+    html! {
+        <div class="legend">
+            for (level, count) in levels { { level_key(&app, *level, *count) } }
+            if !phases.is_empty() {
+                <span class="phases">
+                    <span class="dim">{ "time went to" }</span>
+                    for phase in phases { { phase_key(&app, *phase) } }
+                </span>
+            }
+            <span class="spacer" />
+            <RangeControls />
+        </div>
+    }
+}
+
+fn level_key(app: &App, level: Option<Level>, count: u64) -> Html {
+    let (name, term) = match level {
+        Some(level) => (level.name(), format!("level={}", level.name())),
+        None => ("no level", "-level=*".to_owned()),
+    };
+    key(app, level_class(level), &format!("{name} {}", format_count(count)), term)
+}
+
+fn phase_key(app: &App, phase: Phase) -> Html {
+    key(app, phase.name(), phase.name(), format!("{}={}", Aspect::Phase.name(), phase.name()))
+}
+
+/// A colour and its meaning. A click adds `term` to the filter.
+fn key(app: &App, class: &'static str, text: &str, term: String) -> Html {
+    let tip = format!("Filter: {term}");
+    html! {
+        <button class="quiet key" data-tip={tip} onclick={app.on_click(Action::Narrow(term))}><i {class} />{ text }</button>
+    }
+}
+
+#[component]
+fn RangeControls() -> Html {
+    let app = use_app();
+    let scope = use_scope();
+    let zone = use_zone();
+    let (Some(range), Some(shown)) = (scope.range, scope.span()) else {
+        return html! { <span class="dim hint">{ "Drag to zoom" }</span> };
+    };
+    html! {
+        <span class="range">
+            { number(format!("{} + {}", zone.format(shown.start, TIME_OF_DAY), shown.length())) }
+            <button class="quiet" onclick={app.on_click(Action::OpenDialog(Dialog::Difference))}>{ "What is different here?" }</button>
+            <NoteButton class="quiet" target={NoteTarget::Range(range)} subject={NoteSubject::Range(range)} />
+            <button class="quiet" onclick={app.on_click(Action::SetRange(None))}>{ "Zoom out" }</button>
+        </span>
+    }
 }

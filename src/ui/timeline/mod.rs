@@ -1,37 +1,50 @@
 //! The timeline: volume by level, slow operations, findings and notes, over one axis.
 //!
-//! Thousands of elements would take too long to draw, so bars and marks are a few paths, and each lane works out what
-//! the pointer is on.
+//! Thousands of elements would take too long to draw, so bars and marks are a few paths, and each lane
+//! works out what the pointer is on.
 
 mod axis;
 mod flags;
 mod latency;
 mod legend;
+mod pointer;
 mod volume;
 
+use futures::future::pending;
 use web_sys::Element;
 use yew::prelude::*;
 
 use self::axis::{Axis, LABELS_HEIGHT};
-use self::latency::Latency;
-use self::volume::Volume;
-use super::app::App;
+use self::flags::Flags;
+use self::latency::LatencyLane;
+use self::legend::Legend;
+use self::pointer::PointerState;
+use self::volume::VolumeLane;
+use super::app::{use_app, use_selector, use_zone};
 use super::browser::tooltip;
-use super::charts::svg::{self, Rect};
-use super::hooks::{Outcome, use_app, use_size, use_work};
+use super::charts::svg::{self, Point, Rect};
+use super::hooks::{Outcome, Size, use_size, use_work};
+use super::providers::{use_diagnosis, use_results, use_scope};
 use super::state::Action;
-use super::widgets::{set_to, span, when};
+use super::widgets::set_on;
 use crate::engine::base::RecordId;
 use crate::engine::base::scan::clip;
-use crate::engine::query::jobs::{Buckets, Levels, Rows};
+use crate::engine::query::Selection;
+use crate::engine::query::jobs::{Buckets, Rows};
 use crate::engine::session::{Priority, Scope, analysis};
+use crate::engine::systems::kubernetes::phases::Phase;
 use crate::engine::systems::latency::Marks;
 
 const PIXELS_PER_BAR: f64 = 6.0;
-/// A shorter drag is a click.
-const LEAST_DRAG: f64 = 4.0;
+/// The number of bars is a multiple of this, so that a small change of width counts nothing again.
+const BARS_PER_STEP: usize = 40;
+/// It is drawn this wide until it has been measured.
+const LEAST_WIDTH: f64 = 200.0;
 const GAP: f64 = 4.0;
 const LATENCY_TOP: f64 = volume::HEIGHT + 2.0 * GAP;
+// A tip has a line or two of its record's message, for which the record's start is enough.
+const TIP_BYTES: usize = 160;
+const TIP_RECORD_BYTES: usize = 300;
 
 /// What the pointer is on.
 struct Spot {
@@ -41,165 +54,187 @@ struct Spot {
     record: Option<RecordId>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Pointer {
-    at: (f64, f64),
-    /// How far across it was when its button went down, while that is held.
-    pressed_at: Option<f64>,
-}
-
-impl Pointer {
-    fn dragged(self) -> Option<(f64, f64)> {
-        let (from, to) = (self.pressed_at?, self.at.0);
-        ((to - from).abs() > LEAST_DRAG).then(|| (from.min(to), from.max(to)))
-    }
-}
-
-#[hook]
-fn use_counts(app: &App, width: f64) -> (Outcome<Volume>, Outcome<Marks>) {
-    let selection = app
-        .view
-        .as_ref()
-        .filter(|_| app.searching.is_none())
-        .map(|view| view.select.selection.clone());
-    let bars = ((width / PIXELS_PER_BAR) as usize).next_multiple_of(40).max(40);
-    let (counting, plotting) = (app.session(), app.session());
-    let volume = use_work(
-        (app.scope.clone(), selection.clone(), bars),
-        |(scope, selection, bars)| async move {
-            let Some(selection) = selection else { return futures::future::pending().await };
-            let Some(buckets) = scope.span().map(|span| Buckets::over(span, bars)) else {
-                return Ok(Volume::default());
-            };
-            Ok(Volume { buckets, counts: counting.volume(&scope, selection, buckets).await? })
-        },
-    );
-    // The phases of traces and the findings each take a reading of the text, and the findings go first.
-    let priority = if app.scope.snapshot.has_traces() && app.diagnosis.is_none() {
-        Priority::Idle
-    } else {
-        Priority::Background
-    };
-    let marks = use_work(
-        (Scope { priority, ..(*app.scope).clone() }, selection),
-        |(scope, selection)| async move {
-            let Some(selection) = selection else { return futures::future::pending().await };
-            analysis::operations(&plotting, &scope, selection).await
-        },
-    );
-    (volume, marks)
-}
-
-/// The spot's tip, with its record's message once that has been read.
-#[hook]
-fn use_tip(app: &App, spot: Option<&Spot>) -> Option<String> {
-    let (session, snapshot, record) =
-        (app.session(), app.scope.snapshot.clone(), spot.and_then(|spot| spot.record));
-    let message = use_work(record, |record| async move {
-        let Some(id) = record else { return futures::future::pending().await };
-        let row = session.record(&snapshot, id, Rows::clipped_to(300)).await?;
-        Ok(row.map(|row| format!("\n{}", clip(&row.message, 160))).unwrap_or_default())
-    });
-    let message = message.value.as_deref().filter(|_| !message.pending).map_or("", String::as_str);
-    let tip = spot.map(|spot| spot.tip.clone() + message);
-    use_effect_with(tip.clone().filter(|_| record.is_some()), |tip| {
-        tip.iter().for_each(|tip| tooltip::reword(tip))
-    });
-    tip
-}
-
-#[function_component]
+#[component]
 pub fn Timeline() -> Html {
-    let (app, node, pointer) = (use_app(), use_node_ref(), use_state_eq(|| None::<Pointer>));
-    let (width, _) = use_size(&node);
-    let (volume, marks) = use_counts(&app, width);
-    let axis =
-        app.scope.span().map(|span| Axis { span, width: width.max(200.0), zone: app.zone() });
-    let bars = use_memo(axis.zip(volume.value.clone()), |inputs| {
-        inputs.as_ref().map(|(axis, volume)| volume.draw(*axis)).unwrap_or_default()
+    let app = use_app();
+    let scope = use_scope();
+    let zone = use_zone();
+    let node = use_node_ref();
+    let width = use_size(&node).width.max(LEAST_WIDTH);
+    let axis = scope.span().map(|span| Axis { span, width, zone });
+
+    let selection = use_results().finished_view().map(|view| view.select.selection.clone());
+    let volume = use_volume(selection.clone(), width);
+    let marks = use_marks(selection);
+    let bars = use_memo((axis, volume.value.clone()), |inputs| match inputs {
+        (Some(axis), Some(volume)) => volume.draw(*axis),
+        _ => Html::default(),
     });
-    let latency = use_memo(axis.zip(marks.value.clone()), |inputs| {
-        inputs
-            .as_ref()
-            .map(|(axis, marks)| Latency::new(*axis, marks, LATENCY_TOP))
-            .unwrap_or_default()
+    let latency = use_memo((axis, marks.value.clone()), |inputs| match inputs {
+        (Some(axis), Some(marks)) => LatencyLane::new(*axis, marks, LATENCY_TOP),
+        _ => LatencyLane::default(),
     });
 
-    let dragged = pointer.and_then(Pointer::dragged);
-    let spot = pointer.filter(|_| dragged.is_none()).and_then(|Pointer { at, .. }| {
-        latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis?, at))
-    });
+    let pointer = use_state_eq(|| None::<PointerState>);
+    let dragged = pointer.and_then(PointerState::dragged);
+    let spot = match (*pointer, axis) {
+        (Some(PointerState { at, .. }), Some(axis)) if dragged.is_none() => {
+            latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis, at))
+        }
+        _ => None,
+    };
     let record = spot.as_ref().and_then(|spot| spot.record);
-    let tip = use_tip(&app, spot.as_ref());
-    let follow = {
-        let (node, pointer) = (node.clone(), pointer.clone());
-        Callback::from(move |event: PointerEvent| {
-            let Some(plot) = node.cast::<Element>() else { return };
-            let bounds = plot.get_bounding_client_rect();
-            let at = (
-                f64::from(event.client_x()) - bounds.left(),
-                f64::from(event.client_y()) - bounds.top(),
-            );
-            let pressed_at = if event.type_() == "pointerdown" {
-                Some(at.0)
-            } else {
-                pointer.and_then(|was| was.pressed_at)
-            };
-            let now = Pointer { at, pressed_at: pressed_at.filter(|_| event.buttons() == 1) };
-            // Capturing only once it is a drag leaves a click to the flag under it.
-            now.dragged().iter().for_each(|_| _ = plot.set_pointer_capture(event.pointer_id()));
-            pointer.set(Some(now));
-        })
-    };
-    let zoom = dragged
-        .zip(axis)
-        .map(|((from, to), axis)| Action::Range(Some(axis.span_between(from, to))));
-    let is_pressed = pointer.is_some_and(|pointer| pointer.pressed_at.is_some());
-    let action = zoom.or(record.filter(|_| is_pressed).map(|record| Action::Select(Some(record))));
-    let release = {
-        let state = app.state.dispatcher();
-        follow.reform(move |event| {
-            action.iter().for_each(|action| state.dispatch(action.clone()));
-            event
-        })
-    };
+    let tip = use_tip(spot.as_ref());
 
-    let content = match axis {
-        Some(axis) => picture(&app, axis, [(*bars).clone(), latency.picture.clone()]),
-        None => when(app.scope.snapshot.complete, || span("dim", "These records have no times.")),
+    let is_pressed = pointer.is_some_and(|pointer| pointer.pressed_at.is_some());
+    let on_release = match (&dragged, axis, record) {
+        (Some(stretch), Some(axis), _) => {
+            Some(Action::SetRange(Some(axis.span_between(stretch.start, stretch.end))))
+        }
+        (.., Some(record)) if is_pressed => Some(Action::Select(record)),
+        _ => None,
     };
-    let brush = dragged.map(|(from, to)| format!("left:{from}px;width:{}px", to - from));
-    let outline = spot.map(|spot| spot.rect.style());
+    let follow = follow_pointer(node.clone(), pointer.clone());
+    let onpointerup = follow.reform(move |event| {
+        if let Some(action) = &on_release {
+            app.dispatch(action.clone());
+        }
+        event
+    });
+
+    let levels = volume.value.as_ref().map(|volume| volume.totals()).unwrap_or_default();
+    let phases = match &marks.value {
+        Some(marks) if scope.snapshot.has_traces() => phases_among(marks),
+        _ => Vec::new(),
+    };
     html! {
         <section class="timeline" aria-label="Timeline" aria-busy={volume.pending.to_string()}>
-            {legend::draw(&app, volume.value.as_ref().map_or(&Levels::default(), |volume| &volume.counts), marks.value.as_deref())}
-            <div class={classes!("plot", record.map(|_| "on-record"))} ref={node} data-tip={tip}
-                onpointerdown={&follow} onpointermove={follow} onpointerup={release} onpointerleave={set_to(&pointer, None)}>
-                {content}
-                if let Some(style) = outline { <div class="spot" {style}/> }
-                if let Some(style) = brush { <div class="brush" {style}/> }
+            <Legend {levels} {phases} />
+            <div
+                class={classes!("plot", record.map(|_| "on-record"))}
+                ref={node}
+                data-tip={tip}
+                onpointerdown={&follow}
+                onpointermove={&follow}
+                {onpointerup}
+                onpointerleave={set_on(&pointer, None)}
+            >
+                if let Some(axis) = axis {
+                    { picture(&scope, axis, (*bars).clone(), latency.picture.clone()) }
+                } else if scope.snapshot.complete {
+                    <span class="dim">{ "These records have no times." }</span>
+                }
+                if let Some(spot) = spot { <div class="spot" style={spot.rect.style()} /> }
+                if let Some(stretch) = dragged {
+                    <div class="brush" style={format!("left:{}px;width:{}px", stretch.start, stretch.end - stretch.start)} />
+                }
             </div>
         </section>
     }
 }
 
-fn picture(app: &App, axis: Axis, lanes: [Html; 2]) -> Html {
-    let flags_top =
-        LATENCY_TOP + if app.scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
+/// `selection` is `None` while a search runs.
+#[hook]
+fn use_volume(selection: Option<Selection>, width: f64) -> Outcome<VolumeLane> {
+    let session = use_app().session();
+    let bars = ((width / PIXELS_PER_BAR) as usize).next_multiple_of(BARS_PER_STEP);
+    let scope = use_scope();
+    use_work((scope, selection, bars), |(scope, selection, bars)| async move {
+        let Some(selection) = selection else { return pending().await };
+        let Some(span) = scope.span() else { return Ok(VolumeLane::default()) };
+        let buckets = Buckets::over(span, bars);
+        Ok(VolumeLane { buckets, counts: session.volume(&scope, selection, buckets).await? })
+    })
+}
+
+#[hook]
+fn use_marks(selection: Option<Selection>) -> Outcome<Marks> {
+    let session = use_app().session();
+    let scope = use_scope();
+    let diagnosis = use_diagnosis();
+    // The phases of traces and the findings each take a reading of the text, and the findings go first.
+    let must_wait = scope.snapshot.has_traces() && diagnosis.is_pending();
+    let priority = if must_wait { Priority::Idle } else { Priority::Background };
+    let scope = Scope { priority, ..(*scope).clone() };
+    use_work((scope, selection), |(scope, selection)| async move {
+        let Some(selection) = selection else { return pending().await };
+        analysis::operations(&session, &scope, selection).await
+    })
+}
+
+fn phases_among(marks: &Marks) -> Vec<Phase> {
+    Phase::ALL.into_iter().filter(|phase| marks.keys().any(|cell| cell.phase == *phase)).collect()
+}
+
+/// The spot's tip, with its record's message once that has been read.
+#[hook]
+fn use_tip(spot: Option<&Spot>) -> Option<String> {
+    let session = use_app().session();
+    let snapshot = use_scope().snapshot.clone();
+    let record = spot.and_then(|spot| spot.record);
+    let row = use_work(record, |record| async move {
+        let Some(id) = record else { return pending().await };
+        session.record(&snapshot, id, Rows::clipped_to(TIP_RECORD_BYTES)).await
+    });
+    let tip = spot.map(|spot| match row.current().map(|row| &**row) {
+        Some(Some(row)) => format!("{}\n{}", spot.tip, clip(&row.message, TIP_BYTES)),
+        _ => spot.tip.clone(),
+    });
+    // The message may come while the pointer is at rest.
+    use_effect_with(record.and(tip.clone()), |tip| {
+        if let Some(tip) = tip {
+            tooltip::set_text(tip);
+        }
+    });
+    tip
+}
+
+fn follow_pointer(
+    plot: NodeRef,
+    pointer: UseStateHandle<Option<PointerState>>,
+) -> Callback<PointerEvent> {
+    Callback::from(move |event: PointerEvent| {
+        let Some(plot) = plot.cast::<Element>() else { return };
+        let now = PointerState::after(&event, &plot, *pointer);
+        // Capturing only once it is a drag leaves a click to the flag under it.
+        if now.dragged().is_some() {
+            plot.set_pointer_capture(event.pointer_id()).ok();
+        }
+        pointer.set(Some(now));
+    })
+}
+
+fn picture(scope: &Scope, axis: Axis, bars: Html, operations: Html) -> Html {
+    let latency_height = if scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
+    let flags_top = LATENCY_TOP + latency_height;
     // Findings come late. Their strip is there from the start, or the rows would move under the pointer.
     let bottom = flags_top + flags::HEIGHT;
-    let selected = app
-        .state
-        .place
-        .selected
-        .filter(|id| axis.span.contains(id.time))
-        .map(|id| axis.x_of(id.time));
-    let layers = [
-        axis.draw(bottom),
-        Html::from_iter(lanes),
-        Html::from_iter(flags::draw(app, axis, flags_top)),
-        selected.map(|x| svg::line("cursor", (x, 0.0), (x, bottom))).unwrap_or_default(),
-    ];
-    let label = "Records, slow operations and findings over time";
-    svg::picture(label, axis.width, bottom + LABELS_HEIGHT, Html::from_iter(layers))
+    let layers = html! {
+        <>
+            { axis.draw(bottom) }
+            { bars }
+            { operations }
+            <Flags {axis} top={flags_top} />
+            <SelectedTime {axis} {bottom} />
+        </>
+    };
+    let size = Size { width: axis.width, height: bottom + LABELS_HEIGHT };
+    svg::picture("Records, slow operations and findings over time", size, layers)
+}
+
+#[derive(Properties, PartialEq)]
+struct SelectedTimeProps {
+    axis: Axis,
+    bottom: f64,
+}
+
+/// A line at the time of the open record.
+#[component]
+fn SelectedTime(&SelectedTimeProps { axis, bottom }: &SelectedTimeProps) -> Html {
+    let selected = use_selector(|state| state.place.selected);
+    let Some(record) = selected.filter(|record| axis.span.contains(record.time)) else {
+        return Html::default();
+    };
+    let x = axis.x_of(record.time);
+    svg::line("cursor", Point { x, y: 0.0 }, Point { x, y: bottom })
 }

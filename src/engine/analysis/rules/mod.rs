@@ -14,7 +14,6 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-pub use self::matcher::Matcher;
 pub use self::rule::{FindingRule, Rule, RunValue};
 use super::signals::SignalName;
 use crate::engine::base::catalog::CatalogFile;

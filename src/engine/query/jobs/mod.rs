@@ -9,7 +9,7 @@ mod volume;
 use serde::{Deserialize, Serialize};
 
 pub use self::aggregate::Aggregate;
-pub use self::census::{Census, FieldCensus, HasField, Sampling, TakeCensus};
+pub use self::census::{Census, HasField, Sampling, TakeCensus};
 pub use self::rows::{Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
 pub use self::volume::{Buckets, Levels, Volume};

@@ -35,7 +35,7 @@ use crate::engine::base::{Error, Result};
 use crate::engine::index::Record;
 
 pub use self::known::KnownSecrets;
-pub use self::redactor::{Redactor, Replaced, ReplacedKind};
+pub use self::redactor::{Redactor, Replaced};
 
 /// With 40 bits, two of a million values are unlikely to share a pseudonym.
 const PSEUDONYM_DIGITS: usize = 10;

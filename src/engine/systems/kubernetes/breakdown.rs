@@ -17,7 +17,7 @@ pub struct Breakdown {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Group {
+pub struct TraceGroup {
     pub count: u64,
     /// Milliseconds.
     pub durations: Quantiles,
@@ -25,23 +25,28 @@ pub struct Group {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Groups {
+pub struct TraceGroups {
     /// For each [`Layer`], the groups whose names sort first. Their counts are exact.
-    pub layers: [BTreeMap<String, Group>; 4],
+    pub layers: [BTreeMap<String, TraceGroup>; 4],
     pub totals: [u64; 4],
 }
 
-impl Groups {
-    pub fn of(&self, layer: Layer) -> (&BTreeMap<String, Group>, u64) {
-        (&self.layers[layer as usize], self.totals[layer as usize])
+impl TraceGroups {
+    pub fn of(&self, layer: Layer) -> &BTreeMap<String, TraceGroup> {
+        &self.layers[layer as usize]
+    }
+
+    /// The number of traces in a layer, also those in groups that were left out.
+    pub fn total(&self, layer: Layer) -> u64 {
+        self.totals[layer as usize]
     }
 }
 
 impl Job for Breakdown {
-    type Output = Groups;
+    type Output = TraceGroups;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Groups> {
-        let mut groups = Groups::default();
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<TraceGroups> {
+        let mut groups = TraceGroups::default();
         for at in self.selection.of(block)?.iter().filter(|at| block.index.is_trace(*at)) {
             let Some(operation) = Operation::of_trace(&block.record(at)?) else { continue };
             let group = groups.layers[operation.layer as usize]
@@ -59,7 +64,7 @@ impl Job for Breakdown {
         Ok(groups)
     }
 
-    fn merge(&self, into: &mut Groups, part: Groups) {
+    fn merge(&self, into: &mut TraceGroups, part: TraceGroups) {
         into.totals.iter_mut().zip(part.totals).for_each(|(sum, count)| *sum += count);
         for (groups, more) in into.layers.iter_mut().zip(part.layers) {
             for (name, more) in more.into_iter().take(MOST_GROUPS) {

@@ -1,0 +1,90 @@
+//! The findings in all the open logs, and the tab that they make the page begin with.
+
+use std::rc::Rc;
+
+use futures::future::pending;
+use wasm_bindgen::UnwrapThrowExt;
+use yew::html::ChildrenProps;
+use yew::prelude::*;
+
+use super::use_scope;
+use crate::engine::analysis::findings::{Diagnosis, Finding, Severity};
+use crate::engine::base::Error;
+use crate::engine::base::limits::MIB;
+use crate::engine::session::{Priority, Session, Snapshot, analysis};
+use crate::ui::app::{use_app, use_selector};
+use crate::ui::hooks::use_work;
+use crate::ui::state::{Action, Tab};
+
+/// Up to this much input, findings come soon enough to be waited for. With more, the records are
+/// shown first.
+const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
+
+#[derive(Clone, PartialEq)]
+pub struct DiagnosisOutcome {
+    pub value: Option<Rc<Diagnosis>>,
+    pub error: Option<Error>,
+}
+
+impl DiagnosisOutcome {
+    pub fn is_pending(&self) -> bool {
+        self.value.is_none() && self.error.is_none()
+    }
+
+    /// The worst first.
+    pub fn findings(&self) -> &[Finding] {
+        self.value.as_ref().map_or(&[], |diagnosis| &diagnosis.findings)
+    }
+}
+
+#[hook]
+pub fn use_diagnosis() -> DiagnosisOutcome {
+    use_context().expect_throw("every component is inside the diagnosis's provider")
+}
+
+#[component]
+pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
+    let app = use_app();
+    let snapshot = use_scope().snapshot.clone();
+    let diagnosed = use_work(snapshot.clone(), |snapshot| {
+        let session = app.session();
+        async move {
+            if !snapshot.complete {
+                return pending().await;
+            }
+            analysis::diagnosis(&session, &snapshot, Priority::Background).await
+        }
+    });
+    // The time that is left after the findings prepares for searches.
+    use_work(snapshot.clone(), |snapshot| {
+        let session = app.session();
+        async move { analysis::prepare_search(&session, &snapshot).await }
+    });
+    let value = diagnosed.current().map(|diagnosis| (**diagnosis).clone());
+    let outcome = DiagnosisOutcome { value, error: diagnosed.error };
+
+    let has_tab = use_selector(|state| state.place.tab.is_some());
+    let tab = if has_tab { None } else { first_tab(&app.session(), &snapshot, &outcome) };
+    use_effect_with(tab, move |tab| {
+        if let Some(tab) = tab {
+            app.dispatch(Action::OpenFirstTab(*tab));
+        }
+    });
+
+    html! {
+        <ContextProvider<DiagnosisOutcome> context={outcome}>{ children.clone() }</ContextProvider<DiagnosisOutcome>>
+    }
+}
+
+/// The tab to begin with, once that can be told. It is chosen once, so the page never turns away
+/// from what it shows.
+fn first_tab(session: &Session, snapshot: &Snapshot, diagnosis: &DiagnosisOutcome) -> Option<Tab> {
+    if session.loader.progress().is_some_and(|progress| progress.total > QUICK_INPUT_BYTES) {
+        return Some(Tab::Records);
+    }
+    if diagnosis.is_pending() || snapshot.sources.is_empty() {
+        return None;
+    }
+    let has_trouble = diagnosis.findings().iter().any(|finding| finding.severity > Severity::Info);
+    Some(if has_trouble { Tab::Findings } else { Tab::Records })
+}

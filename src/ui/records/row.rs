@@ -1,0 +1,125 @@
+//! The markup of one row of the table.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::fetch::FetchedRows;
+use super::highlight::Highlighter;
+use crate::engine::base::scan::clip;
+use crate::engine::base::time::{Duration, Instant, SECOND, Zone};
+use crate::engine::base::value::Value;
+use crate::engine::format::stack;
+use crate::engine::notebook::PlacedNote;
+use crate::engine::query::Field;
+use crate::engine::query::jobs::Row;
+use crate::ui::app::use_app;
+use crate::ui::state::Action;
+use crate::ui::text::{TIME_OF_DAY, file_name};
+use crate::ui::widgets::{self, Icon, level, level_class, meter};
+
+// A row has room for about this much. The record's panel shows the rest.
+const SHOWN_FIELDS: usize = 12;
+const FIELD_BYTES: usize = 160;
+const NOTE_BYTES: usize = 40;
+const EXCEPTION_BYTES: usize = 200;
+/// A duration's bar runs over this many powers of ten, from a millisecond to a hundred seconds.
+const BAR_DECADES: f64 = 5.0;
+
+/// What all the rows are drawn with.
+#[derive(Clone, PartialEq)]
+pub struct CellStyle {
+    pub highlighter: Rc<Highlighter>,
+    pub notes: Rc<Vec<PlacedNote>>,
+    pub zone: Zone,
+    pub with_dates: bool,
+    pub relative_to: Option<Instant>,
+}
+
+#[derive(Properties, PartialEq)]
+pub struct TableRowProps {
+    pub number: u64,
+    pub fetched: Option<Rc<FetchedRows>>,
+    pub style: Rc<CellStyle>,
+    pub has_cursor: bool,
+    pub is_selected: bool,
+}
+
+/// It is a component so that a move of the cursor redraws only the rows that it leaves and enters.
+#[component]
+pub fn TableRow(props: &TableRowProps) -> Html {
+    let app = use_app();
+    let waiting = html! { <div class="row waiting" aria-hidden="true" /> };
+    let Some(fetched) = &props.fetched else { return waiting };
+    let Some(row) = fetched.row(props.number) else { return waiting };
+
+    let id = row.id;
+    let onclick = app.callback(move |click: MouseEvent| {
+        if click.shift_key() { Action::ExtendSelection(id) } else { Action::Select(id) }
+    });
+    // ARIA counts from one, and the headings are its first row.
+    let aria_index = props.number + 2;
+    html! {
+        <div
+            role="row"
+            class={classes!("row", level_class(row.level), props.has_cursor.then_some("cursor"))}
+            aria-rowindex={aria_index.to_string()}
+            aria-selected={props.is_selected.to_string()}
+            {onclick}
+        >
+            for (column, value) in fetched.columns.iter().zip(&row.cells) {
+                <div role="gridcell" class={column.expr.is(&Field::Duration).then_some("duration")}>
+                    { cell(row, column.expr.field(), value, &props.style) }
+                </div>
+            }
+        </div>
+    }
+}
+
+fn cell(row: &Row, field: Option<&Field>, value: &Value, style: &CellStyle) -> Html {
+    match (field, value) {
+        (Some(Field::Message), _) => message(row, style),
+        (Some(Field::Level), _) => level(row.level),
+        (Some(Field::Time), Value::Time(instant)) => time(*instant, style),
+        (Some(Field::Duration), _) => row.duration.map(duration).unwrap_or_default(),
+        (Some(Field::Source), _) => html! {
+            <span class="dim" data-tip={row.source.clone()}>{ file_name(&row.source) }</span>
+        },
+        _ => style.highlighter.html(&value.to_text(), &[]),
+    }
+}
+
+fn time(time: Instant, style: &CellStyle) -> Html {
+    let text = match style.relative_to {
+        Some(origin) => format!("{:+.6} s", (time - origin).ratio(SECOND)),
+        None if style.with_dates => style.zone.format(time, "%Y-%m-%d %H:%M:%S%.3f"),
+        None => style.zone.format(time, TIME_OF_DAY),
+    };
+    html! { <span class="dim number">{ text }</span> }
+}
+
+fn duration(duration: Duration) -> Html {
+    let share = duration.as_millis_f64().max(1.0).log10() / BAR_DECADES;
+    html! { <>{ meter(share) }{ widgets::duration(Some(duration)) }</> }
+}
+
+fn message(row: &Row, CellStyle { highlighter, notes, .. }: &CellStyle) -> Html {
+    let mut fields = String::new();
+    for (name, value) in row.extra_fields().take(SHOWN_FIELDS) {
+        fields += &format!("  {name}={}", clip(&value.to_text(), FIELD_BYTES));
+    }
+    let notes = notes.iter().filter(|placed| placed.is_on(row.id)).map(|placed| &placed.note);
+    html! {
+        <>
+            for note in notes {
+                <span class="noted" data-tip={note.text.clone()}>{ Icon::Note.html() }{ clip(&note.text, NOTE_BYTES) }</span>
+            }
+            if row.lines > 1 { <span class="fold">{ format!("+{}", row.lines - 1) }</span> }
+            { highlighter.html(&row.message, &row.message_paints) }
+            if let Some(line) = stack::exception(&row.raw) {
+                <span class="exception">{ highlighter.html(clip(line, EXCEPTION_BYTES), &[]) }</span>
+            }
+            <span class="dim">{ highlighter.html(&fields, &[]) }</span>
+        </>
+    }
+}

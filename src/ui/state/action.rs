@@ -1,0 +1,101 @@
+//! Every way in which the state changes.
+
+use std::rc::Rc;
+
+use super::{
+    Baseline, Cursor, Dialog, Motion, PatternOrder, Place, Removal, ReportChoices, Tab,
+    TraceGrouping,
+};
+use crate::engine::base::time::{Instant, Span, Zone};
+use crate::engine::base::{RecordId, SourceId};
+use crate::engine::notebook::Desk;
+use crate::engine::query::Search;
+use crate::engine::report::Investigation;
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    // The search.
+    /// The query so far, at a pause in typing.
+    Type(String),
+    /// What has been typed is a search of its own, and further typing starts another.
+    EndTyping,
+    /// Both of those at once.
+    Submit(String),
+    SetQuery(String),
+    /// Adds a term to the filter.
+    Narrow(String),
+    /// Adds a term, drops the stages that group, and shows the records.
+    Drill(String),
+    /// Replaces the stages that group.
+    Chart(String),
+    /// Shows the records of a search.
+    Show(Search),
+    SetRange(Option<Span>),
+    /// What the address says, and where the user was in that entry of the history.
+    Navigate(Search, Option<Place>),
+    /// Forgets the search, which was about other logs.
+    StartAfresh,
+
+    // The user's place in the search.
+    OpenTab(Tab),
+    /// Has no effect once a tab is open.
+    OpenFirstTab(Tab),
+    OpenFinding {
+        group: String,
+        open: bool,
+    },
+    OrderPatterns(PatternOrder),
+    GroupTraces(TraceGrouping),
+    /// Opens a record's panel and puts the cursor on it.
+    Select(RecordId),
+    /// Selects the rows from the cursor's fixed end to this record.
+    ExtendSelection(RecordId),
+    CloseRecord,
+    /// Closes the record and, on a narrow screen, the sidebar.
+    ClosePanels,
+    /// Asks the table to move the cursor.
+    Move(Motion),
+    /// The table's answer. `None` if the motion led nowhere.
+    Moved(Option<Cursor>),
+    ShowInContext(RecordId),
+
+    // How records are shown.
+    SetRelativeTo(Option<Instant>),
+    SetZone(Zone),
+    ToggleWrap,
+    ToggleColumn(String),
+    ToggleHighlight(String),
+    TogglePin(String),
+
+    // Sources.
+    HideSources(Vec<SourceId>),
+    ShowSources(Vec<SourceId>),
+    Removed(Removal),
+    DismissRemoval,
+    /// The source is read anew, and its records may get other numbers.
+    Reread(SourceId),
+    SetBaseline(Baseline),
+
+    // Notes and reports.
+    /// Asks for the dialog of a note on the open record, or else on the time range.
+    WriteNote,
+    SetTitle(String),
+    SetSummary(String),
+    NotebookChanged,
+    /// The notebook has been given the desk `written`, and now holds `stored` for the open logs.
+    DeskStored {
+        written: Box<Desk>,
+        stored: Box<Desk>,
+    },
+    /// Goes to the view that a report was saved with.
+    Restore(Rc<Investigation>),
+    ChooseReport(ReportChoices),
+
+    // What lies over the page.
+    OpenDialog(Dialog),
+    CloseDialog,
+    Notify(String),
+    DismissNotice(String),
+    DismissIntroduction,
+    OpenSidebar(bool),
+}

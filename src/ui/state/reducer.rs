@@ -1,0 +1,270 @@
+//! What each action does to the state.
+
+use std::rc::Rc;
+
+use super::{
+    Action, Baseline, Cursor, Motion, MotionRequest, NoteTarget, Place, State, Tab,
+    columns_or_usual,
+};
+use crate::engine::base::{RecordId, SourceId};
+use crate::engine::query::{Query, Search};
+use crate::engine::report::Investigation;
+
+impl State {
+    pub(super) fn apply(&mut self, action: Action) {
+        match action {
+            Action::Type(query) => self.type_query(query),
+            Action::EndTyping => self.is_typing = false,
+            Action::Submit(query) => {
+                self.type_query(query);
+                self.is_typing = false;
+            }
+            Action::SetQuery(query) => self.run_query(query),
+            Action::Narrow(term) => self.run_query(self.query.narrow(&term)),
+            Action::Drill(term) => {
+                let query = self.query.ungrouped().narrow(&term);
+                self.show(Search { query, range: self.range });
+            }
+            Action::Chart(stages) => {
+                self.close_panels();
+                self.show(Search { query: self.query.reshape(&stages), range: self.range });
+            }
+            Action::Show(search) => self.show(search),
+            Action::SetRange(range) => {
+                self.push_search(Search { query: self.typed.clone(), range })
+            }
+            Action::Navigate(search, place) => self.navigate(search, place),
+            Action::StartAfresh => {
+                self.push_search(Search::default());
+                self.place = Place::default();
+                self.baseline = Baseline::None;
+            }
+
+            Action::OpenTab(tab) => self.open_tab(tab),
+            Action::OpenFirstTab(tab) => self.open_tab(self.place.tab.unwrap_or(tab)),
+            Action::OpenFinding { group, open } => {
+                self.place.open_findings.insert(group, open);
+            }
+            Action::OrderPatterns(order) => self.place.pattern_order = order,
+            Action::GroupTraces(grouping) => self.place.trace_grouping = grouping,
+            Action::Select(record) => self.put_cursor(Cursor::on(record)),
+            Action::ExtendSelection(record) => {
+                let from = self.place.cursor.map_or(record, |cursor| cursor.from);
+                self.put_cursor(Cursor { at: record, from });
+            }
+            Action::CloseRecord => self.close_record(),
+            Action::ClosePanels => self.close_panels(),
+            Action::Move(motion) => self.request_motion(motion),
+            Action::Moved(Some(cursor)) => self.put_cursor(cursor),
+            Action::Moved(None) => self.motion = None,
+            Action::ShowInContext(record) => self.show_in_context(record),
+
+            Action::SetRelativeTo(time) => self.relative_to = time,
+            Action::SetZone(zone) => self.zone = zone,
+            Action::ToggleWrap => self.wrap = !self.wrap,
+            Action::ToggleColumn(name) => {
+                self.desk.columns = columns_or_usual(&self.desk.columns);
+                toggle(&mut self.desk.columns, name);
+            }
+            Action::ToggleHighlight(term) => toggle(&mut self.desk.highlights, term),
+            Action::TogglePin(stages) => toggle(&mut self.desk.pinned, stages),
+
+            Action::HideSources(sources) => self.hidden.extend(sources),
+            Action::ShowSources(sources) => self.hidden.retain(|id| !sources.contains(id)),
+            Action::Removed(removal) => {
+                self.forget_sources(&removal.sources);
+                self.removal = Some(removal);
+            }
+            Action::DismissRemoval => self.removal = None,
+            Action::Reread(source) => self.deselect_records_of(&[source]),
+            Action::SetBaseline(baseline) => self.baseline = baseline,
+
+            Action::WriteNote => self.note_request = self.note_target(),
+            Action::SetTitle(title) => self.desk.title = title,
+            Action::SetSummary(summary) => self.desk.summary = summary,
+            Action::NotebookChanged => self.notebook_version += 1,
+            Action::DeskStored { written, stored } => {
+                self.desk.follow(&written, &stored);
+                self.stored_desk = *stored;
+            }
+            Action::Restore(saved) => self.restore(&saved),
+            Action::ChooseReport(choices) => self.report = choices,
+
+            Action::OpenDialog(dialog) => {
+                self.dialog = Some(dialog);
+                self.note_request = None;
+            }
+            Action::CloseDialog => self.dialog = None,
+            Action::Notify(text) => {
+                if !self.notices.contains(&text) {
+                    self.notices.push(text);
+                }
+            }
+            Action::DismissNotice(text) => self.notices.retain(|notice| *notice != text),
+            Action::DismissIntroduction => self.shows_introduction = false,
+            Action::OpenSidebar(open) => self.sidebar_open = open,
+        }
+        // A dialog must not open later on something that the user has left.
+        if self.note_request != self.note_target() {
+            self.note_request = None;
+        }
+    }
+
+    fn set_search(&mut self, Search { query, range }: Search) {
+        match Query::parse(&query) {
+            Ok(parsed) => {
+                self.query = Rc::new(parsed);
+                self.syntax_error = None;
+            }
+            Err(error) => self.syntax_error = Some(error),
+        }
+        self.typed = query;
+        self.range = range;
+    }
+
+    /// Goes to a search that is a new step in the history.
+    fn push_search(&mut self, search: Search) {
+        self.is_typing = false;
+        if search.query == self.typed && search.range == self.range {
+            return;
+        }
+        // A query that made no sense is not worth going back to.
+        if self.syntax_error.is_none() {
+            self.history_step += 1;
+        }
+        self.place.cursor = self.place.selected.map(Cursor::on);
+        self.set_search(search);
+    }
+
+    /// Goes to a query, and to the Records tab if the open one would not show what the query does.
+    fn run_query(&mut self, query: String) {
+        let is_new = query != self.typed;
+        let old_shaping = self.query.shaping_part();
+        self.push_search(Search { query, range: self.range });
+        let tab_follows_filter = !matches!(self.place.tab, None | Some(Tab::Findings | Tab::Notes));
+        let is_reshaped = self.query.shaping_part() != old_shaping;
+        if is_new && (is_reshaped || !tab_follows_filter) {
+            self.open_tab(Tab::Records);
+        }
+    }
+
+    /// All the forms that a query takes while it is typed share one step in the history.
+    fn type_query(&mut self, query: String) {
+        let step = self.history_step;
+        let was_typing = self.is_typing;
+        let is_new = query != self.typed;
+        self.run_query(query);
+        if was_typing {
+            self.history_step = step;
+        }
+        self.is_typing = was_typing || is_new;
+    }
+
+    fn show(&mut self, search: Search) {
+        self.push_search(search);
+        self.dialog = None;
+        self.open_tab(Tab::Records);
+    }
+
+    fn show_in_context(&mut self, record: RecordId) {
+        self.hidden.remove(&record.source);
+        let range = self.range.filter(|range| range.contains(record.time));
+        self.show(Search { query: String::new(), range });
+        self.request_motion(Motion::To(record));
+    }
+
+    fn navigate(&mut self, search: Search, place: Option<Place>) {
+        let step = self.history_step;
+        match place {
+            Some(place) => {
+                self.push_search(search);
+                self.place = Place { tab: place.tab.or(self.place.tab), ..place };
+            }
+            None => {
+                self.range = search.range;
+                self.run_query(search.query);
+            }
+        }
+        if self.place.tab.is_none() && self.range.is_some() {
+            self.open_tab(Tab::Records);
+        }
+        // The history has this entry already.
+        self.history_step = step;
+        self.motion = None;
+    }
+
+    fn restore(&mut self, saved: &Investigation) {
+        self.zone = saved.zone;
+        self.shows_introduction = true;
+        // A search in the address, or one that the user has begun, outranks the report's.
+        if !self.typed.is_empty() || self.range.is_some() {
+            return;
+        }
+        self.set_search(Search { query: saved.query.clone(), range: saved.range });
+        if let Some(tab) = saved.tab.as_deref().and_then(Tab::named) {
+            self.open_tab(tab);
+        } else if !saved.query.is_empty() || saved.range.is_some() {
+            self.open_tab(Tab::Records);
+        }
+    }
+
+    fn open_tab(&mut self, tab: Tab) {
+        self.place.tab = Some(tab);
+        if tab == Tab::Findings {
+            self.has_seen_findings = true;
+        }
+    }
+
+    fn request_motion(&mut self, motion: Motion) {
+        self.open_tab(Tab::Records);
+        let number = self.motion.map_or(0, |earlier| earlier.number + 1);
+        self.motion = Some(MotionRequest { motion, number });
+    }
+
+    fn put_cursor(&mut self, cursor: Cursor) {
+        self.motion = None;
+        self.place.cursor = Some(cursor);
+        self.place.selected = Some(cursor.at);
+    }
+
+    /// The cursor stays, so that the next key moves on from it.
+    fn close_record(&mut self) {
+        self.motion = None;
+        self.place.selected = None;
+    }
+
+    fn close_panels(&mut self) {
+        self.close_record();
+        self.sidebar_open = false;
+    }
+
+    fn note_target(&self) -> Option<NoteTarget> {
+        match self.place.selected {
+            Some(record) => Some(NoteTarget::Record(record)),
+            None => self.range.map(NoteTarget::Range),
+        }
+    }
+
+    fn deselect_records_of(&mut self, sources: &[SourceId]) {
+        self.place.selected.take_if(|record| sources.contains(&record.source));
+        self.place.cursor.take_if(|cursor| sources.contains(&cursor.at.source));
+    }
+
+    fn forget_sources(&mut self, sources: &[SourceId]) {
+        self.deselect_records_of(sources);
+        for source in sources {
+            self.hidden.remove(source);
+            if let Baseline::Sources(baseline) = &mut self.baseline {
+                baseline.remove(source);
+            }
+        }
+    }
+}
+
+fn toggle(list: &mut Vec<String>, item: String) {
+    if list.contains(&item) {
+        list.retain(|known| *known != item);
+    } else {
+        list.push(item);
+    }
+}
