@@ -16,7 +16,7 @@ use super::inputs::STANDARD_INPUT;
 use super::out::cause;
 use crate::engine::base::{Error, Result, limits};
 use crate::engine::index::Files;
-use crate::engine::input::{self, Event, Order, ReadSeek};
+use crate::engine::input::{self, Event, OpenRequest, ReadSeek};
 use crate::engine::session::Host;
 use crate::engine::shard::Shard;
 
@@ -75,16 +75,16 @@ impl Host for Threads {
         async { answer.await.map_err(|_| Error::new(STOPPED)) }.boxed_local()
     }
 
-    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
+    fn open(&self, requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event> {
         let paths = self.paths.clone();
         let (sender, events) = futures::channel::mpsc::unbounded();
         let mut emit = move |event| sender.unbounded_send(event).is_ok();
         thread::spawn(move || {
-            for order in orders {
-                match reader(&paths[order.file as usize]) {
-                    Ok(mut file) => input::open(&order, &mut *file, &mut emit),
+            for request in requests {
+                match reader(&paths[request.file as usize]) {
+                    Ok(mut file) => input::open(&request, &mut *file, &mut emit),
                     Err(error) => {
-                        for event in order.failure(cause(&error)) {
+                        for event in request.failure(cause(&error)) {
                             emit(event);
                         }
                     }

@@ -13,7 +13,7 @@ use super::out::cause;
 use crate::engine::base::{Error, Result};
 use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::report::{Investigation, Redaction, Viewer};
-use crate::engine::session::report::{self, Order};
+use crate::engine::session::report::{self, ReportRequest};
 use crate::engine::session::{Options, Scope, Session};
 
 #[cfg(feature = "viewer")]
@@ -50,8 +50,8 @@ pub async fn run(args: ReportArgs, options: Options) -> Result<()> {
     if let Some(title) = args.title {
         investigation.title = title;
     }
-    let order = Order { investigation, notes, scope, excerpt, redaction };
-    save(&session, &order, &viewer, &args.output).await
+    let request = ReportRequest { investigation, notes, scope, excerpt, redaction };
+    save(&session, &request, &viewer, &args.output).await
 }
 
 fn read_viewer(path: &Path) -> Result<Viewer> {
@@ -88,7 +88,12 @@ fn latest_investigation(scope: &Scope) -> Investigation {
 }
 
 /// The report is written beside `path` and then moved, so a failure leaves what was there before.
-async fn save(session: &Rc<Session>, order: &Order, viewer: &Viewer, path: &Path) -> Result<()> {
+async fn save(
+    session: &Rc<Session>,
+    request: &ReportRequest,
+    viewer: &Viewer,
+    path: &Path,
+) -> Result<()> {
     let unwritable = |error: io::Error| {
         let cause = cause(&error);
         // tempfile adds the temporary file's path, which means nothing to the user.
@@ -105,7 +110,7 @@ async fn save(session: &Rc<Session>, order: &Order, viewer: &Viewer, path: &Path
         .make_in(folder, |temporary| File::create_new(temporary))
         .map_err(unwritable)?;
     let mut write = |text: &str| file.write_all(text.as_bytes()).map_err(unwritable);
-    report::write(session, order, viewer, &mut write).await?;
+    report::write(session, request, viewer, &mut write).await?;
     file.persist(path).map_err(|failed| unwritable(failed.error))?;
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! Messages travel as postcard bytes, between threads as between web workers. There are two
 //! conversations:
 //!
-//! - A worker that opens files is given [`Order`]s, and sends back [`Event`]s.
+//! - A worker that opens files is given [`OpenRequest`]s, and sends back [`Event`]s.
 //! - A worker that holds blocks is given one [`Request`] at a time, and answers each. It cannot be
 //!   interrupted, so it returns from [`Request::Run`] after a few blocks' worth of reading. The
 //!   session then sends the rest, unless the work has been cancelled or something more urgent has
@@ -16,7 +16,7 @@ use crate::engine::analysis::patterns;
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
-pub use crate::engine::input::{Event, Order};
+pub use crate::engine::input::{Event, OpenRequest};
 use crate::engine::query::jobs;
 use crate::engine::{output, report, systems};
 

@@ -84,7 +84,8 @@ impl App {
         let app = self.clone();
         let removal = Removal { label, sources };
         Callback::from(move |click: MouseEvent| {
-            // The second half of a double click lands on whatever has moved into the button's place.
+            // The second half of a double click lands on whatever has moved into the button's
+            // place.
             if click.detail() > 1 {
                 return;
             }

@@ -56,12 +56,26 @@ pub fn FieldList() -> Html {
                 if census.sampled { <span class="dim">{ sample }</span> }
             </div>
             if census.fields.len() > FEW_FIELDS || !filter.is_empty() {
-                <TextInput label="Filter the fields" placeholder="Filter by name" value={(*filter).clone()} on_input={setter(&filter)} />
+                <TextInput
+                    label="Filter the fields"
+                    placeholder="Filter by name"
+                    value={(*filter).clone()}
+                    on_input={setter(&filter)}
+                />
             }
-            if fields.is_empty() { <p class="dim">{ "No field has that in its name." }</p> }
+            if fields.is_empty() {
+                <p class="dim">{ "No field has that in its name." }</p>
+            }
             <ul>{ for items }</ul>
-            <RestOfList all={fields.len()} shown={SHOWN_FIELDS} noun="field" advice="; use the filter" />
-            if census.is_full() { <p class="dim">{ "The records have more fields than can be listed." }</p> }
+            <RestOfList
+                all={fields.len()}
+                shown={SHOWN_FIELDS}
+                noun="field"
+                advice="; use the filter"
+            />
+            if census.is_full() {
+                <p class="dim">{ "The records have more fields than can be listed." }</p>
+            }
         </section>
     }
 }
@@ -83,7 +97,11 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
     let table = use_table(query.reshape(&counting));
     let values = outcome(&table, "Counting…", |table| {
         html! {
-            if *is_amount { <Chart {table} height={SMALL_HEIGHT} /> } else { { commonest_values(&app, table) } }
+            if *is_amount {
+                <Chart {table} height={SMALL_HEIGHT} />
+            } else {
+                { commonest_values(&app, table) }
+            }
         }
     });
 
@@ -102,7 +120,11 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
     ];
     html! {
         <div class="values">
-            <div>for (icon, label, action) in buttons { <IconButton {icon} {label} onclick={app.on_click(action)} /> }</div>
+            <div>
+                for (icon, label, action) in buttons {
+                    <IconButton {icon} {label} onclick={app.on_click(action)} />
+                }
+            </div>
             { values }
         </div>
     }
@@ -130,9 +152,15 @@ fn counted_value(app: &App, heading: &Heading, value: &Value, records: f64, larg
     html! {
         <div class="value">
             { meter(records / largest) }
-            <button class="link name" onclick={app.on_click(Action::Narrow(term))}>{ or_empty(&text) }</button>
+            <button class="link name" onclick={app.on_click(Action::Narrow(term))}>
+                { or_empty(&text) }
+            </button>
             { count(records as u64) }
-            <IconButton icon={Icon::Minus} label={format!("Exclude {text}")} onclick={app.on_click(Action::Narrow(opposite))} />
+            <IconButton
+                icon={Icon::Minus}
+                label={format!("Exclude {text}")}
+                onclick={app.on_click(Action::Narrow(opposite))}
+            />
         </div>
     }
 }

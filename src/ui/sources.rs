@@ -41,7 +41,12 @@ pub fn SourceList() -> Html {
                 <button class="quiet" onclick={app.choose_files()}>{ "Add files" }</button>
             </div>
             if all.len() > FEW_SOURCES || !filter.is_empty() {
-                <TextInput label="Filter the sources" placeholder="Filter by name" value={(*filter).clone()} on_input={setter(&filter)} />
+                <TextInput
+                    label="Filter the sources"
+                    placeholder="Filter by name"
+                    value={(*filter).clone()}
+                    on_input={setter(&filter)}
+                />
             }
             { tree.list(&listed, "") }
         </section>
@@ -80,7 +85,9 @@ impl SourceTree<'_> {
         html! {
             <ul>
                 { for folders.chain(files).take(SHOWN_IN_FOLDER) }
-                if unlisted > 0 { <li class="dim">{ format!("and {unlisted} more; use the filter") }</li> }
+                if unlisted > 0 {
+                    <li class="dim">{ format!("and {unlisted} more; use the filter") }</li>
+                }
             </ul>
         }
     }
@@ -96,7 +103,11 @@ impl SourceTree<'_> {
         html! {
             <li>
                 <div class="line">
-                    <IconButton icon={Icon::chevron(is_open)} label={format!("Open or close {label}")} onclick={toggle} />
+                    <IconButton
+                        icon={Icon::chevron(is_open)}
+                        label={format!("Open or close {label}")}
+                        onclick={toggle}
+                    />
                     { self.checkbox(label, inside) }
                     { count(inside.iter().map(|source| source.records).sum()) }
                     <span class="actions">{ self.remove_button(label, inside) }</span>
@@ -113,15 +124,27 @@ impl SourceTree<'_> {
         html! {
             <li>
                 <div class="line">
-                    if has_records { { self.checkbox(label, &[source]) } } else { <span class="check dim">{ label }</span> }
+                    if has_records {
+                        { self.checkbox(label, &[source]) }
+                    } else {
+                        <span class="check dim">{ label }</span>
+                    }
                     { count(source.records) }
-                    <span class="actions">
-                        <IconButton icon={Icon::Settings} label={format!("Settings of {label}")} onclick={&open_settings} />
+                    <span
+                        class="actions"
+                    >
+                        <IconButton
+                            icon={Icon::Settings}
+                            label={format!("Settings of {label}")}
+                            onclick={&open_settings}
+                        />
                         { self.remove_button(label, &[source]) }
                     </span>
                 </div>
                 { self.about(source) }
-                for warning in &source.warnings { <button class="link about warn" onclick={&open_settings}>{ warning }</button> }
+                for warning in &source.warnings {
+                    <button class="link about warn" onclick={&open_settings}>{ warning }</button>
+                }
             </li>
         }
     }
@@ -157,7 +180,11 @@ impl SourceTree<'_> {
             (_, Some(span)) => {
                 let text = format!("{format} · {}", start_and_length(span, self.zone, "%H:%M"));
                 let onclick = self.app.on_click(Action::SetRange(Some(span.widened(MILLISECOND))));
-                html! { <button class="link about dim" data-tip="Zoom to this time" {onclick}>{ text }</button> }
+                html! {
+                    <button class="link about dim" data-tip="Zoom to this time" {onclick}>
+                        { text }
+                    </button>
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use crate::engine::input::Order;
+use crate::engine::input::OpenRequest;
 use crate::engine::protocol;
 
 /// Follows files that were joined into one blob. Firefox reads on through a file that has grown,
@@ -19,11 +19,11 @@ const PROBE: u8 = 3;
 pub enum Message {
     /// An encoded [`protocol::Request`], and the file that it needs if the worker lacks that.
     Call { request: Vec<u8>, new_file: Option<NumberedBlob> },
-    /// `blob` is the file of the only order, or else all their files and then [`END_MARK`].
-    Open { orders: Vec<Order>, blob: Blob },
-    /// The same where workers cannot read blobs. Each order has an `ArrayBuffer`, or else text that
-    /// says why it has none.
-    OpenBytes { orders: Vec<Order>, contents: Vec<JsValue> },
+    /// `blob` is the file of the only request, or else all their files and then [`END_MARK`].
+    Open { requests: Vec<OpenRequest>, blob: Blob },
+    /// The same where workers cannot read blobs. Each request has an `ArrayBuffer`, or else text
+    /// that says why it has none.
+    OpenBytes { requests: Vec<OpenRequest>, contents: Vec<JsValue> },
     /// The answer is the blob's content, or no bytes if the worker cannot read it.
     Probe(Blob),
 }
@@ -40,9 +40,11 @@ impl Message {
             Self::Call { request, new_file: Some(file) } => {
                 array(CALL, &request, &[file.number.into(), file.blob.into()])
             }
-            Self::Open { orders, blob } => array(OPEN, &protocol::encode(&orders), &[blob.into()]),
-            Self::OpenBytes { orders, contents } => {
-                array(OPEN_BYTES, &protocol::encode(&orders), &contents)
+            Self::Open { requests, blob } => {
+                array(OPEN, &protocol::encode(&requests), &[blob.into()])
+            }
+            Self::OpenBytes { requests, contents } => {
+                array(OPEN_BYTES, &protocol::encode(&requests), &contents)
             }
             Self::Probe(blob) => array(PROBE, &[], &[blob.into()]),
         }
@@ -52,13 +54,13 @@ impl Message {
         let kind = array.get(0).as_f64().map(|kind| kind as u8);
         let bytes = array.get(1).unchecked_into::<Uint8Array>().to_vec();
         let attachments = array.slice(2, array.length());
-        let orders = || protocol::decode::<Vec<Order>>(&bytes).unwrap_or_default();
+        let requests = || protocol::decode::<Vec<OpenRequest>>(&bytes).unwrap_or_default();
         match kind {
             Some(OPEN) => {
-                Self::Open { orders: orders(), blob: attachments.get(0).unchecked_into() }
+                Self::Open { requests: requests(), blob: attachments.get(0).unchecked_into() }
             }
             Some(OPEN_BYTES) => {
-                Self::OpenBytes { orders: orders(), contents: attachments.to_vec() }
+                Self::OpenBytes { requests: requests(), contents: attachments.to_vec() }
             }
             Some(PROBE) => Self::Probe(attachments.get(0).unchecked_into()),
             _ => {

@@ -1,7 +1,7 @@
 //! Web workers: the page's pool of them, and the loop that each runs.
 //!
 //! The page posts a [`message::Message`]. A worker posts bytes back: one answer for each call, in
-//! order, or batches of the events of an opening. If it posts text, that is why it died.
+//! request, or batches of the events of an opening. If it posts text, that is why it died.
 
 mod blob_reader;
 mod blobs;

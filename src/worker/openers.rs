@@ -16,7 +16,7 @@ use super::message::{END_MARK, Message};
 use super::thread::{Posted, Thread};
 use crate::engine::base::limits;
 use crate::engine::base::units::format_bytes;
-use crate::engine::input::{Event, Order};
+use crate::engine::input::{Event, OpenRequest};
 use crate::engine::protocol;
 
 struct OpenWorker {
@@ -74,16 +74,16 @@ impl Openers {
     /// Dropping the stream early drops the worker, which is the only way to stop it.
     pub fn open(
         self: &Rc<Self>,
-        orders: Vec<Order>,
+        requests: Vec<OpenRequest>,
         blobs: Vec<Blob>,
     ) -> LocalBoxStream<'static, Event> {
         let openers = self.clone();
         let starting = async move {
-            match openers.start(&orders, &blobs).await {
+            match openers.start(&requests, &blobs).await {
                 Ok(worker) => {
-                    Opening { openers, worker: Some(worker), unfinished: orders }.events()
+                    Opening { openers, worker: Some(worker), unfinished: requests }.events()
                 }
-                Err(cause) => stream::iter(crash_events(&orders, &cause)).boxed_local(),
+                Err(cause) => stream::iter(crash_events(&requests, &cause)).boxed_local(),
             }
         };
         starting.flatten_stream().boxed_local()
@@ -98,8 +98,8 @@ impl Openers {
         OpenWorker::spawn()
     }
 
-    /// A worker that is at work on `orders`.
-    async fn start(&self, orders: &[Order], blobs: &[Blob]) -> Result<OpenWorker, String> {
+    /// A worker that is at work on `requests`.
+    async fn start(&self, requests: &[OpenRequest], blobs: &[Blob]) -> Result<OpenWorker, String> {
         let mut worker = self.take_worker();
         let can_read_blobs = match self.can_read_blobs.get() {
             Some(known) => known,
@@ -107,10 +107,10 @@ impl Openers {
         };
         self.can_read_blobs.set(Some(can_read_blobs));
 
-        let mut orders = orders.to_vec();
+        let mut requests = requests.to_vec();
         if can_read_blobs {
             let blob = if let [only] = blobs { only.clone() } else { with_end_mark(blobs) };
-            worker.thread.post(Message::Open { orders, blob });
+            worker.thread.post(Message::Open { requests, blob });
             return Ok(worker);
         }
         let mut contents = Vec::new();
@@ -118,10 +118,10 @@ impl Openers {
             contents.push(read_for_worker(blob).await);
         }
         // No worker could read a file again later, so all of its text is kept.
-        for order in &mut orders {
-            order.copied_bytes = u64::MAX;
+        for request in &mut requests {
+            request.copied_bytes = u64::MAX;
         }
-        worker.thread.post(Message::OpenBytes { orders, contents });
+        worker.thread.post(Message::OpenBytes { requests, contents });
         Ok(worker)
     }
 }
@@ -131,7 +131,7 @@ struct Opening {
     openers: Rc<Openers>,
     /// `None` once it has finished or died.
     worker: Option<OpenWorker>,
-    unfinished: Vec<Order>,
+    unfinished: Vec<OpenRequest>,
 }
 
 impl Opening {
@@ -180,7 +180,7 @@ async fn read_for_worker(blob: &Blob) -> JsValue {
     JsFuture::from(blob.array_buffer()).await.unwrap_or_else(|_| REFUSED.into())
 }
 
-fn crash_events(orders: &[Order], cause: &str) -> Vec<Event> {
+fn crash_events(requests: &[OpenRequest], cause: &str) -> Vec<Event> {
     let cause = format!("a worker crashed while it was opening the file ({cause}). Add it again");
-    orders.iter().flat_map(|order| order.failure(cause.clone())).collect()
+    requests.iter().flat_map(|request| request.failure(cause.clone())).collect()
 }

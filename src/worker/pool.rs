@@ -15,7 +15,7 @@ use super::message::{Message, NumberedBlob};
 use super::openers::Openers;
 use super::thread::Thread;
 use crate::engine::base::{Error, Result};
-use crate::engine::input::{Event, Order};
+use crate::engine::input::{Event, OpenRequest};
 use crate::engine::session::{Busy, Host};
 
 /// How long background work waits after an answer, for the question that often follows it.
@@ -158,8 +158,8 @@ impl Host for Pool {
         });
     }
 
-    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
-        let blobs = orders.iter().map(|order| self.blob(order.file)).collect();
-        self.openers.open(orders, blobs)
+    fn open(&self, requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event> {
+        let blobs = requests.iter().map(|request| self.blob(request.file)).collect();
+        self.openers.open(requests, blobs)
     }
 }

@@ -15,7 +15,7 @@ use super::blobs::{Blobs, read_all, slice};
 use super::message::{END_MARK, Message};
 use super::pool::worker_count;
 use crate::engine::base::limits;
-use crate::engine::input::{self, Event, Order, ReadSeek};
+use crate::engine::input::{self, Event, OpenRequest, ReadSeek};
 use crate::engine::protocol;
 use crate::engine::shard::Shard;
 
@@ -51,8 +51,8 @@ async fn serve(mut inbox: UnboundedReceiver<Array>) {
                 }
                 post(&shard.answer(&request).await);
             }
-            Message::Open { orders, blob } => open(&orders, blob).await,
-            Message::OpenBytes { orders, contents } => open_bytes(&orders, &contents),
+            Message::Open { requests, blob } => open(&requests, blob).await,
+            Message::OpenBytes { requests, contents } => open_bytes(&requests, &contents),
             Message::Probe(blob) => {
                 post(&read_all(&blob).await.unwrap_or_default());
             }
@@ -71,40 +71,40 @@ async fn next_message(inbox: &mut UnboundedReceiver<Array>, files: &mut Blobs) -
 }
 
 /// Answers [`Message::Open`].
-async fn open(orders: &[Order], blob: Blob) {
+async fn open(requests: &[OpenRequest], blob: Blob) {
     let mut outbox = Outbox::new();
-    match orders {
+    match requests {
         [only] => outbox.open(only, &mut BlobReader::new(blob)),
-        _ => open_joined(orders, &blob, &mut outbox).await,
+        _ => open_joined(requests, &blob, &mut outbox).await,
     }
     outbox.flush();
 }
 
-async fn open_joined(orders: &[Order], blob: &Blob, outbox: &mut Outbox) {
+async fn open_joined(requests: &[OpenRequest], blob: &Blob, outbox: &mut Outbox) {
     let joined = read_all(blob).await.ok();
     let intact = joined.as_deref().filter(|joined| joined.ends_with(END_MARK.as_bytes()));
     let mut start = 0;
-    for order in orders {
-        let length = order.size.unwrap_or(0) as usize;
+    for request in requests {
+        let length = request.size.unwrap_or(0) as usize;
         match intact.and_then(|joined| joined.get(start..start + length)) {
-            Some(bytes) => outbox.open(order, &mut Cursor::new(bytes)),
+            Some(bytes) => outbox.open(request, &mut Cursor::new(bytes)),
             // One of the files has changed or gone, and that must not cost the others.
-            None => outbox.open(order, &mut BlobReader::new(slice(blob, start as u64, length))),
+            None => outbox.open(request, &mut BlobReader::new(slice(blob, start as u64, length))),
         }
         start += length;
     }
 }
 
 /// Answers [`Message::OpenBytes`].
-fn open_bytes(orders: &[Order], contents: &[JsValue]) {
+fn open_bytes(requests: &[OpenRequest], contents: &[JsValue]) {
     let mut outbox = Outbox::new();
-    for (order, content) in orders.iter().zip(contents) {
+    for (request, content) in requests.iter().zip(contents) {
         if let Some(cause) = content.as_string() {
-            for event in order.failure(cause) {
+            for event in request.failure(cause) {
                 outbox.push(event);
             }
         } else {
-            outbox.open(order, &mut BlobReader::of_bytes(Uint8Array::new(content)));
+            outbox.open(request, &mut BlobReader::of_bytes(Uint8Array::new(content)));
         }
     }
     outbox.flush();
@@ -122,8 +122,8 @@ impl Outbox {
         Self { events: Vec::new(), block_bytes: BATCH_BYTES - 1 }
     }
 
-    fn open(&mut self, order: &Order, file: &mut dyn ReadSeek) {
-        input::open(order, file, &mut |event| self.push(event));
+    fn open(&mut self, request: &OpenRequest, file: &mut dyn ReadSeek) {
+        input::open(request, file, &mut |event| self.push(event));
     }
 
     /// Returns false if the page can no longer be reached.

@@ -1,4 +1,5 @@
-//! One run against a baseline: patterns, latencies and findings that differ, the most telling first.
+//! One run against a baseline: patterns, latencies and findings that differ, the most telling
+//! first.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ use super::significance::surprise;
 use crate::engine::base::level::{self, Level, LevelCounts};
 use crate::engine::base::time::{Duration, SECOND};
 
+/// More than anybody reads.
 const MOST_PATTERNS: usize = 300;
 /// A rate has changed if it has at least doubled or halved, with a surprise that chance gives about
 /// once in a hundred times.
@@ -25,9 +27,9 @@ const LEAST_LATENCY_FACTOR: f64 = 1.2;
 const LATENCY_FLOOR_MS: f64 = 0.01;
 
 /// What was seen on one side.
-pub struct Sample<'f> {
+pub struct Observations<'f> {
     pub patterns: Tallied,
-    pub latencies: BTreeMap<Operation, Latency>,
+    pub latencies: BTreeMap<OperationKind, Latency>,
     pub findings: Vec<&'f Finding>,
     /// How much time it covers.
     pub length: Option<Duration>,
@@ -35,7 +37,7 @@ pub struct Sample<'f> {
 
 /// A kind of operation, and the query that shows it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Operation {
+pub struct OperationKind {
     pub name: String,
     pub query: String,
 }
@@ -122,7 +124,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn between(base: &Sample, with: &Sample) -> Self {
+    pub fn between(base: &Observations, with: &Observations) -> Self {
         let mut patterns = pattern_changes(base, with);
         let patterns_left_out = patterns.len().saturating_sub(MOST_PATTERNS);
         patterns.truncate(MOST_PATTERNS);
@@ -137,9 +139,9 @@ impl Comparison {
 }
 
 /// The run's share of both sides: in records, and in time.
-fn exposures(base: &Sample, with: &Sample) -> [f64; 2] {
+fn exposures(base: &Observations, with: &Observations) -> [f64; 2] {
     let share = |base: f64, with: f64| (with / (base + with)).clamp(1e-6, 1.0 - 1e-6);
-    let seconds = |side: &Sample| {
+    let seconds = |side: &Observations| {
         side.length.filter(|length| *length >= SECOND).map(|length| length.ratio(SECOND))
     };
     let of_records =
@@ -182,7 +184,7 @@ fn importance(level: Option<Level>) -> f64 {
     }
 }
 
-fn pattern_changes(base: &Sample, with: &Sample) -> Vec<PatternChange> {
+fn pattern_changes(base: &Observations, with: &Observations) -> Vec<PatternChange> {
     let exposures = exposures(base, with);
     let tallies = [&base.patterns.patterns, &with.patterns.patterns];
     let texts: BTreeSet<&String> = tallies.iter().flat_map(|tally| tally.keys()).collect();
@@ -205,11 +207,11 @@ fn pattern_changes(base: &Sample, with: &Sample) -> Vec<PatternChange> {
     scored.into_iter().map(|(_, change)| change).collect()
 }
 
-fn latency_shifts(base: &Sample, with: &Sample) -> Vec<LatencyShift> {
+fn latency_shifts(base: &Observations, with: &Observations) -> Vec<LatencyShift> {
     let mut shifts = Vec::new();
     for (operation, with) in &with.latencies {
         let Some(base) = base.latencies.get(operation) else { continue };
-        let Operation { name, query } = operation.clone();
+        let OperationKind { name, query } = operation.clone();
         shifts.push(LatencyShift { operation: name, query, base: *base, with: *with });
     }
     shifts.retain(|shift| shift.size() > LEAST_LATENCY_FACTOR.ln());
@@ -217,7 +219,7 @@ fn latency_shifts(base: &Sample, with: &Sample) -> Vec<LatencyShift> {
     shifts
 }
 
-fn finding_changes(base: &Sample, with: &Sample) -> Vec<FindingChange> {
+fn finding_changes(base: &Observations, with: &Observations) -> Vec<FindingChange> {
     let mut groups = BTreeMap::<&str, [Vec<&Finding>; 2]>::new();
     for (side, sample) in [base, with].into_iter().enumerate() {
         for finding in &sample.findings {

@@ -1,13 +1,16 @@
-//! "What is different here?": the values and patterns that are commoner in a time range than outside it.
+//! "What is different here?": the values and patterns that are commoner in a time range than
+//! outside it.
 
 use super::significance::{Fisher, surprise};
 use crate::engine::format::is_header_key;
 use crate::engine::query::jobs::Census;
 
-/// The chance that a range with nothing special about it shows any pattern, and again that it shows any value.
+/// The chance that a range with nothing special about it shows any pattern, and again that it shows
+/// any value.
 const RISK: f64 = 0.01;
 /// In many records even a slight difference is significant, and tells nothing.
 const LEAST_RATIO: f64 = 1.5;
+// What fits in a dialog, with room for values after the patterns.
 const MOST_PATTERNS: usize = 8;
 const MOST_LISTED: usize = 30;
 
@@ -22,7 +25,8 @@ pub struct Standout {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standouts {
-    /// Patterns first: one kind of message brings a dozen values with it, and says more than they do.
+    /// Patterns first: one kind of message brings a dozen values with it, and says more than they
+    /// do.
     pub listed: Vec<Standout>,
     pub left_out: usize,
     /// The shares are estimates.
@@ -39,9 +43,10 @@ struct Counts<'c> {
 
 fn counts<'c>(inside: &'c Census, outside: &'c Census) -> Vec<Counts<'c>> {
     let mut all = Vec::new();
-    for (field, own) in
-        inside.fields.iter().filter(|(name, _)| !is_header_key(name) || *name == "level")
-    {
+    for (field, own) in &inside.fields {
+        if is_header_key(field) && field != "level" {
+            continue;
+        }
         for (value, count) in own.values.iter().filter(|(value, _)| !value.is_empty()) {
             let elsewhere = outside.fields.get(field).and_then(|other| other.values.get(value));
             all.push(Counts {
@@ -67,7 +72,8 @@ fn significant(values: &[Counts], inside: u64, outside: u64) -> Vec<Standout> {
         if here >= there * LEAST_RATIO
             && fisher.p_value(counts.inside, counts.inside + counts.outside) <= threshold
         {
-            let (field, value) = (counts.field.to_owned(), counts.value.to_owned());
+            let field = counts.field.to_owned();
+            let value = counts.value.to_owned();
             found.push(Standout { field, value, inside: here, outside: there });
         }
     }

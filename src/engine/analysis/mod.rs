@@ -1,7 +1,7 @@
 //! What the records of any system mean: patterns, findings and comparisons.
 //!
-//! Findings come about in two steps. First each block is reduced to [`signals`], most of them by the
-//! catalog's [`rules`]. Then [`findings`] reasons about the signals of all blocks together. A
+//! Findings come about in two steps. First each block is reduced to [`signals`], most of them by
+//! the catalog's [`rules`]. Then [`findings`] reasons about the signals of all blocks together. A
 //! [`System`] adds what only it knows to both steps.
 
 pub mod compare;

@@ -28,7 +28,8 @@ impl Fisher {
         self.ln_factorials[from] - self.ln_factorials[chosen] - self.ln_factorials[from - chosen]
     }
 
-    /// The chance that `seen` or more of a value's `total` records are here, if the place makes no difference.
+    /// The chance that `seen` or more of a value's `total` records are here, if the place makes no
+    /// difference.
     pub fn p_value(&self, seen: u64, total: u64) -> f64 {
         let total = (total as usize).min(self.all);
         let least = (seen as usize).max(total.saturating_sub(self.all - self.here));
@@ -40,9 +41,11 @@ impl Fisher {
         (least..=total.min(self.here)).map(chance).sum()
     }
 
-    /// The p-value that each of many values must reach, so that the chance of any false alarm is at most `risk`.
+    /// The p-value that each of many values must reach, so that the chance of any false alarm is at
+    /// most `risk`.
     ///
-    /// This is Tarone's form of Bonferroni's correction: values too rare ever to reach it, such as ids, do not count.
+    /// This is Tarone's form of Bonferroni's correction: values too rare ever to reach it, such as
+    /// ids, do not count.
     pub fn threshold(&self, totals: impl Iterator<Item = u64>, risk: f64) -> f64 {
         let best: Vec<f64> =
             totals.map(|total| self.p_value(total.min(self.here as u64), total)).collect();

@@ -3,7 +3,6 @@
 use super::findings::{Detector, Facts, SourceProfile, SourceSummary};
 use super::signals::Signal;
 use crate::engine::base::SourceId;
-
 use crate::engine::index::Record;
 
 pub trait System: Sync {
@@ -12,7 +11,6 @@ pub trait System: Sync {
     fn read_timed(
         &self,
         record: &Record,
-
         is_slow: bool,
         note: &mut dyn FnMut(Signal),
     ) -> Understood;
@@ -20,8 +18,8 @@ pub trait System: Sync {
     /// Causes come before their consequences.
     fn detectors(&self) -> &'static [Detector];
 
-    /// Whether the sources are known to be from different installations, so that neither can explain
-    /// the other.
+    /// Whether the sources are known to be from different installations, so that neither can
+    /// explain the other.
     fn are_strangers(&self, facts: &Facts, a: SourceId, b: SourceId) -> bool;
 
     /// Whether the source's program logs little while it is healthy.

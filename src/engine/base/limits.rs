@@ -4,7 +4,8 @@ use super::time::Duration;
 
 pub const MIB: usize = 1 << 20;
 
-/// Text is indexed in blocks of about this size. A power of two, and at most half of [`RECORD_BYTES`].
+/// Text is indexed in blocks of about this size. A power of two, and at most half of
+/// [`RECORD_BYTES`].
 pub const BLOCK_BYTES: usize = 4 * MIB;
 /// The format of a source is detected from this much of its start.
 pub const SAMPLE_BYTES: usize = 256 << 10;
@@ -14,11 +15,13 @@ pub const COPIED_FILE_BYTES: u64 = 8 * MIB as u64;
 pub const RECORD_BYTES: usize = 16 * MIB;
 /// How many lines of other streams may come between two pieces of one record.
 pub const INTERLEAVED_LINES: usize = 32;
-/// A quoted cell of a table may span lines up to this length. Past it, its quote is taken for a stray.
+/// A quoted cell of a table may span lines up to this length. Past it, its quote is taken for a
+/// stray.
 pub const MULTILINE_CELL_BYTES: usize = 128 << 10;
 /// Objects and traces nested deeper than this are not taken apart further.
 pub const NESTING: usize = 32;
-/// No operation takes longer, so a longer duration is a mistake. Within this, times and durations add up safely.
+/// No operation takes longer, so a longer duration is a mistake. Within this, times and durations
+/// add up safely.
 pub const DURATION: Duration = Duration::days(90);
 /// Fields read from one record.
 pub const RECORD_FIELDS: usize = 10_000;

@@ -99,8 +99,10 @@ impl<'a> Raw<'a> {
             (_, "false") => Value::Bool(false),
             (Spelling::Json, "null") => Value::Null,
             (Spelling::Json, text) if text.starts_with(['[', '{']) => Value::Json(text.to_owned()),
-            (spelling, text) => number(text, spelling == Spelling::Json)
-                .map_or_else(|| Value::Text(text.to_owned()), Value::Number),
+            (spelling, text) => match number(text, spelling == Spelling::Json) {
+                Some(number) => Value::Number(number),
+                None => Value::Text(text.to_owned()),
+            },
         }
     }
 }
@@ -129,17 +131,17 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
         out.extend_from_slice(before.as_bytes());
-        let length = push_escape(after, &mut out).unwrap_or_else(|| {
-            out.push(b'\\');
-            0
-        });
-        rest = &after[length..];
+        match push_escape(after, &mut out) {
+            Some(length) => rest = &after[length..],
+            None => {
+                out.push(b'\\');
+                rest = after;
+            }
+        }
     }
     out.extend_from_slice(rest.as_bytes());
-    Cow::Owned(
-        String::from_utf8(out)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
-    )
+    // Go escapes single bytes, which need not add up to characters.
+    Cow::Owned(String::from_utf8_lossy(&out).into_owned())
 }
 
 /// Appends what the escape at the start of `text` stands for, and returns its length.

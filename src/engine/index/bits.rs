@@ -12,7 +12,9 @@ impl Bits {
 
     pub fn all(length: usize) -> Self {
         let mut words = vec![u64::MAX; length / 64];
-        words.extend((!length.is_multiple_of(64)).then(|| (1 << (length % 64)) - 1));
+        if !length.is_multiple_of(64) {
+            words.push((1 << (length % 64)) - 1);
+        }
         Self { words }
     }
 
@@ -35,8 +37,8 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn iter(&self) -> Members<'_> {
-        Members { words: &self.words, word: self.words.first().copied().unwrap_or(0), at: 0 }
+    pub fn iter(&self) -> Positions<'_> {
+        Positions { words: &self.words, word: self.words.first().copied().unwrap_or(0), at: 0 }
     }
 
     /// The members that pass `test`.
@@ -54,26 +56,23 @@ impl Bits {
         Self { words }
     }
 
-    /// The members whose byte passes. It looks at every record, and is still several times faster than [`Self::filter`].
+    /// The members whose byte passes. It looks at every record, and is still several times faster
+    /// than [`Self::filter`].
     #[inline(never)]
     pub fn filter_bytes(&self, bytes: &[u8], passes: &[bool; 256]) -> Self {
         let bit = |eight: &[u8; 8], at: usize| u64::from(passes[usize::from(eight[at])]) << at;
         let mut words = self.words.clone();
         for (word, bytes) in words.iter_mut().zip(bytes.chunks(64)) {
             let (eights, rest) = bytes.as_chunks();
-            let mut passing = rest
-                .iter()
-                .rfold(0, |bits, byte| bits << 1 | u64::from(passes[usize::from(*byte)]));
-            for e in eights.iter().rev() {
-                passing = passing << 8
-                    | bit(e, 0)
-                    | bit(e, 1)
-                    | bit(e, 2)
-                    | bit(e, 3)
-                    | bit(e, 4)
-                    | bit(e, 5)
-                    | bit(e, 6)
-                    | bit(e, 7);
+            let mut passing = 0;
+            for byte in rest.iter().rev() {
+                passing = passing << 1 | u64::from(passes[usize::from(*byte)]);
+            }
+            // Written out, because the page's build unrolls no loops.
+            for eight in eights.iter().rev() {
+                let low = bit(eight, 0) | bit(eight, 1) | bit(eight, 2) | bit(eight, 3);
+                let high = bit(eight, 4) | bit(eight, 5) | bit(eight, 6) | bit(eight, 7);
+                passing = passing << 8 | high | low;
             }
             *word &= passing;
         }
@@ -105,13 +104,13 @@ impl super::Weigh for Bits {
     }
 }
 
-pub struct Members<'a> {
+pub struct Positions<'a> {
     words: &'a [u64],
     word: u64,
     at: usize,
 }
 
-impl Iterator for Members<'_> {
+impl Iterator for Positions<'_> {
     type Item = usize;
 
     #[inline(always)]

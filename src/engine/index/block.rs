@@ -17,7 +17,8 @@ use crate::engine::input::{Frames, Layout, Text};
 
 /// The job cannot go on without the block's text. It is run again once that has been read.
 ///
-/// Jobs ask only when columns and caches do not suffice, which is how most work avoids reading at all.
+/// Jobs ask only when columns and caches do not suffice, which is how most work avoids reading at
+/// all.
 #[derive(Debug)]
 pub struct NeedsText;
 
@@ -61,8 +62,8 @@ impl<'a> Block<'a> {
     /// The whole text.
     pub fn text(&self) -> Attempt<&'a str> {
         let (text, offset) = self.text.ok_or(NeedsText)?;
-        let whole = offset == 0 && text.content.len() == self.index.bytes_of(0..self.len()).end;
-        whole.then_some(&*text.content).ok_or(NeedsText)
+        let is_whole = offset == 0 && text.content.len() == self.index.bytes_of(0..self.len()).end;
+        if is_whole { Ok(&text.content) } else { Err(NeedsText) }
     }
 
     #[inline(always)]
@@ -136,7 +137,8 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Runs `job` on a block that stands in this one's place, and has the records of a report's chunk.
+    /// Runs `job` on a block that stands in this one's place, and has the records of a report's
+    /// chunk.
     pub fn with_text<T>(
         &self,
         text: &str,

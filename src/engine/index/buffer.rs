@@ -23,13 +23,13 @@ impl Buffer {
         &self.bytes[range]
     }
 
-    /// Moves what it holds from `offset` on to its front, and returns the length. Reads then follow on without a step back.
+    /// Moves what it holds from `offset` on to its front, and returns the length. Reads then follow
+    /// on without a step back.
     fn keep_from(&mut self, file: u32, offset: u64) -> usize {
-        let Some((_, held)) =
-            self.ahead.take().filter(|(own, held)| *own == file && held.contains(&offset))
-        else {
+        let Some((held_file, held)) = self.ahead.take() else { return 0 };
+        if held_file != file || !held.contains(&offset) {
             return 0;
-        };
+        }
         self.bytes.copy_within((offset - held.start) as usize..(held.end - held.start) as usize, 0);
         (held.end - offset) as usize
     }
@@ -67,7 +67,8 @@ impl Buffer {
         Ok(&self.bytes[..length])
     }
 
-    /// Reads the planned `range` and on to its true end. Returns both edges, as offsets into the buffer.
+    /// Reads the planned `range` and on to its true end. Returns both edges, as offsets into the
+    /// buffer.
     pub async fn find_edges(
         &mut self,
         file: u32,
@@ -76,29 +77,41 @@ impl Buffer {
         layout: &Layout,
         files: &mut impl Files,
     ) -> Result<(Edge, usize)> {
-        let (planned, available) = ((range.end - range.start) as usize, text.end - range.start);
-        let (mut read, mut wanted) =
-            (self.keep_from(file, range.start), planned as u64 + READ_AHEAD);
+        let planned = (range.end - range.start) as usize;
+        let available = text.end - range.start;
+        let mut read = self.keep_from(file, range.start);
+        let mut wanted = planned as u64 + READ_AHEAD;
         loop {
             let length = wanted.min(available) as usize;
             if length > read {
                 files.read(file, range.start + read as u64, self.part(read..length)).await?;
                 read = length;
             }
-            let edge = |at: usize| {
-                let offset = range.start - text.start + at as u64;
-                edges::find(&self.bytes[at..read], offset, read as u64 == available, layout)
-                    .map_err(|Needs(more)| at + more)
-            };
-            match edge(0).and_then(|start| {
-                Ok((start, start.distance.max(planned + edge(planned)?.distance)))
-            }) {
+            let offset = range.start - text.start;
+            let is_complete = read as u64 == available;
+            match both_edges(&self.bytes[..read], offset, planned, is_complete, layout) {
                 Ok(edges) => {
                     self.ahead = Some((file, range.start..range.start + read as u64));
                     return Ok(edges);
                 }
-                Err(needed) => wanted = needed as u64,
+                Err(Needs(needed)) => wanted = needed as u64,
             }
         }
+    }
+}
+
+/// The start and the end of a block that was planned at `offset` of its source, with the length
+/// `planned`.
+fn both_edges(
+    bytes: &[u8],
+    offset: u64,
+    planned: usize,
+    is_complete: bool,
+    layout: &Layout,
+) -> Result<(Edge, usize), Needs> {
+    let start = edges::find(bytes, offset, is_complete, layout)?;
+    match edges::find(&bytes[planned..], offset + planned as u64, is_complete, layout) {
+        Ok(end) => Ok((start, start.distance.max(planned + end.distance))),
+        Err(Needs(more)) => Err(Needs(planned + more)),
     }
 }

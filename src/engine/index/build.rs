@@ -87,7 +87,9 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(columns: &'a mut Scratch) -> Self {
         let Scratch { starts, flags, formats, times, durations, lines, labels } = columns;
-        [starts, formats, times, durations, lines, labels].into_iter().for_each(Vec::clear);
+        for column in [starts, formats, times, durations, lines, labels] {
+            column.clear();
+        }
         flags.clear();
         Self { columns, summary: BlockSummary::default(), leading: 0 }
     }
@@ -103,7 +105,9 @@ impl<'a> Builder<'a> {
         summary.levels[usize::from(level)] += 1;
         summary.traces += u64::from(header.is_trace);
         summary.durations += u64::from(duration.is_some());
-        self.leading += usize::from(time.is_none() && self.leading == columns.flags.len());
+        if time.is_none() && self.leading == columns.flags.len() {
+            self.leading += 1;
+        }
         columns.starts.push(found.start as i64);
         columns.formats.push(found.format.number() as i64);
         columns
@@ -154,7 +158,8 @@ impl<'a> Builder<'a> {
 }
 
 impl Index {
-    /// `bytes` is what `text` was decoded from, and `line_numbers` their original numbers if they were rearranged.
+    /// `bytes` is what `text` was decoded from, and `line_numbers` their original numbers if they
+    /// were rearranged.
     pub fn build(
         text: &Text,
         bytes: &[u8],
@@ -163,7 +168,8 @@ impl Index {
         clock: Clock,
         scratch: &mut Scratch,
     ) -> Self {
-        let (mut builder, mut resolver) = (Builder::new(scratch), Resolver::new(clock));
+        let mut builder = Builder::new(scratch);
+        let mut resolver = Resolver::new(clock);
         let breaks = split(
             text,
             dialect,
@@ -173,16 +179,16 @@ impl Index {
                     Some(stamp) => resolver.resolve(stamp, found.wrapper_stamp),
                     None => None,
                 };
-                if found.header.is_trace && resolver.notes.anchor.is_none() {
-                    kube::date(scan::first_line(&text.content[found.start..]))
-                        .inspect(|date| resolver.anchor(*date));
+                if found.header.is_trace
+                    && resolver.notes.anchor.is_none()
+                    && let Some(date) = kube::date(scan::first_line(&text.content[found.start..]))
+                {
+                    resolver.anchor(date);
                 }
                 let line = text.true_line(found.line);
-                builder.push(
-                    found,
-                    time,
-                    line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number)),
-                );
+                let number =
+                    line_numbers.get(line).map_or(line as i64 + 1, |number| i64::from(*number));
+                builder.push(found, time, number);
                 ControlFlow::Continue(())
             },
         );
@@ -196,7 +202,8 @@ impl Index {
         index
     }
 
-    /// For a report's block. Only the shift of `clock` applies, on top of the times as they were saved.
+    /// For a report's block. Only the shift of `clock` applies, on top of the times as they were
+    /// saved.
     pub fn from_frames(
         content: &str,
         frames: &Frames,
@@ -204,25 +211,20 @@ impl Index {
         clock: Clock,
         scratch: &mut Scratch,
     ) -> Self {
-        let (mut builder, mut resolver) = (Builder::new(scratch), Resolver::new(frames.clock));
+        let mut builder = Builder::new(scratch);
+        let mut resolver = Resolver::new(frames.clock);
         let ends = frames.starts.iter().skip(1).map(|start| *start as usize).chain([content.len()]);
         for (at, (start, end)) in frames.starts.iter().zip(ends).enumerate() {
-            let (level, labels) = (
-                frames.levels.get(at).copied().flatten(),
-                frames.labels.get(at).copied().unwrap_or(0),
-            );
+            let level = frames.levels.get(at).copied().flatten();
+            let labels = frames.labels.get(at).copied().unwrap_or(0);
             let mark = Mark { offset: *start as usize, level, labels, ..Mark::default() };
             let found = Found::marked(&mark, end, content, dialect);
-            let time = frames
-                .times
-                .get(at)
-                .copied()
-                .unwrap_or_else(|| resolver.resolve(found.stamp()?, None));
-            builder.push(
-                &found,
-                time.map(|time| (time + clock.shift).min(UNTIMED - NANOSECOND)),
-                frames.lines[at] as i64,
-            );
+            let saved_time = match frames.times.get(at) {
+                Some(listed) => *listed,
+                None => found.stamp().and_then(|stamp| resolver.resolve(stamp, None)),
+            };
+            let time = saved_time.map(|time| (time + clock.shift).min(UNTIMED - NANOSECOND));
+            builder.push(&found, time, frames.lines[at] as i64);
         }
         let numbers: Vec<i64> =
             frames.records.iter().zip(0..).map(|(number, at)| *number as i64 - at).collect();
@@ -247,7 +249,8 @@ impl Index {
 
     /// The record that holds the byte at `offset`, which is not before record `from`.
     pub fn record_at(&self, offset: usize, from: usize) -> usize {
-        let (mut low, mut high) = (from, self.len());
+        let mut low = from;
+        let mut high = self.len();
         while high - low > 1 {
             let middle = low.midpoint(high);
             if self.starts.get(middle) as usize <= offset { low = middle } else { high = middle }

@@ -59,7 +59,8 @@ impl Column {
 
 impl Weigh for Column {
     fn bytes(&self) -> usize {
-        self.dictionary.text.len() + self.dictionary.ends.len() * 5 + self.codes.bytes()
+        let Dictionary { text, ends, spellings } = &self.dictionary;
+        text.len() + size_of_val(&ends[..]) + size_of_val(&spellings[..]) + self.codes.bytes()
     }
 }
 

@@ -9,7 +9,8 @@ use super::{Attempt, Block};
 pub trait Job: Clone + 'static {
     type Output: Default + Serialize + DeserializeOwned;
 
-    /// The job reads only the records at its positions, so only their part of the text need be read.
+    /// The job reads only the records at its positions, so only their part of the text need be
+    /// read.
     const READS_POSITIONS: bool = false;
 
     fn run(&self, block: &Block, positions: &[u32]) -> Attempt<Self::Output>;

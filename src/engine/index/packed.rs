@@ -11,7 +11,8 @@ enum Offsets {
     U64(Box<[u64]>),
 }
 
-/// Each value is `least + offset * scale`. The scale drops the zeros of times that were written in milliseconds.
+/// Each value is `least + offset * scale`. The scale drops the zeros of times that were written in
+/// milliseconds.
 #[derive(Clone, Debug, Default)]
 pub struct Packed {
     least: i64,
@@ -24,19 +25,22 @@ impl Packed {
         let (least, most) = values.iter().fold((i64::MAX, i64::MIN), |(least, most), value| {
             (least.min(*value), most.max(*value))
         });
-        let wide = most.abs_diff(least) > u64::from(u16::MAX);
-        match () {
-            () if least >= most => Self { least, scale: 1, offsets: Offsets::None },
-            () if wide && divides::<1_000_000_000>(values, least) => {
-                Self::scaled::<1_000_000_000>(values, least, most)
-            }
-            () if wide && divides::<1_000_000>(values, least) => {
-                Self::scaled::<1_000_000>(values, least, most)
-            }
-            () if wide && divides::<1000>(values, least) => {
-                Self::scaled::<1000>(values, least, most)
-            }
-            () => Self::scaled::<1>(values, least, most),
+        if least >= most {
+            return Self { least, scale: 1, offsets: Offsets::None };
+        }
+        // Looking for a scale is not worth it for values that fit two bytes anyway.
+        if most.abs_diff(least) <= u64::from(u16::MAX) {
+            return Self::scaled::<1>(values, least, most);
+        }
+        // Each scale is a constant, because dividing by one is many times faster.
+        if divides::<1_000_000_000>(values, least) {
+            Self::scaled::<1_000_000_000>(values, least, most)
+        } else if divides::<1_000_000>(values, least) {
+            Self::scaled::<1_000_000>(values, least, most)
+        } else if divides::<1000>(values, least) {
+            Self::scaled::<1000>(values, least, most)
+        } else {
+            Self::scaled::<1>(values, least, most)
         }
     }
 

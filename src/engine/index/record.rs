@@ -54,7 +54,8 @@ impl<'a> Record<'a> {
     /// Passes the field called `name` to `read`, if there is one.
     #[inline]
     pub fn field<T>(&self, name: &str, read: impl FnOnce(Raw) -> T) -> Option<T> {
-        let (mut read, mut result) = (Some(read), None);
+        let mut read = Some(read);
+        let mut result = None;
         let _ = self.fields(&mut |key, value| {
             if key != name {
                 return MORE;
@@ -70,6 +71,6 @@ impl<'a> Record<'a> {
     }
 
     pub fn trace(&self) -> Option<Trace> {
-        self.is_trace.then(|| self.format.trace(self.text))?
+        if self.is_trace { self.format.trace(self.text) } else { None }
     }
 }

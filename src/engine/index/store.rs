@@ -27,7 +27,8 @@ pub trait Files {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Backing {
-    /// `text` is the source's part of the file, and `range` the block's: as planned at first, and exact once indexed.
+    /// `text` is the source's part of the file, and `range` the block's: as planned at first, and
+    /// exact once indexed.
     File {
         file: u32,
         text: Range<u64>,
@@ -97,19 +98,18 @@ fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
     }
 }
 
+/// The index, and whether the bytes are their own text.
 #[inline(never)]
 fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
-    let (text, dialect) = (decode(bytes, plan, false), &plan.layout.dialect);
-    let index = match (plan.backing.frames(), &plan.backing) {
-        (Some(frames), _) => {
-            Index::from_frames(&text.content, frames, dialect, plan.clock, scratch)
-        }
-        (None, Backing::Stored(stored)) => {
-            Index::build(&text, bytes, &stored.lines, dialect, plan.clock, scratch)
-        }
-        (None, Backing::File { .. }) => {
-            Index::build(&text, bytes, &[], dialect, plan.clock, scratch)
-        }
+    let text = decode(bytes, plan, false);
+    let dialect = &plan.layout.dialect;
+    let line_numbers = match &plan.backing {
+        Backing::Stored(stored) => &stored.lines[..],
+        Backing::File { .. } => &[],
+    };
+    let index = match plan.backing.frames() {
+        Some(frames) => Index::from_frames(&text.content, frames, dialect, plan.clock, scratch),
+        None => Index::build(&text, bytes, line_numbers, dialect, plan.clock, scratch),
     };
     (index, text.is_verbatim())
 }
@@ -181,7 +181,8 @@ impl Store {
         self.kept_texts.retain(|(kept, _)| !blocks.contains(kept));
     }
 
-    /// Runs `job` on a block, reading its text if the job asks. `records` are those whose text it needs, if only some.
+    /// Runs `job` on a block, reading its text if the job asks. `records` are those whose text it
+    /// needs, if only some.
     pub async fn run(
         &mut self,
         place: &Placement,
@@ -195,7 +196,8 @@ impl Store {
             self.cache.invalidate(Some(place.block));
         }
         let Held { plan, index, verbatim, .. } = &*held;
-        let (cache, context) = (&self.cache, &self.context);
+        let cache = &self.cache;
+        let context = &self.context;
         let mut attempt = |text: Option<(&Text, usize)>| {
             job(&Block {
                 index,
@@ -212,12 +214,17 @@ impl Store {
             return Ok(());
         }
 
+        // The part with the wanted records is tried first, where it can be read alone, and then
+        // all.
         let in_parts = *verbatim && matches!(plan.backing, Backing::File { .. });
-        let part = records
-            .clone()
-            .filter(|records| in_parts && records.end <= index.len())
-            .map(|records| index.bytes_of(records));
-        for part in part.map(Some).into_iter().chain([None]) {
+        let mut parts = vec![None];
+        if let Some(records) = &records
+            && in_parts
+            && records.end <= index.len()
+        {
+            parts.insert(0, Some(index.bytes_of(records.clone())));
+        }
+        for part in parts {
             let offset = part.as_ref().map_or(0, |part| part.start);
             let bytes = self
                 .buffer

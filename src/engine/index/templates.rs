@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::format::WILDCARD;
 
-/// The templates that stand for several shapes, by their number of words, the most particular first.
+/// The templates that stand for several shapes, by their number of words, the most particular
+/// first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Templates(pub BTreeMap<usize, Vec<Template>>);
 

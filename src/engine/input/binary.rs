@@ -6,7 +6,8 @@ use super::Encoding;
 const EXAMINED_BYTES: usize = 8 << 10;
 /// A log may hold a few control characters, however short it is.
 const TOLERATED_CONTROLS: usize = 2;
-/// In random bytes about one in ten is a control character, and in a log far fewer than one in this.
+/// In random bytes about one in ten is a control character, and in a log far fewer than one in
+/// this.
 const BYTES_PER_CONTROL: usize = 25;
 
 const UTF_32: &str = "in UTF-32. Save it as UTF-8, or convert it with `iconv -f UTF-32 -t UTF-8`";

@@ -1,14 +1,15 @@
 //! Where one block ends and the next begins.
 //!
-//! Blocks are planned at fixed offsets. Each planned edge moves forward to a line that surely starts a record, by a
-//! rule that looks only at the bytes after it. Two workers that never speak therefore agree on the edge between them,
-//! and the records are the same for any block size.
+//! Blocks are planned at fixed offsets. Each planned edge moves forward to a line that surely
+//! starts a record, by a rule that looks only at the bytes after it. Two workers that never speak
+//! therefore agree on the edge between them, and the records are the same for any block size.
 
 use super::{Layout, Text, wrapper};
 use crate::engine::base::limits::{INTERLEAVED_LINES, RECORD_BYTES};
 use crate::engine::base::scan::{first_line, is_blank};
 use crate::engine::format::RowFinder;
 
+/// An edge is looked for in this much text, and then in ever more. Most records are far shorter.
 const FIRST_WINDOW: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,12 +26,14 @@ pub struct Needs(pub usize);
 
 /// The length of the block that is planned at `offset` of a source.
 ///
-/// Blocks start small, so that the first rows show at once, and double up to `usual`. Every multiple of that is an edge.
+/// Blocks start small, so that the first rows show at once, and double up to `usual`. Every
+/// multiple of that is an edge.
 pub fn planned_length(offset: u64, usual: u64) -> u64 {
     offset.clamp(usual / 16, usual)
 }
 
-/// The edge that was planned at `offset` of a source. `bytes` start there, and run to the source's end if `complete`.
+/// The edge that was planned at `offset` of a source. `bytes` start there, and run to the source's
+/// end if `complete`.
 pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Result<Edge, Needs> {
     if offset == 0 {
         return Ok(Edge { distance: 0, forced: false });
@@ -41,13 +44,14 @@ pub fn find(bytes: &[u8], offset: u64, complete: bool, layout: &Layout) -> Resul
         return Ok(Edge { distance, forced: false });
     }
     if to_multiple < RECORD_BYTES {
-        let later = find(&bytes[to_multiple..], offset + to_multiple as u64, complete, layout);
-        return later
-            .map(|edge| Edge { distance: to_multiple + edge.distance, ..edge })
-            .map_err(|Needs(more)| Needs(to_multiple + more));
+        return match find(&bytes[to_multiple..], offset + to_multiple as u64, complete, layout) {
+            Ok(edge) => Ok(Edge { distance: to_multiple + edge.distance, ..edge }),
+            Err(Needs(more)) => Err(Needs(to_multiple + more)),
+        };
     }
     let line_start = memchr::memchr(b'\n', &bytes[..RECORD_BYTES - 1]).map(|at| at + 1);
-    let character_start = bytes.iter().take(4).position(|byte| byte & 0xC0 != 0x80).unwrap_or(0);
+    let starts_character = |byte: &u8| byte & 0b1100_0000 != 0b1000_0000;
+    let character_start = bytes.iter().take(4).position(starts_character).unwrap_or(0);
     Ok(Edge { distance: line_start.unwrap_or(character_start), forced: true })
 }
 
@@ -76,15 +80,15 @@ fn next_start(
             plain_start(seen, whole, layout)
         };
         if found.is_some() || whole || window >= widest {
-            return Ok(found
-                .or(whole.then_some(bytes.len()))
-                .filter(|at| *at < reach || bytes.len() <= reach));
+            let edge = if whole { found.or(Some(bytes.len())) } else { found };
+            return Ok(edge.filter(|at| *at < reach || bytes.len() <= reach));
         }
         window = (window * 4).min(widest);
     }
 }
 
-/// The offsets at which whole lines start, and at last the one after them. The first line may be only the end of one.
+/// The offsets at which whole lines start, and at last the one after them. The first line may be
+/// only the end of one.
 fn line_starts(bytes: &[u8], whole: bool) -> impl Iterator<Item = usize> + Clone {
     memchr::memchr_iter(b'\n', bytes)
         .map(|at| at + 1)
@@ -97,10 +101,10 @@ fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     for (start, end) in starts.clone().zip(starts.skip(1)) {
         let text = Text::clean(&bytes[start..end], layout.encoding);
         let line = text.content.lines().next().unwrap_or_default();
-        let above = previous.as_ref().map(|text| text.content.trim_end_matches('\n'));
-        if above.is_some_and(|above| {
-            !is_blank(line.as_bytes()) && layout.dialect.start(above, line).is_some()
-        }) {
+        if let Some(previous) = &previous
+            && !is_blank(line.as_bytes())
+            && layout.dialect.start(previous.content.trim_end_matches('\n'), line).is_some()
+        {
             return Some(start);
         }
         previous = Some(text);
@@ -134,7 +138,8 @@ fn count_line_breaks(text: &str) -> u32 {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
-/// Pieces of a record are never far apart, so a line is safe if no record spans it within a margin on both sides.
+/// Pieces of a record are never far apart, so a line is safe if no record spans it within a margin
+/// on both sides.
 fn wrapped_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     const MARGIN: usize = 2 * INTERLEAVED_LINES;
     let starts: Vec<usize> = line_starts(bytes, whole).collect();

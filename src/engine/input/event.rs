@@ -13,7 +13,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::time::{Clock, Instant};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Order {
+pub struct OpenRequest {
     /// The host's number for the file.
     pub file: u32,
     /// As long as is known, with `/` between its parts.
@@ -37,7 +37,7 @@ pub struct Order {
     pub copied_bytes: u64,
 }
 
-impl Order {
+impl OpenRequest {
     /// The input as its own only member.
     pub fn member(&self) -> Member {
         Member {
@@ -138,7 +138,8 @@ impl Stored {
     }
 }
 
-/// Where each record of a report's block starts and what was known about it, since its context may be left out.
+/// Where each record of a report's block starts and what was known about it, since its context may
+/// be left out.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Frames {
     pub starts: Vec<u32>,

@@ -8,19 +8,22 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Many more than a start-up banner has.
 const MOST_LINES: usize = 500;
 
-/// A log as it once was: its first lines, counted and hashed. The browser stores this, so its JSON is a format.
+/// A log as it once was: its first lines, counted and hashed. The browser stores this, so its JSON
+/// is a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LogId {
     lines: u32,
     hash: u32,
 }
 
-/// The hash of a source's first line, of its first two, and so on. So it can tell every log that it has grown from.
+/// The hash of a source's first line, of its first two, and so on. So it can tell every log that it
+/// has grown from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Identity(Arc<[u32]>);
 
 impl Identity {
-    /// `start` is the first bytes of the source, before they are decoded, so that no setting changes the result.
+    /// `start` is the first bytes of the source, before they are decoded, so that no setting
+    /// changes the result.
     pub fn of(start: &[u8]) -> Self {
         // The last line may be only half written, so it counts only if it is the only one.
         let whole_lines = memchr::memrchr(b'\n', start).map_or(start, |end| &start[..end]);

@@ -1,8 +1,11 @@
-//! JSON that is not one record to a line: an array, pretty-printed objects, or an export's envelope.
+//! JSON that is not one record to a line: an array, pretty-printed objects, or an export's
+//! envelope.
 //!
 //! Each record is written out on one line, without the space between its tokens.
 
-use super::chunks::Pending;
+use super::Encoding;
+use super::block_reader::Pending;
+use super::encoding::BYTE_ORDER_MARK;
 use crate::engine::base::limits::{NESTING, RECORD_BYTES};
 use crate::engine::base::value::Spelling;
 use crate::engine::format::Dialect;
@@ -22,66 +25,95 @@ const LISTS: [&str; 8] = [
 /// Members of an envelope that describe the records in it, and are copied into each.
 const CONTEXT: [&str; 4] = ["logGroup", "logStream", "resource", "scope"];
 
+/// A document shows what it is in its first object or two.
+const DETECTION_BYTES: usize = 64 << 10;
+
+/// An object that is being read.
 #[derive(Default)]
 struct Object {
     text: Vec<u8>,
+    /// Zero between objects, when `text` is whatever else stands there.
     depth: usize,
+    /// The line of the file on which it starts.
     line: u32,
     /// Its records have been written out, so it is not one itself.
-    envelope: bool,
+    is_envelope: bool,
+}
+
+/// A list of records that has been opened and not yet closed.
+#[derive(Default)]
+struct OpenList {
+    /// The object that the list is a member of, which is taken up again after it.
+    envelope: Object,
+    /// The members to add to each record, each with a comma before it.
+    context: String,
 }
 
 #[derive(Default)]
 pub struct JsonDocument {
-    /// The object being read; its depth is zero between objects, when its text is whatever else stands there.
     object: Object,
-    /// For each open list, the envelope that it interrupts and the members to copy from it.
-    lists: Vec<(Object, String)>,
+    lists: Vec<OpenList>,
     in_string: bool,
-    escaped: bool,
-    lines: u32,
+    is_escaped: bool,
+    line_breaks: u32,
 }
 
 fn is_record(object: &[u8]) -> bool {
     Dialect::default().header("", &String::from_utf8_lossy(object)).is_some()
 }
 
+fn starts_object(text: &str) -> bool {
+    text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+}
+
+/// As opposed to JSON lines, or to no JSON at all.
+fn is_document(text: &str) -> bool {
+    if let Some(elements) = text.strip_prefix('[') {
+        return starts_object(elements.trim_start());
+    }
+    if !starts_object(text) {
+        return false;
+    }
+    let (first_line, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let mut members = Members::new(first_line);
+    let lists = members.by_ref().filter(|(key, _)| LISTS.contains(key)).count();
+    match members.length() {
+        // The first line holds a whole object: an envelope, or the first of several.
+        Some(length) => {
+            let after = first_line[length..].trim_start_matches([' ', ',']);
+            (lists > 0 && !is_record(first_line.as_bytes())) || starts_object(after)
+        }
+        // One line that is longer than the sample.
+        None if rest.is_empty() => !is_record(first_line.as_bytes()),
+        // An object that is printed over several lines.
+        None => {
+            first_line.trim_end().ends_with(['{', '[', ',']) && rest.starts_with([' ', '\t', '"'])
+        }
+    }
+}
+
 impl JsonDocument {
     pub fn detect(sample: &[u8]) -> Option<Self> {
-        let text = super::Encoding::UTF_8.decode(&sample[..sample.len().min(64 << 10)]);
-        let text = text.trim_start_matches('\u{feff}').trim_start();
-        let starts_object = |text: &str| {
-            text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
-        };
-        let (first, second) = text.split_once('\n').unwrap_or((text, ""));
-        let mut members = Members::new(first);
-        let lists = members.by_ref().filter(|(key, _)| LISTS.contains(key)).count() > 0;
-        let is_document = match members.length() {
-            _ if text.starts_with('[') => starts_object(text[1..].trim_start()),
-            _ if !starts_object(text) => false,
-            Some(length) => {
-                (lists && !is_record(first.as_bytes()))
-                    || starts_object(first[length..].trim_start_matches([' ', ',']))
-            }
-            None if second.is_empty() => !is_record(first.as_bytes()),
-            None => {
-                first.trim_end().ends_with(['{', '[', ',']) && second.starts_with([' ', '\t', '"'])
-            }
-        };
-        is_document.then(Self::default)
+        let text = Encoding::UTF_8.decode(&sample[..sample.len().min(DETECTION_BYTES)]);
+        is_document(text.trim_start_matches('\u{feff}').trim_start()).then(Self::default)
     }
 
+    /// `bytes` is empty at the end of the stream.
     pub fn feed(&mut self, bytes: &[u8], out: &mut Pending) {
         for &byte in bytes {
             if self.object.text.is_empty() {
-                self.object.line = self.lines + 1;
+                self.object.line = self.line_breaks.saturating_add(1);
             }
             if self.object.depth == 0 {
-                self.between(byte, out)
+                self.between_objects(byte, out);
+            } else if self.in_string {
+                self.within_string(byte, out);
             } else {
-                self.inside(byte, out)
+                self.within_object(byte, out);
             }
-            self.lines = self.lines.saturating_add(u32::from(byte == b'\n'));
+            if byte == b'\n' {
+                self.line_breaks = self.line_breaks.saturating_add(1);
+            }
             if self.object.text.len() > RECORD_BYTES {
                 out.push_line(&std::mem::take(&mut self.object.text), self.object.line);
             }
@@ -91,29 +123,39 @@ impl JsonDocument {
         }
     }
 
-    fn between(&mut self, byte: u8, out: &mut Pending) {
-        let in_text = !matches!(&self.object.text[..], [] | [0xEF, 0xBB, 0xBF]);
+    fn between_objects(&mut self, byte: u8, out: &mut Pending) {
+        let in_other_text = !self.object.text.is_empty() && self.object.text != BYTE_ORDER_MARK;
         match byte {
             b'\n' => self.flush(out),
-            _ if in_text => self.object.text.push(byte),
-            b'{' => (self.object.text, self.object.depth) = (vec![byte], 1),
-            b'[' if self.lists.is_empty() => self.lists.push(Default::default()),
-            b']' => self.object = self.lists.pop().unwrap_or_default().0,
+            _ if in_other_text => self.object.text.push(byte),
+            b'{' => {
+                self.object.text = vec![byte];
+                self.object.depth = 1;
+            }
+            b'[' if self.lists.is_empty() => self.lists.push(OpenList::default()),
+            b']' => self.object = self.lists.pop().unwrap_or_default().envelope,
             b',' | ..=b' ' => {}
             _ => self.object.text.push(byte),
         }
     }
 
-    fn inside(&mut self, byte: u8, out: &mut Pending) {
+    fn within_string(&mut self, byte: u8, out: &mut Pending) {
         match byte {
             // No string holds a line break, so the object is damaged. The next one need not be.
-            b'\n' if self.in_string => return self.flush(out),
-            _ if self.escaped => self.escaped = false,
-            b'\\' => self.escaped = self.in_string,
-            b'"' => self.in_string = !self.in_string,
-            _ if self.in_string => {}
+            b'\n' => return self.flush(out),
+            _ if self.is_escaped => self.is_escaped = false,
+            b'\\' => self.is_escaped = true,
+            b'"' => self.in_string = false,
+            _ => {}
+        }
+        self.object.text.push(byte);
+    }
+
+    fn within_object(&mut self, byte: u8, out: &mut Pending) {
+        match byte {
             ..=b' ' => return,
-            b'[' if self.starts_list() => return self.open_list(),
+            b'[' if self.is_at_list_of_records() => return self.open_list(),
+            b'"' => self.in_string = true,
             b'{' | b'[' => self.object.depth += 1,
             b'}' | b']' => self.object.depth -= 1,
             _ => {}
@@ -124,41 +166,42 @@ impl JsonDocument {
         }
     }
 
-    fn starts_list(&self) -> bool {
-        let key = self
-            .object
-            .text
-            .strip_suffix(b"\":")
-            .and_then(|text| text.rsplit(|byte| *byte == b'"').next());
-        let listing = key.is_some_and(|key| LISTS.iter().any(|list| list.as_bytes() == key));
-        listing
+    fn is_at_list_of_records(&self) -> bool {
+        let Some(up_to_key) = self.object.text.strip_suffix(b"\":") else { return false };
+        let key = up_to_key.rsplit(|byte| *byte == b'"').next().unwrap_or_default();
+        LISTS.iter().any(|list| list.as_bytes() == key)
             && self.object.depth == 1
             && self.lists.len() < NESTING
             && !is_record(&self.object.text)
     }
 
     fn open_list(&mut self) {
-        let mut context = self.lists.last().map(|(_, context)| context.clone()).unwrap_or_default();
-        for (key, value) in Members::new(&String::from_utf8_lossy(&self.object.text))
-            .filter(|(key, _)| CONTEXT.contains(key))
-        {
-            let quote = if value.spelling == Spelling::Json { "" } else { "\"" };
-            context.extend([",\"", key, "\":", quote, value.text, quote]);
+        let mut envelope = std::mem::take(&mut self.object);
+        let mut context = self.lists.last().map(|list| list.context.clone()).unwrap_or_default();
+        for (key, value) in Members::new(&String::from_utf8_lossy(&envelope.text)) {
+            if CONTEXT.contains(&key) {
+                let quote = if value.spelling == Spelling::Json { "" } else { "\"" };
+                context += &format!(",\"{key}\":{quote}{}{quote}", value.text);
+            }
         }
-        self.object.text.extend_from_slice(b"[]");
-        self.lists.push((Object { envelope: true, ..std::mem::take(&mut self.object) }, context));
+        envelope.text.extend_from_slice(b"[]");
+        envelope.is_envelope = true;
+        self.lists.push(OpenList { envelope, context });
     }
 
     fn flush(&mut self, out: &mut Pending) {
-        let Object { mut text, line, envelope, .. } = std::mem::take(&mut self.object);
-        (self.in_string, self.escaped) = (false, false);
-        if let Some((_, context)) =
-            self.lists.last().filter(|_| text.len() > 2 && text.ends_with(b"}"))
-        {
-            text.splice(text.len() - 1..text.len() - 1, context.bytes());
+        let Object { mut text, line, is_envelope, .. } = std::mem::take(&mut self.object);
+        self.in_string = false;
+        self.is_escaped = false;
+        if is_envelope || text.is_empty() {
+            return;
         }
-        if !envelope && !text.is_empty() {
-            out.push_line(&text, line);
+        let has_members = text.len() > "{}".len() && text.ends_with(b"}");
+        if has_members && let Some(list) = self.lists.last() {
+            text.pop();
+            text.extend_from_slice(list.context.as_bytes());
+            text.push(b'}');
         }
+        out.push_line(&text, line);
     }
 }

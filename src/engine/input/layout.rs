@@ -1,6 +1,7 @@
 //! How a source is to be read: everything that was decided from its first lines.
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::settings::Settings;
 use super::wrapper::{self, Streams, Wrapper};
@@ -8,6 +9,9 @@ use super::{Encoding, Text, hints};
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
 use crate::engine::format::Dialect;
+
+/// Stored notes of format 1 depend on this.
+const FINGERPRINT_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
@@ -41,14 +45,13 @@ impl Layout {
                 "they are on most of its first lines",
             ));
         }
-        let fingerprint = xxhash_rust::xxh3::xxh3_64(&sample[..sample.len().min(1024)]);
-        let (format, dialect) = (detection.name.to_owned(), detection.dialect);
+        let fingerprint = xxh3_64(&sample[..sample.len().min(FINGERPRINT_BYTES)]);
         let mut layout = Self {
-            format,
+            format: detection.name.to_owned(),
             encoding,
             wrappers,
             streams,
-            dialect,
+            dialect: detection.dialect,
             guesses,
             fingerprint,
             ..Self::default()

@@ -1,11 +1,12 @@
 //! From whatever was dropped to sources of lines.
 //!
-//! [`open`] takes off packaging (compression, archives, sections), decides on an encoding and a [`Layout`], and either
-//! points at a range of the file or turns the stream into compressed blocks. [`Text`] then decodes one block.
+//! [`open`] takes off packaging (compression, archives, sections), decides on an encoding and a
+//! [`Layout`], and either points at a range of the file or turns the stream into compressed blocks.
+//! [`Text`] then decodes one block.
 
 mod archive;
 mod binary;
-mod chunks;
+mod block_reader;
 pub mod colour;
 mod compression;
 pub mod edges;
@@ -26,7 +27,7 @@ mod text;
 mod wrapper;
 
 pub use self::encoding::Encoding;
-pub use self::event::{Event, Frames, Member, Order, Stored};
+pub use self::event::{Event, Frames, Member, OpenRequest, Stored};
 pub use self::identity::{Identity, LogId};
 pub use self::layout::Layout;
 pub use self::open::open;

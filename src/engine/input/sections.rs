@@ -1,6 +1,9 @@
-//! Files that hold several logs one after another: `minikube logs`, `tail` of many files, `kubectl cluster-info dump`.
+//! Files that hold several logs one after another: `minikube logs`, `tail` of many files,
+//! `kubectl cluster-info dump`.
 
 use std::io::{self, BufRead, Read};
+
+use memchr::memmem;
 
 use crate::engine::base::limits::RECORD_BYTES;
 
@@ -21,22 +24,32 @@ fn marker(line: &[u8]) -> Option<Section> {
     let (edge, what) =
         line.strip_prefix("== ")?.strip_suffix(" ====")?.split_once(" logs for container ")?;
     let (container, pod) = what.split_once(" of pod ")?;
-    Some(if edge == "START" {
-        Section::Log(format!("{pod}/{container}"))
+    if edge == "START" {
+        Some(Section::Log(format!("{pod}/{container}")))
     } else {
-        Section::Between
-    })
+        Some(Section::Between)
+    }
 }
 
 pub fn has_sections(sample: &[u8]) -> bool {
-    let contains = |within: usize, text: &str| {
-        memchr::memmem::find(&sample[..within.min(sample.len())], text.as_bytes()).is_some()
-    };
-    let mut first_lines =
-        sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1).take(3);
-    let dump = contains(200, "\"kind\": \"NodeList\"")
-        || contains(sample.len(), "\n==== START logs for container ");
-    dump || first_lines.any(|line| marker(line).is_some())
+    // A cluster dump opens with its nodes, which may fill the whole sample.
+    const OPENING_BYTES: usize = 200;
+    // A prompt and a command may have been copied with the output.
+    const OPENING_LINES: usize = 3;
+
+    let opening = &sample[..sample.len().min(OPENING_BYTES)];
+    let is_dump = memmem::find(opening, b"\"kind\": \"NodeList\"").is_some()
+        || memmem::find(sample, b"\n==== START logs for container ").is_some();
+    let lines = sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1);
+    is_dump || lines.take(OPENING_LINES).any(|line| marker(line).is_some())
+}
+
+/// kubectl writes the marker straight after a log that lacks its last line break.
+fn marker_offset(line: &[u8]) -> usize {
+    if !line.trim_ascii_end().ends_with(b"====") {
+        return 0;
+    }
+    memmem::rfind(line, b"==== END logs").unwrap_or(0)
 }
 
 /// Reads one section, and ends at the marker of the next.
@@ -67,15 +80,10 @@ impl<R: BufRead> Sections<R> {
         if self.next.is_none() {
             self.input.by_ref().take(RECORD_BYTES as u64).read_until(b'\n', line)?;
             self.lines += u64::from(line.ends_with(b"\n"));
-            // kubectl writes the marker straight after a log that lacks its last newline.
-            let glued = line
-                .trim_ascii_end()
-                .ends_with(b"====")
-                .then(|| memchr::memmem::rfind(line, b"==== END logs"))
-                .flatten();
-            self.next = marker(&line[glued.unwrap_or(0)..]);
+            let offset = marker_offset(line);
+            self.next = marker(&line[offset..]);
             if self.next.is_some() {
-                line.truncate(glued.unwrap_or(0));
+                line.truncate(offset);
             }
         }
         Ok(!line.is_empty())

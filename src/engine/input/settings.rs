@@ -7,7 +7,7 @@ use crate::engine::base::time::settle::Chosen;
 use crate::engine::base::time::{DateOrder, Duration, Zone};
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
-use crate::engine::format::{Choice, CustomFormat};
+use crate::engine::format::{Choice, CustomFormat, FormatId};
 
 /// The user's choices for one source. What is `None` is detected.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Settings {
     pub year: Option<i32>,
     pub zone: Option<Zone>,
     pub date_order: Option<DateOrder>,
-    /// Nanoseconds added to every time.
+    /// It is added to every time.
     pub shift: Duration,
     /// Open it although it is in a bundle and does not look like a log, or is a copy.
     pub force_open: bool,
@@ -34,6 +34,12 @@ impl Settings {
             (None, Some(name)) => Choice::Named(name),
             (None, None) => Choice::Detect,
         }
+    }
+
+    /// A user's own expression was written for the lines as they see them, and "plain" means what
+    /// it says. Then no wrapper is taken off, and no line is rearranged.
+    pub fn takes_lines_as_they_are(&self) -> bool {
+        self.custom.is_some() || self.format.as_deref() == Some(FormatId::PLAIN.name())
     }
 
     pub fn clock(&self) -> Chosen {

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::io::{self, Read, Seek};
 
+use crate::engine::base::units::format_bytes;
+
 /// How much is read at once. Each read costs a decompressor a copy of its window, and a browser a
 /// call into JavaScript.
 pub const READ_BYTES: usize = 256 << 10;
@@ -17,7 +19,8 @@ pub struct Peekable<R> {
     ahead: Vec<u8>,
     /// How much of `ahead` has been handed on.
     used: usize,
-    /// An error that was met while looking ahead. It is given once the bytes before it have been read.
+    /// An error that was met while looking ahead. It is given once the bytes before it have been
+    /// read.
     error: Option<io::Error>,
 }
 
@@ -52,29 +55,39 @@ impl<R: Read> Read for Peekable<R> {
         let length = (&self.ahead[self.used..]).read(out)?;
         self.used += length;
         if length > 0 {
-            Ok(length)
-        } else {
-            self.error.take().map_or_else(|| self.inner.read(out), Err)
+            return Ok(length);
+        }
+        match self.error.take() {
+            Some(error) => Err(error),
+            None => self.inner.read(out),
         }
     }
 }
 
 /// Adds what is read to `count`, and fails once that passes `limit`.
-pub struct Counted<'c, R> {
+pub struct CountingReader<'c, R> {
     pub inner: R,
     pub count: &'c Cell<u64>,
     pub limit: u64,
 }
 
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.count.get() > self.limit {
-            let limit = crate::engine::base::units::format_bytes(self.limit);
-            let message = format!(
-                "it unpacks to more than {limit}, the limit for an input of this size. If it is real, unpack it first"
-            );
-            return Err(io::Error::new(io::ErrorKind::QuotaExceeded, message));
+impl<R> CountingReader<'_, R> {
+    pub fn check_limit(&self) -> io::Result<()> {
+        if self.count.get() <= self.limit {
+            return Ok(());
         }
+        let limit = format_bytes(self.limit);
+        let message = format!(
+            "it unpacks to more than {limit}, the limit for an input of this size. \
+             If it is real, unpack it first"
+        );
+        Err(io::Error::new(io::ErrorKind::QuotaExceeded, message))
+    }
+}
+
+impl<R: Read> Read for CountingReader<'_, R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.check_limit()?;
         let length = self.inner.read(out)?;
         self.count.set(self.count.get() + length as u64);
         Ok(length)
@@ -82,12 +95,12 @@ impl<R: Read> Read for Counted<'_, R> {
 }
 
 /// Fails where a stream that promised `left` bytes ends early.
-pub struct Exactly<R> {
+pub struct ExactReader<R> {
     pub inner: R,
     pub left: u64,
 }
 
-impl<R: Read> Read for Exactly<R> {
+impl<R: Read> Read for ExactReader<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(out)?;
         self.left = self.left.saturating_sub(length as u64);

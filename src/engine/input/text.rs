@@ -1,4 +1,5 @@
-//! The text of one block as searches and formats see it: decoded, unwrapped and without colour codes.
+//! The text of one block as searches and formats see it: decoded, unwrapped and without colour
+//! codes.
 
 use std::borrow::Cow;
 
@@ -31,7 +32,8 @@ pub struct Text<'a> {
     pub marks: Option<Vec<Mark>>,
     pub labels: Vec<Labels>,
     pub paints: Vec<Paint>,
-    /// Lines that begin where a run of NUL ended, not after a line break. They do not count as lines.
+    /// Lines that begin where a run of NUL ended, not after a line break. They do not count as
+    /// lines.
     pub false_lines: Vec<u32>,
 }
 
@@ -89,11 +91,12 @@ fn needs_cleaning(bytes: &[u8]) -> bool {
     strides.iter().any(has_sign) || rest.iter().any(|byte| SIGNS.contains(byte))
 }
 
-/// Drops byte order marks, the carriage returns of CRLF, and NULs. A run of NULs within a line ends it, because what
-/// follows was written after a truncation.
+/// Drops byte order marks, the carriage returns of CRLF, and NULs. A run of NULs within a line ends
+/// it, because what follows was written after a truncation.
 fn tidy(text: &str, false_lines: &mut Vec<u32>) -> String {
     let mut tidy = String::with_capacity(text.len());
-    let (mut cursor, mut line) = (scan::Cursor::new(text), 0);
+    let mut cursor = scan::Cursor::new(text);
+    let mut line = 0;
     while cursor.peek().is_some() {
         let piece = cursor.until([b'\n', 0]).trim_start_matches('\u{feff}').trim_end_matches('\r');
         tidy.push_str(piece);
@@ -103,7 +106,9 @@ fn tidy(text: &str, false_lines: &mut Vec<u32>) -> String {
         if broken || cursor.eat(b'\n') {
             tidy.push('\n');
             line += 1;
-            false_lines.extend(broken.then_some(line));
+            if broken {
+                false_lines.push(line);
+            }
         }
     }
     tidy

@@ -1,6 +1,7 @@
 //! What is about the open logs as a whole: the title, the summary, and how they are shown.
 //!
-//! Each of these belongs to the set of logs that was open when it was changed. Any set shows that of the set most like it.
+//! Each of these belongs to the set of logs that was open when it was changed. Any set shows that
+//! of the set most like it.
 
 use std::cmp::Reverse;
 
@@ -21,12 +22,14 @@ pub struct Desk {
     pub highlights: Vec<String>,
     /// The stages of each pinned chart.
     pub pinned: Vec<String>,
-    /// Titles and summaries that were written for some of these logs, and that the ones above do not hold.
+    /// Titles and summaries that were written for some of these logs, and that the ones above do
+    /// not hold.
     pub also_written: Vec<String>,
 }
 
 impl Desk {
-    /// Takes over what has changed from `old` to `new`, except where this desk has changes of its own.
+    /// Takes over what has changed from `old` to `new`, except where this desk has changes of its
+    /// own.
     pub fn follow(&mut self, old: &Self, new: &Self) {
         fn follow<T: Clone + PartialEq>(own: &mut T, old: &T, new: &T) {
             if own == old {

@@ -1,4 +1,5 @@
-//! One stored thing, and its key. Users keep these, so both are a format: later versions must read them.
+//! One stored thing, and its key. Users keep these, so both are a format: later versions must read
+//! them.
 
 use serde::{Deserialize, Serialize};
 

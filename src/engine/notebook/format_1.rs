@@ -1,7 +1,9 @@
-//! Taking over what the first release stored: a title, a summary and notes, under a hash of a log's first kilobyte.
+//! Taking over what the first release stored: a title, a summary and notes, under a hash of a log's
+//! first kilobyte.
 //!
-//! Two logs with one start-up banner share that hash, so a note is taken over only by a log whose record has the
-//! note's time. The old keys stay, because a report of that release still reads and writes them.
+//! Two logs with one start-up banner share that hash, so a note is taken over only by a log whose
+//! record has the note's time. The old keys stay, because a report of that release still reads and
+//! writes them.
 
 use std::rc::Rc;
 
@@ -52,7 +54,8 @@ async fn convert(
 }
 
 impl Notebook {
-    /// Takes over what belongs to the open logs, and gives the notes that may belong to them but fit no record.
+    /// Takes over what belongs to the open logs, and gives the notes that may belong to them but
+    /// fit no record.
     pub(super) async fn migrate(
         &self,
         session: &Session,
@@ -81,7 +84,8 @@ impl Notebook {
                     strays.push(PlacedNote { note, placed });
                 }
             }
-            // While it is in doubt which log the words were about, the next one with that banner gets them too.
+            // While it is in doubt which log the words were about, the next one with that banner
+            // gets them too.
             let log = source.identity.current().filter(|_| is_doubtful);
             for (kind, words) in [(Kind::Title, &old.title), (Kind::Summary, &old.summary)] {
                 let is_claimed = self

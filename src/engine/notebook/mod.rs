@@ -1,8 +1,9 @@
 //! What the user writes and chooses about logs, kept for the next time that they are opened.
 //!
-//! Each note, title, summary and list is one [`Entry`] under a key of its own, with the logs that it is about. Nothing
-//! is written but what the user changed, so two tabs cannot undo each other's work. What an open report holds is read
-//! as if it were entries too, and the user's own outrank it. `docs/reports.md` describes the format.
+//! Each note, title, summary and list is one [`Entry`] under a key of its own, with the logs that
+//! it is about. Nothing is written but what the user changed, so two tabs cannot undo each other's
+//! work. What an open report holds is read as if it were entries too, and the user's own outrank
+//! it. `docs/reports.md` describes the format.
 
 mod clocks;
 mod desk;
@@ -59,7 +60,8 @@ impl Notebook {
         Self(storage)
     }
 
-    /// The entries of one kind that are about any of `logs`, with their keys. One that cannot be read is left alone.
+    /// The entries of one kind that are about any of `logs`, with their keys. One that cannot be
+    /// read is left alone.
     fn entries<T: DeserializeOwned>(&self, kind: Kind, logs: &Logs) -> Vec<(String, Entry<T>)> {
         let prefix = kind.prefix();
         let mut entries = Vec::new();
@@ -74,7 +76,8 @@ impl Notebook {
         entries
     }
 
-    /// Writes an entry in place of those under `outdated`. They go last, so that a failure in between loses nothing.
+    /// Writes an entry in place of those under `outdated`. They go last, so that a failure in
+    /// between loses nothing.
     fn replace<T: Serialize>(&self, outdated: Vec<String>, key: &str, entry: &Entry<T>) {
         self.0.set(key, Some(&to_json(entry)));
         for old in outdated.iter().filter(|old| *old != key) {
@@ -101,7 +104,8 @@ impl Notebook {
         self.keep(Kind::Settings, &Logs::one(snapshot, source), settings);
     }
 
-    /// Keeps `value` for just these logs together. What was kept for any other set of logs stays as it is.
+    /// Keeps `value` for just these logs together. What was kept for any other set of logs stays as
+    /// it is.
     fn keep<T: Serialize + DeserializeOwned + Clone>(&self, kind: Kind, logs: &Logs, value: &T) {
         let entry = Entry { logs: logs.ids(), value: value.clone() };
         if entry.logs.is_empty() {

@@ -1,4 +1,5 @@
-//! Notes on records and on time ranges: gathering them from storage and from reports, and writing them.
+//! Notes on records and on time ranges: gathering them from storage and from reports, and writing
+//! them.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,8 @@ pub struct Note {
     /// Rises with each edit. Of two with one id, the higher counts.
     pub revision: u32,
     pub on: Anchor,
-    /// The start of its record. A note that came in a report has none, since those records cannot change.
+    /// The start of its record. A note that came in a report has none, since those records cannot
+    /// change.
     pub quote: String,
     /// Empty once the note is deleted, which hides its copy in a report too.
     pub text: String,

@@ -1,4 +1,5 @@
-//! Finding a note's record again: by its line and its text, since its number depends on how records are split.
+//! Finding a note's record again: by its line and its text, since its number depends on how records
+//! are split.
 
 use std::rc::Rc;
 
@@ -12,7 +13,8 @@ use crate::engine::query::{Query, edit};
 use crate::engine::report::{self, Anchor};
 use crate::engine::session::{Scope, Session, Snapshot};
 
-/// A JSON document can have any number of records on one line. So many of those with the right text are looked at.
+/// A JSON document can have any number of records on one line. So many of those with the right text
+/// are looked at.
 const MOST_ON_ONE_LINE: u64 = 20;
 
 /// The quote of a note whose record is not known. No line holds a line break.
@@ -44,7 +46,8 @@ impl PlacedNote {
     }
 }
 
-/// A change of format may add or take off a wrapper around the line, or join the line to the record above.
+/// A change of format may add or take off a wrapper around the line, or join the line to the record
+/// above.
 fn holds(row: &Row, line: u64, quote: &str) -> bool {
     let own = first_line(&row.raw);
     let is_unwrapped = row.line == line && !own.is_empty() && quote.contains(own);
@@ -96,7 +99,8 @@ async fn place(
     for source in sources {
         // A file that can no longer be read is reported elsewhere, and must not hide the notes.
         if let Ok(Some(row)) = find_record(session, snapshot, source, &note.on, &note.quote).await {
-            // It keeps its own line, which may be within the record, for when records are split another way again.
+            // It keeps its own line, which may be within the record, for when records are split
+            // another way again.
             let on =
                 Anchor::Record { source: row.source, record: row.id.record, line, time: row.time };
             return PlacedNote { note: Note { on, ..note }, placed: Placed::OnRecord(row.id) };

@@ -8,15 +8,20 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::engine::analysis::compare::Comparison;
-use crate::engine::analysis::findings::{Diagnosis, Finding};
+use crate::engine::analysis::findings::{Diagnosis, Evidence, Finding};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::Instant;
 use crate::engine::base::value::{Raw, Value};
 use crate::engine::base::{Guess, limits, to_json};
-use crate::engine::format::trace::{self, Trace};
+use crate::engine::format::trace::Trace;
 use crate::engine::index::{SourceInfo, Status};
 use crate::engine::query::jobs::Row;
+
+/// A little over 2^53, up to which a float holds every integer.
+const LARGEST_WHOLE: f64 = 9.1e15;
+/// A number of at most this many characters is surely exact as a float.
+const EXACT_DIGITS: usize = 15;
 
 /// Whole numbers are written without a fraction.
 #[derive(Clone, Copy)]
@@ -24,7 +29,7 @@ pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.fract() == 0.0 && self.0.abs() < 9.1e15 {
+        if self.0.fract() == 0.0 && self.0.abs() < LARGEST_WHOLE {
             serializer.serialize_i64(self.0 as i64)
         } else {
             serializer.serialize_f64(self.0)
@@ -50,27 +55,39 @@ impl Serialize for Json<'_> {
     }
 }
 
-/// An array or object as it can be passed on: valid, on one line, not too deep for a reader, and with its large integers quoted.
+/// An array or object as it can be passed on: valid, on one line, not too deep for a reader, and
+/// with its large integers quoted.
 fn nested(text: &str) -> Option<Box<RawValue>> {
     let mut cursor = Cursor::new(text);
-    let (mut safe, mut depth) = (String::with_capacity(text.len()), 0_usize);
+    let mut safe = String::with_capacity(text.len());
+    let mut depth = 0_usize;
     while let Some(next) = cursor.peek() {
-        let before = cursor.rest();
-        let number = cursor.take_while(|byte| byte.is_ascii_digit() || b"-+.eE".contains(&byte));
-        if number.len() > 15 && matches!(Raw::json(number).to_value(), Value::Text(_)) {
-            safe.extend(["\"", number, "\""]);
-            continue;
+        match next {
+            b'"' => {
+                let start = cursor.position();
+                cursor.quoted()?;
+                safe.push_str(&text[start..cursor.position()]);
+            }
+            b'-' | b'0'..=b'9' => {
+                let number =
+                    cursor.take_while(|byte| byte.is_ascii_digit() || b"-+.eE".contains(&byte));
+                let is_inexact = number.len() > EXACT_DIGITS
+                    && matches!(Raw::json(number).to_value(), Value::Text(_));
+                let quote = if is_inexact { "\"" } else { "" };
+                safe.extend([quote, number, quote]);
+            }
+            _ if !next.is_ascii() => return None,
+            _ => {
+                match next {
+                    b'[' | b'{' if depth == limits::NESTING => return None,
+                    b'[' | b'{' => depth += 1,
+                    b']' | b'}' => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+                safe.push(if matches!(next, b'\n' | b'\r') { ' ' } else { char::from(next) });
+                cursor.advance(1);
+            }
         }
-        if number.is_empty() && cursor.one_of(b"\n\r").is_some() {
-            safe.push(' ');
-            continue;
-        }
-        if number.is_empty() && cursor.quoted().is_none() {
-            depth = (depth + usize::from(matches!(next, b'[' | b'{')))
-                .saturating_sub(usize::from(matches!(next, b']' | b'}')));
-            (next.is_ascii() && depth <= limits::NESTING).then(|| cursor.advance(1))?;
-        }
-        safe.push_str(&before[..before.len() - cursor.rest().len()]);
     }
     RawValue::from_string(safe).ok()
 }
@@ -100,35 +117,40 @@ struct StepJson<'a> {
 
 /// The steps at `depth` from `from` on, each with its children.
 fn steps(trace: &Trace, start: Option<Instant>, from: usize, depth: usize) -> Vec<StepJson<'_>> {
-    let level = trace
-        .steps
-        .iter()
-        .enumerate()
-        .skip(from)
-        .take_while(|(_, step)| step.depth >= depth)
-        .filter(|(_, step)| step.depth == depth);
-    let describe = |(at, step): (usize, &trace::TraceStep)| StepJson {
-        name: &trace.steps[at].name,
-        start: start.map(|start| (start + step.offset).to_string()),
-        duration: Number(step.duration.as_millis_f64()),
-        bound: step.nested,
-        steps: steps(trace, start, at + 1, depth + 1),
-    };
-    level.map(describe).collect()
+    let mut level = Vec::new();
+    for (at, step) in trace.steps.iter().enumerate().skip(from) {
+        if step.depth < depth {
+            break;
+        }
+        if step.depth == depth {
+            level.push(StepJson {
+                name: &step.name,
+                start: start.map(|start| (start + step.offset).to_string()),
+                duration: Number(step.duration.as_millis_f64()),
+                bound: step.nested,
+                steps: steps(trace, start, at + 1, depth + 1),
+            });
+        }
+    }
+    level
 }
 
 struct Record<'a>(&'a Row);
 
 impl Serialize for Record<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (row, mut map) = (self.0, serializer.serialize_map(None)?);
+        let row = self.0;
+        let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("source", &row.source)?;
         map.serialize_entry("record", &row.id.record)?;
         map.serialize_entry("line", &row.line)?;
         map.serialize_entry("time", &row.time.map(|time| time.to_string()))?;
         map.serialize_entry("level", &row.level.map(Level::name))?;
         map.serialize_entry("message", &row.message)?;
-        map.serialize_entry("duration", &row.duration.map(|nanos| Number(nanos.as_millis_f64())))?;
+        map.serialize_entry(
+            "duration",
+            &row.duration.map(|duration| Number(duration.as_millis_f64())),
+        )?;
         if let Some(trace) = &row.trace {
             map.serialize_entry("trace", &trace.name)?;
         }
@@ -215,14 +237,26 @@ fn finding(finding: &Finding) -> serde_json::Value {
     } = finding;
     let (start, end) =
         finding.interval().map(|span| (span.start.to_string(), span.end.to_string())).unzip();
-    let evidence: Vec<_> = finding
-        .evidence
-        .iter()
-        .map(|item| json!({ "source": item.source, "record": item.pointer.id.record, "line": item.pointer.line }))
-        .collect();
+    let mut evidence = Vec::new();
+    for Evidence { source, pointer } in &finding.evidence {
+        evidence
+            .push(json!({ "source": source, "record": pointer.id.record, "line": pointer.line }));
+    }
     json!({
-        "id": id, "group": group, "caused_by": caused_by, "kind": kind, "cause": cause, "severity": severity, "start": start, "end": end,
-        "title": title, "explanation": explanation, "advice": advice, "affected": affected, "query": query, "evidence": evidence,
+        "id": id,
+        "group": group,
+        "caused_by": caused_by,
+        "kind": kind,
+        "cause": cause,
+        "severity": severity,
+        "start": start,
+        "end": end,
+        "title": title,
+        "explanation": explanation,
+        "advice": advice,
+        "affected": affected,
+        "query": query,
+        "evidence": evidence,
     })
 }
 
@@ -231,12 +265,22 @@ pub fn findings(findings: &[Finding]) -> String {
 }
 
 pub fn comparison(comparison: &Comparison) -> String {
-    let findings = comparison.findings.iter().map(|item| json!({ "change": item.change, "base": item.base, "with": item.with, "finding": finding(&item.finding) }));
-    let Comparison { patterns, patterns_left_out, latency, .. } = comparison;
-    let findings: Vec<_> = findings.collect();
-    json!({ "patterns": patterns, "patterns_left_out": patterns_left_out, "latency": latency, "findings": findings })
-        .to_string()
-        + "\n"
+    let mut findings = Vec::new();
+    for change in &comparison.findings {
+        findings.push(json!({
+            "change": change.change,
+            "base": change.base,
+            "with": change.with,
+            "finding": finding(&change.finding),
+        }));
+    }
+    let object = json!({
+        "patterns": comparison.patterns,
+        "patterns_left_out": comparison.patterns_left_out,
+        "latency": comparison.latency,
+        "findings": findings,
+    });
+    format!("{object}\n")
 }
 
 /// `{"KEY": [ITEMS]}`, one item to a line.

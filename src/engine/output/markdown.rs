@@ -2,63 +2,71 @@
 
 use crate::engine::analysis::findings::{Finding, fold};
 
-/// Text from a log must not become a link, an image or a tag.
-fn escape(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .flat_map(|c| ["\\`*_[]<>|&!".contains(c).then_some('\\'), Some(c)])
-        .flatten()
-        .collect()
+pub fn findings(findings: &[Finding]) -> String {
+    let mut text = "# Findings\n".to_owned();
+    if findings.is_empty() {
+        text += "\nNone.\n";
+    }
+    for group in fold(findings) {
+        text += &section(&group, findings);
+    }
+    text
+}
+
+/// Describes the first of `group`, which is the worst, and lists the others.
+fn section(group: &[&Finding], all: &[Finding]) -> String {
+    let worst = group[0];
+    let severity = worst.severity.level().name();
+    let mut text = format!("\n## {severity}: {}\n\n", escape(&worst.title));
+    text += &format!("{}\n\n", escape(&worst.explanation));
+    for (label, value) in details(worst, all) {
+        if !value.is_empty() {
+            text += &format!("- **{label}:** {}\n", escape(&value));
+        }
+    }
+    for other in &group[1..] {
+        let mut line = when(other);
+        if other.title != worst.title {
+            line += &format!(": {}", other.title);
+        }
+        text += &format!("- **Also:** {}\n", escape(&line));
+    }
+    text + &format!("\nIts records:\n\n    {}\n", worst.query.replace(char::is_control, " "))
+}
+
+fn details(finding: &Finding, all: &[Finding]) -> [(&'static str, String); 7] {
+    let cause = finding.cause_among(all).map(|cause| cause.title.clone());
+    let mut evidence = Vec::new();
+    for cited in &finding.evidence {
+        evidence.push(format!("{} line {}", cited.source, cited.pointer.line));
+    }
+    let [clients, resources, leases] = finding.affected.describe();
+    [
+        ("When", when(finding)),
+        ("Caused by", cause.unwrap_or_default()),
+        clients,
+        resources,
+        leases,
+        ("Evidence", evidence.join(", ")),
+        ("Check next", finding.advice.clone()),
+    ]
 }
 
 fn when(finding: &Finding) -> String {
-    finding
-        .interval()
-        .map_or("at an unknown time".to_owned(), |span| format!("{} to {}", span.start, span.end))
+    match finding.interval() {
+        Some(span) => format!("{} to {}", span.start, span.end),
+        None => "at an unknown time".to_owned(),
+    }
 }
 
-pub fn findings(findings: &[Finding]) -> String {
-    let mut text =
-        String::from(if findings.is_empty() { "# Findings\n\nNone.\n" } else { "# Findings\n" });
-    for group in fold(findings) {
-        let finding = group[0];
-        text += &format!(
-            "\n## {}: {}\n\n{}\n\n",
-            finding.severity.level().name(),
-            escape(&finding.title),
-            escape(&finding.explanation)
-        );
-        let cause = finding.cause_among(findings);
-        let evidence = finding
-            .evidence
-            .iter()
-            .map(|evidence| format!("{} line {}", evidence.source, evidence.pointer.line));
-        let [clients, resources, leases] = finding.affected.describe();
-        let lines = [
-            ("When", when(finding)),
-            ("Caused by", cause.map(|cause| cause.title.clone()).unwrap_or_default()),
-            clients,
-            resources,
-            leases,
-            ("Evidence", evidence.collect::<Vec<_>>().join(", ")),
-            ("Check next", finding.advice.clone()),
-        ];
-        text.extend(
-            lines
-                .iter()
-                .filter(|(_, value)| !value.is_empty())
-                .map(|(label, value)| format!("- **{label}:** {}\n", escape(value))),
-        );
-        for other in &group[1..] {
-            let title = if other.title == finding.title {
-                String::new()
-            } else {
-                format!(": {}", other.title)
-            };
-            text += &format!("- **Also:** {}{}\n", escape(&when(other)), escape(&title));
+/// Text from a log must not become a link, an image or a tag.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "\\`*_[]<>|&!".contains(character) {
+            escaped.push('\\');
         }
-        text +=
-            &format!("\nIts records:\n\n    {}\n", finding.query.replace(char::is_control, " "));
+        escaped.push(if character.is_control() { ' ' } else { character });
     }
-    text
+    escaped
 }

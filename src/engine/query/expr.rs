@@ -149,8 +149,8 @@ impl Expr {
         }
     }
 
-    /// Phrases of which a record must hold one if it is to pass. Each is given in all its spellings,
-    /// the typed one first. `None` if a record might pass without any.
+    /// Phrases of which a record must hold one if it is to pass. Each is given in all its
+    /// spellings, the typed one first. `None` if a record might pass without any.
     pub fn phrases(&self) -> Option<Vec<&[String]>> {
         match self {
             Self::Search(Needle::Ascii(spellings)) => Some(vec![spellings]),

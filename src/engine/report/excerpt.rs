@@ -7,12 +7,13 @@ use super::{Redaction, Replaced};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, Resolver};
 use crate::engine::index::{Attempt, Bits, Block, BlockId, Job};
-use crate::engine::input::report::format::{Chunk, Part, write_part};
+use crate::engine::input::report::format::{Part, ReportChunk, write_part};
 use crate::engine::input::split::Found;
 use crate::engine::input::{Labels, Mark, colour};
 use crate::engine::query::{Filter, Selection};
 
-/// A field that the report adds to the records that pass `filter`, where it could not tell them otherwise.
+/// A field that the report adds to the records that pass `filter`, where it could not tell them
+/// otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tag {
     pub name: String,
@@ -28,16 +29,16 @@ pub struct Excerpt {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Chunks {
+pub struct PackedChunks {
     pub lines: Vec<(BlockId, String)>,
     pub replaced: Replaced,
 }
 
 impl Job for Excerpt {
-    type Output = Chunks;
+    type Output = PackedChunks;
 
-    fn run(&self, block: &Block, _: &[u32]) -> Attempt<Chunks> {
-        let mut chunks = Chunks::default();
+    fn run(&self, block: &Block, _: &[u32]) -> Attempt<PackedChunks> {
+        let mut chunks = PackedChunks::default();
         let (chunk, text) = self.chunk(block, &mut chunks.replaced)?;
         if !text.is_empty() {
             chunks
@@ -47,7 +48,7 @@ impl Job for Excerpt {
         Ok(chunks)
     }
 
-    fn merge(&self, into: &mut Chunks, part: Chunks) {
+    fn merge(&self, into: &mut PackedChunks, part: PackedChunks) {
         into.lines.extend(part.lines);
         into.replaced.merge(part.replaced);
     }
@@ -62,10 +63,14 @@ impl Excerpt {
     }
 
     /// What the report says about the chosen records, and their text.
-    pub(super) fn chunk(&self, block: &Block, replaced: &mut Replaced) -> Attempt<(Chunk, String)> {
+    pub(super) fn chunk(
+        &self,
+        block: &Block,
+        replaced: &mut Replaced,
+    ) -> Attempt<(ReportChunk, String)> {
         let selected = self.selection.of(block)?;
         let redactor = self.redactor(block);
-        let mut chunk = Chunk { clock: block.clock, ..Chunk::default() };
+        let mut chunk = ReportChunk { clock: block.clock, ..ReportChunk::default() };
         let mut text = String::new();
         let mut resolver = Resolver::new(block.clock);
         let mut last_number = 0;
@@ -121,7 +126,7 @@ impl Excerpt {
         &self,
         block: &Block,
         selected: &Bits,
-        chunk: &mut Chunk,
+        chunk: &mut ReportChunk,
         replaced: &mut Replaced,
     ) -> Attempt<()> {
         let tagged = self

@@ -1,6 +1,7 @@
 //! The saved report: the viewer, a static summary and the compressed records, in one HTML file.
 //!
-//! `docs/reports.md` describes the format. What a released version wrote must open in every later one.
+//! `docs/reports.md` describes the format. What a released version wrote must open in every later
+//! one.
 
 mod excerpt;
 mod investigation;

@@ -1,4 +1,5 @@
-//! The two jobs that come before a redacted report is written: learning the secrets, and reading the result.
+//! The two jobs that come before a redacted report is written: learning the secrets, and reading
+//! the result.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,8 @@ use crate::engine::input::report::frames;
 use crate::engine::query::Filter;
 use crate::engine::systems::Collect;
 
-/// It reads every record, also those that are left out: one of them may tell that a value in the others is secret.
+/// It reads every record, also those that are left out: one of them may tell that a value in the
+/// others is secret.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LearnSecrets(pub Redaction);
 

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::summary::escape;
+use super::summary::{escape, title_or_default};
 use crate::engine::base::{Error, Result};
 
 /// The one-file viewer, in two parts with the report's place between them.
@@ -12,13 +12,14 @@ pub struct Viewer {
     pub tail: String,
 }
 
+/// What comes before and after the content between the comments `<!--SLOT-->` and `<!--/SLOT-->`.
 fn split<'h>(html: &'h str, slot: &str) -> Result<(&'h str, &'h str)> {
-    let (open, close) = (format!("<!--{slot}-->"), format!("<!--/{slot}-->"));
-    let ends = html
-        .find(&open)
-        .zip(html.rfind(&close))
-        .map(|(start, end)| (&html[..start + open.len()], &html[end..]));
-    ends.ok_or_else(|| Error::new("it is not logfall's one-file viewer"))
+    let opening = format!("<!--{slot}-->");
+    let closing = format!("<!--/{slot}-->");
+    match (html.find(&opening), html.rfind(&closing)) {
+        (Some(start), Some(end)) => Ok((&html[..start + opening.len()], &html[end..])),
+        _ => Err(Error::new("it is not logfall's one-file viewer")),
+    }
 }
 
 impl Viewer {
@@ -30,7 +31,8 @@ impl Viewer {
 
     /// The site's page becomes the one-file viewer by taking in its packed WebAssembly.
     pub fn of_site(html: &str, engine: &[u8]) -> Result<Self> {
-        let ((head, tail), packed) = (split(html, "engine")?, STANDARD.encode(engine));
+        let (head, tail) = split(html, "engine")?;
+        let packed = STANDARD.encode(engine);
         Self::new(&format!(
             "{head}<script id=\"engine\" type=\"application/octet-stream\">{packed}</script>{tail}"
         ))
@@ -41,18 +43,10 @@ impl Viewer {
     }
 
     pub fn head_with_title(&self, title: &str) -> String {
-        let parts = self
-            .head
-            .split_once("<title>")
-            .and_then(|(before, rest)| Some((before, rest.split_once("</title>")?.1)));
-        parts.map_or_else(
-            || self.head.clone(),
-            |(before, after)| {
-                format!(
-                    "{before}<title>{}</title>{after}",
-                    escape(if title.is_empty() { "logfall report" } else { title })
-                )
-            },
-        )
+        let Some((before, rest)) = self.head.split_once("<title>") else {
+            return self.head.clone();
+        };
+        let Some((_, after)) = rest.split_once("</title>") else { return self.head.clone() };
+        format!("{before}<title>{}</title>{after}", escape(title_or_default(title)))
     }
 }

@@ -106,10 +106,8 @@ pub async fn unknown_fields(
         return Ok(warnings);
     }
     for (name, span) in &query.mentions {
-        if session
-            .run(HasField(Field::Own(name.clone())), &snapshot.blocks, Priority::Urgent)
-            .await?
-        {
+        let has_field = HasField(Field::Own(name.clone()));
+        if session.run(has_field, &snapshot.blocks, Priority::Urgent).await? {
             continue;
         }
         let everything = session.view(&Scope::all(snapshot.clone()), &Query::default()).await?;

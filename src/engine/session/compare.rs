@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Scope, Session, analysis};
-use crate::engine::analysis::compare::{Comparison, Latency, Operation, Sample};
+use crate::engine::analysis::compare::{Comparison, Latency, Observations, OperationKind};
 use crate::engine::base::time::{Duration, Instant, Span};
 use crate::engine::base::value::Value;
 use crate::engine::base::{Result, SourceId};
@@ -14,7 +14,8 @@ use crate::engine::query::{Query, Reach, Search, edit};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Side {
     pub scope: Scope,
-    /// Says in the query language what the scope leaves out, so that the page can show the same records.
+    /// Says in the query language what the scope leaves out, so that the page can show the same
+    /// records.
     query: Query,
 }
 
@@ -72,8 +73,8 @@ impl Side {
 
 pub async fn compare(session: &Session, base: &Side, with: &Side) -> Result<Comparison> {
     let diagnosis = analysis::diagnosis(session, &base.scope.snapshot, base.scope.priority).await?;
-    let sample = async |side: &Side| -> Result<Sample> {
-        Ok(Sample {
+    let sample = async |side: &Side| -> Result<Observations> {
+        Ok(Observations {
             patterns: analysis::patterns(session, &side.scope, &side.query).await?,
             latencies: latencies(session, side).await?,
             findings: diagnosis
@@ -94,7 +95,7 @@ fn length(scope: &Scope) -> Option<Duration> {
     Some(scope.span()?.length() - excluded)
 }
 
-async fn latencies(session: &Session, side: &Side) -> Result<BTreeMap<Operation, Latency>> {
+async fn latencies(session: &Session, side: &Side) -> Result<BTreeMap<OperationKind, Latency>> {
     /// Which records are operations, and the fields that tell one kind from another.
     const KINDS: [(&str, &[&str]); 2] =
         [("trace=*", &["trace.verb", "trace.resource"]), ("-trace=* duration=*", &["pattern"])];
@@ -106,7 +107,7 @@ async fn latencies(session: &Session, side: &Side) -> Result<BTreeMap<Operation,
             let (names, numbers) = row.split_at(keys.len());
             let terms: Vec<String> =
                 keys.iter().zip(names).map(|(key, name)| edit::equals(key, name)).collect();
-            let operation = Operation {
+            let operation = OperationKind {
                 name: names.iter().map(Value::to_text).collect::<Vec<_>>().join(" "),
                 query: format!("{filter} {}", terms.join(" ")),
             };

@@ -15,10 +15,10 @@ pub async fn of(session: &Session, scope: &Scope, row: &Row) -> Result<Vec<Link>
     let mut found: Vec<Link> = Vec::new();
     for search in links::searches(row) {
         let scope = Scope { range: Some(search.range), ..scope.clone() };
-        let view = session.view(&scope, &Query::parse(&edit::quoted(&search.text))?).await?;
-        for other in
-            view.rows(session, 0..MOST_CANDIDATES, Rows::clipped_to(CANDIDATE_BYTES)).await?
-        {
+        let query = Query::parse(&edit::quoted(&search.text))?;
+        let view = session.view(&scope, &query).await?;
+        let job = Rows::clipped_to(CANDIDATE_BYTES);
+        for other in view.rows(session, 0..MOST_CANDIDATES, job).await? {
             let is_new = other.id != row.id && found.iter().all(|link| link.row.id != other.id);
             if is_new {
                 found.extend(Link::between(row, other));

@@ -1,14 +1,14 @@
 //! The coordinator. It has the workers read files ([`Loader`]), gives them jobs ([`Scheduler`]) and
 //! merges what they return.
 //!
-//! [`Session`] answers queries. Each question that takes several jobs has a module of its own, whose
-//! functions take the session. All work is a future, and dropping the future cancels it.
+//! [`Session`] answers queries. Each question that takes several jobs has a module of its own,
+//! whose functions take the session. All work is a future, and dropping the future cancels it.
 
-mod activity;
 pub mod analysis;
 pub mod census;
 pub mod compare;
 pub mod export;
+mod in_flight;
 pub mod links;
 mod loading;
 mod outline;
@@ -23,7 +23,7 @@ use std::rc::Rc;
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
-pub use self::activity::Busy;
+pub use self::in_flight::Busy;
 pub use self::loading::{Input, Loader, Options, Progress};
 use self::scheduler::{Partial, Work};
 pub use self::scheduler::{Priority, Scheduler};
@@ -33,7 +33,7 @@ pub use self::view::View;
 use crate::engine::base::time::{Duration, Span, round_step};
 use crate::engine::base::{RecordId, Result};
 use crate::engine::index::Job;
-use crate::engine::protocol::{AnyJob, Event, Order};
+use crate::engine::protocol::{AnyJob, Event, OpenRequest};
 use crate::engine::query::jobs::{
     Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume,
 };
@@ -57,7 +57,7 @@ pub trait Host {
     /// Opens each file in turn, somewhere that may block. Dropping the stream stops it.
     ///
     /// Where there are several, each has a size, and they fit in memory together.
-    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event>;
+    fn open(&self, requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event>;
 
     /// Background work waits while `busy` is kept. One question is often followed by another at
     /// once, so a host that has such work and a clock keeps it for a moment.
@@ -158,7 +158,10 @@ impl Session {
         }
         let view = self.view_of(scope, select.clone()).await?;
         let last = view.hits(self, count - 1..count).await?.pop();
-        Ok(last.map_or_else(Filter::default, |last| Filter::Until(select.sort.clone(), last.key)))
+        match last {
+            Some(last) => Ok(Filter::Until(select.sort.clone(), last.key)),
+            None => Ok(Filter::default()),
+        }
     }
 
     pub async fn view(&self, scope: &Scope, query: &Query) -> Result<View> {
@@ -187,11 +190,11 @@ impl Session {
             return Ok(Table::default());
         };
         let mut grouping = grouping.clone();
-        if let Some(Expr::Bucket(_, step @ Duration::ZERO)) =
-            grouping.keys.first_mut().map(|key| &mut key.expr)
+        if let Some(key) = grouping.keys.first_mut()
+            && let Expr::Bucket(_, step @ Duration::ZERO) = &mut key.expr
         {
-            *step =
-                round_step(scope.span().map_or(Duration::ZERO, Span::length), AUTOMATIC_BUCKETS);
+            let length = scope.span().map_or(Duration::ZERO, Span::length);
+            *step = round_step(length, AUTOMATIC_BUCKETS);
         }
         let selection = self.select(scope, query).await?.selection;
         let job = Aggregate { selection, grouping: grouping.clone() };

@@ -1,4 +1,7 @@
-//! Placing rows among chunks, of which only the ends and the sizes are known.
+//! Placing rows among chunks, of which only the first key, the last key and the size are known.
+//!
+//! Chunks of different sources overlap, so a row number does not name one chunk. It can only be
+//! bounded from both sides, by the chunks that have started and by those that have ended.
 
 use std::ops::Range;
 
@@ -6,17 +9,24 @@ use crate::engine::query::Key;
 use crate::engine::query::jobs::Chunk;
 
 pub struct Outline {
-    /// By their first keys.
+    /// In the order of their first keys.
     pub chunks: Vec<Chunk>,
-    /// The rows of the chunks before each one. At most so many rows come before its first.
-    begun: Vec<u64>,
-    /// Positions in `chunks` by last keys, each with the rows up to and in it. At least so many rows are not after its last.
-    ended: Vec<(usize, u64)>,
+    /// For each chunk, the most rows that can come before its first.
+    most_before: Vec<u64>,
+    /// In the order of the chunks' last keys.
+    ends: Vec<ChunkEnd>,
 }
 
-/// The chunks that may hold what was asked for, and the rows of those that are wholly before it.
+struct ChunkEnd {
+    chunk: usize,
+    /// The rows of this chunk, and of those that end before it.
+    rows_ended: u64,
+}
+
+/// The chunks that may hold what was asked for.
 #[derive(Default)]
 pub struct Candidates {
+    /// The rows of the chunks that are wholly before it.
     pub before: u64,
     pub chunks: Vec<Chunk>,
 }
@@ -30,40 +40,45 @@ impl Candidates {
 impl Outline {
     pub fn new(mut chunks: Vec<Chunk>) -> Self {
         chunks.sort_by(|a, b| a.first.cmp(&b.first));
-        let begun = chunks
-            .iter()
-            .scan(0, |sum, chunk| Some(std::mem::replace(sum, *sum + chunk.rows())))
-            .collect();
-        let mut ended: Vec<(usize, u64)> = (0..chunks.len()).map(|at| (at, 0)).collect();
-        ended.sort_by(|a, b| chunks[a.0].last.cmp(&chunks[b.0].last));
-        let mut sum = 0;
-        for (at, rows) in &mut ended {
-            sum += chunks[*at].rows();
-            *rows = sum;
+        let mut most_before = Vec::new();
+        let mut rows_started = 0;
+        for chunk in &chunks {
+            most_before.push(rows_started);
+            rows_started += chunk.rows();
         }
-        Self { chunks, begun, ended }
+
+        let mut by_last_key: Vec<usize> = (0..chunks.len()).collect();
+        by_last_key.sort_by_key(|&chunk| &chunks[chunk].last);
+        let mut ends = Vec::new();
+        let mut rows_ended = 0;
+        for chunk in by_last_key {
+            rows_ended += chunks[chunk].rows();
+            ends.push(ChunkEnd { chunk, rows_ended });
+        }
+        Self { chunks, most_before, ends }
     }
 
     pub fn rows(&self) -> u64 {
-        self.ended.last().map_or(0, |(_, rows)| *rows)
+        self.ends.last().map_or(0, |end| end.rows_ended)
     }
 
     pub fn around(&self, rows: Range<u64>) -> Candidates {
-        let from = self.begun.partition_point(|before| *before <= rows.start).checked_sub(1);
-        // There is none if the records changed while the rows were being found.
-        let to = self.ended.get(self.ended.partition_point(|(_, through)| *through < rows.end));
-        from.zip(to)
-            .map(|(from, (to, _))| self.between(&self.chunks[from].first, &self.chunks[*to].last))
-            .unwrap_or_default()
+        let surely_started = self.most_before.partition_point(|before| *before <= rows.start);
+        let first = self.chunks[..surely_started].last();
+        let ended_too_soon = self.ends.partition_point(|end| end.rows_ended < rows.end);
+        match (first, self.ends.get(ended_too_soon)) {
+            (Some(first), Some(end)) => self.between(&first.first, &self.chunks[end.chunk].last),
+            // The records changed while the rows were being found.
+            _ => Candidates::default(),
+        }
     }
 
     /// Both keys are included.
     pub fn between(&self, first: &Key, last: &Key) -> Candidates {
-        let passed = self.ended.partition_point(|(at, _)| self.chunks[*at].last < *first);
-        let begun = &self.chunks[..self.chunks.partition_point(|chunk| chunk.first <= *last)];
-        Candidates {
-            before: passed.checked_sub(1).map_or(0, |at| self.ended[at].1),
-            chunks: begun.iter().filter(|chunk| chunk.last >= *first).cloned().collect(),
-        }
+        let ended = self.ends.partition_point(|end| self.chunks[end.chunk].last < *first);
+        let before = self.ends[..ended].last().map_or(0, |end| end.rows_ended);
+        let started = self.chunks.partition_point(|chunk| chunk.first <= *last);
+        let chunks = self.chunks[..started].iter().filter(|chunk| chunk.last >= *first);
+        Candidates { before, chunks: chunks.cloned().collect() }
     }
 }

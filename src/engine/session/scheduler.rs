@@ -7,7 +7,7 @@ use std::rc::{Rc, Weak};
 use futures::future::try_join_all;
 use serde::de::DeserializeOwned;
 
-use super::activity::{Activity, Busy};
+use super::in_flight::{Busy, InFlight};
 use super::{BlockInfo, Host};
 use crate::engine::base::Result;
 use crate::engine::index::{Job, Task};
@@ -52,10 +52,10 @@ type Absorb<'a> = dyn Fn(&[u8]) -> Result<(Reached, bool)> + 'a;
 pub struct Scheduler {
     pub(super) host: Rc<dyn Host>,
     /// What is under way: loads, and the kinds of work that others give way to.
-    pub(super) loads: Activity,
-    pub(super) urgent: Activity,
-    lingering: Activity,
-    background: Activity,
+    pub(super) loads: InFlight,
+    pub(super) urgent: InFlight,
+    lingering: InFlight,
+    background: InFlight,
     /// The jobs under way, each with the share of it that is done.
     jobs: RefCell<Vec<(Priority, Weak<Cell<f64>>)>>,
 }
@@ -64,10 +64,10 @@ impl Scheduler {
     pub fn new(host: Rc<dyn Host>) -> Rc<Self> {
         Rc::new(Self {
             host,
-            loads: Activity::default(),
-            urgent: Activity::default(),
-            lingering: Activity::default(),
-            background: Activity::default(),
+            loads: InFlight::default(),
+            urgent: InFlight::default(),
+            lingering: InFlight::default(),
+            background: InFlight::default(),
             jobs: RefCell::default(),
         })
     }
@@ -159,23 +159,24 @@ impl Scheduler {
         };
         let mut queues = vec![RefCell::new(VecDeque::new()); self.host.workers()];
         for Work { block, positions } in work {
-            queues[block.worker]
-                .get_mut()
-                .push_back(Target { place: block.place.clone(), positions });
+            let target = Target { place: block.place.clone(), positions };
+            queues[block.worker].get_mut().push_back(target);
         }
-        let workers = (0..queues.len()).cycle().take(queues.len() * requests_per_worker);
-        try_join_all(
-            workers.map(|worker| self.drain(worker, &job, &queues[worker], priority, absorb)),
-        )
-        .await?;
+        let mut drains = Vec::new();
+        for _ in 0..requests_per_worker {
+            for (worker, queue) in queues.iter().enumerate() {
+                drains.push(self.drain(worker, &job, queue, priority, absorb));
+            }
+        }
+        try_join_all(drains).await?;
         if priority == Priority::Urgent {
             self.hold_back_background();
         }
         Ok(())
     }
 
-    /// Sends a worker one request after another. Those that run side by side take from one queue, so
-    /// that it reads its blocks in order.
+    /// Sends a worker one request after another. Those that run side by side take from one queue,
+    /// so that it reads its blocks in order.
     async fn drain(
         &self,
         worker: usize,
@@ -209,12 +210,12 @@ impl Scheduler {
     }
 
     async fn wait_for_turn(&self, priority: Priority) {
-        let ahead: &[&Activity] = match priority {
+        let ahead: &[&InFlight] = match priority {
             Priority::Urgent => &[],
             Priority::Background => &[&self.loads, &self.urgent, &self.lingering],
             Priority::Idle => &[&self.loads, &self.urgent, &self.lingering, &self.background],
         };
-        while let Some(busy) = ahead.iter().find(|activity| !activity.is_idle()) {
+        while let Some(busy) = ahead.iter().find(|work| !work.is_idle()) {
             busy.idle().await;
         }
     }

@@ -1,4 +1,5 @@
-//! The sources and blocks at one moment. Queries run on one of these, so loading can go on meanwhile.
+//! The sources and blocks at one moment. Queries run on one of these, so loading can go on
+//! meanwhile.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -106,7 +107,8 @@ impl Snapshot {
     }
 
     pub fn source(&self, id: SourceId) -> Option<&SourceInfo> {
-        self.sources.binary_search_by_key(&id, |source| source.id).ok().map(|at| &self.sources[at])
+        let at = self.sources.binary_search_by_key(&id, |source| source.id).ok()?;
+        Some(&self.sources[at])
     }
 
     pub fn open_sources(&self) -> impl Iterator<Item = &SourceInfo> + Clone {
@@ -143,12 +145,8 @@ impl Snapshot {
 
     /// A span that holds every record of the sources that `shown` accepts.
     pub fn span(&self, shown: impl Fn(SourceId) -> bool) -> Option<Span> {
-        let span = self
-            .sources
-            .iter()
-            .filter(|source| shown(source.id))
-            .filter_map(|source| source.span)
-            .reduce(Span::union)?;
+        let sources = self.sources.iter().filter(|source| shown(source.id));
+        let span = sources.filter_map(|source| source.span).reduce(Span::union)?;
         Some(Span::new(span.start, span.end + NANOSECOND))
     }
 }

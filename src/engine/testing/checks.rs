@@ -1,10 +1,12 @@
-//! What must hold for any bytes at all. Each is a fuzz target, and a test on the inputs in `fuzz/inputs`.
+//! What must hold for any bytes at all. Each is a fuzz target, and a test on the inputs in
+//! `.fuzz/inputs`.
 
 use serde_json::Value;
 
 use super::Engine;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Stamp, Zone, parse_instant};
+use crate::engine::input::report::format::pack;
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete};
 use crate::engine::report::Investigation;
@@ -18,13 +20,12 @@ fn explore(engine: &Engine) -> Vec<Value> {
     ] {
         let _ = engine.text(query, Shape::Csv);
     }
-    for shape in [Shape::ChromeTrace, Shape::Terminal { colour: false, source_width: 0 }] {
-        let text = engine.text("", shape).unwrap();
-        assert!(
-            shape == Shape::ChromeTrace || !text.contains(|c: char| c.is_control() && c != '\n')
-        );
+    engine.text("", Shape::ChromeTrace).unwrap();
+    let terminal = engine.text("", Shape::Terminal { colour: false, source_width: 0 }).unwrap();
+    assert!(!terminal.contains(|c: char| c.is_control() && c != '\n'));
+    for finding in engine.findings() {
+        Query::parse(&finding.query).unwrap();
     }
-    engine.findings().iter().for_each(|finding| _ = Query::parse(&finding.query).unwrap());
     let rows = engine.rows("");
     assert_eq!(rows.len() as u64, engine.0.snapshot().records());
     rows
@@ -41,19 +42,29 @@ pub fn records(bytes: &[u8]) {
         texts.sort();
         texts
     };
-    assert_eq!(texts(&Engine::with(&[("a.log", bytes)], options, 3, 0).rows("")), texts(&rows));
+    let split = Engine::with(&[("a.log", bytes)], options, 3, 0);
+    assert_eq!(texts(&split.rows("")), texts(&rows));
 
-    let snapshot = whole.0.snapshot();
-    let unwrapped = matches!(&snapshot.sources[..], [source] if source.records > 0 && &*source.name == "a.log"
-        && source.guesses.iter().all(|guess| !matches!(&*guess.about, "wrappers" | "line breaks"))
-        && source.layout.as_ref().is_some_and(|layout| !layout.is_wrapped()));
-    if unwrapped && bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+    let is_ascii_text = bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if is_ascii_text && is_read_as_written(&whole) {
         let letters = |bytes: &[u8]| bytes.iter().filter(|byte| byte.is_ascii_graphic()).count();
-        assert_eq!(letters(whole.text("", Shape::Raw).unwrap().as_bytes()), letters(bytes));
+        let raw = whole.text("", Shape::Raw).unwrap();
+        assert_eq!(letters(raw.as_bytes()), letters(bytes));
     }
 }
 
-/// A time that is read can be written and read again, and the fast readers agree with the general one.
+/// Whether the one file became one source, with nothing taken off its lines.
+fn is_read_as_written(engine: &Engine) -> bool {
+    let snapshot = engine.0.snapshot();
+    let [source] = &snapshot.sources[..] else { return false };
+    let mut guesses = source.guesses.iter();
+    let is_rewritten = guesses.any(|guess| matches!(&*guess.about, "wrappers" | "line breaks"));
+    let is_bare = source.layout.as_ref().is_some_and(|layout| !layout.is_wrapped());
+    source.records > 0 && &*source.name == "a.log" && is_bare && !is_rewritten
+}
+
+/// A time that is read can be written and read again, and the fast readers agree with the general
+/// one.
 pub fn timestamps(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let general = Stamp::read(&mut Cursor::new(&text));
@@ -87,12 +98,12 @@ pub fn queries(bytes: &[u8]) {
     const LOG: &str = include_str!("../../../.fuzz/inputs/records/control-plane");
     thread_local!(static ENGINE: Engine = Engine::with(&[("a.log", LOG)], Options::default(), 2, 0));
     let text = String::from_utf8_lossy(bytes);
-    assert!(Query::tokens(&text).iter().all(|token| text.get(token.span.clone()).is_some()));
-    assert!(
-        complete::at(&text, text.len(), &[])
-            .iter()
-            .all(|offer| text.get(offer.span.clone()).is_some())
-    );
+    for token in Query::tokens(&text) {
+        assert!(text.get(token.span).is_some());
+    }
+    for offer in complete::at(&text, text.len(), &[]) {
+        assert!(text.get(offer.span).is_some());
+    }
     match Query::parse(&text) {
         Ok(query) => {
             for edited in [query.narrow("a=1"), query.reshape("| top a"), query.sort_by("a")] {
@@ -114,20 +125,11 @@ pub fn bundles(bytes: &[u8]) {
 
 /// The bytes are a report's parts before they are compressed, with a NUL between two.
 pub fn reports(bytes: &[u8]) {
-    let parts: Vec<String> = bytes
-        .split(|byte| *byte == 0)
-        .map(|part| crate::engine::input::report::format::pack(&[part]))
-        .collect();
-    let engine = Engine::open(&[(
-        "report",
-        format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len()),
-    )]);
+    let parts: Vec<String> = bytes.split(|byte| *byte == 0).map(|part| pack(&[part])).collect();
+    let report = format!("logfall-report 1\n{}\nend {}\n", parts.join("\n"), parts.len());
+    let engine = Engine::open(&[("report", report)]);
     explore(&engine);
-    let saved = engine
-        .0
-        .snapshot()
-        .reports
-        .first()
-        .map(|report| Investigation::clone(&report.investigation));
+    let snapshot = engine.0.snapshot();
+    let saved = snapshot.reports.first().map(|report| Investigation::clone(&report.investigation));
     let _ = engine.report(saved.unwrap_or_default(), true);
 }

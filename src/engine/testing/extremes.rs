@@ -1,4 +1,5 @@
-//! Changing a number in an input to one at the edge of what fits, which changes of single bytes seldom reach.
+//! Changing a number in an input to one at the edge of what fits, which changes of single bytes
+//! seldom reach.
 
 const EXTREMES: [&str; 16] = [
     "0",

@@ -13,7 +13,7 @@ use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
 use crate::engine::base::time::Instant;
 use crate::engine::index::Files;
-use crate::engine::input::{self, Event, Order};
+use crate::engine::input::{self, Event, OpenRequest};
 use crate::engine::notebook::{NoStorage, Notebook};
 use crate::engine::output::{Shape, json};
 use crate::engine::protocol;
@@ -69,12 +69,12 @@ impl Host for InMemory {
         turn.map(|()| Ok(answer)).boxed_local()
     }
 
-    fn open(&self, orders: Vec<Order>) -> LocalBoxStream<'static, Event> {
+    fn open(&self, requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event> {
         let mut events = Vec::new();
-        for order in orders {
+        for request in requests {
             input::open(
-                &order,
-                &mut std::io::Cursor::new(&self.files.0[order.file as usize]),
+                &request,
+                &mut std::io::Cursor::new(&self.files.0[request.file as usize]),
                 &mut |event| {
                     events.push(protocol::decode(&protocol::encode(&event)).unwrap());
                     true
@@ -174,7 +174,7 @@ impl Engine {
         let redaction = redact.then(|| Redaction::new(1, [])).transpose()?;
         let notes = block_on(Notebook::new(Rc::new(NoStorage)).notes(&self.0, &self.0.snapshot()));
         let excerpt = !investigation.query.is_empty();
-        self.write_report(&report::Order {
+        self.write_report(&report::ReportRequest {
             investigation,
             notes,
             scope: self.scope(),
@@ -183,10 +183,10 @@ impl Engine {
         })
     }
 
-    pub fn write_report(&self, order: &report::Order) -> Result<String> {
+    pub fn write_report(&self, request: &report::ReportRequest) -> Result<String> {
         const PAGE: &str = "<!doctype html><meta name=\"generator\" content=\"logfall\"><title></title><!--report--><!--/report-->";
         let mut html = String::new();
-        block_on(report::write(&self.0, order, &Viewer::new(PAGE)?, &mut |text| {
+        block_on(report::write(&self.0, request, &Viewer::new(PAGE)?, &mut |text| {
             html.push_str(text);
             Ok(())
         }))?;

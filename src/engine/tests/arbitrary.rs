@@ -29,7 +29,8 @@ impl Edit {
     }
 }
 
-/// Checks the inputs that are kept for `target`, and returns them in an order that is always the same.
+/// Checks the inputs that are kept for `target`, and returns them in an order that is always the
+/// same.
 fn check_kept_inputs(target: &str, check: fn(&[u8])) -> Vec<Vec<u8>> {
     let mut inputs = BTreeSet::new();
     for entry in std::fs::read_dir(format!(".fuzz/inputs/{target}")).unwrap() {

@@ -40,8 +40,9 @@ fn engine() -> Engine {
         let time = if at % 17 == 5 { String::new() } else { format!("\"ts\":{millis},") };
         let level = ["info", "warn", "error"][at % 3];
         let message = if at > 120 && at.is_multiple_of(2) { "burnt" } else { "baked" };
-        let (value, amount, took) =
-            (VALUES[at % VALUES.len()], (at as f64 - 100.0) / 10.0, at * at % 700);
+        let value = VALUES[at % VALUES.len()];
+        let amount = (at as f64 - 100.0) / 10.0;
+        let took = at * at % 700;
         format!(
             "{{{time}\"level\":\"{level}\",\"msg\":\"{message} size:{}\",\"v\":{value},\"n\":{amount},\"duration_ms\":{took}}}\n",
             at % 4
@@ -128,7 +129,8 @@ fn each_count_of_a_comparison_leads_to_its_own_side() {
     let engine = engine();
     let checked = std::cell::Cell::new(0);
     proptest!(config(40), |(records in records(), baseline in prop::option::of(range()), range in prop::option::of(range()))| {
-        let (scope, query) = (Scope { range, ..engine.scope() }, Query::parse(&records).unwrap());
+        let scope = Scope { range, ..engine.scope() };
+        let query = Query::parse(&records).unwrap();
         let [base, with] = match baseline {
             Some(baseline) => Side::by_time(&scope, &query, baseline).unwrap(),
             None => Side::by_source(&scope, &query, &BTreeSet::from([SourceId::default()])).unwrap(),

@@ -64,7 +64,8 @@ fn a_file_that_is_added_twice_counts_once() {
 
 #[test]
 fn records_that_may_be_the_same_are_warned_of() {
-    let (text, grown) = (log(&["lit", "from 10.0.0.1"]), log(&["lit", "from 10.0.0.1", "aired"]));
+    let text = log(&["lit", "from 10.0.0.1"]);
+    let grown = log(&["lit", "from 10.0.0.1", "aired"]);
     let original = ("a.log", &*text);
     assert_eq!(count_in_both_orders(original, ("b.log", &text)), (4, 1));
     assert_eq!(count_in_both_orders(original, ("a.log", &grown)), (5, 1));
@@ -76,7 +77,8 @@ fn records_that_may_be_the_same_are_warned_of() {
 
 #[test]
 fn other_logs_of_the_same_time_are_left_alone() {
-    let (oven, mill) = (log(&["lit", "burnt"]), log(&["ground", "jammed", "freed"]));
+    let oven = log(&["lit", "burnt"]);
+    let mill = log(&["ground", "jammed", "freed"]);
     assert_eq!(count_in_both_orders(("a.log", &oven), ("a.log", &mill)), (5, 0));
     let report = save("mill.log", &mill, "", false);
     assert_eq!(count_in_both_orders(("oven.log", &oven), ("r", &report)), (5, 0));

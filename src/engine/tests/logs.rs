@@ -14,7 +14,8 @@ pub fn etcd(second: u32, level: &str, message: &str, fields: &str) -> String {
 /// A request by `client` that ends at `second` and took whole seconds.
 pub fn request(second: u32, millis: u32, name: &str, client: &str, steps: &str) -> String {
     let steps: String = steps.lines().map(|step| format!("\nTrace[7]: {step}")).collect();
-    let (verb, start) = (name.to_uppercase(), second - millis / 1000);
+    let verb = name.to_uppercase();
+    let start = second - millis / 1000;
     let head = format!(
         "\"{name}\" url:/api/v1/namespaces/shop/pods/{client},user-agent:{client}/v1,verb:{verb} (07-Mar-2025 09:15:{start:02}.000) (total time: {millis}ms):"
     );

@@ -16,7 +16,7 @@ use crate::engine::query::Query;
 use crate::engine::query::jobs::Rows;
 use crate::engine::report::Investigation;
 use crate::engine::session::Options;
-use crate::engine::session::report::Order;
+use crate::engine::session::report::ReportRequest;
 
 #[derive(Default)]
 struct Browser(RefCell<BTreeMap<String, String>>);
@@ -107,9 +107,10 @@ impl Tab {
             deleted_notes: self.notebook.deleted_notes(&self.engine.0.snapshot()),
             ..Investigation::default()
         };
-        let (notes, scope) = (self.placed(), self.engine.scope());
+        let notes = self.placed();
+        let scope = self.engine.scope();
         self.engine
-            .write_report(&Order {
+            .write_report(&ReportRequest {
                 investigation,
                 notes,
                 scope,
@@ -133,8 +134,8 @@ const NONE: [&str; 0] = [];
 #[test]
 fn a_note_follows_its_log_and_no_other() {
     let browser = Rc::default();
-    let (monday, tuesday) =
-        (with_banner(&log(&["lit", "burnt"])), with_banner(&log(&["cold", "raw"])));
+    let monday = with_banner(&log(&["lit", "burnt"]));
+    let tuesday = with_banner(&log(&["cold", "raw"]));
     open(&browser, &[("oven.log", &monday)]).note("burnt", "why?");
     assert_eq!(open(&browser, &[("oven.log", &tuesday)]).notes(), NONE);
     assert_eq!(
@@ -192,7 +193,8 @@ fn a_note_and_the_settings_survive_a_change_in_how_records_are_split() {
 
 #[test]
 fn two_tabs_keep_each_others_work() {
-    let (browser, text) = (Rc::default(), log(&["lit", "burnt"]));
+    let browser = Rc::default();
+    let text = log(&["lit", "burnt"]);
     let [first, second] = [(); 2].map(|()| open(&browser, &[("a.log", &text)]));
     first.note("lit", "early");
     first.change(|desk| desk.title = "Smoke".to_owned());
@@ -210,7 +212,8 @@ fn two_tabs_keep_each_others_work() {
 #[test]
 fn logs_that_are_opened_together_keep_their_own_titles() {
     let browser = Rc::default();
-    let (oven, mill) = (("oven.log", &*log(&["burnt"])), ("mill.log", &*log(&["jammed"])));
+    let oven = ("oven.log", &*log(&["burnt"]));
+    let mill = ("mill.log", &*log(&["jammed"]));
     open(&browser, &[oven]).change(|desk| desk.title = "Smoke".to_owned());
     open(&browser, &[mill]).change(|desk| desk.title = "Dust".to_owned());
     let both = open(&browser, &[oven, mill]);
@@ -263,7 +266,8 @@ fn edits_in_a_report_are_kept_and_a_reply_lists_each_note_once() {
 
 #[test]
 fn a_deletion_outlasts_later_replies_but_not_a_later_edit() {
-    let (author, text) = (Rc::default(), log(&["lit", "burnt"]));
+    let author = Rc::default();
+    let text = log(&["lit", "burnt"]);
     let tab = open(&author, &[("a.log", &text)]);
     tab.note("burnt", "doomed");
     let report = tab.save("");
@@ -286,7 +290,8 @@ fn a_note_on_a_range_moves_with_its_logs_clock() {
         tab.notebook.keep_settings(&tab.engine.0.snapshot(), SourceId::default(), &settings);
         block_on(tab.engine.0.loader.configure(SourceId::default(), settings));
     };
-    let (browser, text) = (Rc::default(), log(&["lit", "burnt"]));
+    let browser = Rc::default();
+    let text = log(&["lit", "burnt"]);
     let tab = open(&browser, &[("a.log", &text)]);
     let whole = NoteSubject::Range(tab.engine.scope().span().unwrap());
     tab.notebook.add_note(&tab.engine.0.snapshot(), "r".to_owned(), &whole, "all".to_owned());
@@ -309,7 +314,8 @@ fn a_note_on_a_range_moves_with_its_logs_clock() {
 
 #[test]
 fn a_note_on_a_range_stays_when_only_one_of_its_logs_is_shifted() {
-    let (oven, mill) = (log(&["lit", "burnt"]), log(&["ground", "jammed"]));
+    let oven = log(&["lit", "burnt"]);
+    let mill = log(&["ground", "jammed"]);
     let tab = open(&Rc::default(), &[("oven.log", &oven), ("mill.log", &mill)]);
     let whole = tab.engine.scope().span().unwrap();
     let subject = NoteSubject::Range(whole);
@@ -374,10 +380,8 @@ fn every_stored_format_opens_whole() {
 
 #[test]
 fn a_note_of_the_first_release_goes_to_the_log_that_has_its_time() {
-    let (monday, tuesday) = (
-        with_banner(&log(&["lit", "burnt"])),
-        with_banner(&(klog('I', 7, "cold") + &klog('I', 8, "raw"))),
-    );
+    let monday = with_banner(&log(&["lit", "burnt"]));
+    let tuesday = with_banner(&(klog('I', 7, "cold") + &klog('I', 8, "raw")));
     let browser = Rc::new(Browser::default());
     let source = &open(&browser, &[("a.log", &monday)]).engine.0.snapshot().sources[0].clone();
     let on = format!(

@@ -203,7 +203,8 @@ fn json_documents_and_lost_newlines_are_split_into_records() {
 #[test]
 fn bad_input_names_its_cause_and_costs_nothing_else() {
     let log = logs::mixed(300);
-    let (packed, zipped) = (gzip(log.as_bytes()), zip("a.log", log.as_bytes()));
+    let packed = gzip(log.as_bytes());
+    let zipped = zip("a.log", log.as_bytes());
     let deep = (0..10).fold(b"a\n".to_vec(), |inner, _| gzip(&inner));
     let noise: Vec<u8> =
         (0..9000_u64).map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as u8).collect();

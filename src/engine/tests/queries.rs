@@ -87,7 +87,8 @@ fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
             let mut millis: Vec<u64> = rows.iter().filter_map(|row| row["duration"].as_u64()).collect();
             millis.sort();
             let loaves: std::collections::BTreeSet<_> = rows.iter().filter_map(|row| row["fields"]["loaf"].as_str()).collect();
-            let (sum, median) = (millis.iter().copied().reduce(|a, b| a + b), millis.get(millis.len().saturating_sub(1) / 2));
+            let sum = millis.iter().copied().reduce(|a, b| a + b);
+            let median = millis.get(millis.len().saturating_sub(1) / 2);
             json!({ "level": level, "count": rows.len(), "sum": sum, "min": millis.first(), "p50": median, "loaves": loaves.len() })
         };
         let mut rows = engine.rows(&format!("{} | stats count(), sum(duration) as sum, min(duration) as min, p50(duration) as p50, distinct(loaf) as loaves by level", filter.0));
@@ -98,7 +99,8 @@ fn random_filters_and_aggregates_agree_with_a_naive_evaluator() {
     });
 }
 
-/// Each example in the reference ends with the number of rows that it gives on the example incident.
+/// Each example in the reference ends with the number of rows that it gives on the example
+/// incident.
 #[test]
 fn the_references_examples_give_what_it_says() {
     let engine = incident();

@@ -3,12 +3,12 @@
 use super::reports::unpacked;
 use super::{Engine, klog};
 use crate::engine::report::{Investigation, Redaction};
-use crate::engine::session::report::Order;
+use crate::engine::session::report::ReportRequest;
 
 fn save(engine: &Engine, investigation: Investigation, excerpt: bool) -> String {
     let redaction = Redaction::new(1, []).ok();
     engine
-        .write_report(&Order {
+        .write_report(&ReportRequest {
             investigation,
             notes: Vec::new(),
             scope: engine.scope(),
@@ -86,7 +86,8 @@ fn a_redacted_report_opens_on_the_records_that_its_author_saw() {
     let line = |at: u32| {
         let password =
             if at.is_multiple_of(4) { format!(" password=tulip{at}x") } else { String::new() };
-        let (network, session) = (at % 2, ["aa11bb22", "cc33dd44", "ee55ff66"][at as usize % 3]);
+        let network = at % 2;
+        let session = ["aa11bb22", "cc33dd44", "ee55ff66"][at as usize % 3];
         format!(
             "time=2025-03-07T09:15:{at:02}Z msg=served client=192.168.{network}.{at} session_id={session} n={at}{password}\n"
         )

@@ -8,7 +8,7 @@ use super::{Engine, logs, packaging};
 use crate::engine::base::RecordId;
 use crate::engine::notebook::{Note, Placed, PlacedNote};
 use crate::engine::report::{Anchor, Investigation, Redaction};
-use crate::engine::session::report::Order;
+use crate::engine::session::report::ReportRequest;
 
 fn save(engine: &Engine, investigation: Investigation, redact: bool) -> String {
     engine.report(investigation, redact).unwrap()
@@ -72,7 +72,7 @@ fn redacted_text_is_nowhere_and_markup_stays_text() {
     };
     let redaction = Redaction::new(1, []).ok();
     let html = engine
-        .write_report(&Order {
+        .write_report(&ReportRequest {
             investigation,
             notes,
             scope: engine.scope(),

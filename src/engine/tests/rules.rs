@@ -1,6 +1,7 @@
 //! Every rule of the catalog, on its own samples.
 //!
-//! What the samples make is in `snapshots`, which `INSTA_UPDATE=always cargo test --lib rules` writes.
+//! What the samples make is in `snapshots`, which `INSTA_UPDATE=always cargo test --lib rules`
+//! writes.
 
 use std::fmt::Write;
 
@@ -16,7 +17,8 @@ use crate::engine::session::{Priority, analysis};
 /// The run of `rule`'s signal in a log that consists of `sample`.
 fn run_in(sample: &str, rule: &Rule) -> Option<Run> {
     let engine = Engine::open(&[("a.log", sample)]);
-    let (session, scope) = (&engine.0, engine.scope());
+    let session = &engine.0;
+    let scope = engine.scope();
     let (collect, _) =
         block_on(analysis::collector(session, &scope, Selection::default())).unwrap();
     let signals = block_on(session.run(collect, scope.blocks(), Priority::Urgent)).unwrap();

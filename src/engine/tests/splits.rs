@@ -39,7 +39,8 @@ proptest! {
     fn any_split_gives_the_same_answers(logs in prop::sample::subsequence(awkward_logs(), 1..=3), power in 7..14_u32, workers in 1..5_usize, in_file: bool, cached: bool) {
         let files: Vec<_> = ["a", "b", "c"].into_iter().zip(logs).collect();
         let options = Options { block_bytes: 1 << power, copied_bytes: if in_file { 0 } else { u64::MAX }, ..Options::default() };
-        let (whole, split) = (Engine::open(&files), Engine::with(&files, options, workers, if cached { usize::MAX } else { 0 }));
+        let whole = Engine::open(&files);
+        let split = Engine::with(&files, options, workers, if cached { usize::MAX } else { 0 });
         prop_assert_eq!(split.sources(), whole.sources());
         for query in ["", "| stats count(), sum(duration), p90(duration) by pattern", "| sort -duration, loaf | head 70 | fields source, record"] {
             prop_assert_eq!(split.rows(query), whole.rows(query), "{}", query);

@@ -1,4 +1,5 @@
-//! The axis of a histogram or a heatmap. Empty bins keep their place, so that distance means something.
+//! The axis of a histogram or a heatmap. Empty bins keep their place, so that distance means
+//! something.
 
 use crate::engine::base::value::Value;
 use crate::engine::query::{Bins, Expr, Table};

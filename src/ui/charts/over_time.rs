@@ -68,10 +68,16 @@ pub(super) fn OverTime(OverTimeProps { data, step, size }: &OverTimeProps) -> Ht
         <>
             { svg::picture(format!("{} over time", measure.name), *size, content) }
             <div class="legend">
-                for (class, name) in &drawn.legend { <span class="key"><i class={*class} />{ name }</span> }
+                for (class, name) in &drawn.legend {
+                    <span class="key"><i class={*class} />{ name }</span>
+                }
                 for remark in &drawn.remarks { <span class="key">{ remark }</span> }
                 if is_stacked && drawn.all.len() > 1 {
-                    <Toggle label="As shares" pressed={as_shares} onclick={set_on(&wants_shares, !as_shares)} />
+                    <Toggle
+                        label="As shares"
+                        pressed={as_shares}
+                        onclick={set_on(&wants_shares, !as_shares)}
+                    />
                 }
             </div>
         </>
@@ -145,7 +151,9 @@ impl Plot<'_> {
 
     fn axes(&self, frame: &Frame, as_shares: bool) -> Html {
         let label = |value| if as_shares { percent(value) } else { axis_label(self.unit, value) };
-        html! { <>{ frame.value_axis(label) }{ frame.time_axis(self.times.span, self.data.zone) }</> }
+        html! {
+            <>{ frame.value_axis(label) }{ frame.time_axis(self.times.span, self.data.zone) }</>
+        }
     }
 
     fn tip(&self, series: &Series, sample: &Sample) -> String {

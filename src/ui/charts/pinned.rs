@@ -14,7 +14,9 @@ pub fn PinnedCharts() -> Html {
         .iter()
         .map(|stages| html! { <PinnedChart key={stages.as_str()} stages={stages.clone()} /> });
     html! {
-        if !pinned.is_empty() { <section class="pinned" aria-label="Pinned charts">{ for charts }</section> }
+        if !pinned.is_empty() {
+            <section class="pinned" aria-label="Pinned charts">{ for charts }</section>
+        }
     }
 }
 
@@ -40,8 +42,14 @@ fn PinnedChart(PinnedChartProps { stages }: &PinnedChartProps) -> Html {
     html! {
         <figure>
             <figcaption>
-                <button class="link code" onclick={app.on_click(Action::Chart(stages.clone()))}>{ stages.trim_start_matches(['|', ' ']) }</button>
-                <IconButton icon={Icon::Close} label="Unpin" onclick={app.on_click(Action::TogglePin(stages.clone()))} />
+                <button class="link code" onclick={app.on_click(Action::Chart(stages.clone()))}>
+                    { stages.trim_start_matches(['|', ' ']) }
+                </button>
+                <IconButton
+                    icon={Icon::Close}
+                    label="Unpin"
+                    onclick={app.on_click(Action::TogglePin(stages.clone()))}
+                />
             </figcaption>
             <div>{ chart }</div>
         </figure>

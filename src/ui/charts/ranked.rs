@@ -86,5 +86,7 @@ pub fn histogram(data: &ChartData, size: Size) -> Html {
 }
 
 pub fn bins_left_out(axis: &BinAxis) -> Html {
-    html! { <RestOfList all={axis.left_out} shown=0 noun="bin" advice=", not drawn; use wider ones" /> }
+    html! {
+        <RestOfList all={axis.left_out} shown=0 noun="bin" advice=", not drawn; use wider ones" />
+    }
 }

@@ -37,7 +37,9 @@ pub fn GroupedResult() -> Html {
             </>
         }
     });
-    html! { <div class="result scrolls" tabindex="0" role="region" aria-label="Result">{ content }</div> }
+    html! {
+        <div class="result scrolls" tabindex="0" role="region" aria-label="Result">{ content }</div>
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -55,7 +57,12 @@ fn ResultToolbar(ResultToolbarProps { table }: &ResultToolbarProps) -> Html {
         <div class="toolbar">
             <span class="dim">{ describe(table) }</span>
             <span class="spacer" />
-            <Dropdown label="Sort the rows" options={sort_options(table)} value="" on_change={add_stage(&app, "sort ".to_owned())} />
+            <Dropdown
+                label="Sort the rows"
+                options={sort_options(table)}
+                value=""
+                on_change={add_stage(&app, "sort ".to_owned())}
+            />
             if let Some(heading) = first_aggregate { { least_value_prompt(&app, heading) } }
             <Prompt label="First rows" on_enter={add_stage(&app, "head ".to_owned())} />
             <Toggle
@@ -77,7 +84,8 @@ fn describe(table: &Table) -> String {
     sentences.join(" ")
 }
 
-/// A callback that is given the end of a stage which begins with `start`, and adds that to the query.
+/// A callback that is given the end of a stage which begins with `start`, and adds that to the
+/// query.
 fn add_stage(app: &App, start: String) -> Callback<String> {
     let app = app.clone();
     Callback::from(move |end: String| {

@@ -1,5 +1,5 @@
-//! Splitting a table over time into series, and saying what is done with those that there is no colour
-//! or room for.
+//! Splitting a table over time into series, and saying what is done with those that there is no
+//! colour or room for.
 
 use std::collections::BTreeMap;
 
@@ -82,7 +82,8 @@ pub fn of(table: &Table, zone: Zone, is_stacked: bool) -> Drawn {
     drawn
 }
 
-/// Among lines the highest peak matters, however short it is: one route at 100% errors for a minute.
+/// Among lines the highest peak matters, however short it is: one route at 100% errors for a
+/// minute.
 fn size(series: &Series, is_stacked: bool) -> f64 {
     let values = series.samples.iter().map(|sample| sample.value.abs());
     if is_stacked { values.sum() } else { values.fold(0.0, f64::max) }

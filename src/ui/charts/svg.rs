@@ -34,7 +34,15 @@ fn px(number: f64) -> String {
 
 pub fn picture(label: impl Into<AttrValue>, size: Size, content: Html) -> Html {
     html! {
-        <svg class="picture" role="img" aria-label={label.into()} width={px(size.width)} height={px(size.height)}>{ content }</svg>
+        <svg
+            class="picture"
+            role="img"
+            aria-label={label.into()}
+            width={px(size.width)}
+            height={px(size.height)}
+        >
+            { content }
+        </svg>
     }
 }
 

@@ -100,7 +100,9 @@ pub fn ExportDialog() -> Html {
         Some(_) => true,
     };
     let start = |form: ExportForm| {
-        let (app, scope, saving) = (app.clone(), scope.clone(), saving.clone());
+        let app = app.clone();
+        let scope = scope.clone();
+        let saving = saving.clone();
         move |_| saving.start(write(app.clone(), scope.clone(), form).boxed_local())
     };
     let about = format!(

@@ -35,7 +35,9 @@ pub fn HelpDialog() -> Html {
     let app = use_app();
     let range = use_selector(|state| state.range);
     let queries = QUERIES.map(|(query, meaning)| {
-        let try_it = html! { <button class="link code" onclick={app.show_on_click(query, range)}>{ query }</button> };
+        let try_it = html! {
+            <button class="link code" onclick={app.show_on_click(query, range)}>{ query }</button>
+        };
         vec![try_it, html! { <span>{ meaning }</span> }]
     });
     let keys = KEYS.map(|(keys, meaning)| {

@@ -83,7 +83,11 @@ fn Modal(ModalProps { title, wide, on_confirm, children }: &ModalProps) -> Html 
         >
             <div class="title">
                 <h2 id="dialog-title">{ title }</h2>
-                <IconButton icon={Icon::Close} label="Close" onclick={app.on_click(Action::CloseDialog)} />
+                <IconButton
+                    icon={Icon::Close}
+                    label="Close"
+                    onclick={app.on_click(Action::CloseDialog)}
+                />
             </div>
             { children.clone() }
         </dialog>

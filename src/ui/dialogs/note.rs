@@ -1,4 +1,5 @@
-//! Writing a note. It is saved as it is typed, so no way of leaving the dialog or the page loses it.
+//! Writing a note. It is saved as it is typed, so no way of leaving the dialog or the page loses
+//! it.
 
 use yew::prelude::*;
 
@@ -86,13 +87,24 @@ pub fn NoteDialog(NoteDialogProps { note }: &NoteDialogProps) -> Html {
         })
     };
     html! {
-        <Modal title={format!("Note on {}", anchor.describe(zone))} on_confirm={app.callback(|()| Action::CloseDialog)}>
+        <Modal
+            title={format!("Note on {}", anchor.describe(zone))}
+            on_confirm={app.callback(|()| Action::CloseDialog)}
+        >
             <div class="form writing">
                 <TextArea label="Text" value={(*text).clone()} on_input={&write} />
                 <div class="buttons">
-                    <button class="primary" onclick={app.on_click(Action::CloseDialog)}>{ "Save note" }</button>
-                    if *text != original { <button onclick={close_with(original.clone())}>{ "Discard changes" }</button> }
-                    if !original.is_empty() { <button onclick={close_with(String::new())}>{ "Delete" }</button> }
+                    <button class="primary" onclick={app.on_click(Action::CloseDialog)}>
+                        { "Save note" }
+                    </button>
+                    if *text != original {
+                        <button onclick={close_with(original.clone())}>
+                            { "Discard changes" }
+                        </button>
+                    }
+                    if !original.is_empty() {
+                        <button onclick={close_with(String::new())}>{ "Delete" }</button>
+                    }
                     <span class="dim">{ "Escape saves it too." }</span>
                 </div>
             </div>

@@ -14,7 +14,7 @@ use crate::engine::base::{Result, limits};
 use crate::engine::notebook::PlacedNote;
 use crate::engine::report::{Investigation, Redaction, Replaced, Viewer};
 use crate::engine::session::Scope;
-use crate::engine::session::report::{self, Estimate, Order};
+use crate::engine::session::report::{self, Estimate, ReportRequest};
 use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::browser;
 use crate::ui::browser::download::Download;
@@ -45,23 +45,23 @@ pub fn ReportDialog() -> Html {
     let choices = use_selector(|state| state.report.clone());
     let key = use_memo((), |()| browser::random());
     let viewer = use_memo((), |()| browser::boot::viewer().map(Rc::new));
-    let order = match use_query_problem() {
+    let request = match use_query_problem() {
         Some(error) => Err(error),
-        None => order(view, &choices, &scope, &notes, *key),
+        None => request(view, &choices, &scope, &notes, *key),
     };
 
-    let estimate = use_work(order.clone(), |order| {
+    let estimate = use_work(request.clone(), |request| {
         let session = app.session();
         let viewer = (*viewer).clone();
         async move {
-            let Ok(order) = order else { return pending().await };
-            report::estimate(&session, &order, &*viewer?).await
+            let Ok(request) = request else { return pending().await };
+            report::estimate(&session, &request, &*viewer?).await
         }
     });
-    let on_confirm = order.clone().ok().map(|order| {
+    let on_confirm = request.clone().ok().map(|request| {
         let saving = saving.clone();
         Callback::from(move |()| {
-            saving.start(save(app.clone(), order.clone(), (*viewer).clone()).boxed_local());
+            saving.start(save(app.clone(), request.clone(), (*viewer).clone()).boxed_local());
         })
     });
     html! {
@@ -70,13 +70,15 @@ pub fn ReportDialog() -> Html {
                 <p class="dim">{ ABOUT }</p>
                 <TitleAndSummary />
                 <Choices />
-                { match &order {
-                    Ok(order) => outcome(&estimate, "Working out its size…", |estimate| preview(order, estimate)),
+                { match &request {
+                    Ok(request) => outcome(&estimate, "Working out its size…", |estimate| preview(request, estimate)),
                     Err(error) => problem(error),
                 } }
                 if let Some(on_confirm) = on_confirm {
                     <div class="buttons">
-                        <button class="primary" onclick={on_confirm.reform(drop)}>{ "Save" }</button>
+                        <button class="primary" onclick={on_confirm.reform(drop)}>
+                            { "Save" }
+                        </button>
                         { saving.status() }
                     </div>
                 }
@@ -100,18 +102,18 @@ fn saved_view(state: &State) -> Investigation {
 }
 
 /// `key` makes the pseudonyms, if the report is redacted.
-fn order(
+fn request(
     view: Investigation,
     choices: &ReportChoices,
     scope: &Scope,
     notes: &[PlacedNote],
     key: u128,
-) -> Result<Order> {
+) -> Result<ReportRequest> {
     let patterns = choices.patterns.lines().filter(|line| !line.trim().is_empty());
     let redaction = if choices.redact { Some(Redaction::new(key, patterns)?) } else { None };
     let hidden_sources = scope.hidden.iter().filter_map(|id| scope.snapshot.source(*id));
     let hidden = hidden_sources.map(|source| source.name.to_string()).collect();
-    Ok(Order {
+    Ok(ReportRequest {
         investigation: Investigation { hidden, ..view },
         notes: notes.to_vec(),
         scope: scope.clone(),
@@ -120,28 +122,28 @@ fn order(
     })
 }
 
-async fn save(app: App, mut order: Order, viewer: Result<Rc<Viewer>>) -> Result<()> {
+async fn save(app: App, mut request: ReportRequest, viewer: Result<Rc<Viewer>>) -> Result<()> {
     let desk = &app.current_state().desk;
-    order.investigation.title.clone_from(&desk.title);
-    order.investigation.summary.clone_from(&desk.summary);
+    request.investigation.title.clone_from(&desk.title);
+    request.investigation.summary.clone_from(&desk.summary);
 
     let session = app.session();
     let snapshot = session.loaded().await;
-    order.notes = app.notebook().notes(&session, &snapshot).await;
-    order.investigation.deleted_notes = app.notebook().deleted_notes(&snapshot);
-    order.scope.snapshot = snapshot;
+    request.notes = app.notebook().notes(&session, &snapshot).await;
+    request.investigation.deleted_notes = app.notebook().deleted_notes(&snapshot);
+    request.scope.snapshot = snapshot;
 
     let download = Download::default();
-    report::write(&session, &order, &*viewer?, &mut |text| download.write(text)).await?;
-    download.save(&file_name(&order))
+    report::write(&session, &request, &*viewer?, &mut |text| download.write(text)).await?;
+    download.save(&file_name(&request))
 }
 
-fn file_name(order: &Order) -> String {
-    let title = order.investigation.title.to_lowercase();
+fn file_name(request: &ReportRequest) -> String {
+    let title = request.investigation.title.to_lowercase();
     let words: Vec<&str> =
         title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     // A title is redacted only inside the report, so it names the file only where nothing is.
-    if words.is_empty() || order.redaction.is_some() {
+    if words.is_empty() || request.redaction.is_some() {
         return "logfall-report.html".to_owned();
     }
     format!("{}.html", clip(&words.join("-"), FILE_NAME_BYTES))
@@ -190,22 +192,26 @@ fn choose<T: 'static>(app: &App, choice: fn(&mut ReportChoices) -> &mut T) -> Ca
     })
 }
 
-fn preview(order: &Order, estimate: &Estimate) -> Html {
+fn preview(request: &ReportRequest, estimate: &Estimate) -> Html {
     let size =
         format!("{}, about {}.", plural(estimate.records, "record"), format_bytes(estimate.bytes));
     let notes = estimate.notes as u64;
-    let notes_left_out = (order.notes.len() as u64).saturating_sub(notes);
-    let hidden_sources = if order.excerpt { 0 } else { order.scope.hidden.len() as u64 };
+    let notes_left_out = (request.notes.len() as u64).saturating_sub(notes);
+    let hidden_sources = if request.excerpt { 0 } else { request.scope.hidden.len() as u64 };
     html! {
         <>
-            if order.redaction.is_some() { { replacements(&estimate.replaced, estimate.sampled) } }
+            if request.redaction.is_some() { { replacements(&estimate.replaced, estimate.sampled) } }
             <p>{ size }</p>
             if notes > 0 { <p>{ format!("It holds {}.", plural(notes, "note")) }</p> }
             if notes_left_out > 0 {
-                <p>{ format!("It leaves out {} on records that it does not hold.", plural(notes_left_out, "note")) }</p>
+                <p>
+                    { format!("It leaves out {} on records that it does not hold.", plural(notes_left_out, "note")) }
+                </p>
             }
             if hidden_sources > 0 {
-                <p class="note">{ format!("It holds {} too.", plural(hidden_sources, "hidden source")) }</p>
+                <p class="note">
+                    { format!("It holds {} too.", plural(hidden_sources, "hidden source")) }
+                </p>
             }
             if estimate.bytes > limits::REPORT_BYTES { <p class="note">{ TOO_LARGE }</p> }
         </>
@@ -216,7 +222,9 @@ fn replacements(replaced: &Replaced, is_sampled: bool) -> Html {
     let counted = if is_sampled { "in a sample" } else { "replaced" };
     let rows = replaced.0.iter().map(|(kind, of_kind)| {
         let examples = html! {
-            for (value, pseudonym) in &of_kind.examples { <div class="code">{ format!("{value} → {pseudonym}") }</div> }
+            for (value, pseudonym) in &of_kind.examples {
+                <div class="code">{ format!("{value} → {pseudonym}") }</div>
+            }
         };
         vec![html! { <span>{ kind.name() }</span> }, count(of_kind.count), examples]
     });

@@ -31,6 +31,8 @@ pub fn CensusProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
         census::quick(&session, &view, &extracted, Priority::Background).await
     });
     html! {
-        <ContextProvider<LatestCensus> context={census.value}>{ children.clone() }</ContextProvider<LatestCensus>>
+        <ContextProvider<LatestCensus> context={census.value}>
+            { children.clone() }
+        </ContextProvider<LatestCensus>>
     }
 }

@@ -72,7 +72,9 @@ pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     });
 
     html! {
-        <ContextProvider<DiagnosisOutcome> context={outcome}>{ children.clone() }</ContextProvider<DiagnosisOutcome>>
+        <ContextProvider<DiagnosisOutcome> context={outcome}>
+            { children.clone() }
+        </ContextProvider<DiagnosisOutcome>>
     }
 }
 

@@ -56,7 +56,11 @@ pub fn NotesProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     });
 
     let notes = notes.value.unwrap_or_default();
-    html! { <ContextProvider<PlacedNotes> context={notes}>{ children.clone() }</ContextProvider<PlacedNotes>> }
+    html! {
+        <ContextProvider<PlacedNotes> context={notes}>
+            { children.clone() }
+        </ContextProvider<PlacedNotes>>
+    }
 }
 
 /// Writes the user's changes to the desk, and reads back what is stored. Reading the notes migrates

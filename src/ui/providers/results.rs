@@ -81,7 +81,9 @@ pub fn ResultsProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
         }
         _ => Results { view: searched.value, progress: Some(0.0), failure: None },
     };
-    html! { <ContextProvider<Results> context={results}>{ children.clone() }</ContextProvider<Results>> }
+    html! {
+        <ContextProvider<Results> context={results}>{ children.clone() }</ContextProvider<Results>>
+    }
 }
 
 async fn search(

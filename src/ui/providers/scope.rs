@@ -44,7 +44,11 @@ pub fn ScopeProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     use_saved_views(&snapshot);
 
     let scope = Rc::new(Scope { hidden, range, ..Scope::all((*snapshot).clone()) });
-    html! { <ContextProvider<Rc<Scope>> context={scope}>{ children.clone() }</ContextProvider<Rc<Scope>>> }
+    html! {
+        <ContextProvider<Rc<Scope>> context={scope}>
+            { children.clone() }
+        </ContextProvider<Rc<Scope>>>
+    }
 }
 
 /// Shows what has been read: at once when the first records or the last arrive, and otherwise now

@@ -39,7 +39,12 @@ pub fn draw(app: &App, fields: &[(String, Value)]) -> Html {
     html! {
         <>
             { tree(app, &shown) }
-            <RestOfList all={fields.len()} shown={SHOWN_FIELDS} noun="field" advice=", in the text below" />
+            <RestOfList
+                all={fields.len()}
+                shown={SHOWN_FIELDS}
+                noun="field"
+                advice=", in the text below"
+            />
         </>
     }
 }
@@ -61,7 +66,10 @@ fn branch(app: &App, name: &str, fields: &[TreeField]) -> Html {
         child.label = &child.label[name.len() + 1..];
     }
     html! {
-        <details open={fields.len() <= MOST_UNFOLDED_FIELDS}><summary>{ name }</summary>{ tree(app, &children) }</details>
+        <details open={fields.len() <= MOST_UNFOLDED_FIELDS}>
+            <summary>{ name }</summary>
+            { tree(app, &children) }
+        </details>
     }
 }
 
@@ -83,9 +91,21 @@ fn leaf(app: &App, TreeField { name, label, value }: TreeField) -> Html {
                 }
             </div>
             <span class="actions">
-                <IconButton icon={Icon::Plus} label={format!("Include {label}")} onclick={&include} />
-                <IconButton icon={Icon::Minus} label={format!("Exclude {label}")} onclick={exclude} />
-                <IconButton icon={Icon::Column} label={format!("Show {label} as a column")} onclick={toggle_column} />
+                <IconButton
+                    icon={Icon::Plus}
+                    label={format!("Include {label}")}
+                    onclick={&include}
+                />
+                <IconButton
+                    icon={Icon::Minus}
+                    label={format!("Exclude {label}")}
+                    onclick={exclude}
+                />
+                <IconButton
+                    icon={Icon::Column}
+                    label={format!("Show {label} as a column")}
+                    onclick={toggle_column}
+                />
             </span>
         </div>
     }

@@ -57,13 +57,20 @@ fn OpenRecord(&OpenRecordProps { id }: &OpenRecordProps) -> Html {
     let content = outcome(&read, "Reading…", |row| match &**row {
         Some(row) => html! { <RecordDetails {row} /> },
         None => html! {
-            <Message title="This record is not here" detail="Its source is closed, or it was left out of the report." />
+            <Message
+                title="This record is not here"
+                detail="Its source is closed, or it was left out of the report."
+            />
         },
     });
     html! {
         <aside class="record scrolls" aria-label="Record" tabindex="0">
             <span class="close">
-                <IconButton icon={Icon::Close} label="Close the record (Esc)" onclick={app.on_click(Action::CloseRecord)} />
+                <IconButton
+                    icon={Icon::Close}
+                    label="Close the record (Esc)"
+                    onclick={app.on_click(Action::CloseRecord)}
+                />
             </span>
             { content }
         </aside>
@@ -98,17 +105,18 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
             for line in &exceptions {
                 <p class="code exception">{ highlighter.html(clip(line, EXCEPTION_BYTES), &[]) }</p>
             }
-            for placed in notes.iter().filter(|placed| placed.is_on(row.id)) { <p class="note">{ &placed.note.text }</p> }
+            for placed in notes.iter().filter(|placed| placed.is_on(row.id)) {
+                <p class="note">{ &placed.note.text }</p>
+            }
             <RecordButtons {row} />
             if let Some(trace) = &row.trace {
                 <h3>{ "Where the time went" }</h3>
                 { waterfall::draw(trace) }
             }
-            <RelatedRecords {row} />
-            if !row.fields.is_empty() {
-                <h3>{ "Fields" }</h3>
-                { fields::draw(&app, &row.fields) }
-            }
+            <RelatedRecords
+                {row}
+            />
+            if !row.fields.is_empty() { <h3>{ "Fields" }</h3>{ fields::draw(&app, &row.fields) } }
             <h3>{ "Text" }</h3>
             { text(row, &highlighter, !exceptions.is_empty()) }
         </>
@@ -128,9 +136,14 @@ fn RecordButtons(RowProps { row }: &RowProps) -> Html {
         <div class="buttons">
             <button onclick={app.on_click(Action::ShowInContext(id))}>{ "Show in context" }</button>
             if row.time.is_some() {
-                <button onclick={app.on_click(Action::SetRelativeTo(row.time))}>{ "Time from here" }</button>
+                <button onclick={app.on_click(Action::SetRelativeTo(row.time))}>
+                    { "Time from here" }
+                </button>
             }
-            <NoteButton target={NoteTarget::Record(id)} subject={NoteSubject::of_row(row)} />
+            <NoteButton
+                target={NoteTarget::Record(id)}
+                subject={NoteSubject::of_row(row)}
+            />
             <button onclick={copy}>{ "Copy" }</button>
         </div>
     }
@@ -158,7 +171,9 @@ fn related_record(app: &App, Link { row, relation, inferred }: &Link) -> Html {
     html! {
         <li>
             <span class="dim">{ about }</span>
-            <button class="link code" onclick={app.on_click(Action::Select(row.id))}>{ clip(&row.message, LINK_BYTES) }</button>
+            <button class="link code" onclick={app.on_click(Action::Select(row.id))}>
+                { clip(&row.message, LINK_BYTES) }
+            </button>
         </li>
     }
 }
@@ -170,8 +185,14 @@ fn text(row: &Row, highlighter: &Highlighter, is_stack_trace: bool) -> Html {
     let clipped = format!("Only the start of its {size} is shown. An export has all of it.");
     html! {
         <>
-            if is_stack_trace { <pre class="frames" tabindex="0">{ text }</pre> } else { <pre>{ text }</pre> }
-            if row.bytes > row.raw.len() { <span class="dim">{ clipped }</span> }
+            if is_stack_trace {
+                <pre class="frames" tabindex="0">{ text }</pre>
+            } else {
+                <pre>{ text }</pre>
+            }
+            if row.bytes > row.raw.len() {
+                <span class="dim">{ clipped }</span>
+            }
         </>
     }
 }

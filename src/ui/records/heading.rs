@@ -52,9 +52,17 @@ pub fn ColumnHeading(ColumnHeadingProps { column, widths }: &ColumnHeadingProps)
         <div ref={node} role="columnheader" {onkeydown}>
             <button class="link" onclick={sort}>{ format!("{}{arrow}", column.name) }</button>
             if query.columns.is_none() {
-                <IconButton icon={Icon::Close} label={format!("Remove the column {}", column.name)} onclick={remove} />
+                <IconButton
+                    icon={Icon::Close}
+                    label={format!("Remove the column {}", column.name)}
+                    onclick={remove}
+                />
             }
-            <span class="grip" {onpointerdown} {onpointermove} />
+            <span
+                class="grip"
+                {onpointerdown}
+                {onpointermove}
+            />
         </div>
     }
 }

@@ -28,10 +28,5 @@ use super::charts::GroupedResult;
 #[component]
 pub fn RecordsTab() -> Html {
     let is_grouped = use_selector(|state| state.query.is_grouped());
-    html! {
-        <>
-            <Toolbar />
-            if is_grouped { <GroupedResult /> } else { <RecordTable /> }
-        </>
-    }
+    html! { <><Toolbar />if is_grouped { <GroupedResult /> } else { <RecordTable /> }</> }
 }

@@ -68,7 +68,10 @@ pub fn TableRow(props: &TableRowProps) -> Html {
             {onclick}
         >
             for (column, value) in fetched.columns.iter().zip(&row.cells) {
-                <div role="gridcell" class={column.expr.is(&Field::Duration).then_some("duration")}>
+                <div
+                    role="gridcell"
+                    class={column.expr.is(&Field::Duration).then_some("duration")}
+                >
                     { cell(row, column.expr.field(), value, &props.style) }
                 </div>
             }
@@ -112,14 +115,23 @@ fn message(row: &Row, CellStyle { highlighter, notes, .. }: &CellStyle) -> Html 
     html! {
         <>
             for note in notes {
-                <span class="noted" data-tip={note.text.clone()}>{ Icon::Note.html() }{ clip(&note.text, NOTE_BYTES) }</span>
+                <span class="noted" data-tip={note.text.clone()}>
+                    { Icon::Note.html() }
+                    { clip(&note.text, NOTE_BYTES) }
+                </span>
             }
             if row.lines > 1 { <span class="fold">{ format!("+{}", row.lines - 1) }</span> }
             { highlighter.html(&row.message, &row.message_paints) }
             if let Some(line) = stack::exception(&row.raw) {
-                <span class="exception">{ highlighter.html(clip(line, EXCEPTION_BYTES), &[]) }</span>
+                <span class="exception">
+                    { highlighter.html(clip(line, EXCEPTION_BYTES), &[]) }
+                </span>
             }
-            <span class="dim">{ highlighter.html(&fields, &[]) }</span>
+            <span
+                class="dim"
+            >
+                { highlighter.html(&fields, &[]) }
+            </span>
         </>
     }
 }

@@ -64,7 +64,14 @@ pub fn RecordTable() -> Html {
     let hidden_pixels = scroll.position().fract() * ROW_HEIGHT;
     let is_empty = total == 0 && results.finished_view().is_some() && scope.snapshot.complete;
     html! {
-        <div ref={node} class={classes!("table", wrap.then_some("wrap"))} tabindex="0" role="region" aria-label="Records" aria-busy={fetching.pending.to_string()}>
+        <div
+            ref={node}
+            class={classes!("table", wrap.then_some("wrap"))}
+            tabindex="0"
+            role="region"
+            aria-label="Records"
+            aria-busy={fetching.pending.to_string()}
+        >
             <div class="screen" style={format!("--columns:{tracks};height:{}px", size.height)}>
                 <div role="grid" aria-label="Records" aria-rowcount={(total + 1).to_string()}>
                     <div class="row head" role="row">
@@ -75,8 +82,12 @@ pub fn RecordTable() -> Html {
                     </div>
                 </div>
                 if is_empty { <NoRecords /> }
-                if let Some(error) = fetching.error { { failed("The records cannot be shown", &error.message) } }
-                if selected_count > 1 { <CopyRowsButton count={selected_count} /> }
+                if let Some(error) = fetching.error {
+                    { failed("The records cannot be shown", &error.message) }
+                }
+                if selected_count > 1 {
+                    <CopyRowsButton count={selected_count} />
+                }
             </div>
             <div style={format!("height:{}px", scroll.travel())} />
         </div>
@@ -148,12 +159,17 @@ fn NoRecords() -> Html {
     let query = use_query();
     html! {
         if scope.snapshot.records() == 0 {
-            <Message title="No records are open" detail="Add a log, or see the source list for why these are closed." />
+            <Message
+                title="No records are open"
+                detail="Add a log, or see the source list for why these are closed."
+            />
         } else if query.text().is_empty() && scope.range.is_none() {
             <Message title="Every source is hidden" detail="Tick one in the source list." />
         } else {
             <Message title="No records match" detail="Change the query or the time range.">
-                <button onclick={app.show_on_click("", None)}>{ "Clear the query and the range" }</button>
+                <button onclick={app.show_on_click("", None)}>
+                    { "Clear the query and the range" }
+                </button>
             </Message>
         }
     }

@@ -118,12 +118,19 @@ pub fn Toolbar() -> Html {
     html! {
         <div class="toolbar">
             <span class="dim">{ "Chart" }</span>
-            <Dropdown label="Measure" options={measures} value={choice.measure} on_change={set_measure} />
+            <Dropdown
+                label="Measure"
+                options={measures}
+                value={choice.measure}
+                on_change={set_measure}
+            />
             <Dropdown label="Group by" options={keys} value={choice.by} on_change={set_key} />
             <Checkbox label="over time" checked={choice.over_time} on_change={set_over_time} />
             <span class="spacer" />
             if query.is_grouped() {
-                <button onclick={app.on_click(Action::Chart(String::new()))}>{ "Show the records" }</button>
+                <button onclick={app.on_click(Action::Chart(String::new()))}>
+                    { "Show the records" }
+                </button>
             } else {
                 <TableControls />
             }
@@ -145,12 +152,24 @@ fn TableControls() -> Html {
     html! {
         <>
             for (index, term) in highlights.iter().enumerate() {
-                <button class={term_class(index)} onclick={app.on_click(Action::ToggleHighlight(term.clone()))}>{ format!("{term} ×") }</button>
+                <button
+                    class={term_class(index)}
+                    onclick={app.on_click(Action::ToggleHighlight(term.clone()))}
+                >
+                    { format!("{term} ×") }
+                </button>
             }
             if has_relative_times {
-                <Toggle label="Relative times ×" pressed=true onclick={app.on_click(Action::SetRelativeTo(None))} />
+                <Toggle
+                    label="Relative times ×"
+                    pressed=true
+                    onclick={app.on_click(Action::SetRelativeTo(None))}
+                />
             }
-            <Prompt label="Highlight" on_enter={app.callback(Action::ToggleHighlight)} />
+            <Prompt
+                label="Highlight"
+                on_enter={app.callback(Action::ToggleHighlight)}
+            />
             <Prompt label="Go to time" on_enter={on_time} />
             <Toggle label="Wrap" pressed={wrap} onclick={app.on_click(Action::ToggleWrap)} />
         </>

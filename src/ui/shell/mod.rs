@@ -73,8 +73,23 @@ fn FileInputs() -> Html {
     });
     html! {
         <>
-            <input ref={&app.file_input} id="choose-files" type="file" multiple=true tabindex="-1" aria-hidden="true" onchange={&onchange} />
-            <input ref={&app.folder_input} id="choose-folder" type="file" webkitdirectory=true hidden=true {onchange} />
+            <input
+                ref={&app.file_input}
+                id="choose-files"
+                type="file"
+                multiple=true
+                tabindex="-1"
+                aria-hidden="true"
+                onchange={&onchange}
+            />
+            <input
+                ref={&app.folder_input}
+                id="choose-folder"
+                type="file"
+                webkitdirectory=true
+                hidden=true
+                {onchange}
+            />
         </>
     }
 }
@@ -93,7 +108,13 @@ fn TopBar(&TopBarProps { has_logs, sidebar_open }: &TopBarProps) -> Html {
     html! {
         <header class="top-bar">
             if has_logs {
-                <span class="narrow-only"><IconButton icon={Icon::Menu} label="Sources and fields" onclick={toggle_sidebar} /></span>
+                <span class="narrow-only">
+                    <IconButton
+                        icon={Icon::Menu}
+                        label="Sources and fields"
+                        onclick={toggle_sidebar}
+                    />
+                </span>
             }
             <h1>
                 <svg viewBox="0 0 16 16" aria-hidden="true"><path d="M1 3h7M4 8h8M8 13h7" /></svg>
@@ -106,8 +127,16 @@ fn TopBar(&TopBarProps { has_logs, sidebar_open }: &TopBarProps) -> Html {
             } else {
                 <span class="spacer" />
             }
-            <IconButton icon={Icon::Theme} label="Switch between light and dark" onclick={|_| theme::switch()} />
-            <IconButton icon={Icon::Help} label="Queries and keys (?)" onclick={open(Dialog::Help)} />
+            <IconButton
+                icon={Icon::Theme}
+                label="Switch between light and dark"
+                onclick={|_| theme::switch()}
+            />
+            <IconButton
+                icon={Icon::Help}
+                label="Queries and keys (?)"
+                onclick={open(Dialog::Help)}
+            />
             if has_logs {
                 <button class="primary" onclick={open(Dialog::Report)}>{ "Save report" }</button>
             }
@@ -119,11 +148,7 @@ fn TopBar(&TopBarProps { has_logs, sidebar_open }: &TopBarProps) -> Html {
 fn Panels() -> Html {
     html! {
         <div class="panels">
-            <main>
-                <Timeline />
-                <PinnedCharts />
-                <div class="lower"><Tabs /><RecordPanel /></div>
-            </main>
+            <main><Timeline /><PinnedCharts /><div class="lower"><Tabs /><RecordPanel /></div></main>
             <aside class="sidebar" aria-label="Sources and fields"><SourceList /><FieldList /></aside>
         </div>
     }

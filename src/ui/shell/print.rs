@@ -44,6 +44,5 @@ fn rewrite_summary(writing: &Investigation) {
             part.set_inner_html(&html);
         }
     }
-    let title = if writing.title.is_empty() { "logfall report" } else { &writing.title };
-    gloo::utils::document().set_title(title);
+    gloo::utils::document().set_title(summary::title_or_default(&writing.title));
 }

@@ -27,7 +27,10 @@ pub struct NoticeProps {
 #[component]
 pub fn Notice(NoticeProps { class, text, children }: &NoticeProps) -> Html {
     html! {
-        <div class={classes!("notice", class.clone())} role="alert"><span>{ text }</span>{ children.clone() }</div>
+        <div class={classes!("notice", class.clone())} role="alert">
+            <span>{ text }</span>
+            { children.clone() }
+        </div>
     }
 }
 
@@ -63,7 +66,11 @@ fn failures(app: &App, snapshot: &Snapshot) -> Html {
             for (source, reason) in failed.into_iter().take(SHOWN_FAILURES) {
                 <Notice class="error" text={reason.clone()}>
                     if source.changed { { open_again(app, source.id) } }
-                    <IconButton icon={Icon::Close} label="Dismiss" onclick={app.remove_on_click(vec![source.id], None)} />
+                    <IconButton
+                        icon={Icon::Close}
+                        label="Dismiss"
+                        onclick={app.remove_on_click(vec![source.id], None)}
+                    />
                 </Notice>
             }
             if unlisted > 0 { <Notice class="error" text={rest} /> }
@@ -134,9 +141,15 @@ fn Introduction() -> Html {
         <div class="notice introduction">
             <div tabindex="0"><strong>{ title }</strong><p class="prose">{ summary }</p></div>
             if !notes.is_empty() {
-                <button onclick={app.on_click(Action::OpenTab(Tab::Notes))}>{ plural(notes.len() as u64, "note") }</button>
+                <button onclick={app.on_click(Action::OpenTab(Tab::Notes))}>
+                    { plural(notes.len() as u64, "note") }
+                </button>
             }
-            <IconButton icon={Icon::Close} label="Hide the summary" onclick={app.on_click(Action::DismissIntroduction)} />
+            <IconButton
+                icon={Icon::Close}
+                label="Hide the summary"
+                onclick={app.on_click(Action::DismissIntroduction)}
+            />
         </div>
     }
 }

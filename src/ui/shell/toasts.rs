@@ -26,7 +26,11 @@ pub fn Toasts() -> Html {
         <section class="toasts" aria-label="Notices">
             for text in notices {
                 <Notice class="warn" text={text.clone()}>
-                    <IconButton icon={Icon::Close} label="Dismiss" onclick={app.on_click(Action::DismissNotice(text.clone()))} />
+                    <IconButton
+                        icon={Icon::Close}
+                        label="Dismiss"
+                        onclick={app.on_click(Action::DismissNotice(text.clone()))}
+                    />
                 </Notice>
             }
             if let Some(removal) = removal { { undo_removal(&app, removal) } }
@@ -48,7 +52,11 @@ fn undo_removal(app: &App, Removal { label, sources }: Removal) -> Html {
         <div class="toast" role="status">
             <span>{ format!("Removed {label}") }</span>
             <button onclick={undo}>{ "Undo" }</button>
-            <IconButton icon={Icon::Close} label="Dismiss" onclick={app.on_click(Action::DismissRemoval)} />
+            <IconButton
+                icon={Icon::Close}
+                label="Dismiss"
+                onclick={app.on_click(Action::DismissRemoval)}
+            />
         </div>
     }
 }

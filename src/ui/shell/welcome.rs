@@ -48,12 +48,14 @@ pub fn Welcome() -> Html {
                 </div>
             </div>
             <ul class="points">
-                for (title, text) in POINTS { <li><strong>{ title }</strong><p>{ text }</p></li> }
+                { for POINTS.map(|(title, text)| html! { <li><strong>{ title }</strong><p>{ text }</p></li> }) }
             </ul>
             if boot::is_site() {
                 <p class="dim">
                     { "For a machine with no network, " }
-                    <a href="logfall.html" download="logfall.html">{ "download logfall as one file" }</a>
+                    <a href="logfall.html" download="logfall.html">
+                        { "download logfall as one file" }
+                    </a>
                     { "." }
                 </p>
             }

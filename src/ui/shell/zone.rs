@@ -18,7 +18,11 @@ pub fn ZoneChoice() -> Html {
     let options = if *is_wanted { all_zones() } else { vec![DropdownOption::plain(&zone)] };
     let on_change = app.callback(|name: String| Action::SetZone(name.parse().unwrap_or_default()));
     html! {
-        <span class="zone" onfocusin={set_on(&is_wanted, true)} onpointerover={set_on(&is_wanted, true)}>
+        <span
+            class="zone"
+            onfocusin={set_on(&is_wanted, true)}
+            onpointerover={set_on(&is_wanted, true)}
+        >
             <Dropdown label="Time zone" {options} value={zone} {on_change} />
         </span>
     }

@@ -36,7 +36,8 @@ impl Tab {
         Self::ALL.into_iter().find(|tab| tab.name() == name)
     }
 
-    /// The tab so many places to the right, or to the left if negative. The row of tabs wraps round.
+    /// The tab so many places to the right, or to the left if negative. The row of tabs wraps
+    /// round.
     pub fn neighbour(self, places: isize) -> Self {
         let position = Self::ALL.iter().position(|tab| *tab == self).unwrap_or(0);
         let position = (position as isize + places).rem_euclid(Self::ALL.len() as isize);

@@ -1,4 +1,5 @@
-//! The Compare tab: some sources or a time range as the baseline, and the rest as the run in question.
+//! The Compare tab: some sources or a time range as the baseline, and the rest as the run in
+//! question.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -75,13 +76,30 @@ fn BaselineChoice() -> Html {
         <div class="toolbar">
             <span class="dim">{ "Baseline" }</span>
             for source in offered.iter().take(SHOWN_SOURCES) {
-                <Toggle label={source.name.to_string()} pressed={marked.contains(&source.id)} onclick={choose(toggled(source.id))} />
+                <Toggle
+                    label={source.name.to_string()}
+                    pressed={marked.contains(&source.id)}
+                    onclick={choose(toggled(source.id))}
+                />
             }
-            <RestOfList all={offered.len()} shown={SHOWN_SOURCES} noun="source" advice="; hide others to reach them" />
+            <RestOfList
+                all={offered.len()}
+                shown={SHOWN_SOURCES}
+                noun="source"
+                advice="; hide others to reach them"
+            />
             if let Baseline::Range(range) = baseline {
-                <Toggle label={Anchor::Range(range).describe(zone)} pressed=true onclick={choose(Baseline::None)} />
+                <Toggle
+                    label={Anchor::Range(range).describe(zone)}
+                    pressed=true
+                    onclick={choose(Baseline::None)}
+                />
             } else if let Some(range) = scope.range {
-                <Toggle label="the selected time range" pressed=false onclick={choose(Baseline::Range(range))} />
+                <Toggle
+                    label="the selected time range"
+                    pressed=false
+                    onclick={choose(Baseline::Range(range))}
+                />
             }
         </div>
     }
@@ -111,7 +129,8 @@ fn differences(app: &App, compared: &Compared) -> Html {
         return html! { <Message {title} {detail} /> };
     }
     let Comparison { patterns, latency, findings, patterns_left_out, .. } = &compared.comparison;
-    let (base, run) = (Right("baseline"), Right("run"));
+    let base = Right("baseline");
+    let run = Right("run");
     let finding_list = list(
         &[Left("change"), base, run, Left("severity"), Left("finding")],
         findings.iter().map(|change| finding_row(app, change)),
@@ -130,7 +149,11 @@ fn differences(app: &App, compared: &Compared) -> Html {
             if !latency.is_empty() { <h2 class="padded">{ "Latency" }</h2>{ latency_list } }
             <RestOfList all={latency.len()} shown={SHOWN_OPERATIONS} noun="operation" />
             if !patterns.is_empty() { <h2 class="padded">{ "Patterns" }</h2>{ pattern_list } }
-            <RestOfList all={patterns.len() + patterns_left_out} shown={SHOWN_PATTERNS} noun="pattern" />
+            <RestOfList
+                all={patterns.len() + patterns_left_out}
+                shown={SHOWN_PATTERNS}
+                noun="pattern"
+            />
         </>
     }
 }

@@ -43,7 +43,9 @@ pub fn FindingsTab() -> Html {
     if all.is_empty() {
         return html! {
             <Message title="No findings" detail={NONE_FOUND}>
-                <button onclick={app.on_click(Action::OpenTab(Tab::Patterns))}>{ "See the patterns" }</button>
+                <button onclick={app.on_click(Action::OpenTab(Tab::Patterns))}>
+                    { "See the patterns" }
+                </button>
             </Message>
         };
     }
@@ -52,7 +54,9 @@ pub fn FindingsTab() -> Html {
     let hidden = (fold(all).len() - groups.len()) as u64;
     let place = if scope.range.is_some() { "outside this time range" } else { "in hidden sources" };
     let zoom_out = html! {
-        if scope.range.is_some() { <button onclick={app.on_click(Action::SetRange(None))}>{ "Zoom out" }</button> }
+        if scope.range.is_some() {
+            <button onclick={app.on_click(Action::SetRange(None))}>{ "Zoom out" }</button>
+        }
     };
     if groups.is_empty() {
         let detail = format!("{} {place}.", plural(hidden, "finding"));
@@ -70,9 +74,18 @@ pub fn FindingsTab() -> Html {
     let left_out = diagnosis.left_out as u64;
     html! {
         <>
-            if hidden > 0 { <p class="dim padded">{ format!("{} {place}. ", plural(hidden, "more finding")) }{ zoom_out }</p> }
+            if hidden > 0 {
+                <p class="dim padded">
+                    { format!("{} {place}. ", plural(hidden, "more finding")) }
+                    { zoom_out }
+                </p>
+            }
             { for rows }
-            if left_out > 0 { <p class="dim padded">{ format!("{} left out.", plural(left_out, "lesser finding")) }</p> }
+            if left_out > 0 {
+                <p class="dim padded">
+                    { format!("{} left out.", plural(left_out, "lesser finding")) }
+                </p>
+            }
         </>
     }
 }
@@ -118,7 +131,9 @@ fn FindingGroup(FindingGroupProps { occurrences, cause, open }: &FindingGroupPro
                 if *open { <Quotes evidence={worst.evidence.clone()} /> }
                 for finding in in_order {
                     <div class="occurrence">
-                        if recurs { <p>{ format!("{}: {}", time(finding, zone), finding.title) }</p> }
+                        if recurs {
+                            <p>{ format!("{}: {}", time(finding, zone), finding.title) }</p>
+                        }
                         { ways_to_records(&app, finding) }
                     </div>
                 }
@@ -140,9 +155,13 @@ fn ways_to_records(app: &App, finding: &Finding) -> Html {
         <>
             <button onclick={show}>{ "Show its records" }</button>
             for of_source in evidence.chunk_by(|a, b| a.source == b.source) {
-                <span class="dim">{ format!("{}, {}", of_source[0].source, if of_source.len() > 1 { "lines" } else { "line" }) }</span>
+                <span class="dim">
+                    { format!("{}, {}", of_source[0].source, if of_source.len() > 1 { "lines" } else { "line" }) }
+                </span>
                 for Evidence { pointer, .. } in of_source {
-                    <button class="link code" onclick={app.on_click(Action::Select(pointer.id))}>{ pointer.line }</button>
+                    <button class="link code" onclick={app.on_click(Action::Select(pointer.id))}>
+                        { pointer.line }
+                    </button>
                 }
             }
         </>

@@ -62,7 +62,9 @@ fn chart(app: &App, zone: Zone, total: u64, rows: &[Row]) -> Html {
     html! {
         <>
             <p class="dim padded">{ about }</p>
-            <div class="gantt">for (span, row) in operations { { bar(app, zone, whole, span, row) } }</div>
+            <div class="gantt">
+                for (span, row) in operations { { bar(app, zone, whole, span, row) } }
+            </div>
         </>
     }
 }
@@ -77,7 +79,9 @@ fn bar(app: &App, zone: Zone, whole: Span, span: Span, row: &Row) -> Html {
     html! {
         <button data-tip={tip} onclick={app.on_click(Action::Select(row.id))}>
             <span class="name">{ label }</span>
-            <span class="track"><i class={phase.name()} style={format!("left:{left:.2}%;width:{width:.2}%")} /></span>
+            <span class="track">
+                <i class={phase.name()} style={format!("left:{left:.2}%;width:{width:.2}%")} />
+            </span>
             { duration(Some(span.length())) }
         </button>
     }

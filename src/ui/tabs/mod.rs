@@ -132,7 +132,9 @@ fn Headline() -> Html {
     let is_news = use_selector(|state| state.place.tab.is_some() && !state.has_seen_findings);
     match diagnosis.findings().first() {
         Some(worst) if is_news && worst.severity > Severity::Info => html! {
-            <button class="link headline" onclick={app.on_click(Action::OpenTab(Tab::Findings))}>{ &worst.title }</button>
+            <button class="link headline" onclick={app.on_click(Action::OpenTab(Tab::Findings))}>
+                { &worst.title }
+            </button>
         },
         _ => html! { <span class="spacer" /> },
     }
@@ -142,7 +144,8 @@ fn Headline() -> Html {
 fn RecordCount() -> Html {
     let snapshot = use_scope().snapshot.clone();
     let results = use_results();
-    let (shown, all) = (results.total(), snapshot.records());
+    let shown = results.total();
+    let all = snapshot.records();
     let is_partial = !snapshot.complete || results.progress.is_some();
     let is_filtered =
         results.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());

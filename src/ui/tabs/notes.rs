@@ -39,10 +39,20 @@ pub fn TitleAndSummary() -> Html {
     html! {
         <>
             <Labelled label="Title">
-                <TextInput label="Title" placeholder="What happened, in a line" value={title} on_input={app.callback(Action::SetTitle)} />
+                <TextInput
+                    label="Title"
+                    placeholder="What happened, in a line"
+                    value={title}
+                    on_input={app.callback(Action::SetTitle)}
+                />
             </Labelled>
             <Labelled label="Summary">
-                <TextArea label="Summary" placeholder="What a colleague should know first" value={summary} on_input={app.callback(Action::SetSummary)} />
+                <TextArea
+                    label="Summary"
+                    placeholder="What a colleague should know first"
+                    value={summary}
+                    on_input={app.callback(Action::SetSummary)}
+                />
             </Labelled>
         </>
     }
@@ -71,7 +81,9 @@ fn NoteItem(NoteItemProps { placed }: &NoteItemProps) -> Html {
                 if let Some(onclick) = go_there {
                     <button class="link" {onclick}>{ subject }</button>
                 } else {
-                    <span class="dim">{ format!("{subject}: that record is not in the open logs") }</span>
+                    <span class="dim">
+                        { format!("{subject}: that record is not in the open logs") }
+                    </span>
                 }
                 <button class="quiet" onclick={app.on_click(edit)}>{ "Edit" }</button>
             </div>

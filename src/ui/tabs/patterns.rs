@@ -49,7 +49,11 @@ pub fn PatternsTab() -> Html {
                     <span class="dim">{ describe(tallied, &listed) }</span>
                     <span class="spacer" />
                     for (offered, label) in ORDERS {
-                        <Toggle {label} pressed={offered == order} onclick={app.on_click(Action::OrderPatterns(offered))} />
+                        <Toggle
+                            {label}
+                            pressed={offered == order}
+                            onclick={app.on_click(Action::OrderPatterns(offered))}
+                        />
                     }
                 </div>
                 { list(&columns, listed.iter().map(|(name, pattern)| row(&app, name, pattern))) }
@@ -86,18 +90,37 @@ fn row(app: &App, name: &str, pattern: &Pattern) -> Vec<Html> {
         <span class="together">
             { level(pattern.level()) }
             if let Some((worst, share)) = pattern.worse_part() {
-                <span class={classes!("level", worst.name())}>{ format!(" {} {}", percent(share), worst.name()) }</span>
+                <span class={classes!("level", worst.name())}>
+                    { format!(" {} {}", percent(share), worst.name()) }
+                </span>
             }
         </span>
     };
     let buttons = html! {
         <span class="together">
             if name.contains(WILDCARD) {
-                <IconButton icon={Icon::Column} label="Extract its variables as fields" onclick={extract_variables(app, name)} />
+                <IconButton
+                    icon={Icon::Column}
+                    label="Extract its variables as fields"
+                    onclick={extract_variables(app, name)}
+                />
             }
-            <button class="link" onclick={app.on_click(Action::Select(pattern.first))}>{ "example" }</button>
-            <IconButton icon={Icon::Plus} label="Show only these" onclick={app.on_click(Action::Drill(term(name)))} />
-            <IconButton icon={Icon::Minus} label="Hide these" onclick={app.on_click(Action::Narrow(format!("-{}", term(name))))} />
+            <button
+                class="link"
+                onclick={app.on_click(Action::Select(pattern.first))}
+            >
+                { "example" }
+            </button>
+            <IconButton
+                icon={Icon::Plus}
+                label="Show only these"
+                onclick={app.on_click(Action::Drill(term(name)))}
+            />
+            <IconButton
+                icon={Icon::Minus}
+                label="Hide these"
+                onclick={app.on_click(Action::Narrow(format!("-{}", term(name))))}
+            />
         </span>
     };
     vec![count(pattern.count), levels, sparkline(pattern), text(name), buttons]

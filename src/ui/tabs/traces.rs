@@ -103,7 +103,11 @@ fn toolbar(
             <span class="spacer" />
             <span class="dim">{ "Group by" }</span>
             for (by, label) in ASPECTS {
-                <Toggle {label} pressed={by == grouping.by} onclick={regroup(TraceGrouping { by, ..grouping })} />
+                <Toggle
+                    {label}
+                    pressed={by == grouping.by}
+                    onclick={regroup(TraceGrouping { by, ..grouping })}
+                />
             }
         </div>
     }
@@ -160,7 +164,11 @@ fn phases(group: &TraceGroup) -> Html {
         <>
             <span class="stack">
                 for phase in Phase::ALL {
-                    <i class={phase.name()} style={format!("flex:{:.3}", share(phase))} data-tip={describe(phase)} />
+                    <i
+                        class={phase.name()}
+                        style={format!("flex:{:.3}", share(phase))}
+                        data-tip={describe(phase)}
+                    />
                 }
             </span>
             <span class="dim">{ words.join(", ") }</span>

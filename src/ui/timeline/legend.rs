@@ -32,7 +32,9 @@ pub fn Legend(LegendProps { levels, phases }: &LegendProps) -> Html {
                     for phase in phases { { phase_key(&app, *phase) } }
                 </span>
             }
-            <span class="spacer" />
+            <span
+                class="spacer"
+            />
             <RangeControls />
         </div>
     }
@@ -54,7 +56,10 @@ fn phase_key(app: &App, phase: Phase) -> Html {
 fn key(app: &App, class: &'static str, text: &str, term: String) -> Html {
     let tip = format!("Filter: {term}");
     html! {
-        <button class="quiet key" data-tip={tip} onclick={app.on_click(Action::Narrow(term))}><i {class} />{ text }</button>
+        <button class="quiet key" data-tip={tip} onclick={app.on_click(Action::Narrow(term))}>
+            <i {class} />
+            { text }
+        </button>
     }
 }
 
@@ -69,9 +74,17 @@ fn RangeControls() -> Html {
     html! {
         <span class="range">
             { number(format!("{} + {}", zone.format(shown.start, TIME_OF_DAY), shown.length())) }
-            <button class="quiet" onclick={app.on_click(Action::OpenDialog(Dialog::Difference))}>{ "What is different here?" }</button>
-            <NoteButton class="quiet" target={NoteTarget::Range(range)} subject={NoteSubject::Range(range)} />
-            <button class="quiet" onclick={app.on_click(Action::SetRange(None))}>{ "Zoom out" }</button>
+            <button class="quiet" onclick={app.on_click(Action::OpenDialog(Dialog::Difference))}>
+                { "What is different here?" }
+            </button>
+            <NoteButton
+                class="quiet"
+                target={NoteTarget::Range(range)}
+                subject={NoteSubject::Range(range)}
+            />
+            <button class="quiet" onclick={app.on_click(Action::SetRange(None))}>
+                { "Zoom out" }
+            </button>
         </span>
     }
 }

@@ -1,7 +1,7 @@
 //! The timeline: volume by level, slow operations, findings and notes, over one axis.
 //!
-//! Thousands of elements would take too long to draw, so bars and marks are a few paths, and each lane
-//! works out what the pointer is on.
+//! Thousands of elements would take too long to draw, so bars and marks are a few paths, and each
+//! lane works out what the pointer is on.
 
 mod axis;
 mod flags;
@@ -126,7 +126,10 @@ pub fn Timeline() -> Html {
                 }
                 if let Some(spot) = spot { <div class="spot" style={spot.rect.style()} /> }
                 if let Some(stretch) = dragged {
-                    <div class="brush" style={format!("left:{}px;width:{}px", stretch.start, stretch.end - stretch.start)} />
+                    <div
+                        class="brush"
+                        style={format!("left:{}px;width:{}px", stretch.start, stretch.end - stretch.start)}
+                    />
                 }
             </div>
         </section>
@@ -152,7 +155,8 @@ fn use_marks(selection: Option<Selection>) -> Outcome<Marks> {
     let session = use_app().session();
     let scope = use_scope();
     let diagnosis = use_diagnosis();
-    // The phases of traces and the findings each take a reading of the text, and the findings go first.
+    // The phases of traces and the findings each take a reading of the text, and the findings go
+    // first.
     let must_wait = scope.snapshot.has_traces() && diagnosis.is_pending();
     let priority = if must_wait { Priority::Idle } else { Priority::Background };
     let scope = Scope { priority, ..(*scope).clone() };
@@ -207,7 +211,8 @@ fn follow_pointer(
 fn picture(scope: &Scope, axis: Axis, bars: Html, operations: Html) -> Html {
     let latency_height = if scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
     let flags_top = LATENCY_TOP + latency_height;
-    // Findings come late. Their strip is there from the start, or the rows would move under the pointer.
+    // Findings come late. Their strip is there from the start, or the rows would move under the
+    // pointer.
     let bottom = flags_top + flags::HEIGHT;
     let layers = html! {
         <>

@@ -63,7 +63,9 @@ impl VolumeLane {
         }
         html! {
             <>
-                for (code, path) in (0..).zip(paths) { { svg::path(level_class(Level::from_code(code)), path) } }
+                for (code, path) in (0..).zip(paths) {
+                    { svg::path(level_class(Level::from_code(code)), path) }
+                }
                 { axis.rule(HEIGHT, 13.0, svg::short(greatest)) }
             </>
         }

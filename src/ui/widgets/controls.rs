@@ -39,7 +39,10 @@ pub fn Checkbox(CheckboxProps { label, checked, on_change }: &CheckboxProps) -> 
     let checked = *checked;
     let onchange = on_change.reform(move |_| !checked);
     html! {
-        <label class="check"><input type="checkbox" {checked} {onchange} /><span>{ label }</span></label>
+        <label class="check">
+            <input type="checkbox" {checked} {onchange} />
+            <span>{ label }</span>
+        </label>
     }
 }
 
@@ -85,7 +88,13 @@ pub fn Prompt(PromptProps { label, on_enter }: &PromptProps) -> Html {
         }
     };
     html! {
-        <input class="prompt" aria-label={label} placeholder={label} spellcheck="false" {onkeydown} />
+        <input
+            class="prompt"
+            aria-label={label}
+            placeholder={label}
+            spellcheck="false"
+            {onkeydown}
+        />
     }
 }
 

@@ -57,6 +57,8 @@ pub struct IconButtonProps {
 #[component]
 pub fn IconButton(IconButtonProps { icon, label, onclick }: &IconButtonProps) -> Html {
     html! {
-        <button class="quiet square" aria-label={label} data-tip={label} {onclick}>{ icon.html() }</button>
+        <button class="quiet square" aria-label={label} data-tip={label} {onclick}>
+            { icon.html() }
+        </button>
     }
 }

@@ -32,10 +32,18 @@ pub fn list(columns: &[ListColumn], rows: impl IntoIterator<Item = Vec<Html>>) -
 fn table(columns: &[ListColumn], rows: Vec<Vec<Html>>) -> Html {
     html! {
         <table class="list">
-            <thead><tr>for column in columns { <th class={column.class()}>{ column.heading() }</th> }</tr></thead>
+            <thead>
+                <tr>
+                    for column in columns { <th class={column.class()}>{ column.heading() }</th> }
+                </tr>
+            </thead>
             <tbody>
                 for row in rows {
-                    <tr>for (column, cell) in columns.iter().zip(row) { <td class={column.class()}>{ cell }</td> }</tr>
+                    <tr>
+                        for (column, cell) in columns.iter().zip(row) {
+                            <td class={column.class()}>{ cell }</td>
+                        }
+                    </tr>
                 }
             </tbody>
         </table>

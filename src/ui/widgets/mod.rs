@@ -53,12 +53,7 @@ pub fn meter(share: f64) -> Html {
 pub fn facts(facts: &[(&str, String)]) -> Html {
     html! {
         <dl class="facts">
-            for (label, text) in facts {
-                if !text.is_empty() {
-                    <dt>{ *label }</dt>
-                    <dd>{ text }</dd>
-                }
-            }
+            for (label, text) in facts { if !text.is_empty() { <dt>{ *label }</dt><dd>{ text }</dd> } }
         </dl>
     }
 }

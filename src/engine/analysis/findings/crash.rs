@@ -26,8 +26,8 @@ pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
     crashes.map(|runs| describe(facts, earlier, &runs)).collect()
 }
 
-/// A panic, the fatal message beside it and the exit status after it are one crash. A second message
-/// of one of those kinds starts another.
+/// A panic, the fatal message beside it and the exit status after it are one crash. A second
+/// message of one of those kinds starts another.
 fn separate(episode: Vec<&Run>) -> Vec<Vec<&Run>> {
     let mut crashes: Vec<Vec<&Run>> = Vec::new();
     for run in episode {

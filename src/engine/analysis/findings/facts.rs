@@ -152,8 +152,8 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// Sorts `runs` into episodes. A run joins an episode that ended at most `gap` before it, if `joins`
-/// says so of the episode's first run and this one.
+/// Sorts `runs` into episodes. A run joins an episode that ended at most `gap` before it, if
+/// `joins` says so of the episode's first run and this one.
 pub fn episodes<'r>(
     runs: impl IntoIterator<Item = &'r Run>,
     gap: Duration,

@@ -37,8 +37,8 @@ impl fmt::Display for Kind {
     }
 }
 
-/// How much harm a finding did, which orders findings of one severity. Any amount of a later variant
-/// is worse than any amount of an earlier one.
+/// How much harm a finding did, which orders findings of one severity. Any amount of a later
+/// variant is worse than any amount of an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Impact {
     Unknown,

@@ -1,7 +1,7 @@
 //! Findings: what went wrong, when, and why, each with its evidence.
 //!
-//! A [`Detector`] draws findings from the [`Facts`]. Those here apply to any log, and each system adds
-//! its own.
+//! A [`Detector`] draws findings from the [`Facts`]. Those here apply to any log, and each system
+//! adds its own.
 
 mod basis;
 mod crash;

@@ -17,8 +17,8 @@ pub const WARM_UP: Duration = Duration::seconds(10);
 
 /// One or two slow operations happen in any healthy system.
 const LEAST_OPERATIONS: u64 = 3;
-/// A stall is shown with the operations that took a quarter of its mean, which includes those at its
-/// edges.
+/// A stall is shown with the operations that took a quarter of its mean, which includes those at
+/// its edges.
 const SHOWN_PART_OF_MEAN: i64 = 4;
 
 pub fn find(facts: &Facts, _: &[Finding]) -> Vec<Finding> {

@@ -1,7 +1,8 @@
 //! Patterns: messages with their variable parts replaced by `<*>`.
 //!
-//! Workers mask each message into a shape. The distinct shapes are clustered in one place, in sorted order, so the
-//! result does not depend on the order of lines. The templates then go back to the workers.
+//! Workers mask each message into a shape. The distinct shapes are clustered in one place, in
+//! sorted order, so the result does not depend on the order of lines. The templates then go back to
+//! the workers.
 
 mod cluster;
 mod tally;
@@ -9,6 +10,7 @@ mod tally;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::cluster::Cluster;
 pub use self::tally::{Pattern, Tallied, Tally};
@@ -28,9 +30,8 @@ impl Job for Shapes {
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Self::Output> {
         let column = Field::Shape.column(block)?;
         let shapes = (0..column.codes()).filter_map(|code| column.raw(code));
-        Ok(shapes
-            .map(|shape| (xxhash_rust::xxh3::xxh3_64(shape.text.as_bytes()), shape.text.to_owned()))
-            .collect())
+        let with_hash = |text: &str| (xxh3_64(text.as_bytes()), text.to_owned());
+        Ok(shapes.map(|shape| with_hash(shape.text)).collect())
     }
 
     fn merge(&self, into: &mut Self::Output, part: Self::Output) {

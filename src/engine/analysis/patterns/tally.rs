@@ -11,6 +11,7 @@ use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::jobs::Buckets;
 use crate::engine::query::{Field, Heading, Selection, Table};
 
+/// Bounds the memory for a log whose every line is a pattern of its own.
 const MOST_PATTERNS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +29,8 @@ impl Pattern {
         level::commonest(&self.levels)
     }
 
-    /// Its worst level and the share of its records that have it, if that is a warning or worse and not its usual one.
+    /// Its worst level and the share of its records that have it, if that is a warning or worse and
+    /// not its usual one.
     pub fn worse_part(&self) -> Option<(Level, f64)> {
         let count = |level: Level| self.levels[level as usize];
         let worst = Level::ALL.into_iter().rfind(|level| count(*level) > 0)?;
@@ -54,7 +56,8 @@ impl Job for Tally {
     type Output = Tallied;
 
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Tallied> {
-        let (selected, shapes) = (self.selection.of(block)?, Field::Shape.column(block)?);
+        let selected = self.selection.of(block)?;
+        let shapes = Field::Shape.column(block)?;
         let mut found: Vec<Option<Pattern>> = vec![None; shapes.codes()];
         for at in selected.iter() {
             let pattern = found[shapes.code(at)].get_or_insert_with(|| Pattern {
@@ -69,23 +72,24 @@ impl Job for Tally {
             if time < pattern.first.time {
                 pattern.first = block.id(at);
             }
-            self.buckets
-                .of(time)
-                .into_iter()
-                .for_each(|bucket| pattern.counts_over_time[bucket] += 1);
+            if let Some(bucket) = self.buckets.of(time) {
+                pattern.counts_over_time[bucket] += 1;
+            }
         }
         let mut tallied = Tallied { records: selected.count() as u64, ..Tallied::default() };
         for (code, pattern) in found.into_iter().enumerate() {
-            shapes.raw(code).zip(pattern).into_iter().for_each(|(shape, pattern)| {
-                tallied.add(block.context.templates.pattern_of(shape.text).to_owned(), pattern)
-            });
+            if let (Some(shape), Some(pattern)) = (shapes.raw(code), pattern) {
+                tallied.add(block.context.templates.pattern_of(shape.text).to_owned(), pattern);
+            }
         }
         Ok(tallied)
     }
 
     fn merge(&self, into: &mut Tallied, part: Tallied) {
         into.records += part.records;
-        part.patterns.into_iter().for_each(|(text, pattern)| into.add(text, pattern));
+        for (text, pattern) in part.patterns {
+            into.add(text, pattern);
+        }
     }
 }
 
@@ -113,11 +117,9 @@ impl Tallied {
             known.count += new.count;
             known.first = known.first.min(new.first);
             level::add_counts(&mut known.levels, &new.levels);
-            known
-                .counts_over_time
-                .iter_mut()
-                .zip(new.counts_over_time)
-                .for_each(|(sum, count)| *sum += count);
+            for (sum, count) in known.counts_over_time.iter_mut().zip(new.counts_over_time) {
+                *sum += count;
+            }
         } else {
             self.patterns.insert(text, new);
             // Dropping by name keeps the counts of the others exact.

@@ -1,7 +1,7 @@
 //! Rules: knowledge of particular messages, as data. `docs/rules.md` describes their syntax.
 //!
-//! A rule turns the records that it matches into signals. It may also say what finding a run of those
-//! makes, or leave that to a detector in Rust.
+//! A rule turns the records that it matches into signals. It may also say what finding a run of
+//! those makes, or leave that to a detector in Rust.
 
 mod definition;
 mod matcher;

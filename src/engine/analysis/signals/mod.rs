@@ -1,8 +1,8 @@
 //! What findings are made from.
 //!
 //! A [`Signal`] is what one record says: that an operation was slow, or that a rule matched. Each
-//! block is reduced to [`Run`]s of like signals and to its [`Activity`], and both merge exactly across
-//! blocks.
+//! block is reduced to [`Run`]s of like signals and to its [`Activity`], and both merge exactly
+//! across blocks.
 
 mod activity;
 mod collect;

@@ -1,7 +1,7 @@
 //! Byte scanning for the inner loops of parsing.
 //!
-//! Most spans in a log line are shorter than 32 bytes, where calling `memchr` costs more than the search. These
-//! functions are inlined and compare 16 bytes at once.
+//! Most spans in a log line are shorter than 32 bytes, where calling `memchr` costs more than the
+//! search. These functions are inlined and compare 16 bytes at once.
 
 mod cursor;
 
@@ -18,7 +18,8 @@ pub fn load(bytes: &[u8], at: usize) -> Option<u8x16> {
     bytes.get(at..)?.first_chunk().map(|chunk| u8x16::from_array(*chunk))
 }
 
-/// The lanes that hold one of `wanted`. It is written out, because a build for size unrolls no loop.
+/// The lanes that hold one of `wanted`. It is written out, because a build for size unrolls no
+/// loop.
 #[inline(always)]
 pub fn any_of<const N: usize>(chunk: u8x16, wanted: [u8; N]) -> u8x16 {
     const { assert!(N <= 8) };
@@ -72,7 +73,7 @@ pub fn lane(stride: &[u8; STRIDE], number: usize) -> u8x16 {
 /// A bit for each byte of a stride, from what `test` gives for each of its lanes.
 #[inline(always)]
 pub fn hits_in_stride(test: impl Fn(usize) -> u8x16) -> u64 {
-    let (a, b, c, d) = (test(0), test(1), test(2), test(3));
+    let [a, b, c, d] = [test(0), test(1), test(2), test(3)];
     if (a | b | c | d).to_bitmask() == 0 {
         return 0;
     }
@@ -83,7 +84,8 @@ pub fn hits_in_stride(test: impl Fn(usize) -> u8x16) -> u64 {
 /// Where the line that holds `from` ends.
 #[inline(always)]
 pub fn line_end(bytes: &[u8], from: usize) -> usize {
-    let (mut at, newline) = (from, u8x16::splat(b'\n'));
+    let newline = u8x16::splat(b'\n');
+    let mut at = from;
     while let Some(stride) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         match hits_in_stride(|number| lane(stride, number).simd_eq(newline)) {
             0 => at += STRIDE,
@@ -106,12 +108,19 @@ pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
     }
 }
 
-/// The position after the bracket that balances the one at `from`. Brackets within quotes do not count.
+/// The position after the bracket that balances the one at `from`. Brackets within quotes do not
+/// count.
 pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
-    let (mut start, mut depth, mut quoted, mut escaped) = (from, 0_usize, false, usize::MAX);
+    let mut start = from;
+    let mut depth = 0_usize;
+    let mut quoted = false;
+    // The position after the last backslash that escapes something.
+    let mut escaped = usize::MAX;
     while start < bytes.len() {
-        let (base, chunk) =
-            if let Some(chunk) = load(bytes, start) { (start, chunk) } else { last_vector(bytes) };
+        let (base, chunk) = match load(bytes, start) {
+            Some(chunk) => (start, chunk),
+            None => last_vector(bytes),
+        };
         // Square brackets differ from braces by one bit.
         let marks = any_of(chunk, [b'"', b'\\']) | any_of(chunk | u8x16::splat(0x20), [b'{', b'}']);
         let mut marks = marks.to_bitmask() >> (start - base);
@@ -121,14 +130,18 @@ pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
             let mark = bytes[at];
             if quoted {
                 quoted = mark != b'"' || at == escaped;
-                escaped = if mark == b'\\' && at != escaped { at + 1 } else { escaped };
+                if mark == b'\\' && at != escaped {
+                    escaped = at + 1;
+                }
             } else if mark == b'"' {
                 quoted = true;
             } else if mark | 0x20 == b'{' {
                 depth += 1;
             } else if mark != b'\\' {
-                let Some(outer @ 1..) = depth.checked_sub(1) else { return Some(at + 1) };
-                depth = outer;
+                if depth <= 1 {
+                    return Some(at + 1);
+                }
+                depth -= 1;
             }
         }
         start = base + LANES;
@@ -139,7 +152,7 @@ pub fn after_brackets(bytes: &[u8], from: usize) -> Option<usize> {
 #[inline(never)]
 fn padded(short: &[u8]) -> u8x16 {
     let mut lanes = [0; LANES];
-    lanes.iter_mut().zip(short).for_each(|(lane, byte)| *lane = *byte);
+    lanes[..short.len()].copy_from_slice(short);
     u8x16::from_array(lanes)
 }
 
@@ -148,7 +161,8 @@ pub fn first_line(text: &str) -> &str {
     &text[..line_end(text.as_bytes(), 0)]
 }
 
-/// The parts of `text` between each `separator`, which is ASCII. `str::split` takes several times as long on short parts.
+/// The parts of `text` between each `separator`, which is ASCII. `str::split` takes several times
+/// as long on short parts.
 #[inline(always)]
 pub fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
@@ -163,7 +177,10 @@ pub fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
 /// Like `str::split_terminator('\n')`, which has no vector path in WebAssembly.
 pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let line = (!text.is_empty()).then(|| first_line(text))?;
+        if text.is_empty() {
+            return None;
+        }
+        let line = first_line(text);
         text = text.get(line.len() + 1..).unwrap_or_default();
         Some(line)
     })
@@ -177,7 +194,8 @@ pub fn is_blank(line: &[u8]) -> bool {
 /// The text after the first `phrase`. `str::find` has no vector path in WebAssembly.
 #[inline]
 pub fn after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    let (bytes, first) = (text.as_bytes(), *phrase.as_bytes().first()?);
+    let bytes = text.as_bytes();
+    let first = *phrase.as_bytes().first()?;
     let mut at = find_any(bytes, 0, [first]);
     while !bytes.get(at..at + phrase.len())?.eq(phrase.as_bytes()) {
         at = find_any(bytes, at + 1, [first]);
@@ -191,7 +209,8 @@ pub fn clip(text: &str, bytes: usize) -> &str {
     &text[..end.unwrap_or(0)]
 }
 
-/// The words of a name in lower case, however it joins them: `http.status_code`, `X-Api-Key`, `APIKey`, `passwordConfirm`.
+/// The words of a name in lower case, however it joins them: `http.status_code`, `X-Api-Key`,
+/// `APIKey`, `passwordConfirm`.
 pub fn words_of_name(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     for part in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|part| !part.is_empty()) {
@@ -219,7 +238,8 @@ mod tests {
 
     /// The same, a byte at a time.
     fn plainly_after_brackets(bytes: &[u8]) -> Option<usize> {
-        let (mut at, mut depth) = (0, 0);
+        let mut at = 0;
+        let mut depth = 0;
         loop {
             match *bytes.get(at)? {
                 b'"' => at = closing_quote(bytes, at + 1)?,

@@ -44,7 +44,8 @@ impl DateOrder {
     }
 
     fn read(self, first: u8, second: u8, third: Option<u16>) -> Option<Date> {
-        let (first, second) = (u32::from(first), u32::from(second));
+        let first = u32::from(first);
+        let second = u32::from(second);
         let (month, day) = match (self, third) {
             (Self::Ymd, Some(day @ ..100)) => {
                 return Date::ymd(full_year(first), second, u32::from(day));
@@ -66,7 +67,8 @@ impl DateOrder {
 #[serde(default)]
 pub struct Clock {
     pub zone: Zone,
-    /// Take each record's zone from its wrapper's time where the two agree, and so follow summer time.
+    /// Take each record's zone from its wrapper's time where the two agree, and so follow summer
+    /// time.
     pub zone_from_wrapper: bool,
     pub order: DateOrder,
     /// The year of the block's first stamp that has none.
@@ -111,7 +113,8 @@ impl Period {
     }
 }
 
-/// A series of positions within a period: the first, the last, and how many periods later the last is.
+/// A series of positions within a period: the first, the last, and how many periods later the last
+/// is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cycle {
     pub first: Duration,
@@ -129,7 +132,8 @@ impl Cycle {
     }
 }
 
-/// The earliest and latest day that a block's dates give under each [`DateOrder`]; `None` if one is impossible.
+/// The earliest and latest day that a block's dates give under each [`DateOrder`]; `None` if one is
+/// impossible.
 pub type Readings = [Option<(i32, i32)>; 3];
 
 /// What one block saw of time.
@@ -224,7 +228,8 @@ impl Resolver {
     fn day_of_year(&mut self, month: u8, day: u8, time: Duration) -> Option<i32> {
         let position = position_in_year(month, day) + time;
         let year = self.clock.year + Cycle::step(&mut self.notes.years, Period::Year, position);
-        // Counting from the first of the month lets 29 February pass while the year is still a guess.
+        // Counting from the first of the month lets 29 February pass while the year is still a
+        // guess.
         Some(days_since_1970(year, u32::from(month), 1)? + i32::from(day) - 1)
     }
 

@@ -1,7 +1,7 @@
 //! The parts of the commonest timestamps, read eight bytes at a time.
 //!
-//! Every record has one, so reading them digit by digit was the largest cost of opening a log. Each function here takes
-//! one exact layout, and leaves any other to the readers in [`super::stamp`].
+//! Every record has one, so reading them digit by digit was the largest cost of opening a log. Each
+//! function here takes one exact layout, and leaves any other to the readers in [`super::stamp`].
 
 use super::zone::MOST_OFFSET_HOURS;
 use crate::engine::base::scan::Cursor;
@@ -12,7 +12,8 @@ type Clock = (u32, u32, u32);
 
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 
-/// The value of each byte that `layout` has a `0` for, and the high bit of each byte that does not fit it.
+/// The value of each byte that `layout` has a `0` for, and the high bit of each byte that does not
+/// fit it.
 #[inline(always)]
 fn compare(word: u64, layout: &[u8; 8]) -> (u64, u64) {
     let layout = u64::from_le_bytes(*layout);
@@ -31,7 +32,10 @@ fn compare(word: u64, layout: &[u8; 8]) -> (u64, u64) {
 fn pairs(word: u64, layout: &[u8; 8]) -> Option<impl Fn(u32) -> u32> {
     let (values, misfits) = compare(word, layout);
     let pairs = values.wrapping_mul(10).wrapping_add(values >> 8);
-    (misfits == 0).then_some(move |at: u32| u32::from((pairs >> (8 * at)) as u8))
+    if misfits != 0 {
+        return None;
+    }
+    Some(move |at: u32| u32::from((pairs >> (8 * at)) as u8))
 }
 
 /// `09:15:02`
@@ -45,12 +49,14 @@ pub fn clock(cursor: &mut Cursor) -> Option<Clock> {
 /// `2025-03-07`
 #[inline(always)]
 pub fn iso_date(cursor: &mut Cursor) -> Option<Date> {
-    let (front, back) = (pairs(cursor.word(0), b"0000-00-")?, pairs(cursor.word(2), b"00-00-00")?);
+    let front = pairs(cursor.word(0), b"0000-00-")?;
+    let back = pairs(cursor.word(2), b"00-00-00")?;
     cursor.advance(10);
     Some(((front(0) * 100 + front(2)) as i32, front(5), back(6)))
 }
 
-/// One to eight digits after a decimal point, as nanoseconds, and how many they are. More may follow eight.
+/// One to eight digits after a decimal point, as nanoseconds, and how many they are. More may
+/// follow eight.
 #[inline(always)]
 pub fn decimals(cursor: &mut Cursor) -> Option<(u32, usize)> {
     let (values, misfits) = compare(cursor.word(0), b"00000000");
@@ -83,13 +89,15 @@ pub fn common_log(cursor: &mut Cursor) -> Option<(Date, Clock, i32)> {
         _ => return None,
     };
     let day = char::from(d1).to_digit(10)? * 10 + char::from(d2).to_digit(10)?;
-    let (year, clock) = (pairs(cursor.word(7), b"0000:00:")?, pairs(cursor.word(12), b"00:00:00")?);
+    let year = pairs(cursor.word(7), b"0000:00:")?;
+    let clock = pairs(cursor.word(12), b"00:00:00")?;
     let zone = cursor.word(19);
     let (sign, zone) = match pairs(zone, b"0 +0000]") {
         Some(east) => (1, east),
         None => (-1, pairs(zone, b"0 -0000]")?),
     };
-    let (hours, minutes) = (zone(3), zone(5));
+    let hours = zone(3);
+    let minutes = zone(5);
     if hours > MOST_OFFSET_HOURS || minutes >= 60 {
         return None;
     }

@@ -22,14 +22,10 @@ pub fn numbers(cursor: &mut Cursor) -> Option<Date> {
     let first = cursor.digits(1, 2)?;
     let separator = cursor.one_of(b"/-. ")?;
     if let Some(month) = month_name(cursor) {
-        let year = cursor.attempt(|cursor| {
-            cursor.expect(separator)?;
-            let short = |cursor: &mut Cursor| {
-                cursor.digits(2, 2).filter(|_| separator != b' ').map(full_year)
-            };
-            cursor.digits(4, 4).map(|year| year as i32).or_else(|| short(cursor))
-        });
-        return year.map_or(Date::month_day(month, first), |year| Date::ymd(year, month, first));
+        return match cursor.attempt(|cursor| year_after_name(cursor, separator)) {
+            Some(year) => Date::ymd(year, month, first),
+            None => Date::month_day(month, first),
+        };
     }
     let second = cursor.digits(1, 2).filter(|_| separator != b' ')?;
     let third = if cursor.eat(separator) {
@@ -46,6 +42,18 @@ pub fn numbers(cursor: &mut Cursor) -> Option<Date> {
     })
 }
 
+fn year_after_name(cursor: &mut Cursor, separator: u8) -> Option<i32> {
+    cursor.expect(separator)?;
+    if let Some(year) = cursor.digits(4, 4) {
+        return Some(year as i32);
+    }
+    // After a space, two digits are the hour.
+    if separator == b' ' {
+        return None;
+    }
+    cursor.digits(2, 2).map(full_year)
+}
+
 pub fn numbers_first(cursor: &mut Cursor) -> Option<Stamp> {
     let date = numbers(cursor)?;
     with_time(date, cursor)
@@ -60,7 +68,8 @@ pub fn compact(cursor: &mut Cursor) -> Option<Stamp> {
         .or_else(|| Some(Stamp { date, time: compact_time(cursor)?, offset: zone(cursor) }))
 }
 
-/// `Mar  7 09:15:02`, `Mar 7, 2025 9:15:02 AM`, `Fri Mar 07 09:15:02 UTC 2025` or `Fri, 07 Mar 2025 09:15:02 GMT`.
+/// `Mar  7 09:15:02`, `Mar 7, 2025 9:15:02 AM`, `Fri Mar 07 09:15:02 UTC 2025` or
+/// `Fri, 07 Mar 2025 09:15:02 GMT`.
 pub fn name_first(cursor: &mut Cursor) -> Option<Stamp> {
     const WEEKDAYS: [&str; 7] =
         ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -182,10 +191,14 @@ fn clock(cursor: &mut Cursor, seconds_optional: bool) -> Option<Duration> {
 }
 
 pub fn compact_time(cursor: &mut Cursor) -> Option<Duration> {
-    let (hour, minute, second) = (cursor.digits(2, 2)?, cursor.digits(2, 2)?, cursor.digits(2, 2)?);
+    let hour = cursor.digits(2, 2)?;
+    let minute = cursor.digits(2, 2)?;
+    let second = cursor.digits(2, 2)?;
     let nanos = cursor.attempt(fraction).unwrap_or(0);
+    if cursor.peek().is_some_and(|next| next.is_ascii_digit()) {
+        return None;
+    }
     since_midnight(hour, minute, second, nanos)
-        .filter(|_| !cursor.peek().is_some_and(|next| next.is_ascii_digit()))
 }
 
 #[inline(always)]

@@ -74,7 +74,8 @@ impl Instant {
         self.offset_in(DAY)
     }
 
-    /// How many nanoseconds apart two instants are. Unlike a [`Duration`], it is exact over any span.
+    /// How many nanoseconds apart two instants are. Unlike a [`Duration`], it is exact over any
+    /// span.
     #[inline(always)]
     pub fn abs_diff(self, other: Self) -> u64 {
         self.0.abs_diff(other.0)

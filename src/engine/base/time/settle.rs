@@ -34,7 +34,7 @@ pub struct Chosen {
 }
 
 /// What is known of a source from outside its text.
-pub struct Context<'a> {
+pub struct ClockContext<'a> {
     pub chosen: Chosen,
     /// The year and zone that the user gave for all sources that state none.
     pub default_year: Option<i32>,
@@ -54,7 +54,7 @@ pub struct Settled {
 }
 
 /// The clock to read blocks with until all of them are in.
-pub fn first_clock(hints: Hints, context: &Context) -> Clock {
+pub fn first_clock(hints: Hints, context: &ClockContext) -> Clock {
     let chosen = context.chosen;
     Clock {
         zone: chosen.zone.or(hints.zone).or(context.default_zone).unwrap_or_default(),
@@ -70,7 +70,7 @@ pub fn first_clock(hints: Hints, context: &Context) -> Clock {
     }
 }
 
-pub fn settle(blocks: &[&Notes], hints: Hints, context: &Context) -> Settled {
+pub fn settle(blocks: &[&Notes], hints: Hints, context: &ClockContext) -> Settled {
     let mut clock = first_clock(hints, context);
     let mut settled = Settled::default();
     if let Some(order) = choose_order(blocks, context.chosen.date_order, &mut settled) {
@@ -149,7 +149,8 @@ fn choose_order(
         (None, None, false) => "the only reading that fits every date",
         (None, Some((other, _)), false) => {
             settled.warnings.push(format!(
-                "Its dates are ambiguous. They were read {}, but could be {}: if so, set the date order to {}.",
+                "Its dates are ambiguous. They were read {}, but could be {}: if so, \
+                 set the date order to {}.",
                 order.name(),
                 other.name(),
                 other.code()
@@ -200,7 +201,8 @@ fn nearest_year(position: Duration, time: Instant) -> (Duration, i32) {
     candidate(year).min(candidate(year - 1)).min(candidate(year + 1))
 }
 
-/// The year of the first yearless stamp, from the first whole date in the source and the stamp next to it.
+/// The year of the first yearless stamp, from the first whole date in the source and the stamp next
+/// to it.
 fn stated_year(blocks: &[&Notes], starts: &[i32]) -> Option<i32> {
     let (at, (instant, before)) =
         blocks.iter().enumerate().find_map(|(at, notes)| Some((at, notes.anchor?)))?;
@@ -217,7 +219,7 @@ fn stated_year(blocks: &[&Notes], starts: &[i32]) -> Option<i32> {
     Some(nearest_year(position, instant).1 - turns)
 }
 
-fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mut Settled) {
+fn settle_years(blocks: &[&Notes], hints: Hints, context: &ClockContext, settled: &mut Settled) {
     let Chain { starts, whole } = chain(blocks.iter().map(|notes| notes.years), Period::Year);
     let Some(Cycle { last: position, turns, .. }) = whole else { return };
     let stated = hints.year.or_else(|| stated_year(blocks, &starts));
@@ -246,7 +248,7 @@ fn settle_years(blocks: &[&Notes], hints: Hints, context: &Context, settled: &mu
     settled.guesses.push(Guess::new("year", last_year, reason));
 }
 
-fn settle_days(blocks: &[&Notes], context: &Context, settled: &mut Settled) {
+fn settle_days(blocks: &[&Notes], context: &ClockContext, settled: &mut Settled) {
     let undated = blocks
         .iter()
         .position(|notes| notes.last_dated.is_some())

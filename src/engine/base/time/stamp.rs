@@ -128,7 +128,8 @@ impl Stamp {
         })
     }
 
-    /// Reads a form that could be something else: an epoch, `081109 203615`, or a time of day alone.
+    /// Reads a form that could be something else: an epoch, `081109 203615`, or a time of day
+    /// alone.
     pub fn read_doubtful(cursor: &mut Cursor) -> Option<Self> {
         let epoch = |cursor: &mut Cursor| {
             let stamp =
@@ -196,7 +197,8 @@ impl Stamp {
             .or_else(|| whole(&Self::read_doubtful))
     }
 
-    /// Reads seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
+    /// Reads seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their
+    /// size.
     pub fn from_epoch(text: &str) -> Option<Self> {
         let since_1970 = match text.bytes().take_while(u8::is_ascii_digit).count() {
             1 if text.contains(['e', 'E']) => {

@@ -168,7 +168,8 @@ fn numeric_offset(cursor: &mut Cursor) -> Option<i32> {
     Some(sign * (hours * 3600 + minutes * 60) as i32)
 }
 
-/// Minutes east of UTC. `CST` and `IST` each name several zones, so times that carry them count as having none.
+/// Minutes east of UTC. `CST` and `IST` each name several zones, so times that carry them count as
+/// having none.
 fn abbreviation(name: &str) -> Option<i32> {
     Some(match name {
         "Z" | "UTC" | "GMT" | "WET" => 0,

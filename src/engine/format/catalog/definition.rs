@@ -22,7 +22,6 @@ struct FormatDefinition {
     name: String,
     regexes: Vec<String>,
     time_layout: Option<String>,
-
     #[serde(default)]
     levels: BTreeMap<String, Level>,
     duration_regex: Option<String>,
@@ -55,7 +54,6 @@ pub struct CatalogFormat {
     /// The ways in which a record may start. The first that matches counts.
     regexes: Vec<LineRegex>,
     time_layout: Option<String>,
-
     /// The level of each word that is not a level's usual name, or does not mean that level here.
     levels: BTreeMap<String, Level>,
     /// Finds the duration in a message.
@@ -111,7 +109,6 @@ impl CatalogFormat {
             name: definition.name,
             regexes: regexes.collect::<Result<_>>()?,
             time_layout: definition.time_layout,
-
             levels: definition.levels,
             duration_regex: definition.duration_regex.map(compile_duration_regex).transpose()?,
             duration_unit: definition.duration_unit.map(DurationUnit::length),

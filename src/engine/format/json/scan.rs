@@ -1,7 +1,8 @@
 //! Walking JSON without building it.
 //!
 //! serde_json takes ten times as long as reading the file does. These iterators allocate nothing,
-//! do not recurse, and stop quietly at damage, so a line that was cut short still gives what it has.
+//! do not recurse, and stop quietly at damage, so a line that was cut short still gives what it
+//! has.
 
 use crate::engine::base::scan::{after_brackets, closing_quote, find_any};
 use crate::engine::base::value::Raw;

@@ -1,28 +1,38 @@
 //! Opening one input: taking off its packaging, and reporting each source in it.
 
+mod source;
 mod text;
 
 use std::cell::Cell;
 use std::io::{self, BufReader, Read};
 
-use super::archive::{self, Entry};
+use super::archive::{self, ArchivedFile};
 use super::compression::Compression;
 use super::sections::Section;
-use super::stream::{Counted, Peekable, ReadSeek};
-use super::{Event, Member, Order, report};
+use super::stream::{CountingReader, Peekable, READ_BYTES, ReadSeek};
+use super::{Event, Member, OpenRequest, report};
 use crate::engine::base::limits;
-use crate::engine::base::time::Instant;
+use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::units::{format_bytes, format_count};
 
-/// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is [`Event::Done`].
+/// Archivers that keep no times write the start of 1970 or of 1980, in one zone or another. This is
+/// 2 January 1980.
+const EARLIEST_REAL_TIME: Instant = Instant::from_nanos(Duration::days(3653).as_nanos());
+/// All of an input's members together may unpack to this many times what one may.
+const ALL_MEMBERS_TIMES_ONE: u64 = 4;
+
+/// Reads `file` and tells `emit` what is in it, until `emit` returns false. The last event is
+/// [`Event::Done`].
 #[inline(never)]
-pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) -> bool) {
-    let (read, unpacked) = (Cell::new(0), Cell::new(0));
-    let limit = order.size.map_or(u64::MAX / 4, |size| {
-        size.saturating_mul(limits::UNPACKED_RATIO).max(limits::UNPACKED_FLOOR_BYTES)
-    });
+pub fn open(request: &OpenRequest, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) -> bool) {
+    let read = Cell::new(0);
+    let unpacked = Cell::new(0);
+    let limit = match request.size {
+        Some(size) => size.saturating_mul(limits::UNPACKED_RATIO).max(limits::UNPACKED_FLOOR_BYTES),
+        None => u64::MAX,
+    };
     let mut opener = Opener {
-        order,
+        request,
         emit,
         members: 0,
         stored: 0,
@@ -32,18 +42,19 @@ pub fn open(order: &Order, file: &mut dyn ReadSeek, emit: &mut dyn FnMut(Event) 
         stopped: false,
     };
     let item = Item {
-        member: order.member(),
-        size: order.size.unwrap_or(0),
+        member: request.member(),
+        size: request.size.unwrap_or(0),
         depth: 0,
-        is_file: order.size.is_some(),
+        is_file: request.size.is_some(),
         lines_before: 0,
         section: None,
     };
-    let mut input = Peekable::new(Counted { inner: &mut *file, count: &read, limit: u64::MAX });
+    let mut input =
+        Peekable::new(CountingReader { inner: &mut *file, count: &read, limit: u64::MAX });
     if item.is_file && archive::is_zip(input.peek(4)) {
         // A zip is read from its directory, which comes last.
-        opener.archive(&item, &mut |each| {
-            archive::walk_zip(&mut BufReader::with_capacity(256 << 10, &mut *file), each)
+        opener.archive(&item, &mut |visit| {
+            archive::walk_zip(&mut BufReader::with_capacity(READ_BYTES, &mut *file), visit)
         });
     } else {
         opener.unpack(item, &mut input);
@@ -87,12 +98,14 @@ impl Item {
 }
 
 struct Opener<'a> {
-    order: &'a Order,
+    request: &'a OpenRequest,
     emit: &'a mut dyn FnMut(Event) -> bool,
     members: u32,
-    /// Bytes of blocks handed over, bytes read from the file, and bytes that came out of decompressors.
+    /// Bytes of blocks that have been handed over.
     stored: u64,
+    /// Bytes that have been read from the file.
     read: &'a Cell<u64>,
+    /// Bytes that have come out of decompressors.
     unpacked: &'a Cell<u64>,
     /// What one member may unpack to.
     limit: u64,
@@ -108,7 +121,7 @@ impl Opener<'_> {
     fn admit(&mut self, item: &Item) -> Option<Member> {
         let number = self.members;
         self.members += 1;
-        self.order.wants(number).then(|| Member { number, ..item.member.clone() })
+        self.request.wants(number).then(|| Member { number, ..item.member.clone() })
     }
 
     fn fail(&mut self, item: &Item, cause: String) {
@@ -119,36 +132,20 @@ impl Opener<'_> {
 
     fn unpack(&mut self, item: Item, input: &mut dyn Read) {
         let mut input = Peekable::new(input);
-        let start = input.peek(512);
-        let (compression, tar, zip) =
-            (Compression::detect(start), archive::is_tar(start), archive::is_zip(start));
-        if (compression.is_some() || tar || zip) && item.depth >= limits::ARCHIVE_DEPTH {
-            self.fail(
-                &item,
-                format!(
-                    "it is packed more than {} levels deep. Unpack it first",
-                    limits::ARCHIVE_DEPTH
-                ),
-            );
+        let start = input.peek(archive::SIGNATURE_BYTES);
+        let compression = Compression::detect(start);
+        let is_tar = archive::is_tar(start);
+        let is_zip = archive::is_zip(start);
+        if (compression.is_some() || is_tar || is_zip) && item.depth >= limits::ARCHIVE_DEPTH {
+            let most = limits::ARCHIVE_DEPTH;
+            self.fail(&item, format!("it is packed more than {most} levels deep. Unpack it first"));
         } else if let Some(compression) = compression {
             let mut decoder = self.metered(compression.decoder(input));
             self.unpack(Item { depth: item.depth + 1, is_file: false, ..item }, &mut decoder);
-        } else if tar {
-            self.archive(&item, &mut |each| archive::walk_tar(&mut input, each));
-        } else if zip {
-            let mut bytes = Vec::new();
-            // Whatever came before an error is still worth salvaging.
-            let _ = input.take(limits::NESTED_ZIP_BYTES + 1).read_to_end(&mut bytes);
-            if bytes.len() as u64 > limits::NESTED_ZIP_BYTES {
-                return self.fail(
-                    &item,
-                    format!(
-                        "a zip in an archive or a pipe can be at most {}. Open it as a file of its own",
-                        format_bytes(limits::NESTED_ZIP_BYTES)
-                    ),
-                );
-            }
-            self.archive(&item, &mut |each| archive::walk_zip(&mut io::Cursor::new(&bytes), each));
+        } else if is_tar {
+            self.archive(&item, &mut |visit| archive::walk_tar(&mut input, visit));
+        } else if is_zip {
+            self.streamed_zip(&item, &mut input);
         } else if report::is_report(start) {
             self.report(&item, input);
         } else {
@@ -156,58 +153,79 @@ impl Opener<'_> {
         }
     }
 
+    /// A zip's directory comes last, so one that cannot be read again is held in memory.
+    fn streamed_zip(&mut self, item: &Item, input: &mut dyn Read) {
+        let mut bytes = Vec::new();
+        // Whatever came before an error is still worth salvaging.
+        input.take(limits::NESTED_ZIP_BYTES + 1).read_to_end(&mut bytes).ok();
+        if bytes.len() as u64 > limits::NESTED_ZIP_BYTES {
+            let most = format_bytes(limits::NESTED_ZIP_BYTES);
+            let cause = format!(
+                "a zip in an archive or a pipe can be at most {most}. Open it as a file of its own"
+            );
+            return self.fail(item, cause);
+        }
+        self.archive(item, &mut |visit| archive::walk_zip(&mut io::Cursor::new(&bytes), visit));
+    }
+
     /// Many members that are each within the limit must not add up without end.
-    fn metered<'r, R>(&self, inner: R) -> Counted<'r, R>
+    fn metered<'r, R>(&self, inner: R) -> CountingReader<'r, R>
     where
         Self: 'r,
     {
-        Counted { inner, count: self.unpacked, limit: self.limit.saturating_mul(4) }
+        let limit = self.limit.saturating_mul(ALL_MEMBERS_TIMES_ONE);
+        CountingReader { inner, count: self.unpacked, limit }
     }
 
     #[inline(never)]
-    fn archive(&mut self, item: &Item, walk: &mut dyn FnMut(&mut archive::Each) -> io::Result<()>) {
-        let before = self.members;
-        let walked = walk(&mut |Entry { path, size, modified, content }| {
-            let mut child = Item { size, ..item.child(&path) };
-            child.member.modified = modified
-                .filter(|time| *time > Instant::from_nanos(315_619_200_000_000_000))
-                .unwrap_or(item.member.modified);
-            if self.stopped || self.members as usize >= limits::ARCHIVE_MEMBERS {
-                return Err(io::Error::new(
-                    io::ErrorKind::QuotaExceeded,
-                    format!(
-                        "it holds more than {} files, and the rest were left out. Open a part of it",
-                        format_count(limits::ARCHIVE_MEMBERS as u64)
-                    ),
-                ));
-            }
-            match content {
-                Ok(content) => self.unpack(child, &mut self.metered(content)),
-                Err(error) => self.fail(&child, error.to_string()),
-            }
-            self.metered(io::empty()).read(&mut [0]).map(drop)
-        });
+    fn archive(
+        &mut self,
+        item: &Item,
+        walk: &mut dyn FnMut(&mut archive::VisitFile) -> io::Result<()>,
+    ) {
+        let members_before = self.members;
+        let walked = walk(&mut |file| self.archived_file(item, file));
+        let has_members = self.members > members_before;
         match walked {
-            Err(error) if self.members > before && error.kind() != io::ErrorKind::QuotaExceeded => {
-                self.fail(
-                    item,
-                    format!("{}. The files before that point were opened", describe(&error)),
-                );
+            Ok(()) if has_members => {}
+            Ok(()) => self.fail(item, "the archive holds no files".to_owned()),
+            Err(error) if has_members && error.kind() != io::ErrorKind::QuotaExceeded => {
+                let cause = describe(&error);
+                self.fail(item, format!("{cause}. The files before that point were opened"));
             }
             Err(error) => self.fail(item, describe(&error)),
-            Ok(()) if self.members == before => {
-                self.fail(item, "the archive holds no files".to_owned())
-            }
-            Ok(()) => {}
         }
+    }
+
+    /// An error ends the walk through `archive`.
+    fn archived_file(&mut self, archive: &Item, file: ArchivedFile) -> io::Result<()> {
+        if self.stopped || self.members as usize >= limits::ARCHIVE_MEMBERS {
+            let most = format_count(limits::ARCHIVE_MEMBERS as u64);
+            let cause = format!(
+                "it holds more than {most} files, and the rest were left out. Open a part of it"
+            );
+            return Err(io::Error::new(io::ErrorKind::QuotaExceeded, cause));
+        }
+        let mut child = Item { size: file.size, ..archive.child(&file.path) };
+        if let Some(modified) = file.modified.filter(|time| *time > EARLIEST_REAL_TIME) {
+            child.member.modified = modified;
+        }
+        match file.content {
+            Ok(content) => self.unpack(child, &mut self.metered(content)),
+            Err(error) => self.fail(&child, error.to_string()),
+        }
+        self.metered(io::empty()).check_limit()
     }
 
     #[inline(never)]
     fn report(&mut self, item: &Item, input: impl Read) {
-        let (order, first) = (self.order, self.members);
+        let request = self.request;
+        let first = self.members;
         let opened = report::open(BufReader::new(input), &item.member, first, &mut |event| {
-            self.members += u32::from(matches!(event, Event::Source { .. }));
-            if self.members == first || order.wants(self.members - 1) {
+            if matches!(event, Event::Source { .. }) {
+                self.members += 1;
+            }
+            if self.members == first || request.wants(self.members - 1) {
                 self.send(event);
             }
         });

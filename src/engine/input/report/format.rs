@@ -4,6 +4,9 @@ use std::io::{Read, Write};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::level::Level;
@@ -20,6 +23,9 @@ pub const END: &str = "end ";
 /// No block comes near this, so a part that does is refused before it can fill the memory.
 const LARGEST_PART: u64 = 16 * RECORD_BYTES as u64;
 
+/// Higher levels take far longer, for little gain.
+const COMPRESSION: Compression = Compression::new(7);
+
 /// The first line of a part. The records of a chunk follow it.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +33,7 @@ pub enum Part {
     Investigation(Box<serde_json::value::RawValue>),
     Source(Box<Source>),
     /// Records of the source before it.
-    Chunk(Box<Chunk>),
+    Chunk(Box<ReportChunk>),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,10 +47,11 @@ pub struct Source {
     pub fingerprint: u64,
 }
 
-/// Each list has one entry for each record. Nearly all entries repeat, so they cost almost nothing once compressed.
+/// Each list has one entry for each record. Nearly all entries repeat, so they cost almost nothing
+/// once compressed.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Chunk {
+pub struct ReportChunk {
     /// How many lines of the text the record takes.
     pub heights: Vec<u32>,
     /// Its number less that of the record before, which for the first is zero.
@@ -62,11 +69,13 @@ pub struct Chunk {
     pub paints: Vec<Paint>,
 }
 
-pub fn pack(bytes: &[&[u8]]) -> String {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(7));
-    let packed =
-        bytes.iter().try_for_each(|bytes| encoder.write_all(bytes)).and_then(|()| encoder.finish());
-    STANDARD.encode(packed.expect("writing to memory cannot fail"))
+/// Gzips `pieces` as one, and writes that as base64.
+pub fn pack(pieces: &[&[u8]]) -> String {
+    let mut encoder = GzEncoder::new(Vec::new(), COMPRESSION);
+    for piece in pieces {
+        encoder.write_all(piece).expect("writing to memory cannot fail");
+    }
+    STANDARD.encode(encoder.finish().expect("writing to memory cannot fail"))
 }
 
 pub fn write_part(part: &Part, text: &str) -> String {
@@ -74,11 +83,12 @@ pub fn write_part(part: &Part, text: &str) -> String {
 }
 
 pub fn read_part(line: &[u8]) -> Option<(Part, String)> {
-    let (packed, mut text) = (STANDARD.decode(line).ok()?, String::new());
-    let length = flate2::read::GzDecoder::new(&packed[..])
-        .take(LARGEST_PART)
-        .read_to_string(&mut text)
-        .ok()?;
-    let (first, records) = text.split_once('\n').filter(|_| (length as u64) < LARGEST_PART)?;
+    let packed = STANDARD.decode(line).ok()?;
+    let mut text = String::new();
+    GzDecoder::new(&packed[..]).take(LARGEST_PART).read_to_string(&mut text).ok()?;
+    if text.len() as u64 >= LARGEST_PART {
+        return None;
+    }
+    let (first, records) = text.split_once('\n')?;
     Some((serde_json::from_str(first).ok()?, records.to_owned()))
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Wrapper;
 use super::layer::{Line, Lines};
-use crate::engine::base::limits::INTERLEAVED_LINES;
 use crate::engine::base::scan::is_blank;
 use crate::engine::format::stack;
-use crate::engine::input::{Labels, Layout, Mark, Text, colour};
+use crate::engine::input::colour::{self, Paint};
+use crate::engine::input::{Labels, Layout, Mark, Text};
 
 /// Which of a source's programs write headers. Where one does not, each of its lines is a record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,87 +34,89 @@ impl Streams {
     }
 }
 
+/// The lines of one record, by their indexes.
 struct Group {
-    /// Indexes of its first and last line. Each line knows the next.
     first: usize,
     last: usize,
     has_header: bool,
 }
 
-pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
-    let Lines { lines, labels } = layout.wrappers.iter().fold(Lines::of(clean), Lines::peel);
-    let (groups, next) = group(&lines, &labels, layout);
-    let mut content = String::with_capacity(clean.content.len());
-    let (mut marks, mut paints) = (Vec::with_capacity(groups.len()), Vec::new());
-    for group in groups {
-        let Line { first, stamp, level, labels, .. } = lines[group.first];
-        let mut mark = Mark {
-            offset: content.len(),
-            first_line: first,
-            last_line: first,
-            stamp,
-            level,
-            labels,
-        };
-        let mut parts =
-            std::iter::successors(Some(group.first), |at| next[*at]).map(|at| &lines[at]);
-        let whole = lines[group.first].whole.as_ref().filter(|_| !group.has_header);
-        let mut push = |text: &str, painted: &[colour::Paint], last: u32| {
-            paints.extend(colour::within(painted, 0..text.len(), content.len()));
-            content.extend([text, "\n"]);
-            mark.last_line = mark.last_line.max(last);
-        };
-        if let Some((text, painted)) = whole {
-            push(text, painted, first);
-            // The whole line already holds every line that was split out of it.
-            parts
-                .filter(|line| line.first != first)
-                .for_each(|line| push(&line.text, &line.paints, line.last));
-        } else {
-            parts.by_ref().for_each(|line| push(&line.text, &line.paints, line.last));
-        }
-        marks.push(mark);
-    }
-    Text {
-        content: content.into(),
-        marks: Some(marks),
-        labels,
-        paints,
-        false_lines: clean.false_lines.clone(),
-    }
+struct Grouped {
+    groups: Vec<Group>,
+    /// For each line, the next of its group. One list for all spares each record an allocation.
+    next: Vec<Option<usize>>,
 }
 
-fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> (Vec<Group>, Vec<Option<usize>>) {
-    let headed: Vec<bool> = labels.iter().map(|labels| layout.streams.is_headed(labels)).collect();
-    let indents_continue = !layout.wrappers.iter().any(Wrapper::is_format);
-    let (mut groups, mut next) = (Vec::<Group>::new(), vec![None; lines.len()]);
-    let mut latest = FxHashMap::<u32, usize>::default();
-    for (at, line) in lines.iter().enumerate() {
-        let near = |group: &usize| {
-            (line.first.saturating_sub(lines[groups[*group].last].last) as usize)
-                <= INTERLEAVED_LINES
+/// The text of `clean` without its wrappers, with each record's lines together.
+pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
+    let Lines { lines, labels } = layout.wrappers.iter().fold(Lines::of(clean), Lines::peel);
+    let Grouped { groups, next } = group(&lines, &labels, layout);
+    let mut content = String::with_capacity(clean.content.len());
+    let mut marks = Vec::with_capacity(groups.len());
+    let mut paints = Vec::new();
+    for group in groups {
+        let Line { first: first_line, stamp, level, labels, .. } = lines[group.first];
+        let offset = content.len();
+        let mut push = |text: &str, painted: &[Paint]| {
+            paints.extend(colour::within(painted, 0..text.len(), content.len()));
+            content.push_str(text);
+            content.push('\n');
         };
-        let open = latest.get(&line.labels).copied().filter(near);
-        let blank = is_blank(line.text.as_bytes());
-        let above = open.map_or("", |group| &lines[groups[group].last].text);
-        let has_header = !blank && layout.dialect.header(above, &line.text).is_some();
-        let announces_level = line.level.is_some() && indents_continue;
-        let belongs = || {
-            let indented = indents_continue && line.text.starts_with([' ', '\t']);
-            blank
+
+        // Without a header of its own, a record keeps that of a wrapper which is a format.
+        let whole = lines[group.first].whole.as_ref().filter(|_| !group.has_header);
+        if let Some((text, painted)) = whole {
+            push(text, painted);
+        }
+        let mut last_line = first_line;
+        for at in std::iter::successors(Some(group.first), |at| next[*at]) {
+            let line = &lines[at];
+            let is_part_of_whole = whole.is_some() && line.first == first_line;
+            if !is_part_of_whole {
+                push(&line.text, &line.paints);
+                last_line = last_line.max(line.last);
+            }
+        }
+        marks.push(Mark { offset, first_line, last_line, stamp, level, labels });
+    }
+    let false_lines = clean.false_lines.clone();
+    Text { content: content.into(), marks: Some(marks), labels, paints, false_lines }
+}
+
+fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
+    let is_headed: Vec<bool> =
+        labels.iter().map(|labels| layout.streams.is_headed(labels)).collect();
+    // A wrapper that is a format gives each entry a level, and an indented entry is still one.
+    let is_raw_output = !layout.wrappers.iter().any(Wrapper::is_format);
+    let mut groups = Vec::<Group>::new();
+    let mut next = vec![None; lines.len()];
+    let mut latest_of_stream = FxHashMap::<u32, usize>::default();
+
+    for (at, line) in lines.iter().enumerate() {
+        let latest = latest_of_stream.get(&line.labels).map(|group| &mut groups[*group]);
+        let open = latest.filter(|group| line.closely_follows(&lines[group.last]));
+        let above = open.as_ref().map_or("", |group| &lines[group.last].text);
+        let is_blank = is_blank(line.text.as_bytes());
+        let has_header = !is_blank && layout.dialect.header(above, &line.text).is_some();
+        let surely_starts = has_header || (is_raw_output && line.level.is_some());
+        let may_continue = || {
+            is_blank
                 || line.bare
-                || indented
-                || headed[line.labels as usize]
+                || (is_raw_output && line.text.starts_with([' ', '\t']))
+                || is_headed[line.labels as usize]
                 || stack::surely_continues(&line.text)
         };
-        match open.filter(|_| !has_header && !announces_level && belongs()) {
-            Some(group) => next[std::mem::replace(&mut groups[group].last, at)] = Some(at),
-            None if blank && line.whole.is_none() => {}
-            None => {
-                latest.insert(line.labels, groups.len());
+        match open {
+            Some(group) if !surely_starts && may_continue() => {
+                next[group.last] = Some(at);
+                group.last = at;
+            }
+            _ if is_blank && line.whole.is_none() => {}
+            _ => {
+                latest_of_stream.insert(line.labels, groups.len());
                 groups.push(Group { first: at, last: at, has_header });
             }
         }
     }
-    (groups, next)
+    Grouped { groups, next }
 }

@@ -8,7 +8,8 @@ use crate::engine::format::json::{Members, text_of};
 
 /// The values of `keys`, and how many other members there are.
 fn pick<'a, const N: usize>(object: &'a str, keys: [&str; N]) -> ([Option<Raw<'a>>; N], usize) {
-    let (mut found, mut others) = ([None; N], 0);
+    let mut found = [None; N];
+    let mut others = 0;
     for (key, value) in Members::new(object) {
         match keys.iter().position(|wanted| *wanted == key) {
             Some(at) => found[at] = Some(value),
@@ -28,8 +29,11 @@ fn payload<'a>(value: Raw<'a>, time: Option<Raw>) -> Peeled<'a> {
 
 pub fn docker(line: &str) -> Option<Peeled<'_>> {
     let ([log, stream, time, _], others) = pick(line, ["log", "stream", "time", "attrs"]);
-    let peeled =
-        payload(log.filter(|log| log.spelling == Spelling::Escaped && others == 0)?, Some(time?));
+    let log = log?;
+    if log.spelling != Spelling::Escaped || others > 0 {
+        return None;
+    }
+    let peeled = payload(log, Some(time?));
     Some(Peeled {
         partial: !peeled.text.ends_with('\n'),
         labels: labels([("stream", text(stream))]),
@@ -61,7 +65,11 @@ pub fn cloudwatch(line: &str) -> Option<Peeled<'_>> {
         "id",
     ];
     let ([message, time, stream_name, stream, group, ..], others) = pick(line, keys);
-    let time = time.filter(|time| time.spelling == Spelling::Json && others == 0)?;
+    let time = time?;
+    let is_number = time.spelling == Spelling::Json;
+    if !is_number || others > 0 {
+        return None;
+    }
     let labels = labels([("stream", text(stream_name.or(stream))), ("group", text(group))]);
     Some(Peeled { labels, ..payload(message?, Some(time)) })
 }

@@ -1,10 +1,12 @@
 //! Taking one wrapper off every line of a block.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Peeled, Wrapper};
+use super::{Peeled, Wrapper, WrapperLabels};
 use crate::engine::base::level::Level;
 use crate::engine::base::limits::INTERLEAVED_LINES;
 use crate::engine::base::scan;
@@ -34,123 +36,162 @@ pub struct Lines<'a> {
     pub labels: Vec<Labels>,
 }
 
+impl Line<'_> {
+    /// Whether few enough lines of other streams have come between the two for them to belong
+    /// together.
+    pub fn closely_follows(&self, earlier: &Self) -> bool {
+        self.first.saturating_sub(earlier.last) as usize <= INTERLEAVED_LINES
+    }
+}
+
 impl<'a> Lines<'a> {
     pub fn of(text: &'a Text) -> Self {
+        let mut lines = Vec::new();
         let mut offset = 0;
-        let lines = scan::lines(&text.content).zip(0..).map(|(line, number)| {
+        for (number, line) in (0..).zip(scan::lines(&text.content)) {
             let paints = colour::within(&text.paints, offset..offset + line.len(), 0).collect();
+            let text = line.into();
+            lines.push(Line { text, paints, first: number, last: number, ..Line::default() });
             offset += line.len() + 1;
-            Line { text: line.into(), paints, first: number, last: number, ..Line::default() }
-        });
-        Self { lines: lines.collect(), labels: vec![Labels::new()] }
+        }
+        Self { lines, labels: vec![Labels::new()] }
     }
 
-    pub fn peel(mut self, wrapper: &Wrapper) -> Self {
+    pub fn peel(self, wrapper: &Wrapper) -> Self {
         let mut layer = Layer {
             wrapper,
             out: Vec::with_capacity(self.lines.len()),
-            open: FxHashMap::default(),
-            known: FxHashMap::default(),
-            width: 0,
-            stream: 0,
+            label_sets: self.labels,
+            known_label_sets: FxHashMap::default(),
+            unfinished: FxHashMap::default(),
+            last_prefix_width: 0,
+            last_stream: 0,
         };
         for line in self.lines {
-            layer.take(line, &mut self.labels);
+            layer.take(line);
         }
         let mut lines = Vec::with_capacity(layer.out.len());
-        layer.out.into_iter().for_each(|line| split(line, &mut lines));
-        Self { lines, labels: self.labels }
+        for line in layer.out {
+            split(line, &mut lines);
+        }
+        Self { lines, labels: layer.label_sets }
     }
 }
 
 struct Layer<'w, 'a> {
     wrapper: &'w Wrapper,
     out: Vec<Line<'a>>,
+    label_sets: Vec<Labels>,
+    /// Their indexes, by a hash of their content.
+    known_label_sets: FxHashMap<u64, u32>,
     /// For each stream, the line in `out` that waits for more pieces.
-    open: FxHashMap<u32, usize>,
-    /// Label sets by the hash of their content.
-    known: FxHashMap<u64, u32>,
-    /// The width of the last prefix, by which journalctl indents the further lines of a message, and its stream.
-    width: usize,
-    stream: u32,
+    unfinished: FxHashMap<u32, usize>,
+    /// journalctl indents the further lines of a message by this much.
+    last_prefix_width: usize,
+    last_stream: u32,
 }
 
 impl<'a> Layer<'_, 'a> {
-    fn take(&mut self, mut line: Line<'a>, sets: &mut Vec<Labels>) {
+    fn take(&mut self, mut line: Line<'a>) {
         let outer = std::mem::take(&mut line.text);
         let Some(Peeled { text, stamp, level, labels, partial }) = self.wrapper.peel(&outer) else {
             return self.take_bare(line, outer);
         };
-        line.labels = self.intern(line.labels, labels, sets);
-        line.stamp = stamp.filter(|stamp| stamp.instant().is_some()).or(line.stamp).or(stamp);
+        line.labels = self.intern(line.labels, labels);
         line.level = level.or(line.level);
+        // An inner wrapper's time is nearer the event, but is preferred only if it is whole.
+        if line.stamp.is_none() || stamp.is_some_and(|stamp| stamp.instant().is_some()) {
+            line.stamp = stamp;
+        }
+
         let outer_paints = std::mem::take(&mut line.paints);
-        line.text = match (text, &outer) {
-            (Cow::Borrowed(inner), outer) => {
-                let start = inner
-                    .as_ptr()
-                    .addr()
-                    .saturating_sub(outer.as_ptr().addr())
-                    .min(outer.len() - inner.len());
-                line.paints.extend(colour::within(&outer_paints, start..start + inner.len(), 0));
-                self.width = start;
-                slice(outer, start..start + inner.len())
+        line.text = match text {
+            Cow::Borrowed(inner) => {
+                let range = range_within(&outer, inner);
+                line.paints.extend(colour::within(&outer_paints, range.clone(), 0));
+                self.last_prefix_width = range.start;
+                slice(&outer, range)
             }
-            (Cow::Owned(inner), _) => colour::strip(inner.into(), &mut line.paints),
+            Cow::Owned(inner) => colour::strip(inner.into(), &mut line.paints),
         };
         if self.wrapper.is_format() {
             line.whole = Some((outer, outer_paints));
         }
-        self.stream = line.labels;
+        self.last_stream = line.labels;
         self.join(line, partial);
     }
 
+    /// For a line that lacks this wrapper.
     fn take_bare(&mut self, mut line: Line<'a>, text: Cow<'a, str>) {
-        // journalctl's `-- Boot … --` and stern's `+ pod › container` are the tool's own words.
-        let marker = (text.starts_with("-- ") && text.ends_with(" --"))
-            || (text.starts_with(['+', '-']) && text.contains(" › "));
-        let indented = *self.wrapper == Wrapper::Syslog
-            && text.bytes().take_while(|byte| *byte == b' ').count() >= self.width;
-        line.text = if indented { slice(&text, self.width..text.len()) } else { text };
-        line.paints.retain(|_| !indented);
-        (line.labels, line.bare) = if marker { (line.labels, false) } else { (self.stream, true) };
+        line.bare = !is_tools_own(&text);
+        if line.bare {
+            line.labels = self.last_stream;
+        }
+        let indent = text.bytes().take_while(|byte| *byte == b' ').count();
+        if *self.wrapper == Wrapper::Syslog && indent >= self.last_prefix_width {
+            line.text = slice(&text, self.last_prefix_width..text.len());
+            line.paints.clear();
+        } else {
+            line.text = text;
+        }
         self.out.push(line);
     }
 
-    fn join(&mut self, line: Line<'a>, partial: bool) {
+    /// Adds `line` to its stream's unfinished one, if there is one, and otherwise as a line of its
+    /// own.
+    fn join(&mut self, line: Line<'a>, is_partial: bool) {
         let stream = line.labels;
-        let waiting = self.open.remove(&stream).filter(|at| {
-            (line.first.saturating_sub(self.out[*at].last) as usize) <= INTERLEAVED_LINES
-        });
-        if let Some(at) = waiting {
-            let start = &mut self.out[at];
-            start.paints.extend(colour::within(&line.paints, 0..line.text.len(), start.text.len()));
-            start.text.to_mut().push_str(&line.text);
-            (start.last, start.whole) = (line.last, None);
-        } else {
-            self.out.push(line);
-        }
-        if partial {
-            self.open.insert(stream, waiting.unwrap_or(self.out.len() - 1));
+        let position = match self.unfinished.remove(&stream) {
+            Some(position) if line.closely_follows(&self.out[position]) => {
+                let start = &mut self.out[position];
+                let paints = colour::within(&line.paints, 0..line.text.len(), start.text.len());
+                start.paints.extend(paints);
+                start.text.to_mut().push_str(&line.text);
+                start.last = line.last;
+                start.whole = None;
+                position
+            }
+            _ => {
+                self.out.push(line);
+                self.out.len() - 1
+            }
+        };
+        if is_partial {
+            self.unfinished.insert(stream, position);
         }
     }
 
-    fn intern(&mut self, outer: u32, added: [(&str, &str); 4], sets: &mut Vec<Labels>) -> u32 {
-        let hash = added.iter().fold(u64::from(outer), |seed, (_, value)| {
-            xxhash_rust::xxh3::xxh3_64_with_seed(value.as_bytes(), seed)
-        });
-        *self.known.entry(hash).or_insert_with(|| {
-            let added = added
-                .iter()
-                .filter(|(_, value)| !value.is_empty())
-                .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
-            sets.push(added.chain(sets[outer as usize].iter().cloned()).collect());
-            sets.len() as u32 - 1
+    /// The index of the set that has the labels of set `outer`, and those `added`.
+    fn intern(&mut self, outer: u32, added: WrapperLabels) -> u32 {
+        let mut hash = u64::from(outer);
+        for (_, value) in added {
+            hash = xxh3_64_with_seed(value.as_bytes(), hash);
+        }
+        *self.known_label_sets.entry(hash).or_insert_with(|| {
+            let present = added.into_iter().filter(|(_, value)| !value.is_empty());
+            let mut set: Labels =
+                present.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+            set.extend_from_slice(&self.label_sets[outer as usize]);
+            self.label_sets.push(set);
+            self.label_sets.len() as u32 - 1
         })
     }
 }
 
-fn slice<'a>(text: &Cow<'a, str>, range: std::ops::Range<usize>) -> Cow<'a, str> {
+/// journalctl's `-- Boot … --` and stern's `+ pod › container` belong to no stream.
+fn is_tools_own(text: &str) -> bool {
+    (text.starts_with("-- ") && text.ends_with(" --"))
+        || (text.starts_with(['+', '-']) && text.contains(" › "))
+}
+
+/// Where `inner` lies in `outer`. It is either a slice of that, or empty.
+fn range_within(outer: &str, inner: &str) -> Range<usize> {
+    let offset = inner.as_ptr().addr().saturating_sub(outer.as_ptr().addr());
+    let start = offset.min(outer.len() - inner.len());
+    start..start + inner.len()
+}
+
+fn slice<'a>(text: &Cow<'a, str>, range: Range<usize>) -> Cow<'a, str> {
     match text {
         Cow::Borrowed(text) => text[range].into(),
         Cow::Owned(text) => text[range].to_owned().into(),

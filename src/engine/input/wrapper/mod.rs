@@ -1,7 +1,7 @@
 //! Wrappers: what container runtimes, log collectors and command-line tools put around each line.
 //!
-//! They stack, so they come off one layer at a time, with partial lines rejoined within each layer. Only then are lines
-//! grouped into records, separately for each stream.
+//! They stack, so they come off one layer at a time, with partial lines rejoined within each layer.
+//! Only then are lines grouped into records, separately for each stream.
 
 mod detect;
 mod group;
@@ -46,10 +46,19 @@ struct Peeled<'a> {
     stamp: Option<Stamp>,
     level: Option<Level>,
     /// Those with an empty value are left out.
-    labels: [(&'static str, &'a str); 4],
+    labels: WrapperLabels<'a>,
     /// The stream's next line continues this one, with nothing between.
     partial: bool,
 }
+
+impl<'a> Peeled<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Names and values. No wrapper has more than four, and an array spares each line an allocation.
+type WrapperLabels<'a> = [(&'static str, &'a str); 4];
 
 impl Wrapper {
     pub fn name(&self) -> &'static str {
@@ -69,7 +78,8 @@ impl Wrapper {
         }
     }
 
-    /// Whether this is a log format in its own right, so that a line with no header inside stays whole.
+    /// Whether this is a log format in its own right, so that a line with no header inside stays
+    /// whole.
     pub fn is_format(&self) -> bool {
         matches!(self, Self::Syslog | Self::Journald | Self::GoogleCloud)
     }
@@ -93,6 +103,6 @@ impl Wrapper {
     }
 }
 
-fn labels<'a, const N: usize>(given: [(&'static str, &'a str); N]) -> [(&'static str, &'a str); 4] {
+fn labels<'a, const N: usize>(given: [(&'static str, &'a str); N]) -> WrapperLabels<'a> {
     std::array::from_fn(|at| given.get(at).copied().unwrap_or_default())
 }

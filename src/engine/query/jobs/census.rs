@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::engine::base::scan::words_of_name;
 use crate::engine::base::value::Value;
@@ -12,7 +13,8 @@ use crate::engine::query::{Expr, Field, Named, Selection};
 
 /// Up to this many different numbers read better as a list than as a distribution.
 const FEW_NUMBERS: usize = 12;
-/// A name that ends in one of these is that of a label, which it makes no sense to bin or to average.
+/// A name that ends in one of these is that of a label, which it makes no sense to bin or to
+/// average.
 const LABEL_WORDS: [&str; 12] = [
     "status",
     "code",
@@ -31,13 +33,15 @@ const LABEL_WORDS: [&str; 12] = [
 const HTTP_STATUSES: [(u32, u32); 6] =
     [(100, 103), (200, 226), (300, 308), (400, 451), (494, 499), (500, 530)];
 
+// These bound the size of a census. They are far more than a list shows.
 const MOST_FIELDS: usize = 1000;
 const MOST_VALUES: usize = 100;
 const LONGEST_VALUE: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FieldCensus {
-    /// How many of the records that were looked at have it, and how many of all records those stand for.
+    /// How many of the records that were looked at have it, and how many of all records those stand
+    /// for.
     pub records: u64,
     weight: f64,
     /// How many of its values are numbers, durations or sizes.
@@ -109,8 +113,10 @@ impl Census {
     }
 
     fn field(&mut self, name: String) -> Option<&mut FieldCensus> {
-        (self.fields.len() < MOST_FIELDS || self.fields.contains_key(&name))
-            .then(|| self.fields.entry(name).or_default())
+        if self.is_full() && !self.fields.contains_key(&name) {
+            return None;
+        }
+        Some(self.fields.entry(name).or_default())
     }
 
     fn note(&mut self, name: String, value: &Value, most_values: usize) {
@@ -130,17 +136,18 @@ impl Census {
 pub struct Sampling {
     /// Each record has one chance in so many of being looked at.
     pub one_in: u64,
-    /// How many records the sample stands for: the block's, and those of neighbours that are not looked at.
+    /// How many records the sample stands for: the block's, and those of neighbours that are not
+    /// looked at.
     pub stands_for: u64,
 }
 
 impl Sampling {
-    /// A hash decides, because every Nth record would fall into step with a log that repeats itself.
+    /// A hash decides, because every Nth record would fall into step with a log that repeats
+    /// itself.
     fn takes(self, block: &Block, at: usize) -> bool {
         let source = block.place.source;
         let seed = u64::from(source.file) << 32 | u64::from(source.member);
-        xxhash_rust::xxh3::xxh3_64_with_seed(&block.number(at).to_le_bytes(), seed)
-            .is_multiple_of(self.one_in)
+        xxh3_64_with_seed(&block.number(at).to_le_bytes(), seed).is_multiple_of(self.one_in)
     }
 }
 
@@ -180,11 +187,11 @@ impl Job for TakeCensus {
             names.clear();
             // An extracted field hides the record's own of that name.
             for Named { name, expr } in &self.extracted {
-                names.push(xxhash_rust::xxh3::xxh3_64(name.as_bytes()));
+                names.push(xxh3_64(name.as_bytes()));
                 census.note(name.clone(), &expr.of_record(block, at)?, self.most_values());
             }
             let _ = record.fields(&mut |name, value| {
-                let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
+                let hash = xxh3_64(name.as_bytes());
                 if !names.contains(&hash) {
                     names.push(hash);
                     census.note(Field::own_name(name), &value.to_value(), self.most_values());
@@ -210,9 +217,9 @@ impl Job for TakeCensus {
                 field.weight += part.weight;
                 field.amounts += part.amounts;
                 field.varied |= part.varied;
-                part.values
-                    .iter()
-                    .for_each(|(value, count)| field.count(value, *count, self.most_values()));
+                for (value, count) in &part.values {
+                    field.count(value, *count, self.most_values());
+                }
             }
         }
     }

@@ -47,14 +47,18 @@ impl Row {
     }
 }
 
-/// Tells from a field's name and text whether it says something which the time, the level and `message` do not.
+/// A shorter value may stand in the message by chance.
+const SHORTEST_QUOTED_VALUE: usize = 4;
+
+/// Tells from a field's name and text whether it says something which the time, the level and
+/// `message` do not.
 pub fn extra_to(message: &str, is_trace: bool) -> impl Fn(&str, &str) -> bool {
     let has_pairs = message.contains('=');
     move |name, text| {
         let shown_elsewhere = text.is_empty()
             || format::is_header_key(name)
             || (is_trace && TRACE_DETAILS.contains(&name))
-            || (text.len() > 3 && after(message, text).is_some())
+            || (text.len() >= SHORTEST_QUOTED_VALUE && after(message, text).is_some())
             || (has_pairs && message.contains(&format!("{name}=")));
         !shown_elsewhere
     }
@@ -104,26 +108,34 @@ impl Rows {
     pub fn extracted(&self, block: &Block, at: usize) -> Attempt<Vec<(String, Value)>> {
         let mut fields = Vec::new();
         for Named { name, expr } in &self.extracted {
-            fields.extend(
-                Some((name.clone(), self.cut(expr.of_record(block, at)?)))
-                    .filter(|(_, value)| !value.is_null()),
-            );
+            let value = expr.of_record(block, at)?;
+            if !value.is_null() {
+                fields.push((name.clone(), self.cut(value)));
+            }
         }
         Ok(fields)
     }
 
     pub fn row(&self, block: &Block, at: usize) -> Attempt<Row> {
-        let (record, most) = (block.record(at)?, self.most_bytes.unwrap_or(usize::MAX));
-        let cut = |value| self.cut(value);
-        let (extracted, mut bytes) = (self.extracted(block, at)?, 0);
+        let record = block.record(at)?;
+        let most = self.most_bytes.unwrap_or(usize::MAX);
+        let mut cells = Vec::new();
+        for column in &self.columns {
+            cells.push(self.cut(column.expr.of_record(block, at)?));
+        }
+
+        let extracted = self.extracted(block, at)?;
+        let mut bytes = 0;
         let mut fields = extracted.clone();
         fields.reserve(USUAL_FIELDS);
         record.distinct_fields(&extracted, &mut |name, value| {
-            fields.push((name.to_owned(), cut(value.to_value())));
+            fields.push((name.to_owned(), self.cut(value.to_value())));
             bytes += name.len() + value.text.len();
             if bytes < most { MORE } else { ENOUGH }
         });
-        let (raw_paints, mut message_paints) = (block.paints(at), Vec::new());
+
+        let raw_paints = block.paints(at);
+        let mut message_paints = Vec::new();
         let message = colour::strip(record.format.message(record.text), &mut message_paints);
         if !raw_paints.is_empty()
             && let Some(start) = record.text.find(&*message)
@@ -145,11 +157,7 @@ impl Rows {
             raw_paints,
             bytes: record.text.len(),
             lines: record.lines(),
-            cells: self
-                .columns
-                .iter()
-                .map(|column| column.expr.of_record(block, at).map(cut))
-                .collect::<Attempt<_>>()?,
+            cells,
         })
     }
 }
@@ -175,9 +183,8 @@ impl Job for Locate {
     type Output = Option<(BlockId, u32)>;
 
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Self::Output> {
-        Ok((0..block.len())
-            .find(|at| block.number(*at) == self.0)
-            .map(|at| (block.place.block, at as u32)))
+        let position = (0..block.len()).find(|at| block.number(*at) == self.0);
+        Ok(position.map(|at| (block.place.block, at as u32)))
     }
 
     fn merge(&self, into: &mut Self::Output, part: Self::Output) {

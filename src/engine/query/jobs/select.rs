@@ -1,4 +1,5 @@
-//! Finding a view's rows. A block's matches stay with it; the coordinator learns only the ends of each chunk of them.
+//! Finding a view's rows. A block's matches stay with it; the coordinator learns only the ends of
+//! each chunk of them.
 
 use std::ops::Range;
 
@@ -7,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::index::{Attempt, Block, BlockId, Job, Packed, Weigh};
 use crate::engine::query::{Batch, Filter, Key, Selection, Sort};
 
-/// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller than [`LEAST_CHUNK`].
+/// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller
+/// than [`LEAST_CHUNK`].
 const CHUNKS: usize = 16;
 const LEAST_CHUNK: usize = 32;
 
@@ -46,11 +48,14 @@ impl Weigh for Matches {
     }
 }
 
-struct SortedMatches(Packed, usize);
+struct SortedMatches {
+    positions: Packed,
+    count: usize,
+}
 
 impl Weigh for SortedMatches {
     fn bytes(&self) -> usize {
-        self.0.bytes()
+        self.positions.bytes()
     }
 }
 
@@ -68,7 +73,7 @@ impl Select {
         }
         if self.sort.is_by_time() {
             let mut matches = Vec::with_capacity(selected.count());
-            selected.iter().for_each(|at| matches.push(at));
+            matches.extend(selected.iter());
             block.put_in_time_order(&mut matches);
             return Ok(matches);
         }
@@ -76,9 +81,9 @@ impl Select {
             let keys = self.sort.keys(Batch::Block(block))?;
             let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
             positions.sort_by_cached_key(|at| keys.of(*at as usize));
-            Ok(SortedMatches(Packed::new(&positions), positions.len()))
+            Ok(SortedMatches { positions: Packed::new(&positions), count: positions.len() })
         })?;
-        Ok((0..sorted.1).map(|at| sorted.0.get(at) as usize).collect())
+        Ok((0..sorted.count).map(|at| sorted.positions.get(at) as usize).collect())
     }
 
     /// Cuts each of `parts` of the block's `matches` into chunks.
@@ -86,7 +91,8 @@ impl Select {
         if matches.is_empty() {
             return Ok(Vec::new());
         }
-        let (keys, mut chunks) = (self.sort.keys(Batch::Block(block))?, Vec::new());
+        let keys = self.sort.keys(Batch::Block(block))?;
+        let mut chunks = Vec::new();
         for &[start, end] in parts {
             let size = ((end - start) as usize).div_ceil(CHUNKS).max(LEAST_CHUNK);
             let rows = matches.get(start as usize..end as usize).unwrap_or_default().chunks(size);
@@ -170,14 +176,15 @@ impl Job for ChunkKeys {
     type Output = Vec<Hit>;
 
     fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Vec<Hit>> {
-        let (matches, keys) = (self.0.matches(block)?, self.0.sort.keys(Batch::Block(block))?);
-        let positions = bounds
-            .chunks(2)
-            .filter_map(|bounds| matches.get(bounds[0] as usize..bounds[1] as usize))
-            .flatten();
-        Ok(positions
-            .map(|at| Hit { key: keys.of(*at), block: block.place.block, position: *at as u32 })
-            .collect())
+        let matches = self.0.matches(block)?;
+        let keys = self.0.sort.keys(Batch::Block(block))?;
+        let mut hits = Vec::new();
+        for &[start, end] in bounds.as_chunks().0 {
+            for &at in matches.get(start as usize..end as usize).unwrap_or_default() {
+                hits.push(Hit { key: keys.of(at), block: block.place.block, position: at as u32 });
+            }
+        }
+        Ok(hits)
     }
 
     fn merge(&self, into: &mut Vec<Hit>, part: Vec<Hit>) {

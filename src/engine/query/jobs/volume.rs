@@ -33,9 +33,11 @@ impl Buckets {
 
     #[inline]
     pub fn of(&self, time: Instant) -> Option<usize> {
-        let bucket = (time >= self.start)
-            .then(|| time.abs_diff(self.start) / self.step.as_nanos() as u64)?;
-        (bucket < self.count as u64).then_some(bucket as usize)
+        if time < self.start {
+            return None;
+        }
+        let bucket = time.abs_diff(self.start) / self.step.as_nanos() as u64;
+        if bucket < self.count as u64 { Some(bucket as usize) } else { None }
     }
 }
 
@@ -66,21 +68,19 @@ impl Job for Volume {
         let mut counts = vec![LevelCounts::default(); self.buckets.count];
         let mut elsewhere = LevelCounts::default();
         let selected = self.selection.of(block)?;
-        let ends = block
-            .index
-            .summary
-            .span
-            .filter(|_| block.index.leading == 0)
-            .map(|span| (self.buckets.of(span.start), self.buckets.of(span.end)));
-        if let Some((Some(first), Some(last))) = ends
-            && first == last
-            && selected.count() == block.len()
+        // A whole block that lies in one bucket has been counted already.
+        if selected.count() == block.len()
+            && block.index.leading == 0
+            && let Some(span) = block.index.summary.span
+            && let Some(bucket) = self.buckets.of(span.start)
+            && self.buckets.of(span.end) == Some(bucket)
         {
-            counts[first] = block.index.summary.levels;
+            counts[bucket] = block.index.summary.levels;
             return Ok(Levels { by_bucket: counts, elsewhere });
         }
         // Neighbours are nearly always in the same bucket, which saves a division for each.
-        let (mut bucket, mut span) = (0, self.buckets.span(0));
+        let mut bucket = 0;
+        let mut span = self.buckets.span(0);
         for at in selected.iter() {
             let time = block.sort_time(at);
             let level = usize::from(block.index.level_code(at));
@@ -89,7 +89,8 @@ impl Job for Volume {
                     elsewhere[level] += 1;
                     continue;
                 };
-                (bucket, span) = (other, self.buckets.span(other));
+                bucket = other;
+                span = self.buckets.span(bucket);
             }
             counts[bucket][level] += 1;
         }

@@ -14,8 +14,8 @@ const ATTRIBUTES: &str = "path domain expires max-age maxage samesite priority v
 /// Besides the names of secrets, these mark a cookie that signs someone in.
 static SIGN_IN: LazyLock<Regex> =
     LazyLock::new(|| ascii_regex("(?i)remember|login|[cx]srf|sso|ticket|nonce"));
-/// What leads up to the next value in an object, or in a list of objects. Only a flat object matches
-/// member after member, so the search ends with it.
+/// What leads up to the next value in an object, or in a list of objects. Only a flat object
+/// matches member after member, so the search ends with it.
 static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
     let opening = format!(r"(?:[\[{{,]|\}},|{SPACE})*");
     let name = format!(r"(?:[bur]?{QUOTE}|:)?([\w.$%-]+){QUOTE}?");
@@ -34,7 +34,8 @@ pub fn hit(text: &str, name: &str, value: Range<usize>) -> Hit {
     Hit { is_doubtful: is_ordinary && !has_secret_name, ..Hit::secret(value) }
 }
 
-/// Finds the cookies in `{ sid: 'X' }` or `[{"name": "sid", "value": "X"}]`, which opens at `start`.
+/// Finds the cookies in `{ sid: 'X' }` or `[{"name": "sid", "value": "X"}]`, which opens at
+/// `start`.
 pub fn find_in_object(text: &str, start: usize, hits: &mut Vec<Hit>) {
     let is_list = text[start..].starts_with('[');
     let mut listed_name = "";

@@ -1,9 +1,9 @@
 //! Replacing addresses and secrets with pseudonyms.
 //!
-//! It takes two passes over the records. In the first, [`Redaction`] finds secrets by what is around
-//! them, and learns their values. In the second, [`Redactor`] replaces those values wherever they
-//! stand. A pseudonym is a keyed hash, so one value gets the same one everywhere. The key is random
-//! and is not saved.
+//! It takes two passes over the records. In the first, [`Redaction`] finds secrets by what is
+//! around them, and learns their values. In the second, [`Redactor`] replaces those values wherever
+//! they stand. A pseudonym is a keyed hash, so one value gets the same one everywhere. The key is
+//! random and is not saved.
 
 mod addresses;
 mod cookies;

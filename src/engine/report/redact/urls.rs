@@ -53,8 +53,8 @@ pub fn find(text: &str, hits: &mut Vec<Hit>) {
     }
 }
 
-/// How long the password may be, given the rest of the URL after `user:`. Where a path has an `@` of
-/// its own there are two readings, and both are taken.
+/// How long the password may be, given the rest of the URL after `user:`. Where a path has an `@`
+/// of its own there are two readings, and both are taken.
 fn password_lengths(scheme: &str, rest: &str) -> Vec<usize> {
     let Some(first_at) = rest.find('@') else { return Vec::new() };
     if PORT.is_match(rest.as_bytes()) {
@@ -77,12 +77,14 @@ fn password_lengths(scheme: &str, rest: &str) -> Vec<usize> {
 }
 
 fn is_bare_password(text: &str, password: Range<usize>, host: Range<usize>) -> bool {
-    let (password, host) = (&text[password], &text[host]);
+    let password = &text[password];
+    let host = &text[host];
     // `to:ann7@example.com` is replaced as an e-mail address.
     let fits_email = password.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c));
     let has_domain = host.contains('.') && host.ends_with(|c: char| c.is_ascii_alphabetic());
+    let is_email = fits_email && has_domain;
     password.len() >= SHORTEST_BARE_PASSWORD
         && !harmless::is_ordinary(password)
-        && !(fits_email && has_domain)
+        && !is_email
         && !NO_HOST.is_match(host.as_bytes())
 }

@@ -26,7 +26,8 @@ static END_OF_WORD: LazyLock<Regex> =
     LazyLock::new(|| ascii_regex(&format!(r"{END}|{NEXT_PAIR}|\s")));
 static END_OF_PHRASE: LazyLock<Regex> =
     LazyLock::new(|| ascii_regex(&format!(r"{END}|{NEXT_PAIR}| [\w.-]+(?:=[^=]|: )|[,;] | [|(-]")));
-/// A header holds pairs and quotes of its own. [`headers`] tells how much of the line belongs to it.
+/// A header holds pairs and quotes of its own. [`headers`] tells how much of the line belongs to
+/// it.
 static END_OF_HEADER: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"[\n\t]|\\+[nrt]| [\w-]+: "));
 static END_OF_LINE: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"[\r\n]|\\+[nr]|\\x0[AD]"));
 

@@ -179,7 +179,8 @@ impl Candidate<'_> {
 
     /// Whether one of the two logs is the other, or has grown from it.
     fn starts_like(&self, other: &Self) -> bool {
-        let (first, second) = (&self.source.member.identity, &other.source.member.identity);
+        let first = &self.source.member.identity;
+        let second = &other.source.member.identity;
         first.current().is_some_and(|log| second.is(log))
             || second.current().is_some_and(|log| first.is(log))
     }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::{Options, copies, names};
 use crate::engine::base::level::{LevelCounts, add_counts};
-use crate::engine::base::time::settle::{Context, Settled};
+use crate::engine::base::time::settle::{ClockContext, Settled};
 use crate::engine::base::time::{Clock, Span};
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Error, SourceId, limits};
 use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED};
 use crate::engine::input::settings::Settings;
-use crate::engine::input::{Layout, Member, Order};
+use crate::engine::input::{Layout, Member, OpenRequest};
 use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Inventory {
 }
 
 pub struct File {
-    pub order: Order,
+    pub request: OpenRequest,
     /// Files of one dropped folder share this; so do the members of one archive.
     pub bundle: u32,
     /// Bytes read by the load under way, or `None` if it is not part of one.
@@ -178,15 +178,16 @@ impl Inventory {
         let mut paths = Vec::new();
         for (id, source) in &self.sources {
             let gives_way = source.copy_of.is_some() && self.is_saved(*id);
-            paths
-                .push((&*source.member.path, if gives_way { 0 } else { source.member.name_start }));
+            let name_start = if gives_way { 0 } else { source.member.name_start };
+            paths.push((&*source.member.path, name_start));
         }
         let mut sources = Vec::new();
         let mut blocks = Vec::new();
         for ((id, source), name) in self.sources.iter().zip(names::unique(paths)) {
             let name = Arc::from(name);
             blocks.extend(source.placed_blocks(*id, &name));
-            sources.push(source.info(*id, name, self.settings(*id).cloned().unwrap_or_default()));
+            let settings = self.settings(*id).cloned().unwrap_or_default();
+            sources.push(source.info(*id, name, settings));
         }
         let mut reports = Vec::new();
         for (first, report) in &self.reports {
@@ -213,6 +214,10 @@ impl Inventory {
         self.sources.range(members).map(|(id, _)| *id).collect()
     }
 
+    pub fn first_block(&self, source: SourceId) -> Option<BlockId> {
+        Some(self.sources.get(&source)?.blocks.first()?.id)
+    }
+
     /// `None` if the block has been released.
     pub fn slot(&mut self, source: SourceId, block: BlockId) -> Option<&mut Slot> {
         let blocks = &mut self.sources.get_mut(&source)?.blocks;
@@ -232,8 +237,8 @@ impl Inventory {
     }
 
     pub fn settings(&self, source: SourceId) -> Option<&Settings> {
-        let order = &self.files.get(&source.file)?.order;
-        Some(order.member_settings.get(&source.member).unwrap_or(&order.settings))
+        let request = &self.files.get(&source.file)?.request;
+        Some(request.member_settings.get(&source.member).unwrap_or(&request.settings))
     }
 
     pub fn is_forced_open(&self, source: SourceId) -> bool {
@@ -243,7 +248,7 @@ impl Inventory {
     pub fn has_own_settings(&self, source: SourceId) -> bool {
         self.files
             .get(&source.file)
-            .is_some_and(|file| file.order.member_settings.contains_key(&source.member))
+            .is_some_and(|file| file.request.member_settings.contains_key(&source.member))
     }
 
     /// Returns the sources that must be read again.
@@ -254,7 +259,7 @@ impl Inventory {
                 to_reread.push(id);
             }
             if let Some(file) = self.files.get_mut(&id.file) {
-                file.order.member_settings.insert(id.member, settings);
+                file.request.member_settings.insert(id.member, settings);
             }
         }
         to_reread
@@ -267,8 +272,8 @@ impl Inventory {
         id: SourceId,
         options: &Options,
         others: &'a [Span],
-    ) -> Option<Context<'a>> {
-        Some(Context {
+    ) -> Option<ClockContext<'a>> {
+        Some(ClockContext {
             chosen: self.settings(id)?.clock(),
             default_year: options.year,
             default_zone: options.zone,
@@ -312,7 +317,7 @@ impl Inventory {
             file.progress = None;
             if ids.is_empty() {
                 let unread =
-                    Source::new(file.order.member(), cancelled(), file.order.size.unwrap_or(0));
+                    Source::new(file.request.member(), cancelled(), file.request.size.unwrap_or(0));
                 self.sources.insert(SourceId { file: number, member: 0 }, unread);
             }
             for id in ids {
@@ -330,7 +335,8 @@ impl Inventory {
         if ready == 0 {
             source.status = cancelled();
         } else {
-            let warning = "Only its first part is open, because reading was cancelled. Add it again to read it all.";
+            let warning = "Only its first part is open, because reading was cancelled. Add it \
+                           again to read it all.";
             source.status = Status::Open;
             source.warnings.push(warning.to_owned());
         }

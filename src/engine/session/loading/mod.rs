@@ -19,7 +19,7 @@ use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::{SourceId, limits};
 use crate::engine::index::BlockId;
 use crate::engine::input::settings::Settings;
-use crate::engine::protocol::{Order, Request, encode};
+use crate::engine::protocol::{OpenRequest, Request, encode};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -152,7 +152,7 @@ impl Loader {
         let mut progress = Progress::default();
         for file in self.inventory.borrow().files.values() {
             let Some(read) = file.progress else { continue };
-            let size = file.order.size.unwrap_or(0);
+            let size = file.request.size.unwrap_or(0);
             progress.read += read.min(size);
             progress.total += size;
         }
@@ -171,9 +171,9 @@ impl Loader {
         for input in &inputs {
             *files_of_size.entry((input.folder, input.size)).or_default() += 1;
         }
-        let mut orders = Vec::new();
+        let mut requests = Vec::new();
         for Input { file, path, name_start, size, modified, folder } in inputs {
-            let order = Order {
+            let request = OpenRequest {
                 file,
                 path,
                 name_start,
@@ -188,11 +188,11 @@ impl Loader {
                 copied_bytes: self.options.copied_bytes,
             };
             let entry =
-                File { order: order.clone(), bundle: folder.unwrap_or(file), progress: None };
+                File { request: request.clone(), bundle: folder.unwrap_or(file), progress: None };
             self.inventory.borrow_mut().files.insert(file, entry);
-            orders.push(order);
+            requests.push(request);
         }
-        self.load(orders)
+        self.load(requests)
     }
 
     /// Gives a source new settings, and reads again as much as they call for.
@@ -207,7 +207,7 @@ impl Loader {
 
     /// Reads `sources` again, even if they have been removed.
     pub fn reopen(self: &Rc<Self>, sources: &[SourceId]) -> impl Future<Output = ()> + use<> {
-        self.load(self.orders_for(sources))
+        self.load(self.requests_for(sources))
     }
 
     /// Reads again the sources that had blocks in a worker which has been replaced.
@@ -270,22 +270,25 @@ impl Loader {
         inventory.sources.iter().filter(|(_, source)| test(source)).map(|(id, _)| *id).collect()
     }
 
-    /// One order for each file that holds any of `sources`.
-    fn orders_for(&self, sources: &[SourceId]) -> Vec<Order> {
+    /// One request for each file that holds any of `sources`.
+    fn requests_for(&self, sources: &[SourceId]) -> Vec<OpenRequest> {
         let mut members = BTreeMap::<u32, BTreeSet<u32>>::new();
         for source in sources {
             members.entry(source.file).or_default().insert(source.member);
         }
         let inventory = self.inventory.borrow();
-        let order = |(file, only)| {
-            Some(Order { only: Some(only), ..inventory.files.get(&file)?.order.clone() })
-        };
-        members.into_iter().filter_map(order).collect()
+        let mut requests = Vec::new();
+        for (number, only) in members {
+            if let Some(file) = inventory.files.get(&number) {
+                requests.push(OpenRequest { only: Some(only), ..file.request.clone() });
+            }
+        }
+        requests
     }
 
-    /// Applies the earlier settings of the sources in `files`, and gives the orders to read again
+    /// Applies the earlier settings of the sources in `files`, and gives the requests to read again
     /// what those change.
-    fn recall_settings(&self, files: &[u32]) -> Vec<Order> {
+    fn recall_settings(&self, files: &[u32]) -> Vec<OpenRequest> {
         let mut recalled = match &*self.recall_settings.borrow() {
             Some(recall) => recall(&self.snapshot()),
             None => return Vec::new(),
@@ -294,12 +297,12 @@ impl Loader {
             recalled.retain(|(id, _)| files.contains(&id.file) && !inventory.has_own_settings(*id));
             inventory.apply_settings(recalled)
         });
-        self.orders_for(&to_reread)
+        self.requests_for(&to_reread)
     }
 
-    fn load(self: &Rc<Self>, orders: Vec<Order>) -> impl Future<Output = ()> + use<> {
+    fn load(self: &Rc<Self>, requests: Vec<OpenRequest>) -> impl Future<Output = ()> + use<> {
         let busy = self.scheduler.loads.begin();
-        let files: Vec<u32> = orders.iter().map(|order| order.file).collect();
+        let files: Vec<u32> = requests.iter().map(|request| request.file).collect();
         let (handle, registration) = AbortHandle::new_pair();
         self.running.borrow_mut().push(handle);
         self.change(|inventory| inventory.begin_load(&files));
@@ -308,7 +311,7 @@ impl Loader {
         async move {
             let _turn = loader.turn.lock().await;
             let reading = async {
-                read::read(&loader, orders).await;
+                read::read(&loader, requests).await;
                 read::read(&loader, loader.recall_settings(&files)).await;
             };
             // What a cancelled load has read is settled like any other.

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each path comes with the place in it where its name starts. Names that clash get more of their paths, one folder at
-/// a time, and at last a number.
+/// Each path comes with the place in it where its name starts. Names that clash get more of their
+/// paths, one folder at a time, and at last a number.
 pub fn unique(mut paths: Vec<(&str, usize)>) -> Vec<String> {
     while lengthen_clashing(&mut paths) {}
     let mut taken = FxHashSet::default();

@@ -15,19 +15,19 @@ use crate::engine::base::units::{format_bytes, format_count};
 use crate::engine::base::{Error, SourceId};
 use crate::engine::index::{Backing, BlockSummary, Plan, Status};
 use crate::engine::input::Member;
-use crate::engine::protocol::{Event, Order, Request};
+use crate::engine::protocol::{Event, OpenRequest, Request};
 use crate::engine::session::SavedReport;
 
 /// A second request waits in each worker's queue, so that it never idles between two.
 const REQUESTS_PER_WORKER: usize = 2;
 
 /// Openers find the blocks, and the workers index them.
-pub async fn read(loader: &Loader, orders: Vec<Order>) {
+pub async fn read(loader: &Loader, requests: Vec<OpenRequest>) {
     let (queues, waiting) = Queues::new(&loader.assigned);
     let opening = async move {
-        let batches = stream::iter(queues::batches(orders));
+        let batches = stream::iter(queues::batches(requests));
         batches
-            .for_each_concurrent(loader.assigned.len(), |orders| open(loader, orders, &queues))
+            .for_each_concurrent(loader.assigned.len(), |requests| open(loader, requests, &queues))
             .await;
     };
     let indexing = waiting.into_iter().enumerate().map(|(worker, plans)| {
@@ -38,18 +38,18 @@ pub async fn read(loader: &Loader, orders: Vec<Order>) {
     futures::join!(opening, join_all(indexing));
 }
 
-async fn open(loader: &Loader, orders: Vec<Order>, queues: &Queues<'_>) {
-    let mut events = loader.scheduler.host.open(orders.clone());
-    for order in orders {
+async fn open(loader: &Loader, requests: Vec<OpenRequest>, queues: &Queues<'_>) {
+    let mut events = loader.scheduler.host.open(requests.clone());
+    for request in requests {
         loader.change(|inventory| {
-            for id in
-                inventory.sources_of(order.file).into_iter().filter(|id| order.wants(id.member))
-            {
-                inventory.release(id, 0);
+            for id in inventory.sources_of(request.file) {
+                if request.wants(id.member) {
+                    inventory.release(id, 0);
+                }
             }
         });
         let mut opening =
-            Opening { loader, queues, current: SourceId { file: order.file, member: 0 } };
+            Opening { loader, queues, current: SourceId { file: request.file, member: 0 } };
         while let Some(event) = events.next().await.filter(|event| !matches!(event, Event::Done)) {
             loader.change(|inventory| opening.apply(inventory, event));
         }
@@ -96,19 +96,16 @@ impl Opening<'_> {
                 }
             }
             Event::Progress(read) => {
-                inventory
-                    .files
-                    .entry(self.current.file)
-                    .and_modify(|file| file.progress = Some(read));
+                if let Some(file) = inventory.files.get_mut(&self.current.file) {
+                    file.progress = Some(read);
+                }
             }
             Event::Report { investigation, first } => {
                 let investigation =
                     Rc::new(serde_json::from_str(&investigation).unwrap_or_default());
                 let report = SavedReport { investigation, sources: Vec::new() };
-                inventory
-                    .reports
-                    .entry(SourceId { member: first, ..self.current })
-                    .or_insert(report);
+                let first_source = SourceId { member: first, ..self.current };
+                inventory.reports.entry(first_source).or_insert(report);
             }
             Event::Saved(name) => {
                 let source = (name, self.current);
@@ -131,11 +128,9 @@ impl Opening<'_> {
     ) -> &'i mut Source {
         self.current.member = member.number;
         inventory.release(self.current, 0);
-        inventory
-            .sources
-            .entry(self.current)
-            .insert_entry(Source::new(member, status, bytes))
-            .into_mut()
+        let source = Source::new(member, status, bytes);
+        inventory.sources.remove(&self.current);
+        inventory.sources.entry(self.current).or_insert(source)
     }
 
     /// `None` once it has failed or been removed.
@@ -147,28 +142,26 @@ impl Opening<'_> {
     fn plan_file(&self, inventory: &mut Inventory, text: Range<u64>) {
         let Loader { options, assigned, .. } = self.loader;
         let file = self.current.file;
-        for run in queues::runs(
-            text.clone(),
-            options.block_bytes as u64,
-            options.run_blocks,
-            assigned.len(),
-        ) {
-            let backings =
-                run.into_iter().map(|range| Backing::File { file, text: text.clone(), range });
-            self.queues
-                .push(self.current, backings.filter_map(|backing| self.plan(inventory, backing)));
+        let block_bytes = options.block_bytes as u64;
+        for run in queues::runs(text.clone(), block_bytes, options.run_blocks, assigned.len()) {
+            let mut plans = Vec::new();
+            for range in run {
+                let backing = Backing::File { file, text: text.clone(), range };
+                plans.extend(self.plan(inventory, backing));
+            }
+            self.queues.push(self.current, plans);
         }
     }
 
     fn plan(&self, inventory: &mut Inventory, backing: Backing) -> Option<Plan> {
         let options = &self.loader.options;
         let layout = self.source_being_read(inventory)?.layout.clone()?;
-        let clock = settle::first_clock(
-            layout.hints,
-            &inventory.clock_context(self.current, options, &[])?,
-        );
-        let stored_bytes =
-            if let Backing::Stored(stored) = &backing { stored.lz4.len() as u64 } else { 0 };
+        let context = inventory.clock_context(self.current, options, &[])?;
+        let clock = settle::first_clock(layout.hints, &context);
+        let stored_bytes = match &backing {
+            Backing::Stored(stored) => stored.lz4.len() as u64,
+            Backing::File { .. } => 0,
+        };
         if inventory.stored_bytes + stored_bytes > options.most_stored_bytes {
             let limit = format_bytes(options.most_stored_bytes);
             let cause = format!(
@@ -189,12 +182,7 @@ impl Opening<'_> {
 
 async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
     let block = plan.block;
-    let first_block = loader
-        .inventory
-        .borrow()
-        .sources
-        .get(&id)
-        .and_then(|source| Some(source.blocks.first()?.id));
+    let first_block = loader.inventory.borrow().first_block(id);
     // Rows that someone is waiting for must not queue behind more blocks.
     if first_block.is_some_and(|first| first != block) {
         loader.scheduler.urgent.idle().await;
@@ -218,8 +206,8 @@ async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
         };
         inventory.records += summary.records;
         inventory.version += 1;
-        if let Some(read) =
-            inventory.files.get_mut(&id.file).and_then(|file| file.progress.as_mut())
+        if let Some(file) = inventory.files.get_mut(&id.file)
+            && let Some(read) = &mut file.progress
         {
             *read += bytes_to_read;
         }
@@ -228,7 +216,8 @@ async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
 
 fn too_many_records(limit: u64) -> Error {
     Error::new(format!(
-        "the page holds at most {} records, and it would pass that. Remove a source, or use the command line",
+        "the page holds at most {} records, and it would pass that. Remove a source, or use the \
+         command line",
         format_count(limit)
     ))
 }

@@ -1,8 +1,9 @@
-//! Deciding what a report holds: which records and notes, and each text in the form in which it may leave.
+//! Deciding what a report holds: which records and notes, and each text in the form in which it may
+//! leave.
 
 use std::collections::BTreeSet;
 
-use super::Order;
+use super::ReportRequest;
 use super::queries::{self, SavedQuery, Tags};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
@@ -32,12 +33,12 @@ pub(super) struct Contents {
 }
 
 impl Kept {
-    pub async fn new(session: &Session, order: &Order) -> Result<Self> {
-        let query = Query::parse(&order.investigation.query)?;
-        let (scope, query) = if order.excerpt {
-            (order.scope.clone(), query)
+    pub async fn new(session: &Session, request: &ReportRequest) -> Result<Self> {
+        let query = Query::parse(&request.investigation.query)?;
+        let (scope, query) = if request.excerpt {
+            (request.scope.clone(), query)
         } else {
-            (Scope::all(order.scope.snapshot.clone()), Query::default())
+            (Scope::all(request.scope.snapshot.clone()), Query::default())
         };
         Ok(Self { view: session.view(&scope, &query).await?, scope })
     }
@@ -50,18 +51,19 @@ impl Kept {
         self.view.blocks().into_iter().map(|(block, _)| block).collect()
     }
 
-    pub fn excerpt(&self, order: &Order, tags: Vec<Tag>) -> Excerpt {
+    pub fn excerpt(&self, request: &ReportRequest, tags: Vec<Tag>) -> Excerpt {
         Excerpt {
             selection: self.view.select.selection.clone(),
-            redaction: order.redaction.clone(),
+            redaction: request.redaction.clone(),
             tags,
         }
     }
 
-    /// The notes on what is kept. A note on anything else could give away what the author chose to leave out.
-    pub async fn notes(&self, session: &Session, order: &Order) -> Result<Vec<Note>> {
+    /// The notes on what is kept. A note on anything else could give away what the author chose to
+    /// leave out.
+    pub async fn notes(&self, session: &Session, request: &ReportRequest) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
-        for note in &order.notes {
+        for note in &request.notes {
             let is_kept = match (note.placed, &note.note.on) {
                 (Placed::OnRecord(record), _) => self.view.key_of(session, record).await?.is_some(),
                 (Placed::OnRange, _) if self.is_all() => true,
@@ -84,7 +86,8 @@ impl Kept {
         Ok(notes)
     }
 
-    /// How the records were chosen, unless they are all that there ever were. `query` is the saved one.
+    /// How the records were chosen, unless they are all that there ever were. `query` is the saved
+    /// one.
     fn describe(&self, query: &Query, is_redacted: bool) -> Option<String> {
         let snapshot = &self.scope.snapshot;
         let open_reports = snapshot.reports.iter().filter(|report| {
@@ -134,15 +137,15 @@ fn search_for(term: &str) -> Result<Query> {
 /// The first reading of everything that the author wrote, and of the records in `blocks`.
 pub(super) async fn learn_secrets<'b>(
     session: &Session,
-    order: &Order,
+    request: &ReportRequest,
     redaction: &Redaction,
     blocks: impl IntoIterator<Item = &'b BlockInfo>,
 ) -> Result<KnownSecrets> {
     let mut known =
-        session.run(LearnSecrets(redaction.clone()), blocks, order.scope.priority).await?;
-    let Investigation { title, summary, query, pinned, highlights, .. } = &order.investigation;
-    let notes = order.notes.iter().map(|placed| &*placed.note.text);
-    let names = order.scope.snapshot.sources.iter().map(|source| &*source.name);
+        session.run(LearnSecrets(redaction.clone()), blocks, request.scope.priority).await?;
+    let Investigation { title, summary, query, pinned, highlights, .. } = &request.investigation;
+    let notes = request.notes.iter().map(|placed| &*placed.note.text);
+    let names = request.scope.snapshot.sources.iter().map(|source| &*source.name);
     for text in
         [title, summary].into_iter().chain(highlights).map(String::as_str).chain(notes).chain(names)
     {
@@ -157,7 +160,7 @@ pub(super) async fn learn_secrets<'b>(
 impl Contents {
     pub async fn new(
         session: &Session,
-        order: &Order,
+        request: &ReportRequest,
         kept: &Kept,
         redactor: Option<Redactor<'_>>,
     ) -> Result<Self> {
@@ -169,11 +172,11 @@ impl Contents {
         let names: BTreeSet<&str> =
             kept.blocks().iter().map(|block| &*block.place.source_name).collect();
         let mut investigation = Investigation {
-            notes: kept.notes(session, order).await?,
+            notes: kept.notes(session, request).await?,
             redacted: redactor.is_some()
                 || (!sources.is_empty() && sources.iter().copied().all(came_redacted)),
             revision: reports().map(|saved| saved.revision.saturating_add(1)).max().unwrap_or(0),
-            ..order.investigation.clone()
+            ..request.investigation.clone()
         };
         let earlier_deletions = reports().flat_map(|saved| saved.deleted_notes.iter().cloned());
         investigation.deleted_notes.extend(earlier_deletions);
@@ -193,7 +196,7 @@ impl Contents {
         let findings = if redactor.is_none() && kept.is_all() {
             analysis::diagnosis(session, snapshot, kept.scope.priority).await?.findings.clone()
         } else {
-            Self::rewrite_searches(session, order, kept, redactor, &mut investigation, &mut tags)
+            Self::rewrite_searches(session, request, kept, redactor, &mut investigation, &mut tags)
                 .await?
         };
         investigation.excerpt =
@@ -205,18 +208,18 @@ impl Contents {
         Ok(Self { investigation, findings, tags: tags.list })
     }
 
-    /// Makes the query, the pinned charts and the highlights fit the report's records, and gives the findings of those
-    /// records. One reading serves both.
+    /// Makes the query, the pinned charts and the highlights fit the report's records, and gives
+    /// the findings of those records. One reading serves both.
     async fn rewrite_searches(
         session: &Session,
-        order: &Order,
+        request: &ReportRequest,
         kept: &Kept,
         redactor: Option<Redactor<'_>>,
         investigation: &mut Investigation,
         tags: &mut Tags<'_>,
     ) -> Result<Vec<Finding>> {
         let original = Query::parse(&investigation.query)?;
-        let save = async |query| SavedQuery::new(session, &order.scope, query, redactor).await;
+        let save = async |query| SavedQuery::new(session, &request.scope, query, redactor).await;
         let mut pinned = Vec::new();
         for chart in investigation
             .pinned
@@ -233,7 +236,7 @@ impl Contents {
 
         let all = pinned.iter().chain(&highlights).chain([&query]);
         let rewrites: Vec<Rewrite> = all.flat_map(SavedQuery::rewrites).collect();
-        let (failed, findings) = proofread(session, order, kept, redactor, rewrites).await?;
+        let (failed, findings) = proofread(session, request, kept, redactor, rewrites).await?;
 
         investigation.query = query.finish(&failed, tags)?.text().to_owned();
         investigation.pinned.clear();
@@ -248,10 +251,11 @@ impl Contents {
     }
 }
 
-/// The rewrites that fail, and the findings of the kept records alone, which give away none of the others.
+/// The rewrites that fail, and the findings of the kept records alone, which give away none of the
+/// others.
 async fn proofread(
     session: &Session,
-    order: &Order,
+    request: &ReportRequest,
     kept: &Kept,
     redactor: Option<Redactor<'_>>,
     rewrites: Vec<Rewrite>,
@@ -269,8 +273,11 @@ async fn proofread(
     for profile in sources.values_mut() {
         profile.name = redactor.plain(&profile.name).into();
     }
-    let job =
-        Proofread { excerpt: kept.excerpt(order, Vec::new()), rewrites: rewrites.clone(), collect };
+    let job = Proofread {
+        excerpt: kept.excerpt(request, Vec::new()),
+        rewrites: rewrites.clone(),
+        collect,
+    };
     let proof = session.run(job, kept.blocks(), kept.scope.priority).await?;
     let diagnosis = session.scheduler.compute(Diagnose { sources, signals: proof.signals }).await?;
     Ok((

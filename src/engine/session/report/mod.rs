@@ -15,7 +15,7 @@ use crate::engine::input::report::format::{self, END, Part, START, VERSION, writ
 use crate::engine::notebook::PlacedNote;
 use crate::engine::query::jobs::Buckets;
 use crate::engine::report::redact::Redactor;
-use crate::engine::report::summary::Summary;
+use crate::engine::report::summary::StaticSummary;
 use crate::engine::report::{Investigation, Redaction, Replaced, Viewer};
 
 /// Blocks compressed between two writes.
@@ -25,11 +25,12 @@ const SAMPLED_RECORDS: u64 = 50_000;
 const TIMELINE_BUCKETS: usize = 120;
 
 #[derive(Clone, PartialEq)]
-pub struct Order {
+pub struct ReportRequest {
     /// What the author saw and wrote, but for the notes.
     pub investigation: Investigation,
     pub notes: Vec<PlacedNote>,
-    /// With `excerpt`, the records that are kept: those of this scope that pass the investigation's filter.
+    /// With `excerpt`, the records that are kept: those of this scope that pass the investigation's
+    /// filter.
     pub scope: Scope,
     pub excerpt: bool,
     pub redaction: Option<Redaction>,
@@ -81,26 +82,31 @@ fn saved_source(
     source
 }
 
-pub async fn estimate(session: &Session, order: &Order, viewer: &Viewer) -> Result<Estimate> {
-    let kept = Kept::new(session, order).await?;
+pub async fn estimate(
+    session: &Session,
+    request: &ReportRequest,
+    viewer: &Viewer,
+) -> Result<Estimate> {
+    let kept = Kept::new(session, request).await?;
     let blocks = kept.view.blocks();
     let step = (blocks.iter().map(|(block, _)| block.records).sum::<u64>() / SAMPLED_RECORDS).max(1)
         as usize;
     let (sample, rows): (Vec<&BlockInfo>, Vec<u64>) = blocks.into_iter().step_by(step).unzip();
     let seen: u64 = rows.into_iter().sum();
-    let _secrets = match &order.redaction {
+    let _secrets = match &request.redaction {
         Some(redaction) => {
-            let known = learn_secrets(session, order, redaction, sample.iter().copied()).await?;
+            let known = learn_secrets(session, request, redaction, sample.iter().copied()).await?;
             Some(analysis::share_secrets(session, &known).await?)
         }
         None => None,
     };
-    let sampled = seen < kept.view.total || sample.len() < order.scope.snapshot.blocks.len();
-    let chunks = session.run(kept.excerpt(order, Vec::new()), sample, order.scope.priority).await?;
+    let sampled = seen < kept.view.total || sample.len() < request.scope.snapshot.blocks.len();
+    let chunks =
+        session.run(kept.excerpt(request, Vec::new()), sample, request.scope.priority).await?;
     let packed: usize = chunks.lines.iter().map(|(_, line)| line.len()).sum();
     Ok(Estimate {
         records: kept.view.total,
-        notes: kept.notes(session, order).await?.len(),
+        notes: kept.notes(session, request).await?.len(),
         bytes: (packed as f64 * kept.view.total as f64 / seen.max(1) as f64) as u64
             + viewer.bytes(),
         replaced: chunks.replaced,
@@ -110,28 +116,28 @@ pub async fn estimate(session: &Session, order: &Order, viewer: &Viewer) -> Resu
 
 pub async fn write(
     session: &Session,
-    order: &Order,
+    request: &ReportRequest,
     viewer: &Viewer,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let Some(redaction) = &order.redaction else {
-        return write_with(session, order, None, viewer, sink).await;
+    let Some(redaction) = &request.redaction else {
+        return write_with(session, request, None, viewer, sink).await;
     };
-    let known = learn_secrets(session, order, redaction, &order.scope.snapshot.blocks).await?;
+    let known = learn_secrets(session, request, redaction, &request.scope.snapshot.blocks).await?;
     let _secrets = analysis::share_secrets(session, &known).await?;
-    write_with(session, order, Some(Redactor { redaction, known: &known }), viewer, sink).await
+    write_with(session, request, Some(Redactor { redaction, known: &known }), viewer, sink).await
 }
 
 async fn write_with(
     session: &Session,
-    order: &Order,
+    request: &ReportRequest,
     redactor: Option<Redactor<'_>>,
     viewer: &Viewer,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let kept = Kept::new(session, order).await?;
+    let kept = Kept::new(session, request).await?;
     let Contents { investigation, findings, tags } =
-        Contents::new(session, order, &kept, redactor).await?;
+        Contents::new(session, request, &kept, redactor).await?;
     let mut counts = BTreeMap::<SourceId, u64>::new();
     for (block, rows) in kept.view.blocks() {
         *counts.entry(block.place.source).or_default() += rows;
@@ -150,7 +156,9 @@ async fn write_with(
     }
     let listed = sources.iter().map(|(id, source)| (source.name.clone(), counts[id])).collect();
     sink(&viewer.head_with_title(&investigation.title))?;
-    sink(&Summary { investigation: &investigation, sources: listed, volume, findings }.html())?;
+    sink(
+        &StaticSummary { investigation: &investigation, sources: listed, volume, findings }.html(),
+    )?;
 
     sink(&format!(
         "<script id=\"report-data\" type=\"application/octet-stream\">\n{START}{VERSION}\n"
@@ -160,7 +168,7 @@ async fn write_with(
     sink(&write_part(&Part::Investigation(json), ""))?;
     let blocks = kept.blocks();
     let parts = 1 + sources.len() + blocks.len();
-    let job = kept.excerpt(order, tags);
+    let job = kept.excerpt(request, tags);
     for batch in blocks.chunks(BATCH) {
         let chunks = session.run(job.clone(), batch.iter().copied(), kept.scope.priority).await?;
         let lines: BTreeMap<_, _> = chunks.lines.into_iter().collect();

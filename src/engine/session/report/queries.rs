@@ -1,8 +1,9 @@
 //! Saving a query so that it chooses the same records in the report as it did for the author.
 //!
-//! Its words are redacted like the records. That is not enough for a term such as `client=192.168.1.*`, and a part of
-//! a secret must not be left in it either. So each term is tried on the redacted records. Where it fails, the records
-//! that it chose get a [`Tag`], and the term is replaced by one that looks for the tag.
+//! Its words are redacted like the records. That is not enough for a term such as
+//! `client=192.168.1.*`, and a part of a secret must not be left in it either. So each term is
+//! tried on the redacted records. Where it fails, the records that it chose get a [`Tag`], and the
+//! term is replaced by one that looks for the tag.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -102,7 +103,8 @@ impl SavedQuery {
         Ok(saved)
     }
 
-    /// What `leaf` means once it and the stages in front of its clause are redacted, if it still makes sense.
+    /// What `leaf` means once it and the stages in front of its clause are redacted, if it still
+    /// makes sense.
     fn redacted(&self, clause: &Clause, leaf: &Term) -> Option<Filter> {
         let syntax = &self.query.syntax;
         let earlier =
@@ -143,7 +145,8 @@ impl SavedQuery {
             only => Some(only),
         };
         if let Some(cut @ Filter::Until(..)) = cut {
-            let (span, name) = (clause.span.clone(), "head".to_owned());
+            let span = clause.span.clone();
+            let name = "head".to_owned();
             self.choosers.push(Chooser {
                 span,
                 name,
@@ -155,7 +158,8 @@ impl SavedQuery {
         Ok(())
     }
 
-    /// A group can have no tag. A term that would choose other groups is replaced by a list of those that it chose.
+    /// A group can have no tag. A term that would choose other groups is replaced by a list of
+    /// those that it chose.
     async fn list_groups(
         &mut self,
         session: &Session,

@@ -8,6 +8,7 @@ use super::operation::{Aspect, Layer, Operation};
 use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Quantiles, Selection};
 
+/// Bounds the memory where every trace has a key of its own.
 const MOST_GROUPS: usize = 5000;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,24 +55,26 @@ impl Job for Breakdown {
                 .or_default();
             group.count += 1;
             group.durations.add(block.index.duration(at).unwrap_or_default().as_millis_f64());
-            group
-                .phases
-                .iter_mut()
-                .zip(operation.phases.0)
-                .for_each(|(sum, nanos)| *sum += nanos.as_millis_f64());
+            for (sum, spent) in group.phases.iter_mut().zip(operation.phases.0) {
+                *sum += spent.as_millis_f64();
+            }
             groups.totals[operation.layer as usize] += 1;
         }
         Ok(groups)
     }
 
     fn merge(&self, into: &mut TraceGroups, part: TraceGroups) {
-        into.totals.iter_mut().zip(part.totals).for_each(|(sum, count)| *sum += count);
+        for (sum, count) in into.totals.iter_mut().zip(part.totals) {
+            *sum += count;
+        }
         for (groups, more) in into.layers.iter_mut().zip(part.layers) {
             for (name, more) in more.into_iter().take(MOST_GROUPS) {
                 let group = groups.entry(name).or_default();
                 group.count += more.count;
                 group.durations.merge(more.durations);
-                group.phases.iter_mut().zip(more.phases).for_each(|(sum, time)| *sum += time);
+                for (sum, spent) in group.phases.iter_mut().zip(more.phases) {
+                    *sum += spent;
+                }
             }
             while groups.len() > MOST_GROUPS {
                 groups.pop_last();

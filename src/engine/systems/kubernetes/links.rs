@@ -22,23 +22,23 @@ pub struct Link {
 }
 
 /// Where linked records may be: among those in `range` that hold `text`.
-pub struct Search {
+pub struct LinkSearch {
     pub text: String,
     pub range: Span,
 }
 
-pub fn searches(row: &Row) -> Vec<Search> {
+pub fn searches(row: &Row) -> Vec<LinkSearch> {
     let operation = Operation::of_row(row);
     let span = row.interval().unwrap_or(Span::new(row.id.time, row.id.time));
     let mut searches = Vec::new();
     if !operation.audit_id.is_empty() {
-        searches.push(Search { text: operation.audit_id, range: span.widened(STAGES_APART) });
+        searches.push(LinkSearch { text: operation.audit_id, range: span.widened(STAGES_APART) });
     }
     // A URL and a key end alike, even where they start differently.
     let name = operation.key.rsplit('/').next().unwrap_or_default();
     if !name.is_empty() && row.duration.is_some() {
         let range = Span::new(span.start - OTHER_CLOCK, span.end + span.length() + LOGGED_LATER);
-        searches.push(Search { text: name.to_owned(), range });
+        searches.push(LinkSearch { text: name.to_owned(), range });
     }
     searches
 }

@@ -28,7 +28,12 @@ impl Layer {
     pub const ALL: [Self; 4] = [Self::Request, Self::Etcd, Self::Internal, Self::Background];
 
     pub fn name(self) -> &'static str {
-        ["request", "internal", "etcd", "background"][self as usize]
+        match self {
+            Self::Request => "request",
+            Self::Internal => "internal",
+            Self::Etcd => "etcd",
+            Self::Background => "background",
+        }
     }
 }
 
@@ -48,8 +53,14 @@ impl Aspect {
         [Self::Layer, Self::Phase, Self::Verb, Self::Resource, Self::Client, Self::Key];
 
     pub fn name(self) -> &'static str {
-        ["trace.layer", "trace.phase", "trace.verb", "trace.resource", "trace.client", "trace.key"]
-            [self as usize]
+        match self {
+            Self::Layer => "trace.layer",
+            Self::Phase => "trace.phase",
+            Self::Verb => "trace.verb",
+            Self::Resource => "trace.resource",
+            Self::Client => "trace.client",
+            Self::Key => "trace.key",
+        }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -83,7 +94,8 @@ impl Operation {
         Self::new(trace, &|visit| record.fields(visit))
     }
 
-    /// Stops reading at the last field that says who waited for what. The key of a new object then lacks its name.
+    /// Stops reading at the last field that says who waited for what. The key of a new object then
+    /// lacks its name.
     pub fn in_brief(record: &Record, trace: &Trace) -> Self {
         let needs_steps = trace.name == "List"
             || trace.steps.iter().any(|step| step.nested && step.name.ends_with("webhook"));
@@ -110,7 +122,9 @@ impl Operation {
     }
 
     fn new(trace: Option<&Trace>, fields: &dyn Fn(&mut Visit) -> Flow) -> Self {
-        let (mut operation, mut url, mut address) = (Self::default(), String::new(), String::new());
+        let mut operation = Self::default();
+        let mut url = String::new();
+        let mut address = String::new();
         let _ = fields(&mut |name, value| {
             let (slot, text) = match name {
                 "verb" => (&mut operation.verb, value.text),
@@ -138,7 +152,9 @@ impl Operation {
             operation.key = storage_keys::of_url(&url).unwrap_or_default();
         }
         operation.resource = storage_keys::resource_of(&operation.key).to_owned();
-        operation.client = if operation.client.is_empty() { address } else { operation.client };
+        if operation.client.is_empty() {
+            operation.client = address;
+        }
         operation.long_lived = matches!(&*operation.verb, "WATCH" | "CONNECT")
             || (operation.resource == "pods" && url.ends_with("/log"));
         if let Some(trace) = trace {
@@ -183,20 +199,14 @@ fn layer(trace: &Trace, has_url: bool) -> Layer {
         Writer::Kubernetes if name.starts_with("Reflector") || name.starts_with("DeltaFIFO") => {
             Layer::Background
         }
-        Writer::Kubernetes
-            if name != "SerializeObject"
-                && (has_url
-                    || ["Get", "List", "Create", "Update", "Patch", "Delete"].iter().any(
-                        |verb| {
-                            name == *verb
-                                || name
-                                    .strip_prefix(verb)
-                                    .is_some_and(|rest| rest.starts_with(" /"))
-                        },
-                    )) =>
-        {
-            Layer::Request
-        }
+        Writer::Kubernetes if name == "SerializeObject" => Layer::Internal,
+        Writer::Kubernetes if has_url || names_request(name) => Layer::Request,
         Writer::Kubernetes => Layer::Internal,
     }
+}
+
+/// A verb alone or, in old releases, a verb and a path.
+fn names_request(trace_name: &str) -> bool {
+    let verb = trace_name.split_once(" /").map_or(trace_name, |(verb, _)| verb);
+    matches!(verb, "Get" | "List" | "Create" | "Update" | "Patch" | "Delete")
 }

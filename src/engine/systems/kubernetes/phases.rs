@@ -1,4 +1,5 @@
-//! Where a trace's time went. A step's time was spent before its message, so "About to X" never measures X.
+//! Where a trace's time went. A step's time was spent before its message, so "About to X" never
+//! measures X.
 
 use Phase::{Cache, Etcd, Other, Response, Webhook};
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,13 @@ impl Phase {
         [Self::Etcd, Self::Webhook, Self::Response, Self::Cache, Self::Other];
 
     pub fn name(self) -> &'static str {
-        ["etcd", "webhook", "response", "cache", "other"][self as usize]
+        match self {
+            Self::Etcd => "etcd",
+            Self::Webhook => "webhook",
+            Self::Response => "response",
+            Self::Cache => "cache",
+            Self::Other => "other",
+        }
     }
 }
 
@@ -118,63 +125,66 @@ fn of_trace_name(name: &str) -> Option<(Phase, &'static str)> {
 
 /// A step's phase, and one sentence on where its time went.
 pub fn explain(step: &TraceStep) -> Option<(Phase, &'static str)> {
-    let known = || {
-        STEPS
-            .iter()
-            .find(|(starts, ..)| {
-                starts.iter().any(|start| {
-                    start.as_bytes().first() == step.name.as_bytes().first()
-                        && step.name.starts_with(start)
-                })
-            })
-            .map(|(_, phase, text)| (*phase, *text))
-    };
-    if step.nested { of_trace_name(&step.name) } else { known() }
+    if step.nested {
+        return of_trace_name(&step.name);
+    }
+    // Comparing the first byte alone rules out nearly all, and is far quicker.
+    let first_byte = step.name.as_bytes().first();
+    let fits =
+        |start: &&str| start.as_bytes().first() == first_byte && step.name.starts_with(start);
+    let (_, phase, text) = STEPS.iter().find(|(starts, ..)| starts.iter().any(fits))?;
+    Some((*phase, text))
 }
 
-/// Nanoseconds in each phase. They add up to the trace's total.
+/// No real trace has more, and the work grows with the square of their number.
+const MOST_STEPS: usize = 100;
+/// A gap of under a fiftieth of a trace comes from the rounding of its times.
+const LEAST_GAP_PART: i64 = 50;
+
+/// The time in each phase. They add up to the trace's total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Phases(pub [Duration; 5]);
 
 impl Phases {
     pub fn of(trace: &Trace) -> Self {
-        let mut spent = [Duration::ZERO; 5];
-        let has_nested = trace.steps.iter().any(|step| step.nested);
-        for (at, step) in trace.steps.iter().enumerate().take(100) {
-            let Some((phase, _)) = explain(step) else { continue };
-            let slot = &mut spent[phase as usize];
-            if step.nested && trace.within(at).is_empty() {
-                // Only a bound is known. The next step that names its own time limits it further.
-                let limits = |next: &&TraceStep| {
-                    (next.nested && next.offset > step.offset + step.duration / 10)
-                        || explain(next).is_some_and(|(phase, _)| phase == Response)
-                };
-                let end = trace.steps[at + 1..]
-                    .iter()
-                    .find(limits)
-                    .map_or(step.end(), |next| next.offset.min(step.end()));
-                *slot = (*slot).max(end - step.offset);
-            } else if !(step.nested || (has_nested && step.depth == 0 && phase == Etcd)) {
-                // A parent's step repeats the time of the traces that are nested in it.
-                *slot += step.duration.max(Duration::ZERO);
-            }
-        }
-        let own = if trace.writer == Writer::Etcd {
-            Some(Etcd)
-        } else {
-            of_trace_name(&trace.name).map(|(phase, _)| phase)
-        };
+        let mut phases = Self::as_logged(trace);
+        let logged_as_other = phases.get(Other);
+
+        // Steps may overlap, so the surer phases take their time first.
         let mut left = trace.total.max(Duration::ZERO);
         for phase in [Response, Webhook, Cache, Etcd] {
-            spent[phase as usize] = spent[phase as usize].clamp(Duration::ZERO, left);
-            left -= spent[phase as usize];
+            let spent = phases.get(phase).clamp(Duration::ZERO, left);
+            phases.0[phase as usize] = spent;
+            left -= spent;
         }
-        let rest = own
-            .filter(|_| spent[Other as usize] < left / 2 || trace.writer == Writer::Etcd)
-            .unwrap_or(Other);
-        spent[Other as usize] = Duration::ZERO;
-        spent[rest as usize] += left;
-        Self(spent)
+
+        // The rest belongs to what the trace as a whole is about, unless its steps say otherwise.
+        let rest = match of_trace_name(&trace.name) {
+            _ if trace.writer == Writer::Etcd => Etcd,
+            Some((own, _)) if logged_as_other < left / 2 => own,
+            _ => Other,
+        };
+        phases.0[Other as usize] = Duration::ZERO;
+        phases.0[rest as usize] += left;
+        phases
+    }
+
+    /// What the steps that are known add up to.
+    fn as_logged(trace: &Trace) -> Self {
+        let mut phases = Self::default();
+        let has_nested = trace.steps.iter().any(|step| step.nested);
+        for (at, step) in trace.steps.iter().enumerate().take(MOST_STEPS) {
+            let Some((phase, _)) = explain(step) else { continue };
+            let spent = &mut phases.0[phase as usize];
+            // A parent's step repeats the time of the traces that are nested in it.
+            let is_repeat = has_nested && step.depth == 0 && phase == Etcd;
+            if step.nested && trace.within(at).is_empty() {
+                *spent = upper_bound(trace, at).max(*spent);
+            } else if !step.nested && !is_repeat {
+                *spent += step.duration.max(Duration::ZERO);
+            }
+        }
+        phases
     }
 
     pub fn get(&self, phase: Phase) -> Duration {
@@ -186,6 +196,20 @@ impl Phases {
     }
 }
 
+/// The longest that a nested trace without steps can have taken. Its logged duration runs to the
+/// end of its parent, but it had ended when a later trace or the response began.
+fn upper_bound(trace: &Trace, at: usize) -> Duration {
+    let step = &trace.steps[at];
+    // One that starts within its first tenth runs beside it.
+    let well_under_way = step.offset + step.duration / 10;
+    let follows = |next: &&TraceStep| {
+        (next.nested && next.offset > well_under_way)
+            || matches!(explain(next), Some((Response, _)))
+    };
+    let next = trace.steps[at + 1..].iter().find(follows);
+    next.map_or(step.end(), |next| next.offset.min(step.end())) - step.offset
+}
+
 /// The stretches of a trace, as (start, end), that no step accounts for.
 pub fn unaccounted(trace: &Trace) -> Vec<(Duration, Duration)> {
     let leaves = trace.steps.iter().enumerate().filter(|(at, _)| trace.within(*at).is_empty());
@@ -194,12 +218,13 @@ pub fn unaccounted(trace: &Trace) -> Vec<(Duration, Duration)> {
         .chain([(trace.total, trace.total)])
         .collect();
     covered.sort();
-    let (mut reached, mut gaps) = (Duration::ZERO, Vec::new());
+    let mut reached = Duration::ZERO;
+    let mut gaps = Vec::new();
     for (start, end) in covered {
-        gaps.extend(
-            (start.min(trace.total) - reached > trace.total / 50)
-                .then_some((reached, start.min(trace.total))),
-        );
+        let gap_end = start.min(trace.total);
+        if gap_end - reached > trace.total / LEAST_GAP_PART {
+            gaps.push((reached, gap_end));
+        }
         reached = reached.max(end);
     }
     gaps

@@ -1,5 +1,5 @@
-//! Between the API's URLs and etcd's keys. A key is written here as the API server's traces write it: without
-//! `/registry`, and without a last slash.
+//! Between the API's URLs and etcd's keys. A key is written here as the API server's traces write
+//! it: without `/registry`, and without a last slash.
 
 use crate::engine::base::scan::{self, Cursor, after};
 
@@ -21,54 +21,62 @@ pub fn normalise(key: &str) -> &str {
 
 pub fn resource_of(key: &str) -> &str {
     let key = key.trim_start_matches('/');
-    let irregular = IRREGULAR.iter().find(|(_, prefix)| {
-        key.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    });
-    irregular.map_or_else(
-        || {
-            scan::parts(key, b'/')
-                .find(|part| part.bytes().all(|byte| byte != b'.'))
-                .unwrap_or_default()
-        },
-        |(resource, _)| resource,
-    )
+    for (resource, prefix) in IRREGULAR {
+        if key.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')) {
+            return resource;
+        }
+    }
+    // A custom resource's key starts with its group, which has dots.
+    scan::parts(key, b'/').find(|part| !part.contains('.')).unwrap_or_default()
 }
 
 pub fn of_url(url: &str) -> Option<String> {
-    let mut parts = scan::parts(Cursor::new(url).until([b'?']), b'/').skip(1);
+    let path = Cursor::new(url).until([b'?']);
+    let mut parts = scan::parts(path, b'/').skip(1);
     let group = match parts.next()? {
         "api" => "",
         "apis" => parts.next()?,
         _ => return None,
     };
-    let (first, second, third) = (parts.nth(1)?, parts.next(), parts.next());
-    let (namespace, resource, name) = match (first, third) {
-        ("namespaces", Some(resource)) if !matches!(resource, "status" | "finalize") => {
-            (second, resource, parts.next())
-        }
-        _ => (None, first, second),
-    };
-    // Custom resources, and the two groups that define them, keep their group in the key.
-    let built_in = !group.contains('.')
-        || (group.matches('.').count() <= 3
-            && group.ends_with(".k8s.io")
-            && !group.starts_with("api")
-            && !group.starts_with("gateway"));
-    let stored = IRREGULAR
-        .iter()
-        .find(|(name, _)| *name == resource && built_in)
-        .map_or(resource, |(_, prefix)| prefix);
+    let _version = parts.next()?;
+    let mut resource = parts.next()?;
+    let mut name = parts.next();
+    let mut namespace = None;
+    // A namespace's own subresources stand where a resource within it would.
+    if resource == "namespaces"
+        && let Some(inner) = parts.next()
+        && !matches!(inner, "status" | "finalize")
+    {
+        namespace = name;
+        resource = inner;
+        name = parts.next();
+    }
+
     let mut key = String::with_capacity(url.len());
-    [(!built_in).then_some(group), Some(stored), namespace, name]
-        .into_iter()
-        .flatten()
-        .for_each(|part| key.extend(["/", part]));
+    if is_stored_with_group(group) {
+        key.extend(["/", group]);
+    } else if let Some((_, prefix)) = IRREGULAR.iter().find(|(own, _)| *own == resource) {
+        resource = prefix;
+    }
+    for part in [Some(resource), namespace, name].into_iter().flatten() {
+        key.extend(["/", part]);
+    }
     Some(key)
+}
+
+/// Custom resources, and the two groups that define them, keep their group in the key.
+fn is_stored_with_group(group: &str) -> bool {
+    let is_built_in = group.ends_with(".k8s.io")
+        && group.matches('.').count() <= 3
+        && !group.starts_with("api")
+        && !group.starts_with("gateway");
+    group.contains('.') && !is_built_in
 }
 
 /// The first key in the protobuf text of a request to etcd.
 pub fn in_request(request: &str) -> Option<&str> {
-    Some(Cursor::new(after(request, "key:")?.trim_start_matches(['\\', '"'])).until([b'\\', b'"']))
+    let key = after(request, "key:")?.trim_start_matches(['\\', '"']);
+    Some(Cursor::new(key).until([b'\\', b'"']))
 }
 
 #[cfg(test)]

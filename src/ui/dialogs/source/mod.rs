@@ -29,7 +29,11 @@ pub struct SourceDialogProps {
 #[component]
 pub fn SourceDialog(SourceDialogProps { id }: &SourceDialogProps) -> Html {
     let scope = use_scope();
-    html! { if let Some(source) = scope.snapshot.source(*id) { <SourceSettings source={source.clone()} /> } }
+    html! {
+        if let Some(source) = scope.snapshot.source(*id) {
+            <SourceSettings source={source.clone()} />
+        }
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -61,8 +65,14 @@ fn SourceSettings(SourceProps { source }: &SourceProps) -> Html {
                 <SourceFacts source={source.clone()} />
                 for warning in &source.warnings { <p class="note">{ warning }</p> }
                 { controls(&form) }
-                if let Some(custom) = custom { <FormatPreview source_name={source.name.clone()} {custom} /> }
-                <div class="buttons">{ button }</div>
+                if let Some(custom) = custom {
+                    <FormatPreview source_name={source.name.clone()} {custom} />
+                }
+                <div
+                    class="buttons"
+                >
+                    { button }
+                </div>
             </div>
         </Modal>
     }
@@ -110,11 +120,19 @@ fn controls(form: &UseStateHandle<SettingsForm>) -> Html {
         })
     };
     let text = |label: &'static str, placeholder: &'static str, field: FormField| {
-        html! { <Labelled {label}><TextInput {label} {placeholder} value={value(field)} on_input={edit(field)} /></Labelled> }
+        html! {
+            <Labelled {label}>
+                <TextInput {label} {placeholder} value={value(field)} on_input={edit(field)} />
+            </Labelled>
+        }
     };
     let choice = |label: &'static str, mut options: Vec<DropdownOption>, field: FormField| {
         options.insert(0, DropdownOption::new("", "detect"));
-        html! { <Labelled {label}><Dropdown {label} {options} value={value(field)} on_change={edit(field)} /></Labelled> }
+        html! {
+            <Labelled {label}>
+                <Dropdown {label} {options} value={value(field)} on_change={edit(field)} />
+            </Labelled>
+        }
     };
 
     let mut formats: Vec<_> = format::names().map(DropdownOption::plain).collect();

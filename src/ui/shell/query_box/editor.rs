@@ -93,7 +93,8 @@ impl Editor {
         self.highlighted.set(None);
     }
 
-    /// Whether changing the draft to `text` leaves a finished search behind, which Back should find.
+    /// Whether changing the draft to `text` leaves a finished search behind, which Back should
+    /// find.
     fn starts_another_search(&self, text: &str, now: f64) -> bool {
         let Some(extended_at) = *self.extended_at.borrow() else { return false };
         let has_run = *self.draft == self.app.current_state().typed;

@@ -41,7 +41,9 @@ pub fn QueryBox() -> Html {
     let clear = editor.callback(|editor, _, _: MouseEvent| editor.clear());
     html! {
         <div class={classes!("query", is_invalid.then_some("invalid"))} role="search">
-            <div ref={colours} class="colours" aria-hidden="true">{ colours::coloured(&editor.draft, wrong) }</div>
+            <div ref={colours} class="colours" aria-hidden="true">
+                { colours::coloured(&editor.draft, wrong) }
+            </div>
             <input
                 ref={&editor.input}
                 id="query"
@@ -59,10 +61,21 @@ pub fn QueryBox() -> Html {
                 onblur={editor.callback(|editor, input, _| editor.submit(input.value()))}
                 {onscroll}
             />
-            if !editor.draft.is_empty() { <IconButton icon={Icon::Close} label="Clear the query" onclick={clear} /> }
-            <div class="below">
-                if let Some(problem) = problem.filter(|_| !is_open) { <p class="problem" role="alert">{ problem.message }</p> }
-                <ul id="offers" role="listbox" aria-label="Completions" hidden={!is_open}>
+            if !editor.draft.is_empty() {
+                <IconButton icon={Icon::Close} label="Clear the query" onclick={clear} />
+            }
+            <div
+                class="below"
+            >
+                if let Some(problem) = problem.filter(|_| !is_open) {
+                    <p class="problem" role="alert">{ problem.message }</p>
+                }
+                <ul
+                    id="offers"
+                    role="listbox"
+                    aria-label="Completions"
+                    hidden={!is_open}
+                >
                     for index in 0..editor.completions.len() { { completion(&editor, index) } }
                 </ul>
             </div>
@@ -83,7 +96,12 @@ fn completion(editor: &Editor, index: usize) -> Html {
         editor.accept(input, index);
     });
     html! {
-        <li role="option" id={completion_id(index)} aria-selected={is_highlighted.to_string()} {onmousedown}>
+        <li
+            role="option"
+            id={completion_id(index)}
+            aria-selected={is_highlighted.to_string()}
+            {onmousedown}
+        >
             <span>{ &completion.text }</span>
             <span class="dim">{ completion.kind }</span>
         </li>

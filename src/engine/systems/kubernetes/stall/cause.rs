@@ -13,8 +13,8 @@ use crate::engine::systems::kubernetes::waits::{
     BIG_READ, DISK, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, UNEXPLAINED, WORKING,
 };
 
-/// A running etcd logs a compaction every five minutes, so a log that has been silent for longer than
-/// two of those has ended.
+/// A running etcd logs a compaction every five minutes, so a log that has been silent for longer
+/// than two of those has ended.
 const LONGEST_SILENCE: Duration = Duration::minutes(11);
 /// etcd's election timeout. A heartbeat that is later than this means a pause, and not mere load.
 const PAUSE: Duration = SECOND;
@@ -76,7 +76,8 @@ pub fn judge<'f>(facts: &'f Facts, stall: &Stall) -> Verdict<'f> {
     }
 }
 
-/// The time of the last record in the etcd logs of the same cluster that cover the stall, if any does.
+/// The time of the last record in the etcd logs of the same cluster that cover the stall, if any
+/// does.
 pub fn end_of_etcd_log(facts: &Facts, stall: &Stall) -> Option<Instant> {
     let mut ends = Vec::new();
     for (source, profile) in &facts.sources {
@@ -202,7 +203,8 @@ fn has_slow_big_response(stall: &Stall) -> bool {
 fn has_only_slow_lists(stall: &Stall) -> bool {
     let Some(lists) = stall.sum(&[&LARGE_LIST]) else { return false };
     let Some(others) = stall.sum(&[&ON_ETCD]) else { return true };
-    // The same client's other lists of that resource are part of it, however their time was divided.
+    // The same client's other lists of that resource are part of it, however their time was
+    // divided.
     let are_the_same_lists = others.resources.is_subset_of(&lists.resources)
         && others.clients.is_subset_of(&lists.clients);
     are_the_same_lists || lists.total_duration >= others.total_duration

@@ -11,7 +11,8 @@ use crate::engine::systems::kubernetes::waits::{
 static IN_STORAGE: [&SignalName; 7] =
     [&ON_ETCD, &LARGE_LIST, &IN_ETCD, &ETCD_WARNING, &BIG_READ, &SLOW_SYNC, &ETCD_ERROR];
 
-/// Leases are renewed every two seconds, so a stalled etcd keeps someone waiting at least this often.
+/// Leases are renewed every two seconds, so a stalled etcd keeps someone waiting at least this
+/// often.
 const STORAGE_GAP: Duration = Duration::seconds(3);
 /// Fewer requests call a webhook.
 const WEBHOOK_GAP: Duration = Duration::seconds(5);

@@ -53,7 +53,8 @@ const LEAST_BRIEF_WAITS: u64 = 5;
 /// One slow operation may be slow by itself. Two suggest a common cause, and three show it.
 const FEW: u64 = 2;
 const SEVERAL: u64 = 3;
-/// What a stall causes may be logged this long before its first wait starts, or after its last ends.
+/// What a stall causes may be logged this long before its first wait starts, or after its last
+/// ends.
 const MARGIN: Duration = SECOND;
 
 /// The runs of one incident.
@@ -89,8 +90,8 @@ impl<'f> Stall<'f> {
         self.sum_where(|run| signals.contains(&&run.signal))
     }
 
-    /// The API requests that waited. A request and the parts of it that were logged separately count
-    /// once.
+    /// The API requests that waited. A request and the parts of it that were logged separately
+    /// count once.
     fn requests(&self) -> Option<Run> {
         // A webhook's subject is its name, and only a whole request names its client.
         let is_request = |run: &Run| {

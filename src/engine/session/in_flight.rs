@@ -12,12 +12,12 @@ struct Shared {
 }
 
 #[derive(Default)]
-pub struct Activity(Rc<Shared>);
+pub struct InFlight(Rc<Shared>);
 
 /// One thing under way, until it is dropped.
 pub struct Busy(Rc<Shared>);
 
-impl Activity {
+impl InFlight {
     pub fn begin(&self) -> Busy {
         self.0.count.set(self.0.count.get() + 1);
         Busy(self.0.clone())

@@ -7,6 +7,7 @@ use super::json_document::JsonDocument;
 use super::lost_newlines::LostNewlines;
 use super::stream::READ_BYTES;
 use super::{Layout, Stored};
+use crate::engine::base::Guess;
 
 /// Text that waits to become a block.
 #[derive(Default)]
@@ -34,20 +35,23 @@ pub enum Reflow {
 
 impl Reflow {
     pub fn detect(sample: &[u8]) -> Option<Self> {
-        if !sample.trim_ascii_end().contains(&b'\n') && sample.trim_ascii_end().contains(&b'\r') {
+        let text = sample.trim_ascii_end();
+        if !text.contains(&b'\n') && text.contains(&b'\r') {
             return Some(Self::CarriageReturns);
         }
-        JsonDocument::detect(sample)
-            .map(Self::Json)
-            .or_else(|| LostNewlines::detect(sample).map(Box::new).map(Self::LostNewlines))
+        if let Some(document) = JsonDocument::detect(sample) {
+            return Some(Self::Json(document));
+        }
+        Some(Self::LostNewlines(Box::new(LostNewlines::detect(sample)?)))
     }
 
-    pub fn describe(&self) -> (&'static str, &'static str) {
-        match self {
+    pub fn guess(&self) -> Guess {
+        let (value, reason) = match self {
             Self::Json(_) => ("one for each JSON object", "it is a JSON document, not JSON lines"),
             Self::LostNewlines(_) => ("restored", "its records run on in one line"),
             Self::CarriageReturns => ("carriage returns", "it has no line feeds"),
-        }
+        };
+        Guess::new("line breaks", value, reason)
     }
 
     /// `bytes` is empty at the end of the stream.
@@ -62,9 +66,10 @@ impl Reflow {
     }
 }
 
-pub struct Chunks<R> {
+pub struct BlockReader<R> {
     input: R,
-    /// `read_to_end` would ask for small pieces, and each costs a decompressor a copy of its window.
+    /// `read_to_end` would ask for small pieces, and each costs a decompressor a copy of its
+    /// window.
     buffer: Vec<u8>,
     reflow: Option<Reflow>,
     pending: Pending,
@@ -78,7 +83,7 @@ pub struct Chunks<R> {
     pub error: Option<io::Error>,
 }
 
-impl<R: Read> Chunks<R> {
+impl<R: Read> BlockReader<R> {
     pub fn new(input: R, reflow: Option<Reflow>) -> Self {
         Self {
             input,
@@ -115,10 +120,11 @@ impl<R: Read> Chunks<R> {
     pub fn sample(&mut self, length: usize) -> &[u8] {
         self.fill(length + 1);
         let text = &self.pending.text;
-        let end = text
-            .get(..=length)
-            .map(|start| memchr::memrchr(b'\n', &start[..length]).map_or(length, |at| at + 1));
-        &text[..end.unwrap_or(text.len())]
+        if text.len() <= length {
+            return text;
+        }
+        let end = memchr::memrchr(b'\n', &text[..length]).map_or(length, |at| at + 1);
+        &text[..end]
     }
 
     /// The next block, whose text is also shown to `inspect`.
@@ -135,10 +141,13 @@ impl<R: Read> Chunks<R> {
                 break self.edge(at as usize, layout);
             }
         };
-        let text = Some(&self.pending.text[..end]).filter(|text| !text.is_empty())?;
+        if end == 0 {
+            return None;
+        }
+        let text = &self.pending.text[..end];
         inspect(text);
-        let mut block =
-            Stored { forced: std::mem::replace(&mut self.forced, forced), ..Stored::of(text) };
+        let mut block = Stored { forced: self.forced, ..Stored::of(text) };
+        self.forced = forced;
         if !self.pending.lines.is_empty() {
             let breaks = memchr::memchr_iter(b'\n', text).count();
             block.lines = self.pending.lines.iter().take(breaks + 1).copied().collect();
