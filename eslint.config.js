@@ -5,5 +5,8 @@ export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
-  { files: ["web/*.js"], languageOptions: { sourceType: "script", globals: { bindings: "readonly" } } },
+  {
+    files: ["web/*.js"],
+    languageOptions: { sourceType: "script", globals: { bindings: "readonly" } },
+  },
 ];

@@ -1,7 +1,7 @@
 //! logfall: drop logs on a page and see what went wrong.
 //!
-//! This crate is a program, not a library: it exports only the entry points of its two binaries. See
-//! `docs/architecture.md` for a map.
+//! This crate is a program, not a library: it exports only the entry points of its two binaries.
+//! See `docs/architecture.md` for a map.
 
 // Each binary uses only part of the engine. Dead code is found by the build that has both.
 #![cfg_attr(not(all(feature = "cli", feature = "page")), allow(dead_code, unused_imports))]

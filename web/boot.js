@@ -66,7 +66,9 @@ async function start() {
   data?.remove();
   logfallBoot.page = `<!doctype html>\n${document.documentElement.outerHTML}\n`;
 
-  const source = URL.createObjectURL(new Blob([`(${worker})(${bindings})`], { type: "text/javascript" }));
+  const source = URL.createObjectURL(
+    new Blob([`(${worker})(${bindings})`], { type: "text/javascript" }),
+  );
   logfallBoot.spawn = () => {
     const spawned = new Worker(source);
     spawned.postMessage(module);

@@ -57,6 +57,12 @@ need_rust() {
   PATH="$cache/rust/bin:$PATH"
 }
 
+# Older ones, such as Debian 12's, reject or damage what Rust now writes.
+has_recent_wasm_opt() {
+  local version
+  version="$(wasm-opt --version 2> /dev/null | grep -oE '[0-9]+' | head -n 1)" && ((version >= 119))
+}
+
 need_page_tools() {
   need_rust
   if ! have trunk; then
@@ -72,11 +78,22 @@ need_page_tools() {
     CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --no-default-features "wasm-bindgen-cli@$version" \
       --bin wasm-bindgen --root "$cache/wasm-bindgen-$version"
   fi
-  if ! have wasm-opt && conda_env tool-wasm-opt binaryen; then PATH="$PATH:$cache/tool-wasm-opt/bin"; fi
+  # It only makes the page smaller, so the build goes on without it.
+  if ! has_recent_wasm_opt && conda_env tool-wasm-opt binaryen; then PATH="$cache/tool-wasm-opt/bin:$PATH"; fi
   need_program openssl openssl
   need_program gzip gzip
   # Trunk runs offline, so that it downloads no tools of its own, and then cannot fetch crates either.
   cargo fetch --locked --quiet
+}
+
+# rustfmt, and the formatting of `html!` on top of it.
+need_yew_fmt() {
+  local version=0.6.3
+  PATH="$cache/yew-fmt-$version/bin:$PATH"
+  if [[ ! -x "$cache/yew-fmt-$version/bin/yew-fmt" ]]; then
+    say "installing yew-fmt $version"
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug "yew-fmt@$version" --root "$cache/yew-fmt-$version"
+  fi
 }
 
 need_node() {
@@ -100,8 +117,9 @@ need_browser() {
   export "$setting=$(command -v "$package")"
 }
 
+# Chrome goes first: on Ubuntu 24.04, `chromium` is a snap or has no sandbox that AppArmor allows.
 need_chromium() {
-  need_browser LOGFALL_CHROMIUM chromium chromium google-chrome chromium-browser \
+  need_browser LOGFALL_CHROMIUM chromium google-chrome chromium chromium-browser \
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 }
 

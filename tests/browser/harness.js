@@ -11,16 +11,22 @@ import puppeteer from "puppeteer-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const cli = path.join(root, "target/release/logfall");
-export const example = ["etcd.log", "kube-apiserver.log", "kube-scheduler.log"].map((name) => path.join(root, "example", name));
+export const example = ["etcd.log", "kube-apiserver.log", "kube-scheduler.log"].map((name) =>
+  path.join(root, "example", name),
+);
 
 /** The CLI's JSON. @param {string[]} args @returns {unknown} */
 export function native(...args) {
-  return JSON.parse(execFileSync(cli, [...args, "--json"], { maxBuffer: 1 << 26, stdio: "pipe", encoding: "utf8" }));
+  return JSON.parse(
+    execFileSync(cli, [...args, "--json"], { maxBuffer: 1 << 26, stdio: "pipe", encoding: "utf8" }),
+  );
 }
 
 /** A log with ten lines a second, from 09:00 on 7 March 2025. @param {number} count @param {(at: number, time: string) => string} line */
 export function lines(count, line) {
-  return Array.from({ length: count }, (_, at) => line(at, new Date(1741338000000 + at * 100).toISOString())).join("\n");
+  return Array.from({ length: count }, (_, at) =>
+    line(at, new Date(1741338000000 + at * 100).toISOString()),
+  ).join("\n");
 }
 
 /** @param {"chrome" | "firefox"} kind */
@@ -29,7 +35,11 @@ export async function start(kind = "chrome") {
     const name = request.url?.match(/^\/some\/path\/([\w.]*)$/)?.[1];
     const file = path.join(root, "dist", name || "index.html");
     if (name === undefined || !fs.existsSync(file)) return void response.writeHead(404).end();
-    response.writeHead(200, { "content-type": file.endsWith(".html") ? "text/html" : "application/octet-stream" }).end(fs.readFileSync(file));
+    response
+      .writeHead(200, {
+        "content-type": file.endsWith(".html") ? "text/html" : "application/octet-stream",
+      })
+      .end(fs.readFileSync(file));
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "logfall-"));
@@ -37,7 +47,14 @@ export async function start(kind = "chrome") {
   const browser = await puppeteer.launch({
     browser: kind,
     executablePath: chrome ? process.env.LOGFALL_CHROMIUM : process.env.LOGFALL_FIREFOX,
-    args: chrome ? ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] : [],
+    args: chrome
+      ? [
+          "--disable-gpu",
+          "--disable-quic",
+          "--disable-component-update",
+          ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+        ]
+      : [],
     defaultViewport: { width: 1280, height: 720 },
     protocolTimeout: 600_000,
     // Watching the network slows the reading of files.
@@ -70,7 +87,9 @@ export async function start(kind = "chrome") {
 
 /** @param {Page} page @param {string[]} files */
 export async function add(page, files) {
-  const input = /** @type {import("puppeteer-core").ElementHandle<HTMLInputElement>} */ (await page.waitForSelector("input[type=file]"));
+  const input = /** @type {import("puppeteer-core").ElementHandle<HTMLInputElement>} */ (
+    await page.waitForSelector("input[type=file]")
+  );
   await input.uploadFile(...files);
   await page.waitForSelector('#count[aria-busy="false"]');
   await page.evaluate("logfall.sources()");
@@ -85,14 +104,26 @@ export async function reload(page, files) {
 /** Waits until an input holds `value`. @param {Page} page @param {string} selector @param {string} value */
 export function valueOf(page, selector, value) {
   return page
-    .waitForFunction((selector, value) => /** @type {HTMLInputElement | null} */ (document.querySelector(selector))?.value === value, {}, selector, value)
+    .waitForFunction(
+      (selector, value) =>
+        /** @type {HTMLInputElement | null} */ (document.querySelector(selector))?.value === value,
+      {},
+      selector,
+      value,
+    )
     .catch(() => Promise.reject(new Error(`${selector} does not hold "${value}"`)));
 }
 
 /** Waits until an element shows `text`. @param {Page} page @param {string} selector @param {string} text */
 export function shows(page, selector, text) {
   return page
-    .waitForFunction((selector, text) => [...document.querySelectorAll(selector)].find((found) => found.textContent?.includes(text)), {}, selector, text)
+    .waitForFunction(
+      (selector, text) =>
+        [...document.querySelectorAll(selector)].find((found) => found.textContent?.includes(text)),
+      {},
+      selector,
+      text,
+    )
     .catch(() => Promise.reject(new Error(`no ${selector} shows "${text}"`)));
 }
 
@@ -102,11 +133,18 @@ export function shows(page, selector, text) {
  */
 export async function press(page, text, selector = "button") {
   const matching = (/** @type {string} */ selector, /** @type {string} */ text) =>
-    [...document.querySelectorAll(selector)].find((found) => (found.getAttribute("aria-label") ?? found.textContent)?.includes(text));
-  const found = await page.waitForFunction(matching, {}, selector, text).catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
+    [...document.querySelectorAll(selector)].find((found) =>
+      (found.getAttribute("aria-label") ?? found.textContent)?.includes(text),
+    );
+  const found = await page
+    .waitForFunction(matching, {}, selector, text)
+    .catch(() => Promise.reject(new Error(`no ${selector} "${text}"`)));
   // The page may draw it anew between finding and clicking.
-  const again = (/** @type {Error} */ error) => (error.message.includes("detached") ? press(page, text, selector) : Promise.reject(error));
-  await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement()).click().catch(again);
+  const again = (/** @type {Error} */ error) =>
+    error.message.includes("detached") ? press(page, text, selector) : Promise.reject(error);
+  await /** @type {import("puppeteer-core").ElementHandle} */ (found.asElement())
+    .click()
+    .catch(again);
 }
 
 /** @param {Page} page @param {string} query */

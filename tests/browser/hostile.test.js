@@ -15,27 +15,53 @@ const squeezed = (bytes, times) => gzipSync(Buffer.concat(Array(times).fill(gzip
 
 // Each is a file's content, and what its source must then say.
 const INPUTS = {
-  "random.log": [() => createHash("shake256", { outputLength: 1 << 20 }).digest(), /"error":"random.log cannot be read: it is binary/],
+  "random.log": [
+    () => createHash("shake256", { outputLength: 1 << 20 }).digest(),
+    /"error":"random.log cannot be read: it is binary/,
+  ],
   "one-line.log": [() => Buffer.alloc(200e6, "word "), /"records":\d+,.*longer than 16 MiB/],
-  "braces.log": [() => `${'{"a":'.repeat(200_000)}1${"}".repeat(200_000)}\n${"{".repeat(200_000)}\n`, /"records":[12],/],
+  "braces.log": [
+    () => `${'{"a":'.repeat(200_000)}1${"}".repeat(200_000)}\n${"{".repeat(200_000)}\n`,
+    /"records":[12],/,
+  ],
   "deep-trace.log": [
-    () => `${klog}Trace[7]: "Get" (07-Mar-2025 09:15:06.000) (total time: 910ms):\n${repeat(100_000, () => 'Trace[7]: ["Inner" 900ms (09:15:06.000)\n')}Trace[7]: [910ms] [910ms] END\n`,
+    () =>
+      `${klog}Trace[7]: "Get" (07-Mar-2025 09:15:06.000) (total time: 910ms):\n${repeat(100_000, () => 'Trace[7]: ["Inner" 900ms (09:15:06.000)\n')}Trace[7]: [910ms] [910ms] END\n`,
     /"records":1,/,
   ],
-  "endless.gz": [() => squeezed(Buffer.alloc(1 << 24, `${"again ".repeat(999)}\n`), 600), /"error":"endless.gz cannot be read: it unpacks to more than 1 GiB/],
-  "names.log": [() => repeat(1e6, (at) => `{"ts":1741338902,"msg":"a","name${at}":1}\n`), /"records":1000000,/],
-  "years.log": [() => repeat(4, (at) => `${["0001", "9999"][at % 2]}-01-01T00:00:00Z INFO late\n`), /"records":4,.*1678/],
+  "endless.gz": [
+    () => squeezed(Buffer.alloc(1 << 24, `${"again ".repeat(999)}\n`), 600),
+    /"error":"endless.gz cannot be read: it unpacks to more than 1 GiB/,
+  ],
+  "names.log": [
+    () => repeat(1e6, (at) => `{"ts":1741338902,"msg":"a","name${at}":1}\n`),
+    /"records":1000000,/,
+  ],
+  "years.log": [
+    () => repeat(4, (at) => `${["0001", "9999"][at % 2]}-01-01T00:00:00Z INFO late\n`),
+    /"records":4,.*1678/,
+  ],
 };
-const files = Object.entries(INPUTS).map(([name, [content, says]]) => ({ name, says, file: world.write(name, content()) }));
+const files = Object.entries(INPUTS).map(([name, [content, says]]) => ({
+  name,
+  says,
+  file: world.write(name, content()),
+}));
 const QUERIES = ["| top pattern", "name7=1", '~"(a+)+$b"'];
 
 test("the CLI answers within 3 GiB of address space and a minute", () => {
-  const capped = (...args) => spawnSync("sh", ["-c", 'ulimit -v 3145728 2> /dev/null; exec "$@"', "sh", cli, ...args, "--json"], { timeout: 60_000, maxBuffer: 1 << 30, encoding: "utf8" });
+  const capped = (...args) =>
+    spawnSync(
+      "sh",
+      ["-c", 'ulimit -v 3145728 2> /dev/null; exec "$@"', "sh", cli, ...args, "--json"],
+      { timeout: 60_000, maxBuffer: 1 << 30, encoding: "utf8" },
+    );
   for (const { file, says } of files) {
     const [good, bad] = JSON.parse(capped("sources", example[0], file).stdout).sources;
     assert.equal(good.records, 52);
     assert.match(JSON.stringify(bad), says);
-    for (const args of [["findings"], ["query", "", "--limit", "2"]]) assert.equal(capped(...args, example[0], file).status, 0, `${args} ${file}`);
+    for (const args of [["findings"], ["query", "", "--limit", "2"]])
+      assert.equal(capped(...args, example[0], file).status, 0, `${args} ${file}`);
   }
   assert.match(capped("query", '~"(.{999}){999}"', example[0]).stderr, /too costly/);
 });
@@ -48,7 +74,8 @@ test("the page answers, and keeps its other files and its notes", async () => {
     await add(page, [file]);
     assert.match(JSON.stringify((await page.evaluate("logfall.sources()")).sources[3]), says);
     await page.evaluate("logfall.findings()");
-    for (const query of QUERIES) await page.evaluate((query) => globalThis.logfall.query(query, { limit: 1 }), query);
+    for (const query of QUERIES)
+      await page.evaluate((query) => globalThis.logfall.query(query, { limit: 1 }), query);
     if (!says.source.includes("error")) {
       await search(page, `source=${name}`);
       await shows(page, ".row", name);
@@ -71,7 +98,10 @@ test("records past the first 4 GiB of a file are read, searched and shown", asyn
   // A log that was truncated while its writer kept its place. The hole takes no room on the disk.
   const file = world.write("hole.log", "");
   fs.truncateSync(file, 2 ** 32 - 5e6);
-  fs.appendFileSync(file, repeat(300_000, (at) => `${new Date(1741338000000 + at).toISOString()} INFO row ${at}.\n`));
+  fs.appendFileSync(
+    file,
+    repeat(300_000, (at) => `${new Date(1741338000000 + at).toISOString()} INFO row ${at}.\n`),
+  );
   const page = await world.open();
   await (await page.$("input")).uploadFile(file);
   const { total, rows } = await page.evaluate("logfall.query('\"row 299999.\"')");

@@ -3,12 +3,31 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { add, downloaded, example, lines, native, press, reload, root, search, shows, start, valueOf } from "./harness.js";
+import {
+  add,
+  downloaded,
+  example,
+  lines,
+  native,
+  press,
+  reload,
+  root,
+  search,
+  shows,
+  start,
+  valueOf,
+} from "./harness.js";
 
 const world = await start(process.env.LOGFALL_BROWSER);
 after(() => world.stop());
-const oven = world.write("oven.log", lines(20, (at, time) => `${time} INFO loaf ${at}. shelf=${at % 2} password=tulip${at}`));
-const mill = world.write("mill.log", lines(20, (at, time) => `${time} INFO sack ${at}.`));
+const oven = world.write(
+  "oven.log",
+  lines(20, (at, time) => `${time} INFO loaf ${at}. shelf=${at % 2} password=tulip${at}`),
+);
+const mill = world.write(
+  "mill.log",
+  lines(20, (at, time) => `${time} INFO sack ${at}.`),
+);
 
 async function note(page, row, text) {
   await press(page, "Records", "[role=tab]");
@@ -86,7 +105,9 @@ test("settings, highlights, columns and pinned charts return with their log, and
 
 test("what the first release stored is shown", async () => {
   const page = await world.open();
-  const stored = JSON.parse(fs.readFileSync(path.join(root, "tests/fixtures/notes-1.json"), "utf8"));
+  const stored = JSON.parse(
+    fs.readFileSync(path.join(root, "tests/fixtures/notes-1.json"), "utf8"),
+  );
   await page.evaluate((stored) => Object.assign(localStorage, stored), stored);
   await add(page, example);
   await press(page, "Notes", "[role=tab]");
@@ -149,6 +170,9 @@ test("the report's dialog keeps its choices, names a bad pattern, and says which
 
   const again = await saveReport(page);
   const file = world.write("redacted.html", again);
-  assert.doesNotMatch(again.slice(again.indexOf("<main")) + JSON.stringify(native("query", "", file)), /private remark|tulip|shelf=/);
+  assert.doesNotMatch(
+    again.slice(again.indexOf("<main")) + JSON.stringify(native("query", "", file)),
+    /private remark|tulip|shelf=/,
+  );
   await shows(await world.open([], `file://${file}`), "#count", "11 records");
 });

@@ -2,21 +2,40 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, test } from "node:test";
-import { add, downloaded, example, lines, press, search, shows, start, valueOf } from "./harness.js";
+import {
+  add,
+  downloaded,
+  example,
+  lines,
+  press,
+  search,
+  shows,
+  start,
+  valueOf,
+} from "./harness.js";
 
 const world = await start(process.env.LOGFALL_BROWSER);
 after(() => world.stop());
 const chromium = { skip: process.env.LOGFALL_BROWSER === "firefox" };
-const oven = world.write("oven.log", lines(500, (at, time) => `${time} INFO loaf ${at}. shelf=${at % 3}`));
-const mill = world.write("mill.log", lines(500, (at, time) => `${time} INFO sack ${at}.`));
+const oven = world.write(
+  "oven.log",
+  lines(500, (at, time) => `${time} INFO loaf ${at}. shelf=${at % 3}`),
+);
+const mill = world.write(
+  "mill.log",
+  lines(500, (at, time) => `${time} INFO sack ${at}.`),
+);
 const selected = '.row[aria-selected="true"]';
 const back = (page) => page.evaluate("history.back()");
 const forward = (page) => page.evaluate("history.forward()");
-const goTo = async (page, time) => (await page.waitForSelector('[aria-label="Go to time"]')).type(`${time}\n`);
+const goTo = async (page, time) =>
+  (await page.waitForSelector('[aria-label="Go to time"]')).type(`${time}\n`);
 const top = (page, selector) => page.$eval(selector, (found) => found.getBoundingClientRect().top);
 
 async function copied(page) {
-  await page.evaluate("window.copied = new Promise((resolve) => (navigator.clipboard.writeText = async (text) => resolve(text))), document.activeElement.blur()");
+  await page.evaluate(
+    "window.copied = new Promise((resolve) => (navigator.clipboard.writeText = async (text) => resolve(text))), document.activeElement.blur()",
+  );
   await page.keyboard.press("c");
   return page.evaluate("window.copied");
 }
@@ -26,7 +45,14 @@ test("the cursor and the screen stay on their record when a source comes or goes
   await goTo(page, "09:00:30");
   await shows(page, selected, "loaf 300.");
   const before = await top(page, selected);
-  const isInPlace = () => page.waitForFunction((selected, before) => Math.abs(document.querySelector(selected)?.getBoundingClientRect().top - before) < 2, {}, selected, before);
+  const isInPlace = () =>
+    page.waitForFunction(
+      (selected, before) =>
+        Math.abs(document.querySelector(selected)?.getBoundingClientRect().top - before) < 2,
+      {},
+      selected,
+      before,
+    );
   await add(page, [mill]);
   await shows(page, ".row", "sack 300.");
   await isInPlace();
@@ -66,7 +92,9 @@ test("Back and Forward restore the record, the scrolling, the open finding and t
   await press(incident, "Traces", "[role=tab]");
   await press(incident, "client", ".toolbar button");
   await incident.waitForSelector(".gantt");
-  await incident.$eval("[role=tabpanel]", (panel) => new Promise((done) => ((panel.onscroll = done), (panel.scrollTop = 150))).then(() => 0));
+  await incident.$eval("[role=tabpanel]", (panel) =>
+    new Promise((done) => ((panel.onscroll = done), (panel.scrollTop = 150))).then(() => 0),
+  );
   await incident.$eval(".list .link", (link) => link.click());
   await shows(incident, "#count", " of 219");
   await back(incident);
@@ -78,7 +106,11 @@ test("Back skips no search, and lands on no half-typed one", async () => {
   const page = await world.open([oven]);
   const type = async (text, query) => {
     await page.keyboard.type(text);
-    await page.waitForFunction((query) => decodeURIComponent(location.hash) === `#q=${query}`, {}, query);
+    await page.waitForFunction(
+      (query) => decodeURIComponent(location.hash) === `#q=${query}`,
+      {},
+      query,
+    );
   };
   await page.focus("#query");
   await type("lo", "lo");
@@ -100,11 +132,23 @@ test("Back skips no search, and lands on no half-typed one", async () => {
 });
 
 test("with Wrap on, the selected row stays on the screen", async () => {
-  const page = await world.open([world.write("long.log", lines(60, (at, time) => `${time} INFO row ${at}. ${"word ".repeat(at % 3 ? 200 : 1)}`))]);
-  const isWhole = () => page.waitForFunction((selected) => {
-    const [row, screen] = [selected, ".screen"].map((selector) => document.querySelector(selector)?.getBoundingClientRect());
-    return row && row.top >= screen.top && row.bottom <= screen.bottom + 1;
-  }, {}, selected);
+  const page = await world.open([
+    world.write(
+      "long.log",
+      lines(60, (at, time) => `${time} INFO row ${at}. ${"word ".repeat(at % 3 ? 200 : 1)}`),
+    ),
+  ]);
+  const isWhole = () =>
+    page.waitForFunction(
+      (selected) => {
+        const [row, screen] = [selected, ".screen"].map((selector) =>
+          document.querySelector(selector)?.getBoundingClientRect(),
+        );
+        return row && row.top >= screen.top && row.bottom <= screen.bottom + 1;
+      },
+      {},
+      selected,
+    );
   await press(page, "row 13.", ".row");
   await page.keyboard.press("w");
   for (let row = 13; row < 20; row++) {
@@ -115,8 +159,15 @@ test("with Wrap on, the selected row stays on the screen", async () => {
 });
 
 test("Go to time works in a sorted table, and after midnight", async () => {
-  const log = ["2025-03-07 23:59:00 INFO before n=1", "2025-03-08 00:01:00 INFO after n=2", "2025-03-08 00:02:00 INFO last n=3"];
-  const page = await world.open([world.write("night.log", log.join("\n"))], `${world.site}#q=${encodeURIComponent("| sort -n")}`);
+  const log = [
+    "2025-03-07 23:59:00 INFO before n=1",
+    "2025-03-08 00:01:00 INFO after n=2",
+    "2025-03-08 00:02:00 INFO last n=3",
+  ];
+  const page = await world.open(
+    [world.write("night.log", log.join("\n"))],
+    `${world.site}#q=${encodeURIComponent("| sort -n")}`,
+  );
   await shows(page, ".row", "last");
   await goTo(page, "00:00:30");
   await shows(page, selected, "after");
@@ -130,7 +181,9 @@ test("a double click removes one source, which can be undone, and it comes back 
   const { x, y } = await remove.clickablePoint();
   await page.mouse.click(x, y);
   await shows(page, ".sources", "1 file");
-  await page.$eval('[aria-label="Remove mill.log"]', (button) => button.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true })));
+  await page.$eval('[aria-label="Remove mill.log"]', (button) =>
+    button.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true })),
+  );
   await shows(page, ".toast", "Removed oven.log");
   await press(page, "Undo");
   await page.waitForFunction("document.querySelector('#count')?.textContent === '1,000 records'");
@@ -167,8 +220,12 @@ test("Compare asks for a baseline only while there is none, and each count shows
 });
 
 test("the page never changes tab by itself, and no row moves when the load ends", async () => {
-  const crash = (at, time) => `${time} ${at === 7 ? "FATAL out of flour" : `INFO row ${at}. ${"x".repeat(100)}`}`;
-  for (const [count, tab] of [[20, "Findings"], [300_000, "Records"]]) {
+  const crash = (at, time) =>
+    `${time} ${at === 7 ? "FATAL out of flour" : `INFO row ${at}. ${"x".repeat(100)}`}`;
+  for (const [count, tab] of [
+    [20, "Findings"],
+    [300_000, "Records"],
+  ]) {
     const page = await world.open();
     await page.evaluate(`window.seen = { tabs: new Set(), tops: new Set() };
       new MutationObserver(() => {
@@ -177,7 +234,9 @@ test("the page never changes tab by itself, and no row moves when the load ends"
       }).observe(document.body, { subtree: true, childList: true, attributes: true })`);
     await add(page, [world.write(`crash-${count}.log`, lines(count, crash))]);
     await shows(page, ".finding, .headline", "out of flour");
-    const { tabs, tops } = await page.evaluate("({ tabs: [...seen.tabs].filter(Boolean), tops: [...seen.tops].filter(Boolean) })");
+    const { tabs, tops } = await page.evaluate(
+      "({ tabs: [...seen.tabs].filter(Boolean), tops: [...seen.tops].filter(Boolean) })",
+    );
     assert.deepEqual([tabs, tops.length], [[`tab-${tab}`], tab === "Records" ? 1 : 0]);
   }
 });
@@ -213,11 +272,19 @@ test("an export holds what is shown, and nothing while the query is bad", async 
   await search(page, "loaf (");
   await press(page, "Export");
   await shows(page, "dialog .error", "never closed");
-  assert.deepEqual(await page.$$eval("dialog .choice button", (buttons) => buttons.map((button) => button.textContent)), ["Findings"]);
+  assert.deepEqual(
+    await page.$$eval("dialog .choice button", (buttons) =>
+      buttons.map((button) => button.textContent),
+    ),
+    ["Findings"],
+  );
 });
 
 test("a small file that grows while it is read loses nothing", chromium, async () => {
-  const file = world.write("growing.log", lines(30_000, (at, time) => `${time} INFO row ${at}. ${"x".repeat(70)}`) + "\n");
+  const file = world.write(
+    "growing.log",
+    lines(30_000, (at, time) => `${time} INFO row ${at}. ${"x".repeat(70)}`) + "\n",
+  );
   const page = await world.open();
   // After its first read, a worker is refused, as it is once the file has grown.
   const refuse = `{
@@ -233,7 +300,10 @@ test("a small file that grows while it is read loses nothing", chromium, async (
   for (const worker of page.workers()) await worker.evaluate(refuse);
   await add(page, [file]);
   const [source] = (await page.evaluate("logfall.sources()")).sources;
-  assert.deepEqual([source.records, source.bytes, source.warnings], [30_000, fs.statSync(file).size, []]);
+  assert.deepEqual(
+    [source.records, source.bytes, source.warnings],
+    [30_000, fs.statSync(file).size, []],
+  );
 });
 
 test("a chart draws the worst of many lines, and says what it leaves out", async () => {
@@ -257,7 +327,10 @@ test("a chart draws the worst of many lines, and says what it leaves out", async
 });
 
 test("zooming into the middle of a stall shows the operations that span it", async () => {
-  const page = await world.open(example, `${world.site}#from=2026-12-25T04:16:32.000Z&to=2026-12-25T04:16:32.001Z`);
+  const page = await world.open(
+    example,
+    `${world.site}#from=2026-12-25T04:16:32.000Z&to=2026-12-25T04:16:32.001Z`,
+  );
   await shows(page, "#count", "0 of 219");
   await page.waitForSelector('.operations[d^="M"]');
   await press(page, "Traces", "[role=tab]");

@@ -11,7 +11,9 @@ import { setTimeout as pause } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { cli, example, native, root } from "./harness.js";
 
-const needsWebKit = { skip: !process.env.LOGFALL_WEBKIT_DRIVER && "WebKitWebDriver is not installed" };
+const needsWebKit = {
+  skip: !process.env.LOGFALL_WEBKIT_DRIVER && "WebKitWebDriver is not installed",
+};
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "logfall-"));
 after(() => fs.rmSync(folder, { recursive: true }));
 
@@ -35,21 +37,36 @@ async function until(what, attempt) {
 /** Runs `work` with a page that shows `file`. */
 async function inWebKit(file, work) {
   const port = await freePort();
-  const driver = spawn("xvfb-run", ["--auto-servernum", process.env.LOGFALL_WEBKIT_DRIVER, `--port=${port}`], { detached: true, stdio: "ignore" });
+  const driver = spawn(
+    "xvfb-run",
+    ["--auto-servernum", process.env.LOGFALL_WEBKIT_DRIVER, `--port=${port}`],
+    { detached: true, stdio: "ignore" },
+  );
   const call = async (method, route, body) => {
-    const { value } = await (await fetch(`http://127.0.0.1:${port}${route}`, { method, body: JSON.stringify(body) })).json();
+    const { value } = await (
+      await fetch(`http://127.0.0.1:${port}${route}`, { method, body: JSON.stringify(body) })
+    ).json();
     if (value?.error) throw new Error(`${value.error}: ${value.message}`);
     return value;
   };
   try {
     await until("the driver", () => call("GET", "/status"));
-    const { sessionId } = await call("POST", "/session", { capabilities: { alwaysMatch: { timeouts: { script: 120_000 } } } });
+    const { sessionId } = await call("POST", "/session", {
+      capabilities: { alwaysMatch: { timeouts: { script: 120_000 } } },
+    });
     const post = (route, body) => call("POST", `/session/${sessionId}${route}`, body);
-    const evaluate = (expression) => post("/execute/sync", { script: `return ${expression}`, args: [] });
+    const evaluate = (expression) =>
+      post("/execute/sync", { script: `return ${expression}`, args: [] });
     const shows = (selector, text) =>
-      until(`${selector} to show "${text}"`, () => evaluate(`[...document.querySelectorAll(${JSON.stringify(selector)})].some((found) => found.textContent.includes(${JSON.stringify(text)}))`));
+      until(`${selector} to show "${text}"`, () =>
+        evaluate(
+          `[...document.querySelectorAll(${JSON.stringify(selector)})].some((found) => found.textContent.includes(${JSON.stringify(text)}))`,
+        ),
+      );
     const add = async (files) => {
-      const input = await until("the page", () => post("/element", { using: "css selector", value: "input[type=file]" }));
+      const input = await until("the page", () =>
+        post("/element", { using: "css selector", value: "input[type=file]" }),
+      );
       await post(`/element/${Object.values(input)[0]}/value`, { text: files.join("\n") });
     };
     await post("/url", { url: `file://${file}` });
@@ -62,22 +79,41 @@ async function inWebKit(file, work) {
 
 test("a report opens from a file in WebKit", needsWebKit, async () => {
   const report = path.join(folder, "report.html");
-  execFileSync(cli, ["report", ...example, "-o", report, "--viewer", path.join(root, "dist/logfall.html")]);
+  execFileSync(cli, [
+    "report",
+    ...example,
+    "-o",
+    report,
+    "--viewer",
+    path.join(root, "dist/logfall.html"),
+  ]);
   await inWebKit(report, async ({ evaluate, shows }) => {
     await shows("#count", "219 records");
     await shows(".finding", "etcd's disk stalled");
-    assert.deepEqual(await evaluate("logfall.query('', { limit: 999 })"), native("query", "", ...example));
+    assert.deepEqual(
+      await evaluate("logfall.query('', { limit: 999 })"),
+      native("query", "", ...example),
+    );
   });
 });
 
 test("the one-file viewer reads small, packed and large files in WebKit", needsWebKit, async () => {
   const [packed, large] = ["packed.log.gz", "large.log"].map((name) => path.join(folder, name));
   fs.writeFileSync(packed, gzipSync("2026-12-25 04:17:00 WARN packed\n"));
-  fs.writeFileSync(large, Array.from({ length: 100_000 }, (_, at) => `2026-12-25 04:17:01 INFO row ${at}. ${"x".repeat(80)}\n`).join(""));
+  fs.writeFileSync(
+    large,
+    Array.from(
+      { length: 100_000 },
+      (_, at) => `2026-12-25 04:17:01 INFO row ${at}. ${"x".repeat(80)}\n`,
+    ).join(""),
+  );
   await inWebKit(path.join(root, "dist/logfall.html"), async ({ evaluate, shows, add }) => {
     await add([...example, packed, large]);
     await shows("#count", "100,220 records");
     const query = '"row 99999." OR packed OR fdatasync';
-    assert.deepEqual(await evaluate(`logfall.query('${query}')`), native("query", query, ...example, packed, large));
+    assert.deepEqual(
+      await evaluate(`logfall.query('${query}')`),
+      native("query", query, ...example, packed, large),
+    );
   });
 });

@@ -27,7 +27,8 @@ export async function inBrowser(work) {
 /** MiB that a process and all below it hold. Linux only. @param {number | undefined} pid @returns {number} */
 export function memory(pid) {
   // Processes and threads come and go meanwhile.
-  const read = (/** @type {string} */ files) => spawnSync("sh", ["-c", `cat /proc/${pid}/${files}`], { encoding: "utf8" }).stdout;
+  const read = (/** @type {string} */ files) =>
+    spawnSync("sh", ["-c", `cat /proc/${pid}/${files}`], { encoding: "utf8" }).stdout;
   const own = Number(read("smaps_rollup").match(/^Pss:\s+(\d+)/m)?.[1] ?? 0) / 1024;
   const children = read("task/*/children").split(" ");
   return children.filter(Boolean).reduce((sum, child) => sum + memory(Number(child)), own);
@@ -48,13 +49,26 @@ export function bareRead(files) {
     postMessage(0);
   }`;
   const readAll = async (/** @type {string} */ source) => {
-    const [files, count] = [[...(document.querySelector("input")?.files ?? [])], navigator.hardwareConcurrency];
+    const [files, count] = [
+      [...(document.querySelector("input")?.files ?? [])],
+      navigator.hardwareConcurrency,
+    ];
     const edge = (/** @type {number} */ part) => Math.floor((files[0].size * part) / count);
-    await Promise.all(Array.from({ length: count }, (_, part) => new Promise((done) => {
-      const reader = new Worker(URL.createObjectURL(new Blob([source])));
-      reader.onmessage = done;
-      reader.postMessage(files.length > 1 ? files.filter((_, at) => at % count === part) : [files[0].slice(edge(part), edge(part + 1))]);
-    })));
+    await Promise.all(
+      Array.from(
+        { length: count },
+        (_, part) =>
+          new Promise((done) => {
+            const reader = new Worker(URL.createObjectURL(new Blob([source])));
+            reader.onmessage = done;
+            reader.postMessage(
+              files.length > 1
+                ? files.filter((_, at) => at % count === part)
+                : [files[0].slice(edge(part), edge(part + 1))],
+            );
+          }),
+      ),
+    );
   };
   return inBrowser(async (page) => {
     await page.goto("about:blank");
@@ -84,7 +98,9 @@ export async function open(page, files, records) {
 
 /** @param {Page} page @param {string} text */
 export async function query(page, text) {
-  return /** @type {{total: number, rows: Record<string, string>[]}} */ (await page.evaluate(`logfall.query(${JSON.stringify(text)})`));
+  return /** @type {{total: number, rows: Record<string, string>[]}} */ (
+    await page.evaluate(`logfall.query(${JSON.stringify(text)})`)
+  );
 }
 
 /** @param {Page} page @param {string} field */
@@ -106,11 +122,19 @@ export async function longestTask(page, work) {
 
 /** Moves the scrollbar to `share` of its way. @param {Page} page @param {number} share @returns {Promise<number>} Milliseconds until the rows show. */
 export function jump(page, share) {
-  return page.$eval(".table", async (table, share) => {
-    const [started, top] = [performance.now(), () => table.querySelector("[aria-rowindex]")?.ariaRowIndex];
-    const before = top();
-    table.scrollTop = (table.scrollHeight - table.clientHeight) * share;
-    while (top() === before || table.querySelector(".waiting")) await new Promise((frame) => requestAnimationFrame(frame));
-    return performance.now() - started;
-  }, share);
+  return page.$eval(
+    ".table",
+    async (table, share) => {
+      const [started, top] = [
+        performance.now(),
+        () => table.querySelector("[aria-rowindex]")?.ariaRowIndex,
+      ];
+      const before = top();
+      table.scrollTop = (table.scrollHeight - table.clientHeight) * share;
+      while (top() === before || table.querySelector(".waiting"))
+        await new Promise((frame) => requestAnimationFrame(frame));
+      return performance.now() - started;
+    },
+    share,
+  );
 }

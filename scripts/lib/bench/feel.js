@@ -10,7 +10,8 @@ import { reportTask } from "./table.js";
 /** Turns the wheel, then drags the bar about. @param {Page} page @returns {Promise<number[]>} Milliseconds for each jump. */
 export async function scroll(page) {
   await page.mouse.move(700, 500);
-  for (let turn = 0; turn < 40; turn++) await page.mouse.wheel({ deltaY: 240 }).then(() => pause(0.016));
+  for (let turn = 0; turn < 40; turn++)
+    await page.mouse.wheel({ deltaY: 240 }).then(() => pause(0.016));
   const waits = [];
   for (let place = 1; place <= 21; place++) waits.push(await jump(page, (place * 0.618) % 1));
   return waits;
@@ -30,7 +31,9 @@ async function zoom(page) {
 async function type(page, word) {
   await page.focus("#query");
   await page.keyboard.type(word, { delay: 60 });
-  await page.waitForFunction(`document.querySelector('#count[aria-busy="false"]')?.textContent.includes(" of ")`);
+  await page.waitForFunction(
+    `document.querySelector('#count[aria-busy="false"]')?.textContent.includes(" of ")`,
+  );
 }
 
 /** @param {string} kind */
@@ -42,10 +45,21 @@ export async function feel(kind) {
     await page.evaluate(`new MutationObserver(() => (window.early ||= / of .* so far/.test(document.querySelector("#count").textContent) && !!document.querySelector(".row .match")))
       .observe(document.body, { subtree: true, childList: true })`);
     const typing = await longestTask(page, () => type(page, answers.needle));
-    assert.ok(await page.evaluate("window.early"), "a search shows its first matches while it runs");
+    assert.ok(
+      await page.evaluate("window.early"),
+      "a search shows its first matches while it runs",
+    );
     await press(page, "Clear the query");
-    await page.waitForFunction(`document.querySelector('#count[aria-busy="false"]')?.textContent.includes(" of ") === false`);
-    const [scrolling, zooming] = [await longestTask(page, () => scroll(page)), await longestTask(page, () => zoom(page))];
-    reportTask(`${kind}: longest task while typing, scrolling and zooming`, Math.max(typing, scrolling, zooming));
+    await page.waitForFunction(
+      `document.querySelector('#count[aria-busy="false"]')?.textContent.includes(" of ") === false`,
+    );
+    const [scrolling, zooming] = [
+      await longestTask(page, () => scroll(page)),
+      await longestTask(page, () => zoom(page)),
+    ];
+    reportTask(
+      `${kind}: longest task while typing, scrolling and zooming`,
+      Math.max(typing, scrolling, zooming),
+    );
   });
 }

@@ -19,14 +19,16 @@ const folder = process.env.LOGFALL_BENCH_DIR ?? path.join(os.tmpdir(), `logfall-
 export function log(kind, mib = MIB, name = kind) {
   const file = path.join(folder, `${name}.log`);
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  if (!fs.existsSync(`${file}.answers.json`)) execFileSync(path.join(root, "target/release/examples/biglog"), [kind, String(mib), file]);
+  if (!fs.existsSync(`${file}.answers.json`))
+    execFileSync(path.join(root, "target/release/examples/biglog"), [kind, String(mib), file]);
   execFileSync("cat", [file], { stdio: "ignore" });
   return { file, answers: JSON.parse(fs.readFileSync(`${file}.answers.json`, "utf8")) };
 }
 
 /** @param {string} file */
 export function gzipped(file) {
-  if (!fs.existsSync(`${file}.gz`)) execSync(`gzip -c '${file}' > '${file}.part' && mv '${file}.part' '${file}.gz'`);
+  if (!fs.existsSync(`${file}.gz`))
+    execSync(`gzip -c '${file}' > '${file}.part' && mv '${file}.part' '${file}.gz'`);
   return `${file}.gz`;
 }
 
@@ -35,11 +37,15 @@ export function gzipped(file) {
  * @param {string} file @param {number} count @param {boolean} interleaved
  */
 export function pieces(file, count, interleaved) {
-  const names = Array.from({ length: count }, (_, piece) => path.join(`${file}.${count}`, `${piece}.log`));
+  const names = Array.from({ length: count }, (_, piece) =>
+    path.join(`${file}.${count}`, `${piece}.log`),
+  );
   if (fs.existsSync(names[count - 1])) return names;
   const lines = fs.readFileSync(file, "utf8").trimEnd().split("\n");
   const dealt = names.map(() => /** @type {string[]} */ ([]));
-  lines.forEach((line, at) => dealt[interleaved ? at % count : Math.floor((at * count) / lines.length)].push(line));
+  lines.forEach((line, at) =>
+    dealt[interleaved ? at % count : Math.floor((at * count) / lines.length)].push(line),
+  );
   fs.mkdirSync(path.dirname(names[0]), { recursive: true });
   names.forEach((name, piece) => fs.writeFileSync(name, `${dealt[piece].join("\n")}\n`));
   return names;

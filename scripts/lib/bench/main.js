@@ -16,7 +16,9 @@ const PARTS = {
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (chosen.some((name) => !(name in PARTS))) {
-  console.error(`usage: scripts/bench [PART...], where a PART is one of: ${Object.keys(PARTS).join(", ")}`);
+  console.error(
+    `usage: scripts/bench [PART...], where a PART is one of: ${Object.keys(PARTS).join(", ")}`,
+  );
   process.exit(2);
 }
 heading();

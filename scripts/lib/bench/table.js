@@ -22,7 +22,8 @@ export async function repeated(measure, times = Number(process.env.LOGFALL_BENCH
 export const typical = async (measure, times) => median(await repeated(measure, times));
 
 /** Seconds that a command takes with its output thrown away. @param {string} command @param {number} [times] */
-export const shell = (command, times) => typical(() => timed(() => execSync(command, { stdio: "ignore" })), times);
+export const shell = (command, times) =>
+  typical(() => timed(() => execSync(command, { stdio: "ignore" })), times);
 
 export function heading() {
   console.log("| Work | logfall | Against | | Ratio | Target | |\n|---|--:|---|--:|--:|--:|---|");
@@ -30,9 +31,12 @@ export function heading() {
 
 /** @param {string} work @param {number} ours @param {string} peer @param {number} theirs @param {number} target */
 export function report(work, ours, peer, theirs, target, unit = "s") {
-  const amount = (/** @type {number} */ figure) => `${figure.toFixed(unit === "s" || unit === "MB" ? 2 : 0)} ${unit}`;
+  const amount = (/** @type {number} */ figure) =>
+    `${figure.toFixed(unit === "s" || unit === "MB" ? 2 : 0)} ${unit}`;
   const ratio = ours / theirs;
-  console.log(`| ${work} | ${amount(ours)} | ${peer} | ${amount(theirs)} | ${ratio.toFixed(2)} | ${target} | ${ratio <= target ? "met" : "missed"} |`);
+  console.log(
+    `| ${work} | ${amount(ours)} | ${peer} | ${amount(theirs)} | ${ratio.toFixed(2)} | ${target} | ${ratio <= target ? "met" : "missed"} |`,
+  );
 }
 
 /** A browser tells only of tasks over 50 ms. @param {string} work @param {number} longest Milliseconds, or zero. */
