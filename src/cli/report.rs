@@ -11,7 +11,7 @@ use super::commands::parse_query;
 use super::load::load;
 use super::out::cause;
 use crate::engine::base::{Error, Result};
-use crate::engine::notebook::{NoStorage, Notebook};
+use crate::engine::notebook::{NoStorage, Notebook, PlacedNote};
 use crate::engine::report::{Investigation, Redaction, Viewer};
 use crate::engine::session::report::{self, ReportRequest};
 use crate::engine::session::{Options, Scope, Session};
@@ -50,6 +50,7 @@ pub async fn run(args: ReportArgs, options: Options) -> Result<()> {
     if let Some(title) = args.title {
         investigation.title = title;
     }
+    let notes = notes.iter().map(PlacedNote::offer).collect();
     let request = ReportRequest { investigation, notes, scope, excerpt, redaction };
     save(&session, &request, &viewer, &args.output).await
 }

@@ -22,9 +22,10 @@ pub use self::desk::Desk;
 use self::entry::{Entry, Kind};
 use self::logs::Logs;
 pub use self::notes::{Note, NoteSubject};
-pub use self::placing::{Placed, PlacedNote};
+pub use self::placing::PlacedNote;
 use crate::engine::base::{SourceId, to_json};
 use crate::engine::input::settings::Settings;
+pub use crate::engine::report::Placed;
 use crate::engine::session::Snapshot;
 
 /// Text under keys, such as a browser's local storage. Other tabs may change it at any time.

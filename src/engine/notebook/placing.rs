@@ -10,7 +10,7 @@ use crate::engine::base::time::Instant;
 use crate::engine::base::{RecordId, Result, SourceId};
 use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::query::{Query, edit};
-use crate::engine::report::{self, Anchor};
+use crate::engine::report::{self, Anchor, OfferedNote, Placed};
 use crate::engine::session::{Scope, Session, Snapshot};
 
 /// A JSON document can have any number of records on one line. So many of those with the right text
@@ -19,14 +19,6 @@ const MOST_ON_ONE_LINE: u64 = 20;
 
 /// The quote of a note whose record is not known. No line holds a line break.
 pub(super) const NO_RECORD: &str = "\n";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Placed {
-    OnRange,
-    OnRecord(RecordId),
-    /// Its log is open, but does not have that text on that line.
-    Nowhere,
-}
 
 /// A note whose anchor says where its record is now.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +30,11 @@ pub struct PlacedNote {
 impl PlacedNote {
     pub fn is_on(&self, record: RecordId) -> bool {
         matches!(self.placed, Placed::OnRecord(own) if own.is(record))
+    }
+
+    /// The note as a report gets it, to keep or to leave out.
+    pub fn offer(&self) -> OfferedNote {
+        OfferedNote { note: self.for_report(), placed: self.placed }
     }
 
     pub fn for_report(&self) -> report::Note {

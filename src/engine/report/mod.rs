@@ -5,6 +5,7 @@
 
 mod excerpt;
 mod investigation;
+mod offered;
 mod origin;
 mod readings;
 pub mod redact;
@@ -13,6 +14,7 @@ mod viewer;
 
 pub use self::excerpt::{Excerpt, Tag};
 pub use self::investigation::{Anchor, DeletedNote, Investigation, Note};
+pub use self::offered::{OfferedNote, Placed};
 pub use self::origin::{Origin, RecordSet};
 pub use self::readings::{LearnSecrets, Proofread, Rewrite};
 pub use self::redact::{KnownSecrets, Redaction, Replaced};

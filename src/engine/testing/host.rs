@@ -14,7 +14,7 @@ use crate::engine::base::Result;
 use crate::engine::base::time::Instant;
 use crate::engine::index::Files;
 use crate::engine::input::{self, Event, OpenRequest};
-use crate::engine::notebook::{NoStorage, Notebook};
+use crate::engine::notebook::{NoStorage, Notebook, PlacedNote};
 use crate::engine::output::{Shape, json};
 use crate::engine::protocol;
 use crate::engine::query::Query;
@@ -176,7 +176,7 @@ impl Engine {
         let excerpt = !investigation.query.is_empty();
         self.write_report(&report::ReportRequest {
             investigation,
-            notes,
+            notes: notes.iter().map(PlacedNote::offer).collect(),
             scope: self.scope(),
             excerpt,
             redaction,

@@ -112,7 +112,7 @@ impl Tab {
         self.engine
             .write_report(&ReportRequest {
                 investigation,
-                notes,
+                notes: notes.iter().map(PlacedNote::offer).collect(),
                 scope,
                 excerpt: !query.is_empty(),
                 redaction: None,

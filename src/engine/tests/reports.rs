@@ -61,7 +61,7 @@ fn redacted_text_is_nowhere_and_markup_stays_text() {
         text: "</script>ann@example.com".to_owned(),
         starts: Vec::new(),
     };
-    let notes = vec![PlacedNote {
+    let notes = [PlacedNote {
         note,
         placed: Placed::OnRecord(RecordId { record: 1, ..RecordId::default() }),
     }];
@@ -74,7 +74,7 @@ fn redacted_text_is_nowhere_and_markup_stays_text() {
     let html = engine
         .write_report(&ReportRequest {
             investigation,
-            notes,
+            notes: notes.iter().map(PlacedNote::offer).collect(),
             scope: engine.scope(),
             excerpt: true,
             redaction,

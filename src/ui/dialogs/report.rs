@@ -115,7 +115,7 @@ fn request(
     let hidden = hidden_sources.map(|source| source.name.to_string()).collect();
     Ok(ReportRequest {
         investigation: Investigation { hidden, ..view },
-        notes: notes.to_vec(),
+        notes: notes.iter().map(PlacedNote::offer).collect(),
         scope: scope.clone(),
         excerpt: choices.excerpt,
         redaction,
@@ -129,7 +129,8 @@ async fn save(app: App, mut request: ReportRequest, viewer: Result<Rc<Viewer>>) 
 
     let session = app.session();
     let snapshot = session.loaded().await;
-    request.notes = app.notebook().notes(&session, &snapshot).await;
+    let notes = app.notebook().notes(&session, &snapshot).await;
+    request.notes = notes.iter().map(PlacedNote::offer).collect();
     request.investigation.deleted_notes = app.notebook().deleted_notes(&snapshot);
     request.scope.snapshot = snapshot;
 

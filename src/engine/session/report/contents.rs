@@ -8,13 +8,13 @@ use super::queries::{self, SavedQuery, Tags};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
 use crate::engine::base::units::{format_count, plural};
-use crate::engine::notebook::Placed;
 use crate::engine::query::jobs::Select;
 use crate::engine::query::syntax::Role;
 use crate::engine::query::{Query, Selection};
 use crate::engine::report::redact::{KnownSecrets, Passage, Redactor};
 use crate::engine::report::{
-    Anchor, Excerpt, Investigation, LearnSecrets, Note, Origin, Proofread, Redaction, Rewrite, Tag,
+    Anchor, Excerpt, Investigation, LearnSecrets, Note, Origin, Placed, Proofread, Redaction,
+    Rewrite, Tag,
 };
 use crate::engine::session::{BlockInfo, Scope, Session, View, analysis};
 use crate::engine::systems::Diagnose;
@@ -71,16 +71,13 @@ impl Kept {
                     let range = self.scope.range.map_or(*range, |kept| kept.intersection(*range));
                     let selection =
                         Selection { range: Some(range), ..self.view.select.selection.clone() };
-                    session
-                        .view_of(&self.scope, Select { selection, ..Select::default() })
-                        .await?
-                        .total
-                        > 0
+                    let select = Select { selection, ..Select::default() };
+                    session.view_of(&self.scope, select).await?.total > 0
                 }
                 _ => false,
             };
             if is_kept {
-                notes.push(note.for_report());
+                notes.push(note.note.clone());
             }
         }
         Ok(notes)

@@ -12,11 +12,10 @@ use crate::engine::base::time::Duration;
 use crate::engine::base::{Error, Guess, Result, SourceId, to_json};
 use crate::engine::index::SourceInfo;
 use crate::engine::input::report::format::{self, END, Part, START, VERSION, write_part};
-use crate::engine::notebook::PlacedNote;
 use crate::engine::query::jobs::Buckets;
 use crate::engine::report::redact::Redactor;
 use crate::engine::report::summary::StaticSummary;
-use crate::engine::report::{Investigation, Redaction, Replaced, Viewer};
+use crate::engine::report::{Investigation, OfferedNote, Redaction, Replaced, Viewer};
 
 /// Blocks compressed between two writes.
 const BATCH: usize = 8;
@@ -28,7 +27,7 @@ const TIMELINE_BUCKETS: usize = 120;
 pub struct ReportRequest {
     /// What the author saw and wrote, but for the notes.
     pub investigation: Investigation,
-    pub notes: Vec<PlacedNote>,
+    pub notes: Vec<OfferedNote>,
     /// With `excerpt`, the records that are kept: those of this scope that pass the investigation's
     /// filter.
     pub scope: Scope,
