@@ -9,7 +9,7 @@ mod report;
 mod saving;
 mod source;
 
-use web_sys::{HtmlDialogElement, HtmlElement};
+use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use self::difference::DifferenceDialog;
@@ -56,11 +56,16 @@ fn Modal(ModalProps { title, wide, on_confirm, children }: &ModalProps) -> Html 
     let app = use_app();
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
-        let opener = node.cast().and_then(|dialog| show(&dialog));
+        let dialog = node.cast::<HtmlDialogElement>();
+        if let Some(dialog) = &dialog
+            && dialog.show_modal().is_ok()
+        {
+            browser::focus("dialog :is(input, textarea, select)");
+        }
         // A dialog that is taken away, and not closed, does not give the focus back.
         move || {
-            if let Some(opener) = opener {
-                opener.focus().ok();
+            if let Some(dialog) = dialog {
+                dialog.close();
             }
         }
     });
@@ -92,12 +97,4 @@ fn Modal(ModalProps { title, wide, on_confirm, children }: &ModalProps) -> Html 
             { children.clone() }
         </dialog>
     }
-}
-
-/// Returns the element that had the focus before.
-fn show(dialog: &HtmlDialogElement) -> Option<HtmlElement> {
-    let opener = browser::element(":focus");
-    dialog.show_modal().ok()?;
-    browser::focus("dialog :is(input, textarea, select)");
-    opener
 }
