@@ -60,26 +60,55 @@ fn counts(field: &str, file: &str) -> Value {
 }
 
 #[test]
-fn awkward_files_read_as_expected() {
-    let expectations = read_json("tests/fixtures/awkward/expected.json");
-    for (name, expected) in expectations.as_object().unwrap() {
-        let file = format!("tests/fixtures/awkward/{name}");
-        let rows = list("rows", &["query", "| sort record", &file, "--year", "2025"]);
-        let row_of = |item: &Value| &rows[item["record"].as_u64().unwrap() as usize];
-
-        let times: Vec<_> = rows.iter().map(|row| millis(&row["time"])).collect();
-        let expected_times: Vec<_> = items(&expected["times"]).iter().map(millis).collect();
-        assert_eq!(times, expected_times, "{name}");
-        for (row, level) in rows.iter().zip(items(&expected["levels"])) {
-            assert_eq!(row["level"], *level, "{name}");
-        }
-        for item in items(&expected["contains"]) {
-            assert!(text(&row_of(item)["raw"]).contains(text(&item["text"])), "{name}");
-        }
-        for item in items(&expected["fields"]) {
-            assert_eq!(row_of(item)["fields"][text(&item["name"])], item["value"], "{name}");
+fn awkward_and_reported_files_read_as_expected() {
+    for folder in ["tests/fixtures/awkward", "tests/fixtures/reported"] {
+        let expectations = read_json(&format!("{folder}/expected.json"));
+        for (name, expected) in expectations.as_object().unwrap() {
+            assert_reads_as(&format!("{folder}/{name}"), expected);
         }
     }
+}
+
+fn assert_reads_as(file: &str, expected: &Value) {
+    let rows = list("rows", &["query", "| sort record", file, "--year", "2025"]);
+    let row_of = |item: &Value| &rows[item["record"].as_u64().unwrap() as usize];
+
+    assert_eq!(rows.len(), expected["records"], "{file}");
+    for (row, time) in rows.iter().zip(items(&expected["times"])) {
+        assert_eq!(millis(&row["time"]), millis(time), "{row}");
+    }
+    for (row, level) in rows.iter().zip(items(&expected["levels"])) {
+        assert_eq!(row["level"], *level, "{row}");
+    }
+    for (row, duration) in rows.iter().zip(items(&expected["durations"])) {
+        assert_eq!(row["duration"].as_f64(), duration.as_f64(), "{row}");
+    }
+    for item in items(&expected["contains"]) {
+        assert!(text(&row_of(item)["raw"]).contains(text(&item["text"])), "{file}: {item}");
+    }
+    for item in items(&expected["fields"]) {
+        assert_eq!(row_of(item)["fields"][text(&item["name"])], item["value"], "{file}");
+    }
+    for item in items(&expected["values"]) {
+        let mut values = row_of(item)["fields"].as_object().unwrap().values();
+        assert!(values.any(|value| *value == item["value"]), "{file}: {item}");
+    }
+}
+
+#[test]
+fn a_setup_adds_formats_and_a_bad_one_is_named() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&log, "07.03.2025 09h15m02 <H> 3: baked for 40\n").unwrap();
+    let file = log.path().to_str().unwrap();
+    for choice in [&[][..], &["--format", "oven"]] {
+        let args = [&["sources", file, "--setup", "tests/fixtures/setup-1.toml"], choice].concat();
+        assert_eq!(list("sources", &args)[0]["format"], "oven");
+    }
+    let output = run(&["sources", file, "--setup", "Cargo.toml"]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("The setup Cargo.toml cannot be used")
+    );
 }
 
 #[test]

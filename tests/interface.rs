@@ -17,8 +17,7 @@ fn printed(args: &str) -> String {
 
 #[test]
 fn every_command_keeps_its_flags() {
-    const EVERYWHERE: &str =
-        "--json --year --zone --date-order --shift --encoding --format --regex --time-layout";
+    const EVERYWHERE: &str = "--json --year --zone --date-order --shift --encoding --format --setup --regex --time-layout";
     let commands = [
         ("sources", "--summary"),
         ("query", "--limit --export"),

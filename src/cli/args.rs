@@ -1,17 +1,18 @@
 //! Commands and flags. They are public: add to them, and change none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::out::cause;
 use crate::engine::analysis::findings::Severity;
 use crate::engine::base::time::{DateOrder, Duration, Zone};
 use crate::engine::base::{Error, Result};
 use crate::engine::format::{self, CustomFormat};
 use crate::engine::input::Encoding;
 use crate::engine::input::settings::{Settings, parse_shift, parse_year};
-use crate::engine::session::Options;
+use crate::engine::session::{Options, Setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -154,10 +155,12 @@ pub struct ReadingArgs {
     /// Read the files in this encoding, such as utf-16le, windows-1251 or shift_jis
     #[arg(long, global = true, value_name = "NAME")]
     encoding: Option<Encoding>,
-    /// Read the files in this format
+    /// Read the files in this format, such as json, csv or redis; a wrong name lists them all
     #[arg(long, global = true, value_name = "NAME")]
-    #[arg(value_parser = PossibleValuesParser::new(format::names()))]
     format: Option<String>,
+    /// A TOML file with your own formats, which are then detected like the others
+    #[arg(long, global = true, value_name = "FILE")]
+    setup: Option<PathBuf>,
     /// Your own format: a regular expression with groups named time, level, message, duration or
     /// any field
     #[arg(long, global = true, value_name = "REGEX", conflicts_with = "format")]
@@ -195,6 +198,10 @@ impl ReadingArgs {
             ),
             None => None,
         };
+        let setup = self.setup.as_deref().map(read_setup).transpose()?.unwrap_or_default();
+        if let Some(name) = &self.format {
+            format::check_name(name, &setup.formats)?;
+        }
         let settings = Settings {
             format: self.format,
             custom,
@@ -203,6 +210,13 @@ impl ReadingArgs {
             shift: self.shift.unwrap_or_default(),
             ..Settings::default()
         };
-        Ok(Options { settings, year: self.year, zone: self.zone, ..Options::default() })
+        Ok(Options { settings, setup, year: self.year, zone: self.zone, ..Options::default() })
     }
+}
+
+fn read_setup(path: &Path) -> Result<Setup> {
+    let text = std::fs::read_to_string(path).map_err(|error| Error::new(cause(&error)));
+    text.and_then(|text| Setup::parse(&text)).map_err(|error| {
+        Error::new(format!("The setup {} cannot be used: {error}.", path.display()))
+    })
 }

@@ -8,9 +8,13 @@ use std::rc::Rc;
 use super::host::Threads;
 use super::inputs::FileList;
 use super::out::{ProgressLine, warn};
+use crate::engine::base::units::plural;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{SourceInfo, Status};
 use crate::engine::session::{Options, Scope, Session};
+
+/// A bundle may have hundreds of sources without times or levels.
+const MOST_NAMED_SHORTFALLS: u64 = 3;
 
 /// A session with `paths` read into it, and the scope of all of them.
 pub async fn load(paths: &[PathBuf], options: Options) -> Result<(Rc<Session>, Scope)> {
@@ -95,9 +99,21 @@ fn print_warnings(sources: &[SourceInfo]) {
     for message in sources.iter().filter_map(failure) {
         warn(message);
     }
+    let mut little_understood = 0;
     for source in sources {
+        let shortfall = source.understood.warning();
         for warning in &source.warnings {
+            if Some(warning) == shortfall.as_ref() {
+                little_understood += 1;
+                if little_understood > MOST_NAMED_SHORTFALLS {
+                    continue;
+                }
+            }
             warn(&format!("{}: {warning}", source.name));
         }
+    }
+    if little_understood > MOST_NAMED_SHORTFALLS {
+        let others = plural(little_understood - MOST_NAMED_SHORTFALLS, "more source");
+        warn(&format!("In {others}, most records lack a time or a level. See `logfall sources`."));
     }
 }

@@ -1,6 +1,7 @@
 //! Writing times, shares and names for people.
 
-use crate::engine::base::time::{Duration, Instant, MILLISECOND, Span, Zone};
+use super::browser;
+use crate::engine::base::time::{MILLISECOND, Span, Zone};
 
 pub const FULL_TIME: &str = "%Y-%m-%d %H:%M:%S%.f";
 pub const TIME_OF_DAY: &str = "%H:%M:%S%.3f";
@@ -8,7 +9,7 @@ pub const TIME_OF_DAY: &str = "%H:%M:%S%.3f";
 /// When `span` starts and how long it is. The time is in the layout `clock`, and the year is left
 /// out if it is the present one.
 pub fn start_and_length(span: Span, zone: Zone, clock: &str) -> String {
-    let now = Instant::EPOCH + Duration::millis(js_sys::Date::now() as i64);
+    let now = browser::now();
     let is_this_year = zone.format(span.start, "%Y") == zone.format(now, "%Y");
     let date = if is_this_year { "%b %d" } else { "%Y-%m-%d" };
     let start = zone.format(span.start, &format!("{date} {clock}"));

@@ -7,13 +7,13 @@ use web_sys::DataTransfer;
 
 use super::browser::boot;
 use super::browser::files::{self, ChosenFile};
-use super::browser::storage::LocalStorage;
+use super::browser::storage::{LocalStorage, SETUP};
 use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::{Result, limits};
-use crate::engine::notebook::Notebook;
+use crate::engine::notebook::{Notebook, Storage};
 use crate::engine::query::Query;
 use crate::engine::query::jobs::Rows;
-use crate::engine::session::{Input, Options, Scope, Session};
+use crate::engine::session::{Input, Options, Scope, Session, Setup};
 use crate::worker::Pool;
 
 /// A browser reads fastest straight on, but the rows after a run of blocks show only once all of
@@ -38,20 +38,31 @@ pub struct Workspace {
 impl Workspace {
     pub fn new() -> Self {
         let pool = Pool::new();
+        let storage = Rc::new(LocalStorage::default());
         let options = Options {
+            // One that cannot be used stays stored, and the dialog says what is wrong with it.
+            setup: Setup::parse(&storage.get(SETUP).unwrap_or_default()).unwrap_or_default(),
             run_blocks: RUN_BLOCKS,
             most_records: limits::PAGE_RECORDS,
             most_stored_bytes: limits::STORED_BYTES,
             ..Options::default()
         };
         let session = Session::new(pool.clone(), options);
-        let storage = Rc::new(LocalStorage::default());
         let notebook = Notebook::new(storage.clone());
         session.loader.recall_settings_with({
             let notebook = notebook.clone();
             move |snapshot| notebook.settings(snapshot)
         });
         Self { session, pool, storage, notebook }
+    }
+
+    /// The user's own formats as they wrote them, perhaps in another tab.
+    pub fn setup_text(&self) -> String {
+        self.storage.get(SETUP).unwrap_or_default()
+    }
+
+    pub fn keep_setup_text(&self, text: &str) {
+        self.storage.set(SETUP, Some(text));
     }
 
     pub fn add(&self, files: Vec<ChosenFile>) {

@@ -12,6 +12,7 @@ import {
   lines,
   native,
   press,
+  reload,
   root,
   search,
   shows,
@@ -480,6 +481,39 @@ test(
       await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
     await shows(page, "#count", "222 records");
     await shows(page, ".sources", "Left closed: it does not look like a log");
+  },
+);
+
+test(
+  "a format is written from a line or a log_format, and is kept for the next visit",
+  chromium,
+  async () => {
+    const oven = world.write("oven.log", "hob|2025.03.07_09h15m02|Error|top|no gas\n".repeat(3));
+    const web = world.write("web.log", '502 10.0.0.1 "GET /jam HTTP/1.1" 1741338902.250 0.125\n');
+    const example = 'dialog [aria-label^="A line of the log"]';
+    const page = await world.open([oven, web]);
+    await shows(page, ".sources", "It seems to have times");
+
+    await press(page, "Settings of oven.log");
+    await page.select('dialog [aria-label="Format"]', "own formats");
+    await page.waitForFunction((selector) => document.querySelector(selector)?.value, {}, example);
+    await press(page, "Write a format from it");
+    await page.type('dialog [aria-label="Zone"]', "Europe/Berlin");
+    await shows(page, "dialog .list", "2025-03-07T08:15:02Z");
+
+    await page.$eval(example, (input) => input.select());
+    await page.type(example, `log_format a '$status $remote_addr "$request" $msec $request_time';`);
+    await press(page, "Write a format from it");
+    await press(page, "Apply");
+    await shows(page, ".sources", "nginx-a");
+
+    await reload(page, [oven, web]);
+    const { sources } = await page.evaluate("logfall.sources()");
+    assert.deepEqual(
+      sources.map(({ format }) => format),
+      ["my-format", "nginx-a"],
+    );
+    assert.equal((await page.evaluate("logfall.query('path=/jam duration=125ms')")).total, 1);
   },
 );
 

@@ -9,6 +9,7 @@ import { root } from "../../../tests/browser/harness.js";
  * @typedef {{ records: number, levels: Record<string, number>, needle: string, needle_records: number,
  *   duration_over_2s: number, group_by: string, groups: Record<string, number> }} Answers
  * @typedef {{ file: string, answers: Answers }} Log
+ * @typedef {(time: Date, id: number) => string} MakeLine
  */
 
 export const KINDS = ["apiserver", "etcd", "app", "access"];
@@ -23,6 +24,22 @@ export function log(kind, mib = MIB, name = kind) {
     execFileSync(path.join(root, "target/release/examples/biglog"), [kind, String(mib), file]);
   execFileSync("cat", [file], { stdio: "ignore" });
   return { file, answers: JSON.parse(fs.readFileSync(`${file}.answers.json`, "utf8")) };
+}
+
+/** A log of one kind of line, 20 ms apart. @param {string} name @param {number} mib @param {MakeLine} makeLine */
+export function repeatedLine(name, mib, makeLine) {
+  const file = path.join(folder, `${name}.log`);
+  const start = Date.UTC(2026, 4, 28);
+  let records = 0;
+  fs.writeFileSync(file, "");
+  while (fs.statSync(file).size < mib * 2 ** 20) {
+    const ids = Array.from({ length: 5000 }, () => records++);
+    fs.appendFileSync(
+      file,
+      ids.map((id) => `${makeLine(new Date(start + 20 * id), id)}\n`).join(""),
+    );
+  }
+  return { file, records };
 }
 
 /** @param {string} file */

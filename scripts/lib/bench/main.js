@@ -1,6 +1,7 @@
 // The speed table. Each figure stands beside a peer's from the same run, and every answer is checked.
 import { KINDS } from "./logs.js";
 import { feel } from "./feel.js";
+import { catalog, detection } from "./formats.js";
 import { huge, manyFiles, overlapping, siteSize } from "./scale.js";
 import { speed } from "./speed.js";
 import { heading } from "./table.js";
@@ -10,6 +11,8 @@ const PARTS = {
   ...Object.fromEntries(KINDS.map((kind) => [kind, () => speed(kind).then(() => feel(kind))])),
   files: manyFiles,
   overlap: overlapping,
+  catalog,
+  detection,
   huge,
   size: siteSize,
 };

@@ -11,7 +11,7 @@ import { investigate } from "./speed.js";
 import { median, report, reportTask, typical } from "./table.js";
 
 /** @param {string[]} files @param {number} records */
-const opening = (files, records) =>
+export const opening = (files, records) =>
   typical(() => inBrowser(async (page) => (await open(page, files, records)).all));
 
 export async function huge() {

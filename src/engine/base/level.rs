@@ -81,6 +81,11 @@ impl Level {
             b"error" | b"err" | b"erro" | b"eror" | b"severe" | b"fail" | b"dpanic" => Self::Error,
             b"fatal" | b"ftl" | b"fata" | b"crit" | b"critical" | b"panic" | b"alert"
             | b"emerg" | b"emergency" => Self::Fatal,
+            // Windows and Java name levels in the language of the system.
+            b"informationen" | b"informations" => Self::Info,
+            b"warnung" | b"avertissement" | b"advertencia" | b"avviso" => Self::Warn,
+            b"fehler" | b"erreur" | b"errore" | b"schwerwiegend" => Self::Error,
+            b"kritisch" | b"critique" => Self::Fatal,
             _ => return None,
         })
     }

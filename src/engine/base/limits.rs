@@ -9,6 +9,8 @@ pub const MIB: usize = 1 << 20;
 pub const BLOCK_BYTES: usize = 4 * MIB;
 /// The format of a source is detected from this much of its start.
 pub const SAMPLE_BYTES: usize = 256 << 10;
+/// Where most records in that have no time, lines from this much of the source are looked at too.
+pub const WIDER_SAMPLE_BYTES: usize = 16 * MIB;
 /// Files up to this size are copied when opened, so that they outlive a change on disk.
 pub const COPIED_FILE_BYTES: u64 = 8 * MIB as u64;
 /// A stretch this long in which no record starts is cut, and the source says so.

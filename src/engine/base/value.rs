@@ -70,6 +70,10 @@ impl<'a> Raw<'a> {
         self.spelling == Spelling::Json && self.text.as_bytes().first() == Some(&b'{')
     }
 
+    pub fn is_array(&self) -> bool {
+        self.spelling == Spelling::Json && self.text.starts_with('[')
+    }
+
     pub fn to_text(self) -> Cow<'a, str> {
         if self.spelling == Spelling::Escaped {
             unescape(self.text)

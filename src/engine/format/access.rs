@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::http_names::is_address_list;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Stamp};
@@ -83,15 +84,54 @@ fn last_millis(added: &str) -> Option<Duration> {
     scaled(before_unit.rsplit(' ').next()?, MILLISECOND)
 }
 
+/// `who` is `[HOST] CLIENT IDENTITY USER`. A site behind proxies may log the addresses that they
+/// forward beside the client, or in its place.
 fn visit_who(who: &str, visit: &mut Visit) -> Flow {
-    // A fourth word is a virtual host, unless the client is a list of forwarded addresses.
-    let has_host = who.matches(' ').count() > 3 && !who.contains(", ");
-    let names: &[&str] =
-        if has_host { &["host", "client", "ident", "user"] } else { &["client", "ident", "user"] };
-    for (name, word) in names.iter().zip(who.split(' ')) {
-        visit_present(name, Raw::text(word.trim_end_matches(',')), visit)?;
+    let mut words = who.trim_end().rsplitn(3, ' ');
+    let (user, ident, addresses) = match (words.next(), words.next(), words.next()) {
+        (Some(user), Some(ident), Some(addresses)) => (user, ident, addresses),
+        _ => ("", "", who.split(' ').next().unwrap_or_default()),
+    };
+    let (addresses, forwarded) = split_forwarded(addresses);
+    let (host, client) = match addresses.split_once(' ') {
+        Some((client, "-")) => ("", client),
+        Some((host, client)) => (host, client),
+        // The last proxy was not logged, so the first of the list stands in for it.
+        None if addresses.is_empty() => ("", forwarded.split(',').next().unwrap_or_default()),
+        None => ("", addresses),
+    };
+    let fields = [
+        ("host", host),
+        ("client", client),
+        ("ident", ident),
+        ("user", user),
+        ("forwarded-for", forwarded),
+    ];
+    for (name, value) in fields {
+        visit_present(name, Raw::text(value), visit)?;
     }
     MORE
+}
+
+/// Parts the list of forwarded addresses from the rest. It has commas, or is in parentheses.
+fn split_forwarded(addresses: &str) -> (&str, &str) {
+    if let Some((rest, list)) = addresses.split_once(" (") {
+        return (rest, list.trim_end_matches(')'));
+    }
+    let (Some(first_comma), Some(last_comma)) = (addresses.find(','), addresses.rfind(',')) else {
+        return (addresses, "");
+    };
+    let start = addresses[..first_comma].rfind(' ').map_or(0, |space| space + 1);
+    let last_address = addresses[last_comma + 1..].trim_start();
+    let after = last_address.split_once(' ').map_or("", |(_, after)| after);
+    let list = addresses[start..addresses.len() - after.len()].trim_end();
+    let rest = if after.is_empty() { addresses[..start].trim_end() } else { after };
+    (rest, list)
+}
+
+/// nginx's own configuration adds the forwarded addresses to the combined format, in quotes.
+fn forwarded_in(added: &str) -> Option<&str> {
+    Cursor::new(added).quoted().filter(|text| is_address_list(text))
 }
 
 impl Format for Access {
@@ -107,6 +147,10 @@ impl Format for Access {
         Some(header)
     }
 
+    fn runs_on(&self) -> bool {
+        false
+    }
+
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
         unescape(parse(record).map_or(record, |line| line.request))
     }
@@ -120,6 +164,9 @@ impl Format for Access {
         visit_who(who, visit)?;
         visit_present("referer", Raw::escaped(referer), visit)?;
         visit_present("user-agent", Raw::escaped(agent), visit)?;
+        if let Some(addresses) = forwarded_in(added) {
+            visit("forwarded-for", Raw::text(addresses))?;
+        }
         pairs::visit(added, visit)?;
         if let Some(seconds) = request_time(added) {
             visit("request_time", Raw::bare(seconds))?;

@@ -8,10 +8,14 @@ use crate::engine::base::scan::Cursor;
 use super::general::General;
 use super::json::Json;
 use super::logfmt::Logfmt;
+use super::nested::Nested;
 use super::plain::Plain;
-use super::registry::Parser;
+use super::registry::{Parser, formats_of_first_release};
 use super::table::TableFormat;
-use super::{CustomFormat, Format, FormatId, Header, RowFinder, mysql_slow};
+use super::{
+    CustomFormat, DefinedFormat, Expected, Format, FormatId, Header, RowFinder, catalog, free_text,
+    java_util, mysql_slow, stack,
+};
 
 /// Reports store this as JSON, so its fields may be added to but not changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,26 +25,51 @@ pub struct Dialect {
     pub primary: FormatId,
     pub exclusive: bool,
     /// Whether a line without a header continues the record above. If not, only an indented one
-    /// does.
+    /// does, or one of a stack trace.
     pub headed: bool,
     /// Whether syslog's header is looked for. Many a sentence after a time could pass for one.
     pub syslog: bool,
-    /// It has no times, but its records start with a level.
+    /// Some of its records have no time, and start with a level.
     pub(super) levelled: bool,
     pub(super) json: Json,
     pub(super) logfmt: Logfmt,
     pub(super) general: General,
     pub(super) table: Option<TableFormat>,
     pub(super) custom: Option<CustomFormat>,
+    pub(super) nested: Option<Box<Nested>>,
+    /// Those of the catalog and of the user that read any of its first lines. They are kept whole,
+    /// so that a report reads the same whatever becomes of the catalog.
+    #[serde(default = "formats_of_first_release")]
+    pub(super) defined: Vec<DefinedFormat>,
 }
 
 impl Dialect {
+    /// One that takes a line of any format that `lines` show.
+    pub fn for_any_of(lines: &[&str], own: &[DefinedFormat]) -> Self {
+        Self { defined: catalog::find(lines, own), ..Self::default() }
+    }
+
+    pub fn name(&self, id: FormatId) -> &str {
+        match id.parser() {
+            Parser::Defined(position) => self.defined.get(position).map_or("", DefinedFormat::name),
+            _ => id.built_in_name().unwrap_or_default(),
+        }
+    }
+
+    pub fn expected(&self) -> Expected {
+        self.format(self.primary).expected()
+    }
+
     #[inline(always)]
     pub fn format(&self, id: FormatId) -> &dyn Format {
         match id.parser() {
             Parser::Shared(format) => format,
             Parser::Custom => self.custom.as_ref().map_or(&Plain, |custom| custom),
             Parser::Table => self.table.as_ref().map_or(&Plain, |table| table),
+            Parser::Nested => self.nested.as_deref().map_or(&Plain, |nested| nested),
+            Parser::Defined(position) => {
+                self.defined.get(position).map_or(&Plain, |defined| defined)
+            }
             Parser::Json => &self.json,
             Parser::Logfmt => &self.logfmt,
             Parser::General => &self.general,
@@ -54,66 +83,119 @@ impl Dialect {
     }
 
     /// The only text that it takes from the log itself.
-    pub fn column_names(&mut self) -> impl Iterator<Item = &mut String> {
-        self.table.iter_mut().flat_map(|table| &mut table.columns)
+    pub fn column_names(&mut self) -> Vec<&mut String> {
+        let mut names: Vec<&mut String> =
+            self.table.iter_mut().flat_map(|table| &mut table.columns).collect();
+        if let Some(nested) = &mut self.nested {
+            names.extend(nested.outer.column_names());
+            names.extend(nested.inner.column_names());
+        }
+        names
     }
 
     pub(super) fn tries(&self, id: FormatId) -> bool {
         if self.exclusive { id == self.primary } else { id != FormatId::SYSLOG || self.syslog }
     }
 
-    /// The format and header of `line`, if it has one. `previous` is the line above it.
+    /// The format and header of `line`, if it has one. `previous` is the last line above it that is
+    /// not blank.
     #[inline(always)]
     pub fn header(&self, previous: &str, line: &str) -> Option<(FormatId, Header)> {
-        // The general reader would claim the lines of many a particular format, so it never goes
-        // first.
-        if self.primary != FormatId::GENERAL
+        if self.tries_primary_first()
             && let Some(header) = self.format(self.primary).header(line)
         {
-            if self.primary == FormatId::MYSQL_SLOW && mysql_slow::follows_time(previous, line) {
-                return None;
-            }
-            return Some((self.primary, header));
+            let is_second_line =
+                self.primary == FormatId::MYSQL_SLOW && mysql_slow::follows_time(previous, line);
+            return if is_second_line { None } else { Some((self.primary, header)) };
         }
         // The steps of traces are a large part of an API server's log, so they are spared the rest.
-        if line.starts_with("Trace[") { None } else { self.other_header(line) }
+        if line.starts_with("Trace[") { None } else { self.other_header(previous, line) }
     }
 
-    fn other_header(&self, line: &str) -> Option<(FormatId, Header)> {
+    /// A format goes first only if it cannot claim the lines of a more particular one.
+    #[inline(always)]
+    fn tries_primary_first(&self) -> bool {
+        match self.primary.parser() {
+            Parser::General => false,
+            Parser::Nested | Parser::Defined(0) => true,
+            _ => self.defined.is_empty(),
+        }
+    }
+
+    fn other_header(&self, previous: &str, line: &str) -> Option<(FormatId, Header)> {
         let read = |id: FormatId| {
             if !self.tries(id) {
                 return None;
             }
             Some((id, self.format(id).header(line)?))
         };
-        let found = if is_indented(line) {
+        let found = if self.exclusive {
+            read(self.primary)
+        } else if let Some(found) = self.defined_header(line) {
+            Some(found)
+        } else if is_indented(line) {
             // Only the general reader allows for padding, before a level.
             read(FormatId::GENERAL)
-        } else if self.exclusive {
-            read(self.primary)
         } else {
-            FormatId::find_for_line(line, read)
+            FormatId::all_built_in().find_map(read)
         };
-        if found.is_some() || !self.levelled {
-            return found;
+        match found {
+            Some((FormatId::MYSQL_SLOW, _)) if mysql_slow::follows_time(previous, line) => None,
+            None if self.levelled && !java_util::is_heading(previous) => {
+                Some(plain_header(line, Some(leading_level(line)?)))
+            }
+            found => found,
         }
-        let level = leading_level(line)?;
-        Some((FormatId::PLAIN, Header { level: Some(level), ..Header::default() }))
+    }
+
+    /// As [`Self::header`], for the formats of the catalog and of the user alone.
+    pub fn defined_header(&self, line: &str) -> Option<(FormatId, Header)> {
+        let mut formats = self.defined.iter().enumerate();
+        formats.find_map(|(position, format)| {
+            Some((FormatId::defined(position), format.header(line)?))
+        })
     }
 
     /// The format and header of the record that starts on `line`, if one does. `line` is not blank.
     #[inline(always)]
     pub fn start(&self, previous: &str, line: &str) -> Option<(FormatId, Header)> {
         match self.header(previous, line) {
-            None if !self.headed && !is_indented(line) => Some(Self::headless(line)),
+            None if !self.continues(previous, line, self.headed || is_indented(line)) => {
+                Some(Self::headless(line))
+            }
             found => found,
         }
     }
 
-    /// What a record without a header says: at most a level, in capitals at its very start.
-    pub fn headless(line: &str) -> (FormatId, Header) {
-        (FormatId::PLAIN, Header { level: level_in_capitals(line), ..Header::default() })
+    /// Whether `line`, which has no header, is part of the record above. `runs_on` says that such
+    /// lines usually are.
+    pub fn continues(&self, previous: &str, line: &str, runs_on: bool) -> bool {
+        // An object is whole, so what follows it was written by something else, such as a crash.
+        // Only an error is followed by its own exception.
+        if previous.starts_with('{')
+            && previous.ends_with('}')
+            && let Some((_, header)) = self.header("", previous)
+        {
+            return header.level >= Some(Level::Error)
+                && (stack::opens(line) || stack::surely_continues(line));
+        }
+        if runs_on || stack::follows(previous, line) {
+            return true;
+        }
+        let may_have_trace = |(id, _): (FormatId, Header)| self.format(id).runs_on();
+        stack::opens(line) && self.header("", previous).is_some_and(may_have_trace)
     }
+
+    /// What a record without a header says: a level in capitals at its very start, or a request.
+    pub fn headless(line: &str) -> (FormatId, Header) {
+        plain_header(line, level_in_capitals(line))
+    }
+}
+
+fn plain_header(line: &str, level: Option<Level>) -> (FormatId, Header) {
+    let mut header = Header { level, ..Header::default() };
+    free_text::complete_from_request(&mut header, line);
+    (FormatId::PLAIN, header)
 }
 
 #[inline(always)]

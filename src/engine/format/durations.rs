@@ -46,7 +46,10 @@ impl DurationKey {
     fn spelled_out(name: &[u8]) -> Option<Self> {
         let mut letters = [0; MOST_LETTERS];
         let mut length = 0;
-        for letter in name.iter().filter(|byte| !matches!(byte, b'_' | b'-' | b' ' | b'.')) {
+        for letter in name
+            .iter()
+            .filter(|byte| !matches!(byte, b'_' | b'-' | b' ' | b'.' | b'(' | b')' | b'[' | b']'))
+        {
             *letters.get_mut(length)? = letter.to_ascii_lowercase();
             length += 1;
         }

@@ -3,9 +3,10 @@
 
 use std::borrow::Cow;
 
+use super::http_names::without_port;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::{Duration, MILLISECOND, Stamp};
+use crate::engine::base::time::{Duration, MILLISECOND, Stamp, TimeIs};
 use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
@@ -18,9 +19,11 @@ pub struct Envoy;
 const NO_REQUEST: &str = "- - -";
 /// Istio gives up to this many reasons before the sizes. How many depends on its version.
 const MOST_REASONS: usize = 3;
-/// Only Istio writes the last of these.
-const AFTER_DURATION: [&str; 7] =
-    ["upstream_ms", "forwarded-for", "user-agent", "request-id", "host", "upstream", "cluster"];
+const AFTER_DURATION: [&str; 6] =
+    ["upstream_ms", "forwarded-for", "user-agent", "request-id", "host", "upstream"];
+/// What Istio writes after those.
+const ISTIO_FIELDS: [&str; 6] =
+    ["cluster", "upstream_local", "downstream_local", "client", "server_name", "route"];
 
 /// Words, of which those in quotes may hold spaces.
 #[derive(Clone)]
@@ -66,7 +69,7 @@ fn parse(record: &str) -> Option<EnvoyLine<'_>> {
 
     // Other servers' lines start alike, and their third number is no duration.
     let has_flags = flags.bytes().all(|byte| byte.is_ascii_uppercase() || b",-".contains(&byte));
-    let has_upstream = words.clone().nth(AFTER_DURATION.len() - 2).is_some();
+    let has_upstream = words.clone().nth(AFTER_DURATION.len() - 1).is_some();
     if !has_flags || !has_upstream {
         return None;
     }
@@ -88,7 +91,15 @@ impl Format for Envoy {
         let failed_without_response = status == 0 && flags != "-";
         let level =
             if failed_without_response { Level::Warn } else { Level::from_http_status(status) };
-        Some(Header { duration: Some(duration), ..Header::new(stamp, Some(level)) })
+        Some(Header {
+            duration: Some(duration),
+            time_is: TimeIs::Start,
+            ..Header::new(stamp, Some(level))
+        })
+    }
+
+    fn runs_on(&self) -> bool {
+        false
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
@@ -101,8 +112,9 @@ impl Format for Envoy {
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
         let Some(line) = parse(record) else { return MORE };
-        let later_fields = AFTER_DURATION.into_iter().zip(line.after_duration);
+        let later_fields = AFTER_DURATION.into_iter().chain(ISTIO_FIELDS).zip(line.after_duration);
         for (name, value) in line.fields.into_iter().chain(later_fields) {
+            let value = if name == "client" { without_port(value) } else { value };
             visit_present(name, Raw::bare(value), visit)?;
         }
         if line.request == NO_REQUEST { MORE } else { visit_request(line.request, visit) }

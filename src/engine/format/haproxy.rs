@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::{MILLISECOND, Stamp};
+use crate::engine::base::time::{MILLISECOND, Stamp, TimeIs};
 use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
@@ -22,7 +22,7 @@ struct HaproxyLine<'a> {
     timers: &'a str,
     /// Empty for TCP, and -1 where no response was sent.
     status: &'a str,
-    fields: [(&'static str, &'a str); 6],
+    fields: [(&'static str, &'a str); 7],
     /// The request or, for TCP, all from the frontend on.
     message: &'a str,
 }
@@ -35,7 +35,8 @@ fn parse(record: &str) -> Option<HaproxyLine<'_>> {
     cursor.expect_str("] ")?;
 
     let rest = first_line(cursor.rest()).trim_end();
-    let mut words = rest.split(' ');
+    let mut words = rest.split(' ').peekable();
+    let leading_id = words.next_if(|word| is_unique_id(word));
     let frontend = words.next()?;
     let (backend, server) = words.next()?.split_once('/')?;
     let timers = words.next()?;
@@ -53,6 +54,11 @@ fn parse(record: &str) -> Option<HaproxyLine<'_>> {
     let cookies = if is_http { 2 } else { 0 };
     let termination = words.nth(cookies)?;
 
+    let (before_request, request, after_request) = split_at_request(rest);
+    let ends_of_parts =
+        [after_request.split(' ').next_back(), before_request.split(' ').next_back()];
+    let id = leading_id.or(ends_of_parts.into_iter().flatten().find(|word| is_unique_id(word)));
+
     let fields = [
         ("client", client),
         ("frontend", frontend),
@@ -60,12 +66,23 @@ fn parse(record: &str) -> Option<HaproxyLine<'_>> {
         ("server", server),
         ("bytes", bytes),
         ("termination", termination),
+        ("request_id", id.unwrap_or_default().trim_matches('"')),
     ];
-    let message = match rest.split_once(" \"") {
-        Some((_, request)) => request.trim_end_matches('"'),
-        None => rest,
-    };
-    Some(HaproxyLine { stamp, timers, status, fields, message })
+    Some(HaproxyLine { stamp, timers, status, fields, message: request.unwrap_or(rest) })
+}
+
+/// The request in its quotes, with the text before and after it. A long one is cut off.
+fn split_at_request(text: &str) -> (&str, Option<&str>, &str) {
+    let Some((before, rest)) = text.split_once(" \"") else { return (text, None, "") };
+    let (request, after) = rest.split_once('"').unwrap_or((rest, ""));
+    (before, Some(request), after)
+}
+
+/// `%ID`, which a site adds at one end or the other. It is a UUID, or hexadecimal numbers.
+fn is_unique_id(word: &str) -> bool {
+    const SHORTEST_ID: usize = 16;
+    word.len() >= SHORTEST_ID
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit() || b":_-\"".contains(&byte))
 }
 
 impl Format for Haproxy {
@@ -77,7 +94,16 @@ impl Format for Haproxy {
             Err(_) => Level::Warn,
         };
         let total = timers.rsplit(['/', '+']).next()?;
-        Some(Header { duration: scaled(total, MILLISECOND), ..Header::new(stamp, Some(level)) })
+        Some(Header {
+            duration: scaled(total, MILLISECOND),
+            time_is: TimeIs::Start,
+            ..Header::new(stamp, Some(level))
+        })
+    }
+
+    /// Its other lines are notices of their own.
+    fn runs_on(&self) -> bool {
+        false
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {

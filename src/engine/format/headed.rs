@@ -7,7 +7,7 @@ use crate::engine::base::scan::first_line;
 use crate::engine::base::time::{Duration, Stamp};
 use crate::engine::base::value::Raw;
 
-use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};
+use super::{Expected, Flow, Format, Header, MORE, Visit, pairs, visit_present};
 
 pub struct HeadedParts<'a> {
     pub stamp: Stamp,
@@ -23,6 +23,10 @@ pub const UNUSED: (&str, &str) = ("", "");
 /// Implement this, and [`Format`] follows.
 pub trait Headed {
     fn parts<'a>(&self, record: &'a str) -> Option<HeadedParts<'a>>;
+
+    fn expected(&self) -> Expected {
+        Expected::TimeAndLevel
+    }
 
     fn duration(&self, text: &str) -> Option<Duration> {
         pairs::duration(text)
@@ -43,6 +47,10 @@ impl<T: Headed> Format for T {
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
         let text = self.parts(record).map_or(record, |parts| parts.text);
         first_line(text.trim_start()).trim_end().into()
+    }
+
+    fn expected(&self) -> Expected {
+        Headed::expected(self)
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {

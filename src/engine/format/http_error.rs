@@ -1,5 +1,6 @@
 //! The error logs of Apache and nginx.
 
+use super::request::visit_request;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
 use crate::engine::base::time::Stamp;
@@ -72,6 +73,9 @@ impl Headed for HttpError {
             cursor.eat_str(": ");
             let value = cursor.quoted().unwrap_or_else(|| cursor.until([b',']));
             visit(name, Raw::text(value))?;
+            if name == "request" {
+                visit_request(value, visit)?;
+            }
         }
         MORE
     }

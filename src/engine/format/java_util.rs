@@ -38,6 +38,11 @@ fn heading(record: &str) -> Option<JavaHeading<'_>> {
     Some(JavaHeading { stamp, class, method })
 }
 
+/// Whether the line after `line` has its level and message, and so starts no record.
+pub fn is_heading(line: &str) -> bool {
+    heading(line).is_some()
+}
+
 fn is_java_name(name: &str) -> bool {
     name.chars().all(|c| c.is_alphanumeric() || "._$<>".contains(c))
 }

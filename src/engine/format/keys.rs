@@ -1,8 +1,10 @@
 //! What the well-known keys of structured logs mean. JSON, logfmt and CSV share these.
 
 use crate::engine::base::level::Level;
+use crate::engine::base::time::{SECOND, Stamp, TimeIs, Zone};
 
 use super::durations::DurationKey;
+use super::level_scale;
 
 /// The keys of known loggers have ranks below this.
 pub const RANKS: u8 = 4;
@@ -45,9 +47,8 @@ pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
         | b"level_name" | b"Severity" => Role::Level(1),
         b"PRIORITY" | b"severityNumber" | b"levelno" => Role::Level(2),
         b"s" | b"L" | b"priority" | b"sev" => Role::Level(3),
-        b"msg" | b"message" | b"@m" | b"MESSAGE" | b"textPayload" | b"Message" | b"@message" => {
-            Role::Message(0)
-        }
+        b"msg" | b"message" | b"@m" | b"MESSAGE" | b"textPayload" | b"Message" | b"@message"
+        | b"_raw" => Role::Message(0),
         b"@mt" | b"event" | b"short_message" | b"RenderedMessage" | b"log" | b"M" => {
             Role::Message(1)
         }
@@ -55,9 +56,15 @@ pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
         b"status"
         | b"status_code"
         | b"statusCode"
+        | b"StatusCode"
         | b"EdgeResponseStatus"
+        | b"DownstreamStatus"
         | b"sc-status"
-        | b"response_code" => Role::Status,
+        | b"response_code"
+        | b"response_status"
+        | b"http_status"
+        | b"http.status_code"
+        | b"http.response.status_code" => Role::Status,
         _ => Role::Duration(DurationKey::of_bytes(key)?),
     })
 }
@@ -66,17 +73,32 @@ pub fn role_of_bytes(key: &[u8]) -> Option<Role> {
 pub fn likely_role(key: &str) -> Option<Role> {
     let names_time = contains_any(key, &["time", "date", "epoch", "when"])
         || ["_at", "At", "_ts"].iter().any(|ending| key.ends_with(ending))
-        || key == "at";
+        || matches!(key, "at" | "start");
     if names_time {
         let is_another_time = contains_any(key, &["expir", "deadline", "birth", "until"]);
         if is_another_time { None } else { Some(Role::Time(GUESSED_RANK)) }
     } else if contains_any(key, &["level", "severity"]) {
         Some(Role::Level(GUESSED_RANK))
-    } else if contains_any(key, &["message", "msg", "content"]) {
+    } else if contains_any(key, &["message", "msg", "content"]) || key.eq_ignore_ascii_case("line")
+    {
         Some(Role::Message(GUESSED_RANK))
     } else {
         None
     }
+}
+
+pub fn is_other_name_of_status(name: &str) -> bool {
+    name != "status" && role(name) == Some(Role::Status)
+}
+
+/// Which moment of an operation the time under `key` is.
+pub fn time_is(key: &str) -> TimeIs {
+    if contains_any(key, &["start", "begin"]) { TimeIs::Start } else { TimeIs::End }
+}
+
+/// The role of a name that a person chose, such as a column's.
+pub fn role_in_any_case(name: &str) -> Option<Role> {
+    role(&name.to_lowercase()).or_else(|| role(name)).or_else(|| likely_role(name))
 }
 
 /// In any letter case.
@@ -91,7 +113,7 @@ fn contains_any(key: &str, words: &[&str]) -> bool {
 /// was logged.
 pub fn is_header_key(name: &str) -> bool {
     let role = role(name.strip_prefix("fields.").unwrap_or(name));
-    matches!(name, "caller" | "pid")
+    matches!(name, "caller" | "pid" | "log" | "Log")
         || matches!(role, Some(Role::Time(0 | 1) | Role::Level(0 | 1) | Role::Message(0)))
 }
 
@@ -114,7 +136,7 @@ pub fn level(key: &[u8], value: &str) -> Option<Level> {
 
 fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
     if let Ok(number) = value.parse() {
-        return numeric_level(key, number);
+        return level_scale::level(key, number);
     }
     match value.as_bytes() {
         // MongoDB numbers its debug levels. A one-letter priority is more likely a task's.
@@ -125,24 +147,6 @@ fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
         b"http" => Some(Level::Info),
         _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
     }
-}
-
-fn numeric_level(key: &[u8], number: u32) -> Option<Level> {
-    let code = match (key, number) {
-        // Under these keys, a number could be anything.
-        (b"s" | b"L" | b"priority", _) => return None,
-        // OpenTelemetry has four numbers for each level.
-        (b"severityNumber", _) => number.div_ceil(4),
-        // Python counts in tens from debug.
-        (b"levelno", _) => number / 10 + 1,
-        (_, 0..=7) => return Some(Level::from_syslog(number)),
-        // pino and bunyan count in tens from trace.
-        (_, 8..100) => number / 10,
-        // Monolog and Google Cloud count in hundreds, and logback in ten thousands.
-        (_, 100..1000) => number / 100 + 1,
-        _ => number / 10_000 + 1,
-    };
-    Level::from_code(code.min(Level::Fatal as u32) as u8)
 }
 
 /// The level of an HTTP status.
@@ -183,4 +187,17 @@ impl<T> Best<T> {
             *self = Self { rank, value: Some(value) };
         }
     }
+}
+
+/// A time of day with the date and the zone that stand under keys of their own. `value` gives a
+/// key's.
+#[cold]
+pub fn with_separate_date<'a>(stamp: Stamp, value: impl Fn(&str) -> Option<&'a str>) -> Stamp {
+    let date = ["date", "Date", "day"].into_iter().find_map(|key| Stamp::from_value(value(key)?));
+    let Some(date) = date.map(|stamp| stamp.date) else { return stamp };
+    let dated = Stamp { date, ..stamp };
+    let zone = ["tz", "timezone"].into_iter().find_map(|key| value(key)?.parse::<Zone>().ok());
+    let offset =
+        zone.zip(dated.wall_clock()).map(|(zone, wall_clock)| zone.offset_of_local(wall_clock));
+    Stamp { offset: stamp.offset.or(offset.map(|offset| (offset / SECOND) as i32)), ..dated }
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::http_names::visit_with_usual_names;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::Stamp;
+use crate::engine::base::time::{Date, Stamp};
 
 use super::keys::{self, Best, Role};
 use super::pairs::{self, Pairs};
@@ -19,13 +20,15 @@ pub struct Logfmt {
 }
 
 impl Logfmt {
+    pub const ANY_PAIRS: Self = Self { any_pairs: true };
+
     pub fn detect(lines: &[&str]) -> Self {
         let only_pairs = lines.iter().filter(|line| is_only_pairs(line)).count();
         Self { any_pairs: keys::is_most_of_source(only_pairs, lines.len()) }
     }
 }
 
-fn starts_with_pair(line: &str) -> bool {
+pub fn starts_with_pair(line: &str) -> bool {
     let mut cursor = Cursor::new(line);
     let key = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.@".contains(&byte));
     !key.is_empty() && cursor.eat(b'=')
@@ -92,7 +95,12 @@ impl Format for Logfmt {
             return None;
         }
         let level = level.value.or(level_of_status);
-        Some(Header { stamp: stamp.value, level, duration, ..Header::default() })
+        let mut stamp = stamp.value;
+        if let Some(dateless) = stamp.filter(|stamp| stamp.date == Date::Absent) {
+            let value = |key: &str| Some(Pairs::new(line).find(|pair| pair.key == key)?.value.text);
+            stamp = Some(keys::with_separate_date(dateless, value));
+        }
+        Some(Header { stamp, level, duration, ..Header::default() })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
@@ -111,6 +119,10 @@ impl Format for Logfmt {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        pairs::visit(record, visit)
+        visit_with_usual_names(visit, |visit| pairs::visit(record, visit))
+    }
+
+    fn may_wrap(&self) -> bool {
+        true
     }
 }

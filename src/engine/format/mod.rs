@@ -1,29 +1,38 @@
 //! Log formats: which lines start a record, and what a record says.
 //!
-//! A format is a TOML file in `src/catalog/formats` or, where speed or grammar needs Rust, a module
-//! here that implements [`Format`]. The `registry` lists both kinds, and [`detect`] works out from
-//! a source's first lines its [`Dialect`]: the formats that apply to it, with their settings.
+//! A format is a [`Definition`] in TOML, from the `catalog` or from the user. Where speed or
+//! grammar needs Rust, it is a module here that implements [`Format`], and the `registry` lists it.
+//! [`detect`] works out from a sample of a source its [`Dialect`]: the formats that apply to it,
+//! with their settings.
 
 mod access;
 mod catalog;
+mod cef;
 mod console;
 mod custom;
+mod defined;
 mod detect;
 mod dialect;
 mod dotnet;
+pub mod draft;
 pub mod durations;
 mod envoy;
+mod free_text;
 mod general;
 mod haproxy;
 mod headed;
 mod http_error;
+mod http_names;
+mod ids;
 mod java_util;
 pub mod json;
 mod keys;
 mod klog;
+pub mod level_scale;
 mod logfmt;
 mod mask;
 mod mysql_slow;
+mod nested;
 mod pairs;
 mod plain;
 mod postgres;
@@ -37,20 +46,22 @@ mod table;
 mod tests;
 mod time_layout;
 pub mod trace;
+mod windows_event;
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use crate::engine::base::level::Level;
-use crate::engine::base::time::{Duration, Stamp};
+use crate::engine::base::time::{Duration, Stamp, TimeIs};
 use crate::engine::base::value::Raw;
 
 pub use self::custom::CustomFormat;
+pub use self::defined::{DefinedFormat, Definition};
 pub use self::detect::{Choice, Detection, detect};
 pub use self::dialect::Dialect;
 pub use self::keys::is_header_key;
 pub use self::mask::{WILDCARD, mask};
-pub use self::registry::{FormatId, names};
+pub use self::registry::{FormatId, check_name, names};
 pub use self::table::RowFinder;
 use self::trace::Trace;
 
@@ -60,6 +71,7 @@ pub struct Header {
     pub stamp: Option<Stamp>,
     pub level: Option<Level>,
     pub duration: Option<Duration>,
+    pub time_is: TimeIs,
     pub is_trace: bool,
     /// The first line did not say everything: call [`Format::finish`] with the whole record.
     pub unfinished: bool,
@@ -72,6 +84,15 @@ impl Header {
     fn new(stamp: Stamp, level: Option<Level>) -> Self {
         Self { stamp: Some(stamp), level, ..Self::default() }
     }
+}
+
+/// What every record of a format states, so that its absence means that a line was not understood.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Expected {
+    #[default]
+    TimeAndLevel,
+    Time,
+    Neither,
 }
 
 /// Whether a visitor wants more fields.
@@ -102,6 +123,20 @@ pub trait Format {
 
     fn trace(&self, _record: &str) -> Option<Trace> {
         None
+    }
+
+    fn expected(&self) -> Expected {
+        Expected::TimeAndLevel
+    }
+
+    /// Whether a line without a header may be the rest of the record above it.
+    fn runs_on(&self) -> bool {
+        true
+    }
+
+    /// Whether its message may be a whole line of another log.
+    fn may_wrap(&self) -> bool {
+        false
     }
 
     /// Whether a delimiter alone parts its fields, so that nothing in one can reach into the next.

@@ -6,7 +6,7 @@ use crate::engine::base::time::{SECOND, Stamp};
 use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
 
-use super::{Flow, Format, Header, MORE, Visit, visit_present};
+use super::{Expected, Flow, Format, Header, MORE, Visit, visit_present};
 
 pub struct MysqlSlow;
 
@@ -60,6 +60,10 @@ impl Format for MysqlSlow {
         if !has_zone && let Some(stamp) = record.lines().find_map(set_timestamp) {
             header.stamp = Some(stamp);
         }
+    }
+
+    fn expected(&self) -> Expected {
+        Expected::Time
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {

@@ -150,7 +150,7 @@ pub fn visit(text: &str, visit: &mut Visit) -> Flow {
         if pair.is_block {
             let unindented = pair.value.text.replace("\n\t", "\n");
             visit(pair.key, Raw::text(unindented.trim_start_matches('\n')))?;
-        } else if pair.value.is_object() {
+        } else if pair.value.is_object() || json::is_escaped_object(pair.value) {
             json::flatten(pair.key, pair.value, visit)?;
         } else {
             visit(pair.key, pair.value)?;

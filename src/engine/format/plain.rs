@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use crate::engine::base::scan::first_line;
 
-use super::request::visit_quoted_request;
-use super::{Flow, Format, Header, Visit, pairs};
+use super::{Flow, Format, Header, Visit, free_text};
 
 pub struct Plain;
 
@@ -19,7 +18,6 @@ impl Format for Plain {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        pairs::visit(record, visit)?;
-        visit_quoted_request(record, visit)
+        free_text::visit(record, visit)
     }
 }

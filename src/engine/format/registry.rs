@@ -1,19 +1,13 @@
-//! Every format that logfall knows, and the order in which they are tried on a line.
-//!
-//! The particular comes before the general: first the built-in formats of one program or family,
-//! then the catalog's, and last the built-in ones that would claim almost any line.
+//! The formats that are written in Rust, and the numbers by which a record names its format.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::catalog::Catalog;
 use super::{
-    Format, access, console, dotnet, envoy, haproxy, http_error, java_util, klog, mysql_slow,
-    plain, postgres, syslog,
+    DefinedFormat, Format, access, catalog, cef, console, dotnet, envoy, haproxy, http_error,
+    java_util, klog, mysql_slow, plain, postgres, syslog, windows_event,
 };
-use crate::engine::base::catalog::CatalogFile;
 use crate::engine::base::{Error, Result};
 
 /// What reads the records of a format.
@@ -23,16 +17,20 @@ pub(super) enum Parser {
     Shared(&'static dyn Format),
     // These have settings for each source, which its `Dialect` holds.
     Custom,
+    Nested,
     Table,
     Json,
     Logfmt,
     General,
+    /// The one at this position among the source's defined formats.
+    Defined(usize),
 }
 
-/// The formats that are written in Rust, by their public names. The catalog is tried before
-/// [`FIRST_GENERAL`].
+/// By their public names, in the order in which they are tried on a line: the particular before the
+/// general.
 const BUILT_IN: &[(&str, Parser)] = &[
     ("custom", Parser::Custom),
+    ("nested", Parser::Nested),
     ("csv", Parser::Table),
     ("klog", Parser::Shared(&klog::Klog)),
     ("json", Parser::Json),
@@ -45,13 +43,13 @@ const BUILT_IN: &[(&str, Parser)] = &[
     ("http-error", Parser::Shared(&http_error::HttpError)),
     ("java-util", Parser::Shared(&java_util::JavaUtil)),
     ("dotnet", Parser::Shared(&dotnet::Dotnet)),
+    ("windows-event", Parser::Shared(&windows_event::WindowsEvent)),
+    ("cef", Parser::Shared(&cef::Cef)),
     ("syslog", Parser::Shared(&syslog::Syslog)),
     ("logfmt", Parser::Logfmt),
     ("text", Parser::General),
     ("plain", Parser::Shared(&plain::Plain)),
 ];
-
-const FIRST_GENERAL: FormatId = FormatId::SYSLOG;
 
 /// Reports store these formats under other names than their public ones.
 const STORED_NAMES: [(FormatId, &str); 3] = [
@@ -60,32 +58,31 @@ const STORED_NAMES: [(FormatId, &str); 3] = [
     (FormatId::GENERAL, "general"),
 ];
 
-/// The catalog is part of the program, so a fault in it is a bug, which any test of formats finds.
-static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-    Catalog::load(CatalogFile::bundled("formats"), &reserved_names())
-        .unwrap_or_else(|error| panic!("{error}"))
-});
+/// A defined format is stored as this and its position.
+const DEFINED: &str = "defined-";
+/// The first release's reports list no defined formats. They mean these, and name them.
+const RELEASED_AS_BUILT_IN: [&str; 2] = ["capnslog", "mysql"];
 
-fn reserved_names() -> Vec<&'static str> {
-    let public = BUILT_IN.iter().map(|(name, _)| *name);
-    let stored = STORED_NAMES.map(|(_, name)| name);
-    public.chain(stored).collect()
+pub(super) fn formats_of_first_release() -> Vec<DefinedFormat> {
+    RELEASED_AS_BUILT_IN.into_iter().filter_map(catalog::named).cloned().collect()
 }
 
-/// A format's number: the built-in ones come first, then the catalog's. Numbers change as the
-/// catalog grows, so a format is stored and sent by its name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A format's number within one source: the built-in ones come first, then the defined ones that
+/// the source's [`Dialect`](super::Dialect) lists.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FormatId(u16);
 
 impl FormatId {
     pub const CUSTOM: Self = Self::built_in("custom");
+    pub const NESTED: Self = Self::built_in("nested");
     pub const TABLE: Self = Self::built_in("csv");
     pub const KLOG: Self = Self::built_in("klog");
     pub const JSON: Self = Self::built_in("json");
     pub const ACCESS: Self = Self::built_in("access");
-    pub const HAPROXY: Self = Self::built_in("haproxy");
     pub const MYSQL_SLOW: Self = Self::built_in("mysql-slow");
+    pub const JAVA_UTIL: Self = Self::built_in("java-util");
     pub const SYSLOG: Self = Self::built_in("syslog");
+    pub const LOGFMT: Self = Self::built_in("logfmt");
     pub const GENERAL: Self = Self::built_in("text");
     pub const PLAIN: Self = Self::built_in("plain");
 
@@ -98,34 +95,13 @@ impl FormatId {
         Self(number as u16)
     }
 
-    /// Every format, in the order in which they are tried.
-    pub fn all() -> impl Iterator<Item = Self> {
-        Self::particular().chain(Self::from_catalog()).chain(Self::general())
+    /// In the order in which they are tried.
+    pub fn all_built_in() -> impl Iterator<Item = Self> {
+        (0..BUILT_IN.len()).map(Self::from_number)
     }
 
-    fn particular() -> impl Iterator<Item = Self> {
-        (0..FIRST_GENERAL.0).map(Self)
-    }
-
-    fn from_catalog() -> impl Iterator<Item = Self> {
-        (BUILT_IN.len()..BUILT_IN.len() + CATALOG.formats().len()).map(Self::from_number)
-    }
-
-    fn general() -> impl Iterator<Item = Self> {
-        (FIRST_GENERAL.0..BUILT_IN.len() as u16).map(Self)
-    }
-
-    /// The first answer that `read` gives for a format that may claim `line`.
-    pub(super) fn find_for_line<T>(line: &str, read: impl Fn(Self) -> Option<T>) -> Option<T> {
-        if let Some(found) = Self::particular().find_map(&read) {
-            return Some(found);
-        }
-        if CATALOG.may_claim(line)
-            && let Some(found) = Self::from_catalog().find_map(&read)
-        {
-            return Some(found);
-        }
-        Self::general().find_map(&read)
+    pub(super) fn defined(position: usize) -> Self {
+        Self::from_number(BUILT_IN.len() + position)
     }
 
     #[inline(always)]
@@ -140,55 +116,68 @@ impl FormatId {
     }
 
     /// The public name, as `--format` takes it.
-    pub fn name(self) -> &'static str {
-        match BUILT_IN.get(self.number()) {
-            Some((name, _)) => name,
-            None => &CATALOG.formats()[self.number() - BUILT_IN.len()].name,
+    pub fn built_in_name(self) -> Option<&'static str> {
+        BUILT_IN.get(self.number()).map(|(name, _)| *name)
+    }
+
+    pub(super) fn of_built_in_name(name: &str) -> Option<Self> {
+        Self::all_built_in().find(|id| id.built_in_name() == Some(name))
+    }
+
+    /// The others need more than a name.
+    fn can_be_chosen(&self) -> bool {
+        ![Self::CUSTOM, Self::NESTED].contains(self)
+    }
+
+    fn stored_name(self) -> String {
+        let renamed = STORED_NAMES.iter().find(|(id, _)| *id == self).map(|(_, name)| *name);
+        match renamed.or(self.built_in_name()) {
+            Some(name) => name.to_owned(),
+            None => format!("{DEFINED}{}", self.number() - BUILT_IN.len()),
         }
     }
 
-    pub fn from_name(name: &str) -> Result<Self> {
-        Self::all().find(|id| id.name() == name).ok_or_else(|| {
-            let known = names().collect::<Vec<_>>().join(", ");
-            Error::new(format!("`{name}` is not a format. Choose one of: {known}."))
-        })
-    }
-
-    fn stored_name(self) -> &'static str {
-        match STORED_NAMES.iter().find(|(id, _)| *id == self) {
-            Some((_, name)) => name,
-            None => self.name(),
+    fn of_stored_name(name: &str) -> Option<Self> {
+        if let Some(position) = name.strip_prefix(DEFINED) {
+            return Some(Self::defined(position.parse::<u16>().ok()?.into()));
         }
+        let renamed = STORED_NAMES.iter().find(|(_, stored)| *stored == name).map(|(id, _)| *id);
+        let released = RELEASED_AS_BUILT_IN.iter().position(|released| *released == name);
+        renamed.or(released.map(Self::defined)).or_else(|| Self::of_built_in_name(name))
     }
 
     #[inline(always)]
     pub(super) fn parser(self) -> Parser {
         match BUILT_IN.get(self.number()) {
             Some((_, parser)) => *parser,
-            None => self.catalog_parser(),
+            None => Parser::Defined(self.number() - BUILT_IN.len()),
         }
-    }
-
-    #[inline(never)]
-    fn catalog_parser(self) -> Parser {
-        Parser::Shared(&CATALOG.formats()[self.number() - BUILT_IN.len()])
-    }
-
-    /// Whether a line without a header is the rest of a record. HAProxy's are notices of their own.
-    pub fn runs_on(self) -> bool {
-        self != Self::HAPROXY
-    }
-
-    #[cfg(test)]
-    pub(super) fn catalog_samples(self) -> Option<&'static [String]> {
-        let index = self.number().checked_sub(BUILT_IN.len())?;
-        Some(&CATALOG.formats()[index].samples)
     }
 }
 
-/// The formats that a user can choose by name.
-pub fn names() -> impl Iterator<Item = &'static str> {
-    FormatId::all().filter(|id| *id != FormatId::CUSTOM).map(FormatId::name)
+/// The formats that a user can choose by name: their `own`, and then ours in alphabetical order.
+pub fn names(own: &[DefinedFormat]) -> Vec<&str> {
+    let built_in = FormatId::all_built_in().filter(FormatId::can_be_chosen);
+    let mut ours: Vec<&str> = built_in.filter_map(FormatId::built_in_name).collect();
+    ours.extend(catalog::formats().iter().map(DefinedFormat::name));
+    ours.sort_unstable();
+    let mut names: Vec<&str> = own.iter().map(DefinedFormat::name).collect();
+    ours.retain(|name| !names.contains(name));
+    names.extend(ours);
+    names
+}
+
+/// Whether a record can have a format of this name.
+pub fn check_name(name: &str, own: &[DefinedFormat]) -> Result<()> {
+    if FormatId::of_built_in_name(name).is_some() || names(own).contains(&name) {
+        return Ok(());
+    }
+    Err(unknown_name(name, own))
+}
+
+pub(super) fn unknown_name(name: &str, own: &[DefinedFormat]) -> Error {
+    let known = names(own).join(", ");
+    Error::new(format!("`{name}` is not a format. Choose one of: {known}."))
 }
 
 impl Default for FormatId {
@@ -199,30 +188,28 @@ impl Default for FormatId {
 
 impl fmt::Debug for FormatId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        f.write_str(&self.stored_name())
     }
 }
 
 impl Serialize for FormatId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.stored_name())
+        serializer.serialize_str(&self.stored_name())
     }
 }
 
 impl<'de> Deserialize<'de> for FormatId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
-        // The catalog comes last here, so that a worker that needs none of it does not load it.
-        let mut built_in = Self::particular().chain(Self::general());
-        let has_name = |id: &Self| id.stored_name() == name;
-        let found = built_in.find(has_name).or_else(|| Self::from_catalog().find(has_name));
-        found.ok_or_else(|| de::Error::custom(format!("`{name}` is not a format")))
+        Self::of_stored_name(&name)
+            .ok_or_else(|| de::Error::custom(format!("`{name}` is not a format")))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::format::Dialect;
 
     #[test]
     fn released_formats_keep_their_public_and_stored_names() {
@@ -230,16 +217,16 @@ mod tests {
         let others = "custom klog json access haproxy envoy capnslog postgres mysql mysql-slow \
             http-error java-util dotnet syslog logfmt plain";
         for (public, stored) in others.split(' ').map(|name| (name, name)).chain(renamed) {
-            let id = FormatId::from_name(public).expect(public);
-            let json = format!("\"{stored}\"");
-            assert_eq!(serde_json::to_string(&id).unwrap(), json);
-            assert_eq!(serde_json::from_str::<FormatId>(&json).unwrap(), id);
+            check_name(public, &[]).unwrap();
+            let dialect: Dialect =
+                serde_json::from_str(&format!(r#"{{"primary":"{stored}"}}"#)).unwrap();
+            assert_eq!(dialect.name(dialect.primary), public);
         }
     }
 
     #[test]
     fn every_format_crosses_to_a_worker() {
-        for id in FormatId::all() {
+        for id in FormatId::all_built_in().chain([FormatId::defined(7)]) {
             let bytes = postcard::to_stdvec(&id).unwrap();
             assert_eq!(postcard::from_bytes::<FormatId>(&bytes).unwrap(), id);
         }

@@ -68,7 +68,10 @@ fn says_finished<'a>(backwards: impl Iterator<Item = &'a str>) -> bool {
 }
 
 /// The duration at the start of `text`, whose unit may be a word of its own.
-fn leading_duration(text: &str) -> Option<Duration> {
+pub fn leading_duration(text: &str) -> Option<Duration> {
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let word_ends = memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]);
     word_ends.take(2).find_map(|end| {
         parse_duration(text[..end].trim_end_matches(['.', ',', ';', ':', ')', ']']))

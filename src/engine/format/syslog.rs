@@ -4,11 +4,11 @@
 //! record.
 
 use crate::engine::base::level::Level;
-use crate::engine::base::scan::Cursor;
+use crate::engine::base::scan::{Cursor, first_line};
 use crate::engine::base::time::Stamp;
 
 use super::headed::{Headed, HeadedParts, UNUSED};
-use super::{Flow, Visit, pairs};
+use super::{Expected, Flow, Visit, free_text, pairs};
 
 pub struct Syslog;
 
@@ -34,11 +34,22 @@ pub fn parse(line: &str) -> Option<SyslogLine<'_>> {
     let mut line =
         if has_version { rfc5424(cursor, stamp, level)? } else { rfc3164(cursor, stamp, level)? };
     line.text = line.text.trim_start_matches('\u{feff}');
+    if line.unit == "systemd" {
+        line.unit = service_in(line.text).unwrap_or(line.unit);
+    }
     Some(line)
 }
 
+/// The service that one of systemd's own lines is about, named as that service's lines name it:
+/// `oven.service: Failed …`, `Stopped oven.service - …` or `Failed to start oven.service`.
+fn service_in(text: &str) -> Option<&str> {
+    const WORDS_BEFORE_NAME: usize = 3;
+    let mut words = first_line(text).split(' ').take(WORDS_BEFORE_NAME + 1);
+    words.find_map(|word| word.trim_end_matches([':', '.']).strip_suffix(".service"))
+}
+
 /// `<28>`
-fn read_priority(cursor: &mut Cursor) -> Option<u32> {
+pub(super) fn read_priority(cursor: &mut Cursor) -> Option<u32> {
     cursor.expect(b'<')?;
     let priority = cursor.digits(1, 3)?;
     cursor.expect(b'>')?;
@@ -118,10 +129,15 @@ impl Headed for Syslog {
         Some(HeadedParts { stamp, level, fields, text })
     }
 
+    /// The level is in the priority, which is seldom written to a file.
+    fn expected(&self) -> Expected {
+        Expected::Time
+    }
+
     fn more_fields(&self, record: &str, text: &str, visit: &mut Visit) -> Flow {
         if let Some(line) = parse(record) {
             pairs::visit(line.data, visit)?;
         }
-        pairs::visit(text, visit)
+        free_text::visit(text, visit)
     }
 }

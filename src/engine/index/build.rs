@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Packed;
 use crate::engine::base::level::{Level, LevelCounts};
-use crate::engine::base::time::{Clock, Duration, Instant, NANOSECOND, Notes, Resolver, Span};
+use crate::engine::base::time::{
+    Clock, Duration, Instant, NANOSECOND, Notes, Resolver, Span, TimeIs,
+};
 use crate::engine::base::{limits, scan};
 use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
@@ -20,6 +22,7 @@ const LEVEL: u8 = 0b111;
 const HAS_TIME: u8 = 1 << 3;
 const HAS_DURATION: u8 = 1 << 4;
 const IS_TRACE: u8 = 1 << 5;
+const TIME_IS_START: u8 = 1 << 6;
 
 #[derive(Default)]
 pub struct Index {
@@ -55,6 +58,8 @@ pub struct BlockSummary {
     pub longest_duration: Duration,
     /// Records without a time.
     pub untimed: u64,
+    /// Records with both a time and a level.
+    pub understood: u64,
     /// The earliest and latest time, both included.
     pub span: Option<Span>,
     /// The times of the first and last record that have one.
@@ -103,6 +108,7 @@ impl<'a> Builder<'a> {
             header.duration.filter(|nanos| (Duration::ZERO..=limits::DURATION).contains(nanos));
         let flag = |is_set: bool, flag: u8| u8::from(is_set) * flag;
         summary.levels[usize::from(level)] += 1;
+        summary.understood += u64::from(time.is_some() && header.level.is_some());
         summary.traces += u64::from(header.is_trace);
         summary.durations += u64::from(duration.is_some());
         if time.is_none() && self.leading == columns.flags.len() {
@@ -120,7 +126,8 @@ impl<'a> Builder<'a> {
             level
                 | flag(time.is_some(), HAS_TIME)
                 | flag(duration.is_some(), HAS_DURATION)
-                | flag(header.is_trace, IS_TRACE),
+                | flag(header.is_trace, IS_TRACE)
+                | flag(header.time_is == TimeIs::Start, TIME_IS_START),
         );
     }
 
@@ -282,6 +289,11 @@ impl Index {
     #[inline(always)]
     pub fn duration(&self, at: usize) -> Option<Duration> {
         (self.flags[at] & HAS_DURATION != 0).then(|| Duration::nanos(self.durations.get(at)))
+    }
+
+    #[inline(always)]
+    pub fn time_is(&self, at: usize) -> TimeIs {
+        if self.flags[at] & TIME_IS_START != 0 { TimeIs::Start } else { TimeIs::End }
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ mod record;
 mod source;
 mod store;
 mod templates;
+mod understood;
 
 pub use self::bits::Bits;
 pub use self::block::{Attempt, Block, NeedsText, Placement};
@@ -27,3 +28,4 @@ pub use self::record::{Record, USUAL_FIELDS};
 pub use self::source::{SourceInfo, Status};
 pub use self::store::{Backing, BlockId, Files, Plan, Store};
 pub use self::templates::{Template, Templates};
+pub use self::understood::Understood;

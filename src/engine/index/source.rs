@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Understood;
 use crate::engine::base::level::LevelCounts;
 use crate::engine::base::time::Span;
 use crate::engine::base::{Guess, SourceId};
@@ -33,6 +34,7 @@ pub struct SourceInfo {
     pub bytes: u64,
     pub records: u64,
     pub levels: LevelCounts,
+    pub understood: Understood,
     /// The earliest and latest time, both included.
     pub span: Option<Span>,
     pub warnings: Vec<String>,

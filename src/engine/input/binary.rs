@@ -17,7 +17,10 @@ const SIGNATURES: [(&[u8], &str); 13] = [
     (b"\xFF\xFE\0\0", UTF_32),
     (b"\0\0\xFE\xFF", UTF_32),
     (b"LPKSHHRH", "a binary systemd journal. Export it with `journalctl --file FILE -o json`"),
-    (b"ElfFile\0", "a binary Windows event log. Export it as CSV from Event Viewer"),
+    (
+        b"\x30\0\0\0LfLe",
+        "an event log of Windows XP or 2003. Save it as .evtx or CSV from Event Viewer",
+    ),
     (b"7z\xBC\xAF\x27\x1C", "a 7-Zip archive, which logfall cannot unpack. Unpack it first"),
     (b"Rar!\x1A\x07", "a RAR archive, which logfall cannot unpack. Unpack it first"),
     (

@@ -3,11 +3,15 @@
 use std::io::{self, Read};
 
 use super::edges::{self, Needs};
+use super::event_xml::EventXml;
 use super::json_document::JsonDocument;
 use super::lost_newlines::LostNewlines;
 use super::stream::READ_BYTES;
 use super::{Layout, Stored};
 use crate::engine::base::Guess;
+
+/// A wider sample takes lines from so many places.
+const STRETCHES: usize = 32;
 
 /// Text that waits to become a block.
 #[derive(Default)]
@@ -28,6 +32,7 @@ impl Pending {
 /// Puts each record on a line of its own, where the file does not.
 pub enum Reflow {
     Json(JsonDocument),
+    EventXml(EventXml),
     LostNewlines(Box<LostNewlines>),
     /// Lines end in a carriage return alone.
     CarriageReturns,
@@ -39,6 +44,9 @@ impl Reflow {
         if !text.contains(&b'\n') && text.contains(&b'\r') {
             return Some(Self::CarriageReturns);
         }
+        if let Some(events) = EventXml::detect(sample) {
+            return Some(Self::EventXml(events));
+        }
         if let Some(document) = JsonDocument::detect(sample) {
             return Some(Self::Json(document));
         }
@@ -48,6 +56,7 @@ impl Reflow {
     pub fn guess(&self) -> Guess {
         let (value, reason) = match self {
             Self::Json(_) => ("one for each JSON object", "it is a JSON document, not JSON lines"),
+            Self::EventXml(_) => ("one for each event", "it is a Windows event log"),
             Self::LostNewlines(_) => ("restored", "its records run on in one line"),
             Self::CarriageReturns => ("carriage returns", "it has no line feeds"),
         };
@@ -58,6 +67,7 @@ impl Reflow {
     fn feed(&mut self, bytes: &[u8], out: &mut Pending) {
         match self {
             Self::Json(document) => document.feed(bytes, out),
+            Self::EventXml(events) => events.feed(bytes, out),
             Self::LostNewlines(lines) => lines.feed(bytes, out),
             Self::CarriageReturns => {
                 out.text.extend(bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }))
@@ -125,6 +135,25 @@ impl<R: Read> BlockReader<R> {
         }
         let end = memchr::memrchr(b'\n', &text[..length]).map_or(length, |at| at + 1);
         &text[..end]
+    }
+
+    /// [`Self::sample`], followed by short stretches of whole lines from all over the first `reach`
+    /// bytes. `None` if there is no more to see.
+    pub fn wider_sample(&mut self, length: usize, reach: usize) -> Option<Vec<u8>> {
+        let mut sample = self.sample(length).to_vec();
+        self.fill(reach);
+        let later = &self.pending.text[sample.len()..reach.min(self.pending.text.len())];
+        if later.is_empty() || !sample.ends_with(b"\n") {
+            return None;
+        }
+        for part in later.chunks(later.len().div_ceil(STRETCHES).max(length / STRETCHES)) {
+            let stretch = &part[part.len().saturating_sub(length / STRETCHES)..];
+            let first_break = memchr::memchr(b'\n', stretch);
+            if let Some((first, last)) = first_break.zip(memchr::memrchr(b'\n', stretch)) {
+                sample.extend_from_slice(&stretch[first + 1..last + 1]);
+            }
+        }
+        Some(sample)
     }
 
     /// The next block, whose text is also shown to `inspect`.

@@ -7,6 +7,7 @@ use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::stream::READ_BYTES;
+use crate::engine::base::units::format_bytes;
 
 /// An xz header may ask for any amount of memory. The largest preset needs about 65 MiB.
 const XZ_MEMORY_KIB: u32 = 512 << 10;
@@ -103,6 +104,15 @@ impl<R: BufRead> ZstdFrames<R> {
                 let mut skipped = self.input.by_ref().take(u64::from(length));
                 io::copy(&mut skipped, &mut io::sink())?;
                 Ok(())
+            }
+            Err(FrameDecoderError::WindowSizeTooBig { requested, max }) => {
+                let needed = format_bytes(requested);
+                let most = format_bytes(max);
+                let cause = format!(
+                    "it was compressed with `zstd --long` and a window of {needed}, and logfall \
+                     unpacks windows of up to {most}. Unpack it with `zstd -d --long=31`"
+                );
+                Err(io::Error::new(io::ErrorKind::Unsupported, cause))
             }
             outcome => outcome.map_err(io::Error::other),
         }

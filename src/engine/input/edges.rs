@@ -101,8 +101,10 @@ fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
     for (start, end) in starts.clone().zip(starts.skip(1)) {
         let text = Text::clean(&bytes[start..end], layout.encoding);
         let line = text.content.lines().next().unwrap_or_default();
+        if is_blank(line.as_bytes()) {
+            continue;
+        }
         if let Some(previous) = &previous
-            && !is_blank(line.as_bytes())
             && layout.dialect.start(previous.content.trim_end_matches('\n'), line).is_some()
         {
             return Some(start);

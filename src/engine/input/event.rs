@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -11,6 +12,7 @@ use super::settings::Settings;
 use super::{Identity, Labels, Layout};
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Clock, Instant};
+use crate::engine::format::DefinedFormat;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OpenRequest {
@@ -30,6 +32,8 @@ pub struct OpenRequest {
     pub settings: Settings,
     /// Settings that replace `settings` for single members.
     pub member_settings: BTreeMap<u32, Settings>,
+    /// The user's own formats.
+    pub formats: Arc<[DefinedFormat]>,
     /// Report these members alone.
     pub only: Option<BTreeSet<u32>>,
     pub block_bytes: usize,

@@ -10,7 +10,8 @@ use super::split::{self, Found};
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::settle::{self, Hints};
 use crate::engine::base::time::{
-    Clock, Date, Duration, Instant, MINUTE, Notes, Resolver, SECOND, Stamp, Zone, offset_between,
+    Clock, Date, Duration, Instant, MINUTE, Notes, Resolver, SECOND, Stamp, Zone, is_newest_first,
+    offset_between,
 };
 use crate::engine::format::Dialect;
 use crate::engine::format::trace::kube;
@@ -26,14 +27,15 @@ const LEAST_NEIGHBOURING_PAIRS: usize = 3;
 /// Two times of a pair name the same moment if, but for the zone, they are at most this far apart.
 const PAIR_TOLERANCE: Duration = Duration::seconds(5);
 
-/// The hints, and whether most records have a time.
-pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
-    let records = first_records(text, dialect);
-    let mut notes = notes_on(text, &records, Anchors::Traces);
+pub fn read(text: &Text, records: &[Found]) -> Hints {
+    let stamps: Vec<Stamp> = records.iter().filter_map(Found::stamp).collect();
+    let newest_first = is_newest_first(&stamps);
+    let clock = Clock { year: ANY_YEAR, newest_first, ..Clock::default() };
+    let mut notes = notes_on(text, records, clock, Anchors::Traces);
     if notes.years.is_some() && notes.anchor.is_none() {
-        notes = notes_on(text, &records, Anchors::AnyMention);
+        notes = notes_on(text, records, clock, Anchors::AnyMention);
     }
-    let mut hints = settle::hints_from(&notes);
+    let mut hints = Hints { newest_first, ..settle::hints_from(&notes) };
 
     let wrapped =
         records.iter().filter_map(|found| Some((found.header.stamp?, found.wrapper_stamp?)));
@@ -45,10 +47,10 @@ pub fn read(text: &Text, dialect: &Dialect) -> (Hints, bool) {
             .filter_map(|pair| Some((pair[0].header.stamp?, pair[1].header.stamp?)));
         hints.zone = agreed_zone(neighbours, LEAST_NEIGHBOURING_PAIRS);
     }
-    (hints, are_mostly_timed(&records))
+    hints
 }
 
-fn first_records(text: &Text, dialect: &Dialect) -> Vec<Found> {
+pub fn first_records(text: &Text, dialect: &Dialect) -> Vec<Found> {
     let mut records = Vec::new();
     let mut has_partial_times = false;
     split::split(text, dialect, |found| {
@@ -70,8 +72,8 @@ enum Anchors {
     AnyMention,
 }
 
-fn notes_on(text: &Text, records: &[Found], anchors: Anchors) -> Notes {
-    let mut resolver = Resolver::new(Clock { year: ANY_YEAR, ..Clock::default() });
+fn notes_on(text: &Text, records: &[Found], clock: Clock, anchors: Anchors) -> Notes {
+    let mut resolver = Resolver::new(clock);
     for (at, found) in records.iter().enumerate() {
         if let Some(stamp) = found.stamp() {
             resolver.resolve(stamp, found.wrapper_stamp);
@@ -93,7 +95,7 @@ fn notes_on(text: &Text, records: &[Found], anchors: Anchors) -> Notes {
     resolver.notes
 }
 
-fn are_mostly_timed(records: &[Found]) -> bool {
+pub fn are_mostly_timed(records: &[Found]) -> bool {
     let timed: Vec<&Found> = records.iter().filter(|found| Found::stamp(found).is_some()).collect();
     // Any document may start with a date.
     let is_convincing = match timed[..] {

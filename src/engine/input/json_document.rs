@@ -6,8 +6,9 @@
 use super::Encoding;
 use super::block_reader::Pending;
 use super::encoding::BYTE_ORDER_MARK;
+use super::json_exports::{self, Export};
 use crate::engine::base::limits::{NESTING, RECORD_BYTES};
-use crate::engine::base::value::Spelling;
+use crate::engine::base::scan::{after_brackets, first_line};
 use crate::engine::format::Dialect;
 use crate::engine::format::json::Members;
 
@@ -23,7 +24,7 @@ const LISTS: [&str; 8] = [
     "logRecords",
 ];
 /// Members of an envelope that describe the records in it, and are copied into each.
-const CONTEXT: [&str; 4] = ["logGroup", "logStream", "resource", "scope"];
+const CONTEXT: [&str; 5] = ["logGroup", "logStream", "resource", "scope", "labels"];
 
 /// A document shows what it is in its first object or two.
 const DETECTION_BYTES: usize = 64 << 10;
@@ -47,10 +48,13 @@ struct OpenList {
     envelope: Object,
     /// The members to add to each record, each with a comma before it.
     context: String,
+    /// The names of the values, where each record is a list of them.
+    columns: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct JsonDocument {
+    export: Option<&'static Export>,
     object: Object,
     lists: Vec<OpenList>,
     in_string: bool,
@@ -92,10 +96,29 @@ fn is_document(text: &str) -> bool {
     }
 }
 
+/// Whether `text` is the start of one object or list of lists that is no record, as opposed to lines
+/// of them.
+fn is_one_value(text: &str) -> bool {
+    let is_list_of_lists =
+        text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('['));
+    if !starts_object(text) && !is_list_of_lists {
+        return false;
+    }
+    let is_followed =
+        after_brackets(text.as_bytes(), 0).is_some_and(|end| !text[end..].trim().is_empty());
+    !is_followed && !is_record(first_line(text).as_bytes())
+}
+
 impl JsonDocument {
     pub fn detect(sample: &[u8]) -> Option<Self> {
         let text = Encoding::UTF_8.decode(&sample[..sample.len().min(DETECTION_BYTES)]);
-        is_document(text.trim_start_matches('\u{feff}').trim_start()).then(Self::default)
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        let export = if is_one_value(text) { json_exports::detect(text) } else { None };
+        if export.is_some() || is_document(text) {
+            Some(Self { export, ..Self::default() })
+        } else {
+            None
+        }
     }
 
     /// `bytes` is empty at the end of the stream.
@@ -133,6 +156,10 @@ impl JsonDocument {
                 self.object.depth = 1;
             }
             b'[' if self.lists.is_empty() => self.lists.push(OpenList::default()),
+            b'[' if self.export.is_some() => {
+                self.object.text = vec![byte];
+                self.object.depth = 1;
+            }
             b']' => self.object = self.lists.pop().unwrap_or_default().envelope,
             b',' | ..=b' ' => {}
             _ => self.object.text.push(byte),
@@ -169,6 +196,9 @@ impl JsonDocument {
     fn is_at_list_of_records(&self) -> bool {
         let Some(up_to_key) = self.object.text.strip_suffix(b"\":") else { return false };
         let key = up_to_key.rsplit(|byte| *byte == b'"').next().unwrap_or_default();
+        if let Some(export) = self.export {
+            return export.lists.get(self.lists.len()).is_some_and(|list| list.as_bytes() == key);
+        }
         LISTS.iter().any(|list| list.as_bytes() == key)
             && self.object.depth == 1
             && self.lists.len() < NESTING
@@ -178,15 +208,18 @@ impl JsonDocument {
     fn open_list(&mut self) {
         let mut envelope = std::mem::take(&mut self.object);
         let mut context = self.lists.last().map(|list| list.context.clone()).unwrap_or_default();
-        for (key, value) in Members::new(&String::from_utf8_lossy(&envelope.text)) {
+        let text = String::from_utf8_lossy(&envelope.text);
+        for (key, value) in Members::new(&text) {
+            // Loki's own tools call the labels of a stream that.
+            let key = if key == "stream" && value.is_object() { "labels" } else { key };
             if CONTEXT.contains(&key) {
-                let quote = if value.spelling == Spelling::Json { "" } else { "\"" };
-                context += &format!(",\"{key}\":{quote}{}{quote}", value.text);
+                context += &format!(",{}", json_exports::member(key, value));
             }
         }
+        let columns = json_exports::columns(&text);
         envelope.text.extend_from_slice(b"[]");
         envelope.is_envelope = true;
-        self.lists.push(OpenList { envelope, context });
+        self.lists.push(OpenList { envelope, context, columns });
     }
 
     fn flush(&mut self, out: &mut Pending) {
@@ -195,6 +228,13 @@ impl JsonDocument {
         self.is_escaped = false;
         if is_envelope || text.is_empty() {
             return;
+        }
+        if text.starts_with(b"[")
+            && let Some(list) = self.lists.last()
+            && let Some(object) =
+                json_exports::row_as_object(&String::from_utf8_lossy(&text), &list.columns)
+        {
+            text = object.into_bytes();
         }
         let has_members = text.len() > "{}".len() && text.ends_with(b"}");
         if has_members && let Some(list) = self.lists.last() {

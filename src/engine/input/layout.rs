@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::doubts::FirstRecords;
 use super::settings::Settings;
 use super::wrapper::{self, Streams, Wrapper};
 use super::{Encoding, Text, hints};
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
-use crate::engine::format::Dialect;
+use crate::engine::format::{DefinedFormat, Dialect};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
@@ -24,6 +25,7 @@ pub struct Layout {
     pub dialect: Dialect,
     pub hints: Hints,
     pub guesses: Vec<Guess>,
+    pub warnings: Vec<String>,
     /// Most of its first records have a time.
     pub(super) timed: bool,
     /// A hash of the first bytes, under which the first release stored notes.
@@ -32,10 +34,15 @@ pub struct Layout {
 
 impl Layout {
     /// `sample` is whole lines from the start of the source.
-    pub fn detect(sample: &[u8], encoding: Encoding, settings: &Settings) -> Result<Self> {
+    pub fn detect(
+        sample: &[u8],
+        encoding: Encoding,
+        settings: &Settings,
+        own_formats: &[DefinedFormat],
+    ) -> Result<Self> {
         let clean = Text::clean(sample, encoding);
-        let (wrappers, streams, detection) = wrapper::detect(&clean, settings)?;
-        let mut guesses = vec![Guess::new("format", detection.name, detection.reason)];
+        let (wrappers, streams, detection) = wrapper::detect(&clean, settings, own_formats)?;
+        let mut guesses = detection.guesses;
         let names: Vec<&str> =
             wrappers.iter().map(Wrapper::name).filter(|name| *name != detection.name).collect();
         if !names.is_empty() {
@@ -47,18 +54,34 @@ impl Layout {
         }
         let fingerprint = xxh3_64(&sample[..sample.len().min(FINGERPRINT_BYTES)]);
         let mut layout = Self {
-            format: detection.name.to_owned(),
+            format: detection.name,
             encoding,
             wrappers,
             streams,
             dialect: detection.dialect,
             guesses,
+            warnings: Vec::from_iter(detection.warning),
             fingerprint,
             ..Self::default()
         };
         let text = if layout.is_wrapped() { wrapper::unwrap(&clean, &layout) } else { clean };
-        (layout.hints, layout.timed) = hints::read(&text, &layout.dialect);
+        layout.learn_from(&text);
         Ok(layout)
+    }
+
+    /// Notes what the first records say about the clock, and what in them is in doubt.
+    fn learn_from(&mut self, text: &Text) {
+        let records = hints::first_records(text, &self.dialect);
+        self.hints = hints::read(text, &records);
+        self.timed = hints::are_mostly_timed(&records);
+
+        let first = FirstRecords::new(&text.content, &records);
+        self.hints.unread_zone = first.unread_zone();
+        self.warnings.extend(first.unread_time());
+        if let Some((guess, warning)) = first.guessed_levels(&self.dialect) {
+            self.guesses.push(guess);
+            self.warnings.push(warning);
+        }
     }
 
     pub fn is_wrapped(&self) -> bool {

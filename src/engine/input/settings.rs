@@ -39,7 +39,7 @@ impl Settings {
     /// A user's own expression was written for the lines as they see them, and "plain" means what
     /// it says. Then no wrapper is taken off, and no line is rearranged.
     pub fn takes_lines_as_they_are(&self) -> bool {
-        self.custom.is_some() || self.format.as_deref() == Some(FormatId::PLAIN.name())
+        self.custom.is_some() || self.format.as_deref() == FormatId::PLAIN.built_in_name()
     }
 
     pub fn clock(&self) -> Chosen {

@@ -115,7 +115,8 @@ fn split_at_headers(
     while start < bytes.len() {
         let end = scan::line_end(bytes, start);
         let line = &content[start..end];
-        let record_start = if start < next_row || is_blank(line.as_bytes()) {
+        let is_blank = is_blank(line.as_bytes());
+        let record_start = if start < next_row || is_blank {
             None
         } else if has_record {
             dialect.start(previous, line)
@@ -128,7 +129,9 @@ fn split_at_headers(
         {
             next_row = rows.next_row(content, start, true).unwrap_or(content.len());
         }
-        previous = line;
+        if !is_blank {
+            previous = line;
+        }
 
         if let Some((format, header)) = record_start {
             if let Some(waiting) = &unfinished {

@@ -1,6 +1,7 @@
 //! Small readers that the stages of opening share.
 
 use std::cell::Cell;
+use std::fmt;
 use std::io::{self, Read, Seek};
 
 use crate::engine::base::units::format_bytes;
@@ -12,6 +13,19 @@ pub const READ_BYTES: usize = 256 << 10;
 pub trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}
+
+/// The error with which a stream ends that was read to its end, but not whole. It is a warning for
+/// the user.
+#[derive(Debug)]
+pub struct Gaps(pub String);
+
+impl fmt::Display for Gaps {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Gaps {}
 
 /// A stream whose first bytes can be looked at before it is read.
 pub struct Peekable<R> {

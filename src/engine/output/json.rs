@@ -181,6 +181,8 @@ struct Source<'a> {
     records: u64,
     first: Option<String>,
     last: Option<String>,
+    /// The share of its records that have a time and a level.
+    understood: Option<Number>,
     warnings: &'a [String],
     guesses: &'a [Guess],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -210,6 +212,7 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
             records: *records,
             first,
             last,
+            understood: source.understood.share().map(Number),
             warnings,
             guesses,
             error,

@@ -269,11 +269,25 @@ fn test(left: &Expr, right: &Operand) -> Result<Test> {
     Ok(match right {
         Operand::Present => Test::Present,
         Operand::Equal(values) => {
-            Test::Equal(values.iter().map(|value| literal(value, left)).collect::<Result<_>>()?)
+            let mut literals = Vec::new();
+            for value in values {
+                literals.push(literal(value, left)?);
+                literals.extend(service_of_unit(value, left));
+            }
+            Test::Equal(literals)
         }
         Operand::Order(relation, value) => Test::Order(*relation, literal(value, left)?),
         Operand::Matches(regex) => Test::Matches(compile(regex)?),
     })
+}
+
+/// `unit=kubelet` also means `kubelet.service`, as it does to systemd's own tools.
+fn service_of_unit(value: &Word, compared_with: &Expr) -> Option<Literal> {
+    let is_unit = matches!(compared_with, Expr::Field(Field::Own(name)) if name == "unit");
+    if !is_unit || value.text.contains(['.', '*']) {
+        return None;
+    }
+    Literal::new(&format!("{}.service", value.text), compared_with).ok()
 }
 
 fn literal(value: &Word, compared_with: &Expr) -> Result<Literal> {

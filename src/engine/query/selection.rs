@@ -23,8 +23,7 @@ pub enum Reach {
     Inside,
     /// Those that were logged before or after it.
     Outside,
-    /// Those whose operation was under way in it. An operation is logged when it ends, which may
-    /// be later.
+    /// Those whose operation was under way in it. Their times may be earlier or later.
     Overlapping,
 }
 
@@ -39,7 +38,7 @@ impl Selection {
             Reach::Outside => passing.filter(|at| !range.contains(block.sort_time(at))),
             Reach::Overlapping => passing.filter(|at| {
                 let duration = block.index.duration(at).unwrap_or_default();
-                let operation = Span::ending(block.sort_time(at), duration);
+                let operation = block.index.time_is(at).operation(block.sort_time(at), duration);
                 operation.start < range.end && range.start <= operation.end
             }),
         };

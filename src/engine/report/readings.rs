@@ -69,7 +69,7 @@ impl Job for Proofread {
         let mut layout = block.layout.clone();
         let mut name = block.place.source_name.to_string();
         if let Some(redactor) = self.excerpt.redactor(block) {
-            for text in layout.dialect.column_names().chain([&mut name]) {
+            for text in layout.dialect.column_names().into_iter().chain([&mut name]) {
                 *text = redactor.plain(text);
             }
         }

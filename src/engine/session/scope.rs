@@ -36,8 +36,9 @@ impl Scope {
             Reach::Outside => true,
             Reach::Inside => range.touches(block.span),
             Reach::Overlapping => {
-                let first_operation = Span::ending(block.span.start, block.longest_duration);
-                range.touches(block.span.union(first_operation))
+                let Span { start, end } = block.span;
+                let reach = block.longest_duration;
+                range.touches(Span::new(start - reach, end + reach))
             }
         }
     }

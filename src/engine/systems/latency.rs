@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::kubernetes::operation::Aspect;
 use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
-use crate::engine::base::time::{Duration, Span};
+use crate::engine::base::time::{Duration, Span, TimeIs};
 use crate::engine::index::{Attempt, Block, Job};
 use crate::engine::query::{Field, Selection};
 
@@ -35,7 +35,14 @@ pub struct PlotCell {
 pub struct Mark {
     pub count: u64,
     pub duration: Duration,
+    pub time_is: TimeIs,
     pub id: RecordId,
+}
+
+impl Mark {
+    pub fn operation(&self) -> Span {
+        self.time_is.operation(self.id.time, self.duration)
+    }
 }
 
 pub type Marks = FxHashMap<PlotCell, Mark>;
@@ -86,12 +93,15 @@ impl Job for Plot {
         for at in selected.iter() {
             if let Some(duration) = block.index.duration(at)
                 && duration.is_positive()
-                && let Some(time) = block.index.time(at)
+                && block.index.time(at).is_some()
             {
+                let time_is = block.index.time_is(at);
+                let mark = Mark { count: 1, duration, time_is, id: block.id(at) };
                 // An operation may end after the span does.
-                let column = (self.span.fraction_of(time).min(1.0) * COLUMNS) as u16;
+                let column =
+                    (self.span.fraction_of(mark.operation().end).min(1.0) * COLUMNS) as u16;
                 let cell = PlotCell { column, row: row(duration), phase: phase_of(at) };
-                add(&mut marks, cell, Mark { count: 1, duration, id: block.id(at) });
+                add(&mut marks, cell, mark);
             }
         }
         Ok(marks)

@@ -3,7 +3,7 @@
 use futures::executor::block_on;
 use proptest::prelude::*;
 
-use super::{Engine, logs, packaging, tables};
+use super::{Engine, logs, packaging, records, tables};
 use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
@@ -27,6 +27,7 @@ fn awkward_logs() -> Vec<String> {
         new_year.collect(),
         tables::export(80),
         format!("banner\n\n{}", stacks.collect::<String>()),
+        (records::console().join("\n") + "\n").repeat(8),
         "plain\n  indented\n\n".repeat(60),
     ];
     texts.into()

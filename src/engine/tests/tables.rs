@@ -34,3 +34,20 @@ fn text_after_a_closing_quote_is_kept() {
     let text = "time,request,status\n2025-03-07 09:15:02,\"GET\" /path,200\n";
     assert_eq!(Engine::open(&[("a.csv", text)]).rows("request=\"GET /path\" status=200").len(), 1);
 }
+
+#[test]
+fn rows_that_go_back_in_time_stay_on_their_day_and_in_their_year() {
+    let times = |rows: &str| Engine::of(&format!("time,message\n{rows}")).column("time");
+    let same_day = times("19:15:02,d\n12:00:00,c\n03:00:00,b\n22:00:00,a\n");
+    let wanted = [
+        "2025-05-31T19:15:02Z",
+        "2025-05-31T12:00:00Z",
+        "2025-05-31T03:00:00Z",
+        "2025-05-30T22:00:00Z",
+    ];
+    assert_eq!(same_day.as_array().unwrap()[1..], wanted);
+
+    let over_new_year = times("Feb 20 09:00:00,c\nNov 30 09:00:00,b\nJun 30 09:00:00,a\n");
+    let wanted = ["2025-02-20T09:00:00Z", "2024-11-30T09:00:00Z", "2024-06-30T09:00:00Z"];
+    assert_eq!(over_new_year.as_array().unwrap()[1..], wanted);
+}

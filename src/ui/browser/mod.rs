@@ -17,7 +17,7 @@ use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Element, Event, HtmlElement};
 
-use crate::engine::base::time::Zone;
+use crate::engine::base::time::{Duration, Instant, Zone};
 
 /// After a panic Yew cannot draw, so this writes to the document itself.
 pub fn report_fault(cause: &str) {
@@ -79,4 +79,8 @@ pub fn random() -> u128 {
         window().crypto().and_then(|crypto| crypto.get_random_values_with_u8_array(&mut bytes));
     filled.expect_throw("every browser has random numbers");
     u128::from_le_bytes(bytes)
+}
+
+pub fn now() -> Instant {
+    Instant::EPOCH + Duration::millis(js_sys::Date::now() as i64)
 }

@@ -10,6 +10,8 @@ use crate::engine::notebook::Storage;
 
 pub const THEME: &str = "logfall.theme";
 pub const HISTORY: &str = "logfall.history";
+/// The text of a setup.
+pub const SETUP: &str = "logfall.setup";
 
 fn local() -> Option<web_sys::Storage> {
     gloo::utils::window().local_storage().ok().flatten()

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::Spot;
 use super::axis::Axis;
-use crate::engine::base::time::{Duration, Span};
+use crate::engine::base::time::Duration;
 use crate::engine::base::units::plural;
 use crate::engine::systems::kubernetes::phases::Phase;
 use crate::engine::systems::latency::{Mark, Marks};
@@ -61,10 +61,6 @@ fn power_of(duration: Duration) -> f64 {
     (duration.as_nanos() as f64).log10()
 }
 
-fn span_of(mark: &Mark) -> Span {
-    Span::ending(mark.id.time, mark.duration)
-}
-
 #[derive(Default)]
 pub struct LatencyLane {
     pub picture: Html,
@@ -74,7 +70,7 @@ pub struct LatencyLane {
 impl LatencyLane {
     pub fn new(axis: Axis, marks: &Marks, top: f64) -> Self {
         let shown: Vec<_> =
-            marks.iter().filter(|(_, mark)| axis.span.touches(span_of(mark))).collect();
+            marks.iter().filter(|(_, mark)| axis.span.touches(mark.operation())).collect();
         let durations = shown.iter().map(|(_, mark)| mark.duration);
         let (Some(fastest), Some(slowest)) = (durations.clone().min(), durations.max()) else {
             return Self::default();
@@ -85,7 +81,7 @@ impl LatencyLane {
         let mut paths = Phase::ALL.map(|_| String::new());
         for (cell, mark) in shown {
             let y = scale.y_of(power_of(mark.duration));
-            let rect = axis.rect(span_of(mark), THICKNESS, y, THICKNESS);
+            let rect = axis.rect(mark.operation(), THICKNESS, y, THICKNESS);
             let [x, y, length] = [rect.x, rect.y + 1.0, rect.width].map(|pixels| pixels as u32);
             write!(paths[cell.phase as usize], "M{x} {y}h{length}").ok();
             placed.push((rect, *mark));

@@ -11,7 +11,7 @@ use crate::engine::analysis::signals::SignalName;
 use crate::engine::base::time::{Duration, MINUTE};
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
-use crate::engine::format::FormatId;
+use crate::engine::format;
 use crate::engine::query::{Expr, Filter, Named, Query, Stage, edit};
 
 /// For a rule that states none. A fault that is logged every few seconds is then one finding.
@@ -101,7 +101,13 @@ impl RuleDefinition {
         };
         Ok(Rule {
             signal: self.signal.clone(),
-            formats: self.formats(file)?,
+            formats: self
+                .formats
+                .as_ref()
+                .or(file.formats.as_ref())
+                .map(|names| known_formats(names))
+                .transpose()?,
+            except_formats: known_formats(&self.except_formats)?,
             shown_by: self.shown_by(&filter)?,
             filter,
             gap: self.gap.as_deref().map_or(Ok(USUAL_GAP), parse_length)?,
@@ -118,16 +124,6 @@ impl RuleDefinition {
         })
     }
 
-    fn formats(&self, file: &FileDefinition) -> Result<Vec<FormatId>> {
-        let mut formats = match self.formats.as_ref().or(file.formats.as_ref()) {
-            Some(names) => formats_named(names)?,
-            None => FormatId::all().collect(),
-        };
-        let excepted = formats_named(&self.except_formats)?;
-        formats.retain(|format| !excepted.contains(format));
-        Ok(formats)
-    }
-
     fn shown_by(&self, filter: &Filter) -> Result<Vec<String>> {
         if let Some(show) = &self.show {
             filter_of(&Query::parse(show)?)?;
@@ -140,8 +136,11 @@ impl RuleDefinition {
     }
 }
 
-fn formats_named(names: &[String]) -> Result<Vec<FormatId>> {
-    names.iter().map(|name| FormatId::from_name(name)).collect()
+fn known_formats(names: &[String]) -> Result<Vec<String>> {
+    for name in names {
+        format::check_name(name, &[])?;
+    }
+    Ok(names.to_vec())
 }
 
 fn filter_of(query: &Query) -> Result<Filter> {

@@ -7,15 +7,16 @@ use crate::engine::base::scan::first_line;
 use crate::engine::base::time::Duration;
 use crate::engine::base::units::parse_elapsed;
 use crate::engine::base::{Error, Result};
-use crate::engine::format::{FormatId, mask};
+use crate::engine::format::mask;
 use crate::engine::index::{Attempt, Block, Record};
 use crate::engine::query::{Expr, Filter};
 
 pub struct Rule {
     pub signal: SignalName,
     pub(super) filter: Filter,
-    /// The formats of the records that it applies to.
-    pub(super) formats: Vec<FormatId>,
+    /// The formats of the records that it applies to, if not all.
+    pub(super) formats: Option<Vec<String>>,
+    pub(super) except_formats: Vec<String>,
     /// Filters of which one shows each of its records, for the query of a finding.
     pub(super) shown_by: Vec<String>,
     pub gap: Duration,
@@ -90,8 +91,10 @@ impl Rule {
     }
 
     pub(super) fn matches(&self, block: &Block, at: usize) -> Attempt<bool> {
-        Ok(self.formats.contains(&block.index.format(at))
-            && self.filter.passes_record(block, at)?)
+        let format = block.layout.dialect.name(block.index.format(at));
+        let is_among = |names: &Vec<String>| names.iter().any(|name| name == format);
+        let applies = self.formats.as_ref().is_none_or(is_among) && !is_among(&self.except_formats);
+        Ok(applies && self.filter.passes_record(block, at)?)
     }
 
     /// The signal of a record that matches, and has the rule's phrase at `offset`.

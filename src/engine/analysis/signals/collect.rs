@@ -58,7 +58,9 @@ impl Collector<'_> {
         for at in selected.iter() {
             let record = block.record(at)?;
             let duration = block.index.duration(at);
-            let mut note = |signal: Signal| runs.add(&signal, Pointer::to(block, at), duration);
+            let time_is = block.index.time_is(at);
+            let mut note =
+                |signal: Signal| runs.add(&signal, Pointer::to(block, at), duration, time_is);
             let understood = match duration {
                 Some(duration) => self.read_timed(&record, duration, &mut note),
                 None => Understood::Nothing,

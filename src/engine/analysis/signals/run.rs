@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{NameCounts, Pointer, Signal, SignalName, Subject};
 use crate::engine::base::SourceId;
 use crate::engine::base::scan::clip;
-use crate::engine::base::time::{Duration, Span};
+use crate::engine::base::time::{Duration, Span, TimeIs};
 
 /// A finding cites a few records of each of several runs.
 const MOST_CITATIONS: usize = 6;
@@ -191,9 +191,15 @@ pub(super) struct RunBuilder {
 }
 
 impl RunBuilder {
-    pub fn add(&mut self, signal: &Signal, pointer: Pointer, record_duration: Option<Duration>) {
+    pub fn add(
+        &mut self,
+        signal: &Signal,
+        pointer: Pointer,
+        record_duration: Option<Duration>,
+        time_is: TimeIs,
+    ) {
         let duration = signal.duration.or(record_duration).unwrap_or_default();
-        let span = Span::ending(pointer.id.time, duration);
+        let span = time_is.operation(pointer.id.time, duration);
         let name_hash = xxh3_64(signal.name.as_str().as_bytes());
         let hash = xxh3_64_with_seed(clip(&signal.subject, SUBJECT_BYTES).as_bytes(), name_hash);
         let place = match self.latest.get(&hash) {

@@ -71,6 +71,8 @@ pub struct Clock {
     /// time.
     pub zone_from_wrapper: bool,
     pub order: DateOrder,
+    /// Its records go back in time, so a step forward is into the year or the day before.
+    pub newest_first: bool,
     /// The year of the block's first stamp that has none.
     pub year: i32,
     /// The day, since 1970, of the block's first stamp that has no date.
@@ -97,7 +99,12 @@ impl Period {
     /// How many periods pass between two positions in a row: one if the position falls far back,
     /// and minus one for records that are slightly out of order around the turn.
     #[inline(always)]
-    pub fn turn(self, from: Duration, to: Duration) -> i32 {
+    pub fn turn(self, from: Duration, to: Duration, newest_first: bool) -> i32 {
+        if newest_first { -self.forward_turn(to, from) } else { self.forward_turn(from, to) }
+    }
+
+    #[inline(always)]
+    fn forward_turn(self, from: Duration, to: Duration) -> i32 {
         let (far_back, far_forward) = match self {
             Self::Year => const { (Duration::days(150), Duration::days(330)) },
             // The hour that repeats at the end of summer time is no new day.
@@ -123,10 +130,20 @@ pub struct Cycle {
 }
 
 impl Cycle {
+    /// The position of its newest stamp, and how many periods after the first that is.
+    pub fn newest(self, newest_first: bool) -> (Duration, i32) {
+        if newest_first { (self.first, 0) } else { (self.last, self.turns) }
+    }
+
     #[inline(always)]
-    fn step(cycle: &mut Option<Self>, period: Period, position: Duration) -> i32 {
+    fn step(
+        cycle: &mut Option<Self>,
+        period: Period,
+        position: Duration,
+        newest_first: bool,
+    ) -> i32 {
         let cycle = cycle.get_or_insert(Self { first: position, last: position, turns: 0 });
-        cycle.turns += period.turn(cycle.last, position);
+        cycle.turns += period.turn(cycle.last, position, newest_first);
         cycle.last = position;
         cycle.turns
     }
@@ -149,6 +166,8 @@ pub struct Notes {
     pub readings: Option<Readings>,
     pub dotted_dates: bool,
     pub zoneless: bool,
+    /// Some stamps state their year.
+    pub whole_dates: bool,
     /// Stamps outside the years 1678 to 2261, or impossible in the order chosen.
     pub unreadable: u32,
 }
@@ -207,15 +226,23 @@ impl Resolver {
     #[inline(always)]
     fn day(&mut self, date: Date, time: Duration) -> Option<i32> {
         let day = match date {
-            Date::Day(day) => day,
+            Date::Day(day) => {
+                self.notes.whole_dates = true;
+                day
+            }
             Date::MonthDay(month, day) => self.day_of_year(month, day, time)?,
             Date::Numbers { first, second, third, dotted } => {
                 self.day_of_numbers(first, second, third, dotted, time)?
             }
             Date::Absent => match self.notes.last_dated {
-                Some((day, last)) => day + Period::Day.turn(last, time),
+                Some((day, last)) => day + Period::Day.turn(last, time, self.clock.newest_first),
                 None => {
-                    let turns = Cycle::step(&mut self.notes.days, Period::Day, time);
+                    let turns = Cycle::step(
+                        &mut self.notes.days,
+                        Period::Day,
+                        time,
+                        self.clock.newest_first,
+                    );
                     return Some(self.clock.day + turns);
                 }
             },
@@ -227,7 +254,9 @@ impl Resolver {
     #[inline(always)]
     fn day_of_year(&mut self, month: u8, day: u8, time: Duration) -> Option<i32> {
         let position = position_in_year(month, day) + time;
-        let year = self.clock.year + Cycle::step(&mut self.notes.years, Period::Year, position);
+        let turns =
+            Cycle::step(&mut self.notes.years, Period::Year, position, self.clock.newest_first);
+        let year = self.clock.year + turns;
         // Counting from the first of the month lets 29 February pass while the year is still a
         // guess.
         Some(days_since_1970(year, u32::from(month), 1)? + i32::from(day) - 1)
@@ -278,6 +307,31 @@ impl Resolver {
         self.known_offset = Some((quarter, offset));
         offset
     }
+}
+
+/// Whether stamps that lack a year or a date mostly go back in time, as in an export of a search.
+pub fn is_newest_first(stamps: &[Stamp]) -> bool {
+    /// One step back is more likely a turn of the year or the day.
+    const LEAST_STEPS_BACK: usize = 2;
+    const STEPS_BACK_PER_STEP_FORWARD: usize = 4;
+
+    let place = |stamp: &Stamp| match stamp.date {
+        Date::MonthDay(month, day) => {
+            Some((position_in_year(month, day) + stamp.time, Duration::days(366)))
+        }
+        Date::Absent => Some((stamp.time, DAY)),
+        _ => None,
+    };
+    let mut back = 0;
+    let mut forward = 0;
+    for pair in stamps.windows(2) {
+        if let (Some((from, period)), Some((to, _))) = (place(&pair[0]), place(&pair[1])) {
+            let step = (to - from).wrapped(-period / 2, period);
+            back += usize::from(step < Duration::ZERO);
+            forward += usize::from(step > Duration::ZERO);
+        }
+    }
+    back >= LEAST_STEPS_BACK && back > forward * STEPS_BACK_PER_STEP_FORWARD
 }
 
 /// From the start of a leap year to the start of that day.

@@ -9,19 +9,20 @@ mod duration;
 mod fixed;
 mod forms;
 mod instant;
+mod names;
 pub mod settle;
 mod span;
 mod stamp;
 mod ticks;
 mod zone;
 
-pub use self::clock::{Clock, DateOrder, Notes, READABLE, Resolver};
+pub use self::clock::{Clock, DateOrder, Notes, READABLE, Resolver, is_newest_first};
 pub use self::duration::{
     DAY, Duration, HOUR, MICROSECOND, MILLISECOND, MINUTE, NANOSECOND, SECOND,
 };
 pub use self::forms::{precise_time, time_of_day};
 pub use self::instant::Instant;
-pub use self::span::Span;
+pub use self::span::{Span, TimeIs};
 pub use self::stamp::{Date, Stamp};
 pub use self::ticks::{round_step, ticks};
 pub use self::zone::{OFFSET_STEP, Zone, offset_between};

@@ -14,13 +14,16 @@ const FROM_OTHER_FILES: &str = "from the files opened with it";
 const FROM_MODIFIED: &str = "from the date on which the file was last changed";
 
 /// What the start of a source says about its clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hints {
     /// The year of the first stamp that has none.
     pub year: Option<i32>,
     pub zone: Option<Zone>,
     pub zone_from_wrapper: bool,
     pub order: DateOrder,
+    pub newest_first: bool,
+    /// What follows its times and looks like a zone, but could not be read as one.
+    pub unread_zone: Option<String>,
 }
 
 /// What the user has said about a source's clock.
@@ -54,12 +57,13 @@ pub struct Settled {
 }
 
 /// The clock to read blocks with until all of them are in.
-pub fn first_clock(hints: Hints, context: &ClockContext) -> Clock {
+pub fn first_clock(hints: &Hints, context: &ClockContext) -> Clock {
     let chosen = context.chosen;
     Clock {
         zone: chosen.zone.or(hints.zone).or(context.default_zone).unwrap_or_default(),
         zone_from_wrapper: hints.zone_from_wrapper && chosen.zone.is_none(),
         order: chosen.date_order.unwrap_or(hints.order),
+        newest_first: hints.newest_first,
         year: chosen
             .year
             .or(hints.year)
@@ -70,7 +74,7 @@ pub fn first_clock(hints: Hints, context: &ClockContext) -> Clock {
     }
 }
 
-pub fn settle(blocks: &[&Notes], hints: Hints, context: &ClockContext) -> Settled {
+pub fn settle(blocks: &[&Notes], hints: &Hints, context: &ClockContext) -> Settled {
     let mut clock = first_clock(hints, context);
     let mut settled = Settled::default();
     if let Some(order) = choose_order(blocks, context.chosen.date_order, &mut settled) {
@@ -78,14 +82,12 @@ pub fn settle(blocks: &[&Notes], hints: Hints, context: &ClockContext) -> Settle
     }
     settled.clocks = vec![clock; blocks.len()];
     settle_years(blocks, hints, context, &mut settled);
-    settle_days(blocks, context, &mut settled);
+    settle_days(blocks, hints.newest_first, context, &mut settled);
+    if hints.newest_first {
+        settled.guesses.push(Guess::new("order", "newest first", "its first times go backwards"));
+    }
     if blocks.iter().any(|notes| notes.zoneless) {
-        let reason = match (context.chosen.zone, hints.zone, context.default_zone) {
-            (None, Some(_), _) => "its times agree with others in the file that state their zone",
-            (None, None, None) => "its times state no zone",
-            _ => Guess::CHOSEN,
-        };
-        settled.guesses.push(Guess::new("zone", clock.zone, reason));
+        explain_zone(clock.zone, hints, context, &mut settled);
     }
     let unreadable = blocks.iter().map(|notes| u64::from(notes.unreadable)).sum();
     if unreadable > 0 {
@@ -95,6 +97,22 @@ pub fn settle(blocks: &[&Notes], hints: Hints, context: &ClockContext) -> Settle
         ));
     }
     settled
+}
+
+fn explain_zone(zone: Zone, hints: &Hints, context: &ClockContext, settled: &mut Settled) {
+    let reason = match (context.chosen.zone, hints.zone, context.default_zone, &hints.unread_zone) {
+        (None, Some(_), ..) => "its times agree with others in the file that state their zone",
+        (None, None, None, None) => "its times state no zone",
+        (None, None, None, Some(name)) => {
+            settled.warnings.push(format!(
+                "Its times are followed by `{name}`, which is ambiguous or unknown as a zone, so \
+                 they were read as UTC. Set its zone if that is wrong."
+            ));
+            "the zone that its times name could not be read"
+        }
+        _ => Guess::CHOSEN,
+    };
+    settled.guesses.push(Guess::new("zone", zone, reason));
 }
 
 /// Whether a block that was read with `used` comes out differently with `wanted`.
@@ -170,7 +188,7 @@ struct Chain {
     whole: Option<Cycle>,
 }
 
-fn chain(cycles: impl Iterator<Item = Option<Cycle>>, period: Period) -> Chain {
+fn chain(cycles: impl Iterator<Item = Option<Cycle>>, period: Period, newest_first: bool) -> Chain {
     let mut chain = Chain { starts: Vec::new(), whole: None };
     for cycle in cycles {
         let Some(cycle) = cycle else {
@@ -178,7 +196,7 @@ fn chain(cycles: impl Iterator<Item = Option<Cycle>>, period: Period) -> Chain {
             continue;
         };
         let whole = chain.whole.get_or_insert(Cycle { last: cycle.first, turns: 0, ..cycle });
-        let start = whole.turns + period.turn(whole.last, cycle.first);
+        let start = whole.turns + period.turn(whole.last, cycle.first, newest_first);
         whole.last = cycle.last;
         whole.turns = start + cycle.turns;
         chain.starts.push(start);
@@ -219,17 +237,37 @@ fn stated_year(blocks: &[&Notes], starts: &[i32]) -> Option<i32> {
     Some(nearest_year(position, instant).1 - turns)
 }
 
-fn settle_years(blocks: &[&Notes], hints: Hints, context: &ClockContext, settled: &mut Settled) {
-    let Chain { starts, whole } = chain(blocks.iter().map(|notes| notes.years), Period::Year);
-    let Some(Cycle { last: position, turns, .. }) = whole else { return };
+/// The year that the user chose, unless records state their own. Moving only the others would tear
+/// the source in two.
+fn movable_year(blocks: &[&Notes], context: &ClockContext, settled: &mut Settled) -> Option<i32> {
+    let chosen = context.chosen.year?;
+    let Some(dated) = blocks.iter().find(|notes| notes.whole_dates) else { return Some(chosen) };
+    let (first_date, _) = dated.anchor?;
+    let stated = year_of(first_date);
+    if stated != chosen {
+        settled.warnings.push(format!(
+            "Its year was not set to {chosen}, because records in it state theirs as {stated}. To \
+             move it all the same, shift its clock."
+        ));
+    }
+    None
+}
+
+fn settle_years(blocks: &[&Notes], hints: &Hints, context: &ClockContext, settled: &mut Settled) {
+    let Chain { starts, whole } =
+        chain(blocks.iter().map(|notes| notes.years), Period::Year, hints.newest_first);
     let stated = hints.year.or_else(|| stated_year(blocks, &starts));
+    let chosen = movable_year(blocks, context, settled);
+    let Some((position, turns)) = whole.map(|whole| whole.newest(hints.newest_first)) else {
+        return;
+    };
     let neighbour = context
         .others
         .iter()
         .flat_map(|span| [span.start, span.end])
         .map(|time| nearest_year(position, time))
         .min();
-    let (last_year, reason) = match (context.chosen.year, stated, context.default_year, neighbour) {
+    let (last_year, reason) = match (chosen, stated, context.default_year, neighbour) {
         (Some(year), ..) | (None, None, Some(year), _) => (year, Guess::CHOSEN),
         (None, Some(year), ..) => (year + turns, FROM_WHOLE_DATE),
         (None, None, None, Some((_, year))) => (year, FROM_OTHER_FILES),
@@ -244,18 +282,23 @@ fn settle_years(blocks: &[&Notes], hints: Hints, context: &ClockContext, settled
     for (clock, start) in settled.clocks.iter_mut().zip(starts) {
         clock.year = last_year - turns + start;
     }
-    settled.borrowed_dates = stated.is_none() && context.chosen.year.is_none();
+    settled.borrowed_dates = stated.is_none() && chosen.is_none();
     settled.guesses.push(Guess::new("year", last_year, reason));
 }
 
-fn settle_days(blocks: &[&Notes], context: &ClockContext, settled: &mut Settled) {
+fn settle_days(
+    blocks: &[&Notes],
+    newest_first: bool,
+    context: &ClockContext,
+    settled: &mut Settled,
+) {
     let undated = blocks
         .iter()
         .position(|notes| notes.last_dated.is_some())
         .map_or(blocks.len(), |at| at + 1);
     let Chain { starts, whole } =
-        chain(blocks[..undated].iter().map(|notes| notes.days), Period::Day);
-    if let Some(Cycle { last: position, turns, .. }) = whole {
+        chain(blocks[..undated].iter().map(|notes| notes.days), Period::Day, newest_first);
+    if let Some((position, turns)) = whole.map(|whole| whole.newest(newest_first)) {
         let dated = blocks.iter().find_map(|notes| notes.anchor).map(|(instant, _)| instant);
         let (near, reason) = match (dated, context.others.iter().map(|span| span.end).max()) {
             (Some(instant), _) => (instant, FROM_WHOLE_DATE),
@@ -275,7 +318,7 @@ fn settle_days(blocks: &[&Notes], context: &ClockContext, settled: &mut Settled)
     let mut last: Option<(i32, Duration)> = None;
     for (clock, notes) in settled.clocks.iter_mut().zip(blocks) {
         if let Some(((day, time), cycle)) = last.zip(notes.days) {
-            clock.day = day + Period::Day.turn(time, cycle.first);
+            clock.day = day + Period::Day.turn(time, cycle.first, newest_first);
             last = Some((clock.day + cycle.turns, cycle.last));
         }
         last = notes.last_dated.or(last);

@@ -11,6 +11,25 @@ pub struct Span {
     pub end: Instant,
 }
 
+/// Which moment of its operation a record's time is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeIs {
+    #[default]
+    End,
+    Start,
+}
+
+impl TimeIs {
+    /// When the operation of a record with this `time` and `duration` was under way.
+    pub fn operation(self, time: Instant, duration: Duration) -> Span {
+        match self {
+            Self::End => Span::ending(time, duration),
+            Self::Start => Span::new(time, time + duration),
+        }
+    }
+}
+
 impl Span {
     pub fn new(start: Instant, end: Instant) -> Self {
         Self { start, end }

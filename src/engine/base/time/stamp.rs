@@ -1,8 +1,8 @@
 //! Timestamps as they are written.
 
 use super::forms::{
-    clock_and_zone, compact, compact_time, fraction, name_first, numbers, numbers_first,
-    since_midnight, with_time, year_first,
+    clock_and_zone, compact, compact_time, east_asian, fraction, name_first, numbers,
+    numbers_first, since_midnight, time_first, with_time, year_first, year_then_name,
 };
 use super::{DAY, Duration, Instant, MICROSECOND, MILLISECOND, SECOND, Span, fixed};
 use crate::engine::base::scan::Cursor;
@@ -102,6 +102,8 @@ impl Stamp {
                 .attempt(Self::read_iso)
                 .or_else(|| cursor.attempt(numbers_first))
                 .or_else(|| cursor.attempt(compact))
+                .or_else(|| cursor.attempt(year_then_name))
+                .or_else(|| cursor.attempt(east_asian))
         } else {
             cursor.attempt(name_first)
         }
@@ -148,8 +150,11 @@ impl Stamp {
             clock_and_zone(date, cursor)
                 .or_else(|| Some(Self { date, time: compact_time(cursor)?, offset: None }))
         };
-        let dateless = |cursor: &mut Cursor| clock_and_zone(Date::Absent, cursor);
-        cursor.attempt(epoch).or_else(|| cursor.attempt(short)).or_else(|| cursor.attempt(dateless))
+
+        cursor
+            .attempt(epoch)
+            .or_else(|| cursor.attempt(short))
+            .or_else(|| cursor.attempt(time_first))
     }
 
     /// Reads the whole of a value that is known to hold a time.
@@ -158,7 +163,17 @@ impl Stamp {
         Self::from_utc(text).or_else(|| Self::from_other_value(text))
     }
 
-    /// The same, once [`Self::from_utc`] has failed.
+    /// As [`Self::from_value`], where nothing may follow the time.
+    pub fn from_whole_value(text: &str) -> Option<Self> {
+        let mut cursor = Cursor::new(text);
+        match Self::read(&mut cursor) {
+            Some(stamp) if cursor.rest().is_empty() => Some(stamp),
+            Some(_) => None,
+            None => Self::from_rarer_value(text),
+        }
+    }
+
+    /// As [`Self::from_value`], once [`Self::from_utc`] has failed.
     pub fn from_other_value(text: &str) -> Option<Self> {
         Self::read(&mut Cursor::new(text)).or_else(|| Self::from_rarer_value(text))
     }
@@ -237,6 +252,19 @@ mod tests {
             "Fri Mar  7 21:15:02 UTC 2025",
             "Fri, 07 Mar 2025 21:15:02 GMT",
             "20250307T211502Z",
+            "20250307-21:15:2:0",
+            "2025-3-7 21:15:2",
+            "2025 Mar  7 21:15:02",
+            "21:15:02 2025-03-07",
+            "2025-03-07 22:15:02 Europe/Berlin",
+            "2025-03-07 18:15:02 America/Argentina/Buenos_Aires",
+            "7. März 2025 22:15:02 MEZ",
+            "Fr 7. Mär 23:15:02 MESZ 2025",
+            "ven. 07 mars 2025 22:15:02 CET",
+            "07-mrt-2025 21:15:02",
+            "7 марта 2025 21:15:02",
+            "mar. 7, 2025 21:15:02",
+            "2025年3月7日 21:15:02",
             "250307 211502",
             "1741382102",
             "1741382102000.0",
@@ -251,6 +279,25 @@ mod tests {
                 Some("2025-03-07T21:15:02Z"),
                 "{form}"
             );
+        }
+    }
+
+    #[test]
+    fn a_month_is_read_only_where_its_name_leaves_no_doubt() {
+        let date = |name| Stamp::from_value(&format!("{name} 07 09:15:02")).map(|stamp| stamp.date);
+        for (name, month) in [
+            ("juil.", 7),
+            ("août", 8),
+            ("Okt", 10),
+            ("dic", 12),
+            ("paź", 10),
+            ("mai", 5),
+            ("3月", 3),
+        ] {
+            assert_eq!(date(name), Some(Date::MonthDay(month, 7)), "{name}");
+        }
+        for name in ["jui", "oven", "ma", "Marché"] {
+            assert_eq!(date(name), None, "{name}");
         }
     }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::{LazyLock, OnceLock};
 
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{DAY, Duration, HOUR, Instant, SECOND};
@@ -168,21 +169,50 @@ fn numeric_offset(cursor: &mut Cursor) -> Option<i32> {
     Some(sign * (hours * 3600 + minutes * 60) as i32)
 }
 
-/// Minutes east of UTC. `CST` and `IST` each name several zones, so times that carry them count as
-/// having none.
+/// Each of these names several zones, so a time that carries one counts as having none.
+pub(super) fn eat_ambiguous_abbreviation(cursor: &mut Cursor) -> bool {
+    let mut ahead = *cursor;
+    let name = ahead.take_while(|byte| byte.is_ascii_alphanumeric());
+    let is_ambiguous = matches!(name, "CST" | "IST" | "AST" | "GST");
+    if is_ambiguous {
+        *cursor = ahead;
+    }
+    is_ambiguous
+}
+
+/// Reads a name such as `Europe/Berlin`.
+pub(super) fn read_named_zone(cursor: &mut Cursor) -> Option<Zone> {
+    static POSITIONS: LazyLock<FxHashMap<&str, u16>> =
+        LazyLock::new(|| Zone::names().zip(0..).collect());
+
+    if !cursor.peek()?.is_ascii_uppercase() {
+        return None;
+    }
+    let name = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"/_-+".contains(&byte));
+    if !name.contains('/') {
+        return None;
+    }
+    POSITIONS.get(name).copied().map(Zone::Named)
+}
+
+/// Minutes east of UTC.
 fn abbreviation(name: &str) -> Option<i32> {
     Some(match name {
-        "Z" | "UTC" | "GMT" | "WET" => 0,
-        "BST" | "CET" | "WEST" => 60,
-        "CEST" | "EET" | "SAST" => 120,
-        "EEST" | "MSK" => 180,
+        "Z" | "UTC" | "GMT" | "WET" | "WEZ" => 0,
+        "BST" | "CET" | "MET" | "MEZ" | "WEST" | "WESZ" | "WAT" => 60,
+        "CEST" | "MEST" | "MESZ" | "EET" | "OEZ" | "SAST" => 120,
+        "EEST" | "OESZ" | "MSK" | "TRT" | "IDT" => 180,
+        "PKT" => 300,
+        "ICT" | "WIB" => 420,
         "SGT" | "HKT" | "AWST" => 480,
         "JST" | "KST" => 540,
+        "ACST" => 570,
         "AEST" => 600,
+        "ACDT" => 630,
         "AEDT" => 660,
         "NZST" => 720,
         "NZDT" => 780,
-        "BRT" => -180,
+        "BRT" | "ADT" => -180,
         "EDT" => -240,
         "EST" | "CDT" => -300,
         "MDT" => -360,

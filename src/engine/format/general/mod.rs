@@ -8,16 +8,19 @@ mod level;
 mod opening;
 mod origin;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::level::Level;
-use crate::engine::base::scan::Cursor;
-use crate::engine::base::time::Duration;
+use crate::engine::base::scan::{Cursor, first_line};
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::Raw;
 
 use self::origin::Origin;
-use super::headed::{Headed, HeadedParts, UNUSED};
-use super::request::{QuotedRequest, visit_quoted_request};
-use super::{Flow, Visit, keys, pairs, sentence, stack};
+use super::keys::{self, Role};
+use super::pairs::{self, Pairs};
+use super::{Flow, Format, Header, MORE, Visit, free_text, stack, visit_present};
 
 /// How many parts of a header may come before its level, and how many after it.
 const HEADER_PARTS: usize = 6;
@@ -25,6 +28,9 @@ const HEADER_PARTS: usize = 6;
 const MOST_WORDS_BEFORE_LEVEL: u8 = 2;
 /// A place in the header is the level's if this share of the lines have one there.
 const TRUSTED_PERCENT: usize = 80;
+
+/// So many lines with both a time and a level are a log, however much other text is around them.
+const LEAST_LINES_OF_INNER_LOG: usize = 5;
 
 /// The readings that are tried when few lines start with a time, the least daring first.
 const LOOSER_READINGS: [General; 5] = [
@@ -47,22 +53,19 @@ pub struct General {
     words_before_level: Option<u8>,
 }
 
+struct Parts<'a> {
+    stamp: Stamp,
+    level: Option<Level>,
+    origin: Origin<'a>,
+    /// From the message to the end of the record.
+    text: &'a str,
+}
+
 impl General {
-    /// Looser readings are tried only if `lines` are most of the source.
+    /// `lines` are those that no other format claims.
     pub fn detect(lines: &[&str], is_most_of_source: bool) -> Self {
-        let mut reading = Self::default();
-        let mut headers = reading.parts_of(lines).count();
-        let could_be_headers = lines.iter().filter(|line| !stack::continues(line)).count();
-        if is_most_of_source && headers * 2 < could_be_headers {
-            for looser in LOOSER_READINGS {
-                let found = looser.parts_of(lines).count();
-                if found * 2 > could_be_headers {
-                    reading = looser;
-                    headers = found;
-                    break;
-                }
-            }
-        }
+        let reading = Self::reading_of_times(lines, is_most_of_source);
+        let headers = reading.parts_of(lines).count();
         // One line cannot show that a word is always a level.
         if headers < 2 {
             return reading;
@@ -77,7 +80,43 @@ impl General {
         reading
     }
 
-    fn parts_of<'a>(self, lines: &[&'a str]) -> impl Iterator<Item = HeadedParts<'a>> {
+    /// A looser reading is taken if it fits most of the source, or finds whole headers among other
+    /// text, as where a build runs a program.
+    fn reading_of_times(lines: &[&str], is_most_of_source: bool) -> Self {
+        let strict = Self::default();
+        let is_unread = |line: &&str| !stack::continues(line) && strict.parts(line).is_none();
+        let unread: Vec<&str> = lines.iter().copied().filter(is_unread).collect();
+        let could_be_headers = lines.iter().filter(|line| !stack::continues(line)).count();
+
+        let fits_most = |looser: &Self| looser.parts_of(lines).count() * 2 > could_be_headers;
+        if is_most_of_source
+            && unread.len() * 2 > could_be_headers
+            && let Some(looser) = LOOSER_READINGS.into_iter().find(fits_most)
+        {
+            return looser;
+        }
+        let finds_log = |looser: &Self| {
+            let whole_headers = looser.parts_of(&unread).filter(|parts| parts.level.is_some());
+            whole_headers.count() >= LEAST_LINES_OF_INNER_LOG
+        };
+        LOOSER_READINGS.into_iter().find(finds_log).unwrap_or(strict)
+    }
+
+    fn parts<'a>(&self, record: &'a str) -> Option<Parts<'a>> {
+        let mut cursor = Cursor::new(record);
+        let (stamp, level_before) = self.read_opening(&mut cursor)?;
+        let (level, mut origin) = match cursor.attempt(|cursor| self.find_level(cursor)) {
+            Some((level, origin)) => (Some(level), origin),
+            None => (level_before, Origin::default()),
+        };
+        if level.is_some() {
+            origin.read_after_level(&mut cursor);
+        }
+        skip_separators(&mut cursor);
+        Some(Parts { stamp, level, origin, text: cursor.rest() })
+    }
+
+    fn parts_of<'a>(self, lines: &[&'a str]) -> impl Iterator<Item = Parts<'a>> {
         lines.iter().filter_map(move |line| self.parts(line))
     }
 }
@@ -107,39 +146,46 @@ fn separator<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     Some(marks)
 }
 
-/// A time and then a request, as Django writes them, are an access log.
-fn level_of_request(text: &str) -> Option<Level> {
-    if !text.starts_with('"') {
-        return None;
+/// `level=warn`, where only pairs and punctuation come before it.
+fn level_in_pairs(text: &str) -> Option<Level> {
+    let mut end = 0;
+    for pair in Pairs::new(text) {
+        if text[end..pair.start].contains(char::is_alphanumeric) {
+            return None;
+        }
+        if let Some(Role::Level(0 | 1)) = keys::role(pair.key) {
+            return Level::from_word(pair.value.text);
+        }
+        end = pair.end;
     }
-    keys::status_level(QuotedRequest::find(text)?.status?)
+    None
 }
 
-impl Headed for General {
-    fn parts<'a>(&self, record: &'a str) -> Option<HeadedParts<'a>> {
-        let mut cursor = Cursor::new(record);
-        let (stamp, level_before) = self.read_opening(&mut cursor)?;
-        let (level, mut origin) = match cursor.attempt(|cursor| self.find_level(cursor)) {
-            Some((level, origin)) => (Some(level), origin),
-            None => (level_before, Origin::default()),
-        };
-        if level.is_some() {
-            origin.read_after_level(&mut cursor);
+impl Format for General {
+    fn header(&self, line: &str) -> Option<Header> {
+        let Parts { stamp, level, origin, text } = self.parts(line)?;
+        let mut header = Header::new(stamp, level.or_else(|| level_in_pairs(text)));
+        header.duration = pairs::duration(origin.pairs);
+        free_text::complete(&mut header, text);
+        Some(header)
+    }
+
+    fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        let text = self.parts(record).map_or(record, |parts| parts.text);
+        first_line(text.trim_start()).trim_end().into()
+    }
+
+    fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
+        let Some(Parts { origin, text, .. }) = self.parts(record) else { return MORE };
+        for (name, value) in
+            [("logger", origin.logger), ("thread", origin.thread), ("pid", origin.pid)]
+        {
+            visit_present(name, Raw::bare(value), visit)?;
         }
-        skip_separators(&mut cursor);
-        let text = cursor.rest();
-        let level = level.or_else(|| level_of_request(text));
-        let Origin { logger, thread, pid } = origin;
-        let fields = [("logger", logger), ("thread", thread), ("pid", pid), UNUSED];
-        Some(HeadedParts { stamp, level, fields, text })
-    }
-
-    fn duration(&self, text: &str) -> Option<Duration> {
-        pairs::duration(text).or_else(|| sentence::duration(text))
-    }
-
-    fn more_fields(&self, _record: &str, text: &str, visit: &mut Visit) -> Flow {
-        pairs::visit(text, visit)?;
-        visit_quoted_request(text, visit)
+        if let Some(ids) = origin.ids {
+            ids.visit(visit)?;
+        }
+        pairs::visit(origin.pairs, visit)?;
+        free_text::visit(text, visit)
     }
 }

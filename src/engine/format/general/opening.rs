@@ -3,12 +3,14 @@
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Date, Stamp};
+use crate::engine::format::syslog;
 
 use super::level::read_level;
 use super::{General, skip_separators};
 
 /// A level may be padded on its left to the width of the longest. More is an indented line.
 const MOST_PADDING: usize = 4;
+const MOST_WORDS_AFTER_PRIORITY: usize = 3;
 
 impl General {
     /// Reads up to the end of the time, and returns it with a level that comes before it.
@@ -17,6 +19,9 @@ impl General {
             return Some((stamp, None));
         }
         if let Some((level, stamp)) = cursor.attempt(|cursor| self.level_then_stamp(cursor)) {
+            return Some((stamp, Some(level)));
+        }
+        if let Some((level, stamp)) = cursor.attempt(|cursor| self.priority_then_stamp(cursor)) {
             return Some((stamp, Some(level)));
         }
         for _ in 0..self.words_before_time {
@@ -32,12 +37,27 @@ impl General {
         None
     }
 
+    /// Network devices put counters and their name between the two: `<189>41: gate: *Mar  7 …`.
+    fn priority_then_stamp(&self, cursor: &mut Cursor) -> Option<(Level, Stamp)> {
+        let level = Level::from_syslog(syslog::read_priority(cursor)?);
+        for _ in 0..=MOST_WORDS_AFTER_PRIORITY {
+            // This mark says that the device's clock is not set.
+            cursor.one_of(b"*.");
+            if let Some(stamp) = self.try_stamp(cursor) {
+                return Some((level, stamp));
+            }
+            cursor.until([b' ', b'\n']);
+            cursor.expect_spaces()?;
+        }
+        None
+    }
+
     fn level_then_stamp(&self, cursor: &mut Cursor) -> Option<(Level, Stamp)> {
         let padding = cursor.take_while(|byte| byte == b' ');
         if padding.len() > MOST_PADDING {
             return None;
         }
-        let level = cursor.attempt(ruby_level).or_else(|| read_level(cursor, false))?;
+        let level = cursor.attempt(leading_letter).or_else(|| read_level(cursor, false))?;
         skip_separators(cursor);
         if let Some(stamp) = self.try_stamp(cursor) {
             return Some((level, stamp));
@@ -84,9 +104,11 @@ impl General {
     }
 }
 
-/// Ruby's logger starts a line with `W,`.
-fn ruby_level(cursor: &mut Cursor) -> Option<Level> {
-    let letter = cursor.one_of(b"DIWEF")?;
-    cursor.expect(b',')?;
+/// Ruby's logger starts a line with `W,`, Tornado with `[W `, and CUPS with `W [`.
+fn leading_letter(cursor: &mut Cursor) -> Option<Level> {
+    let is_bracketed = cursor.eat(b'[');
+    let letter = cursor.one_of(b"DIWEFC")?;
+    let ending = if is_bracketed || cursor.rest().starts_with(" [") { b' ' } else { b',' };
+    cursor.expect(ending)?;
     Level::from_letter(letter)
 }

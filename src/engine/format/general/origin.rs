@@ -1,8 +1,12 @@
-//! The process, thread and logger that a header names.
+//! The process, thread, logger and request that a header names.
 
 use crate::engine::base::scan::Cursor;
+use crate::engine::format::ids::Ids;
 
 use super::{HEADER_PARTS, skip_separators};
+
+/// What stands in the place of a request's id on lines that belong to none.
+const NO_REQUEST: &str = "[-] ";
 
 /// What the header does not name is empty.
 #[derive(Clone, Copy, Default)]
@@ -10,12 +14,17 @@ pub struct Origin<'a> {
     pub pid: &'a str,
     pub thread: &'a str,
     pub logger: &'a str,
+    pub ids: Option<Ids<'a>>,
+    /// The `key=value` pairs before the level.
+    pub pairs: &'a str,
 }
 
 impl<'a> Origin<'a> {
-    /// The first number in brackets is the process, and anything else the thread.
+    /// The first number in brackets is the process, and anything but ids the thread.
     pub fn note_bracketed(&mut self, inside: &'a str) {
-        if self.pid.is_empty() && inside.bytes().all(|byte| byte.is_ascii_digit()) {
+        if let Some(ids) = Ids::in_brackets(inside) {
+            self.ids = Some(ids);
+        } else if self.pid.is_empty() && inside.bytes().all(|byte| byte.is_ascii_digit()) {
             self.pid = inside;
         } else {
             self.thread = inside.trim();
@@ -28,7 +37,14 @@ impl<'a> Origin<'a> {
             skip_separators(cursor);
             if let Some(pid) = cursor.attempt(spring_pid) {
                 self.pid = pid;
+            } else if let Some(ids) =
+                cursor.attempt(|cursor| Ids::in_brackets(brackets_before_message(cursor)?))
+            {
+                self.ids = Some(ids);
+            } else if cursor.eat_str(NO_REQUEST) {
+                continue;
             } else if self.thread.is_empty()
+                && self.ids.is_none()
                 && let Some(inside) = cursor.attempt(brackets_before_message)
             {
                 self.note_bracketed(inside);

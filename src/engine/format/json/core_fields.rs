@@ -4,7 +4,9 @@ use wide::u8x16;
 
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{LANES, load};
-use crate::engine::base::time::{Duration, Instant, MILLISECOND, NANOSECOND, SECOND, Stamp};
+use crate::engine::base::time::{
+    Duration, Instant, MILLISECOND, NANOSECOND, SECOND, Stamp, TimeIs,
+};
 use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::durations::DurationKey;
 use crate::engine::format::keys::{self, Best, Role};
@@ -21,8 +23,11 @@ const NESTED_GUESS_PENALTY: u8 = keys::GUESSED_RANK + 1;
 /// Signs of which logger wrote the object.
 #[derive(Default)]
 struct Habits {
-    /// zap and Kubernetes write `ts` as a number, and zap writes durations in seconds.
+    /// zap and Kubernetes write `ts`, as a number unless they are told otherwise.
+    ts: bool,
     numeric_ts: bool,
+    /// zerolog and slog write `time`.
+    time: bool,
     /// It has `v`, `err` and `caller`, from which the level of a Kubernetes record follows.
     verbosity: bool,
     error: bool,
@@ -40,14 +45,18 @@ struct Habits {
 }
 
 impl Habits {
-    /// The unit of a bare number whose key gives none.
+    /// The unit of `number`, where its key gives none.
     #[inline(always)]
-    fn duration_unit(&self) -> Option<Duration> {
-        if self.numeric_ts {
+    fn duration_unit(&self, number: &str) -> Option<Duration> {
+        let has_fraction = || number.contains('.');
+        let is_zerolog = self.time && self.message_key && !self.upper_case_level;
+        let is_slog = self.time && self.upper_case_level && !self.message_key;
+        // zap's only duration with a fraction is in seconds, and so is its default.
+        if self.numeric_ts || (self.ts && has_fraction()) {
             Some(SECOND)
-        } else if self.message_key && !self.upper_case_level {
+        } else if is_zerolog {
             Some(MILLISECOND)
-        } else if self.upper_case_level && !self.message_key {
+        } else if is_slog && !has_fraction() {
             Some(NANOSECOND)
         } else {
             None
@@ -68,6 +77,7 @@ enum Until {
 #[derive(Default)]
 pub struct CoreFields<'a> {
     pub stamp: Best<Stamp>,
+    pub time_is: TimeIs,
     level: Best<Level>,
     pub message: Best<Raw<'a>>,
     duration: Option<(DurationKey, &'a str)>,
@@ -118,7 +128,7 @@ impl<'a> CoreFields<'a> {
             }
         }
         self.length = members.length();
-        if self.stamp.value.is_none() || self.message.value.is_none() {
+        if self.stamp.value.is_none() || self.message.value.is_none() || self.level().is_none() {
             self.guess(object);
         }
     }
@@ -141,7 +151,9 @@ impl<'a> CoreFields<'a> {
                     #[inline(always)]
                     || read_time(value),
                 );
-                self.habits.numeric_ts |= value.spelling == Spelling::Json && key == b"ts";
+                self.habits.ts |= key == b"ts";
+                self.habits.numeric_ts |= key == b"ts" && value.spelling == Spelling::Json;
+                self.habits.time |= key == b"time";
                 self.habits.serilog |= key == b"@t";
             }
             Role::Level(rank) => {
@@ -214,7 +226,11 @@ impl<'a> CoreFields<'a> {
             if value.is_object() && !self.habits.audit {
                 self.guess_nested(value.text);
             } else if let Some(role) = keys::likely_role(key) {
+                let had_time = self.stamp.value.is_some();
                 self.take_guess(role, 0, value);
+                if !had_time && self.stamp.value.is_some() {
+                    self.time_is = keys::time_is(key);
+                }
             }
         }
     }
@@ -237,6 +253,7 @@ impl<'a> CoreFields<'a> {
             Role::Message(rank) if !self.habits.audit && !value.text.is_empty() => {
                 self.take_rarely(Role::Message(rank + penalty), b"", value);
             }
+            Role::Status if !self.habits.audit => self.status = self.status.or(Some(value.text)),
             _ => {}
         }
     }
@@ -269,7 +286,7 @@ impl<'a> CoreFields<'a> {
             return self.audit_latency(self.received?);
         };
         // The `µ` of `µs` may be escaped.
-        key.read(value, self.habits.duration_unit())
+        key.read(value, self.habits.duration_unit(value))
             .or_else(|| key.read(&Raw::escaped(value).to_text(), None))
     }
 

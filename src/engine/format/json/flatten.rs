@@ -1,15 +1,15 @@
 //! Nested objects as fields with dotted names.
 
 use crate::engine::base::limits;
-use crate::engine::base::value::{Raw, unescape};
-use crate::engine::format::{Flow, MORE, Visit};
+use crate::engine::base::value::{Raw, Spelling, unescape};
+use crate::engine::format::{Flow, MORE, Visit, visit_present};
 
 use super::scan::{Elements, Members};
 
 /// Visits `value` as the field `name` or, if it is an object, its members as `name.key`.
 #[inline(always)]
 pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
-    if value.is_object() || name == "attributes" {
+    if value.is_object() || is_escaped_object(value) || name == "attributes" {
         flatten_under(&mut unescape(name).into_owned(), value, 0, visit)
     } else if name.bytes().any(|byte| byte == b'\\') {
         visit(&unescape(name), value)
@@ -18,11 +18,26 @@ pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
     }
 }
 
+/// Whether `value` is a string that holds an object, as where a shipper has quoted a line of JSON.
+#[inline(always)]
+pub fn is_escaped_object(value: Raw) -> bool {
+    value.spelling == Spelling::Escaped && value.text.starts_with("{\\\"")
+}
+
+/// Visits a cell or a group as the field `name` and, if it holds an object, that object's members.
+pub fn visit_text(name: &str, text: &str, visit: &mut Visit) -> Flow {
+    visit_present(name, Raw::bare(text), visit)?;
+    if text.starts_with("{\"") { flatten(name, Raw::json(text), visit) } else { MORE }
+}
+
 fn flatten_under(path: &mut String, value: Raw, depth: usize, visit: &mut Visit) -> Flow {
     if !value.text.starts_with(['{', '[']) || depth == limits::NESTING {
         return visit(path, value);
     }
-    // A string that holds an object stays a string.
+    if is_escaped_object(value) {
+        visit(path, value)?;
+        return flatten_under(path, Raw::json(&value.to_text()), depth + 1, visit);
+    }
     let object = if value.is_object() { value.text } else { "" };
     let attributes = Elements::new(value.text).map_while(attribute);
     let mut members = Members::new(object).chain(attributes).peekable();

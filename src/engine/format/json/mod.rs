@@ -9,11 +9,13 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::http_names::visit_with_usual_names;
 use crate::engine::base::scan::{after, first_line};
+use crate::engine::base::time::Date;
 use crate::engine::base::value::{Raw, Spelling};
 
 use self::core_fields::CoreFields;
-pub use self::flatten::flatten;
+pub use self::flatten::{flatten, is_escaped_object, visit_text};
 pub use self::scan::{Elements, Members};
 use super::trace::{Trace, etcd, kube};
 use super::{Flow, Format, Header, MORE, Visit, keys};
@@ -43,6 +45,8 @@ pub struct Json {
 }
 
 impl Json {
+    pub const ANY_OBJECT: Self = Self { any_object: true };
+
     pub fn detect(lines: &[&str]) -> Self {
         let is_object = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
         let objects = lines.iter().filter(|line| is_object(line)).count();
@@ -85,14 +89,28 @@ fn is_from_etcd(line: &str) -> bool {
     ETCD_FOLDERS.iter().any(|folder| caller.text.starts_with(folder))
 }
 
-/// A message's text. journald writes one that is not printable as an array of bytes.
+/// A message's text. journald writes one that is not printable as an array of bytes, and one that
+/// was given several times as an array of them all.
 pub fn text_of(value: Raw<'_>) -> Cow<'_, str> {
-    if value.spelling == Spelling::Json && value.text.starts_with('[') {
-        let bytes: Vec<u8> =
-            Elements::new(value.text).filter_map(|byte| byte.text.parse().ok()).collect();
-        return String::from_utf8_lossy(&bytes).into_owned().into();
+    if !value.is_array() {
+        return value.to_text();
     }
-    value.to_text()
+    if let Some(text) = text_of_bytes(value) {
+        return text.into();
+    }
+    let text_of_part = |part| text_of_bytes(part).map_or_else(|| part.to_text(), Cow::Owned);
+    let lines: Vec<Cow<str>> = Elements::new(value.text).map(text_of_part).collect();
+    lines.join("\n").into()
+}
+
+fn text_of_bytes(array: Raw) -> Option<String> {
+    if !array.is_array() {
+        return None;
+    }
+    let byte =
+        |element: Raw| element.text.parse().ok().filter(|_| element.spelling == Spelling::Json);
+    let bytes: Vec<u8> = Elements::new(array.text).map(byte).collect::<Option<_>>()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Visits the members of a zap record, with the `detail` of an etcd trace taken apart.
@@ -112,6 +130,9 @@ fn request_line(object: &str) -> Option<String> {
         let (_, value) = Members::new(object).find(|(key, _)| names.contains(key))?;
         Some(value.to_text())
     };
+    if let Some(request) = find(&["request"]).filter(|request| request.contains(" HTTP/")) {
+        return Some(request.into_owned());
+    }
     let method = find(&["verb", "method", "request_method", "ClientRequestMethod"])?;
     let target = find(&["requestURI", "path", "url", "uri", "request_uri", "ClientRequestURI"])?;
     Some(format!("{method} {target}"))
@@ -127,6 +148,12 @@ impl Format for Json {
         if !self.is_record(&core, level.is_some()) {
             return None;
         }
+        let mut stamp = core.stamp.value;
+        if let Some(dateless) = stamp.filter(|stamp| stamp.date == Date::Absent) {
+            stamp = Some(keys::with_separate_date(dateless, |key| {
+                Some(Members::new(line).get(key)?.text)
+            }));
+        }
         let message = core.message.value.map_or("", |message| message.text);
         // Files that were joined without a last newline leave two objects on one line.
         let followed_at = match core.length {
@@ -134,9 +161,10 @@ impl Format for Json {
             _ => None,
         };
         Some(Header {
-            stamp: core.stamp.value,
+            stamp,
             level,
             duration: core.duration(),
+            time_is: core.time_is,
             is_trace: etcd::operation(message).is_some(),
             unfinished: message.starts_with("Trace["),
             followed_at,
@@ -166,7 +194,7 @@ impl Format for Json {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        visit_members(record, visit)?;
+        visit_with_usual_names(visit, |visit| visit_members(record, visit))?;
         // Searching the text is quicker than finding the message, and few records are traces.
         if after(record, "Trace[").is_some()
             && let Some(message) = CoreFields::message_of(record)
@@ -175,6 +203,10 @@ impl Format for Json {
             kube::fields(&message.to_text(), visit)?;
         }
         MORE
+    }
+
+    fn may_wrap(&self) -> bool {
+        true
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {

@@ -1,9 +1,16 @@
-//! The cells of a row, as `csv_core` reads them.
+//! The cells of a row: as `csv_core` reads them, or the words between spaces.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::base::value::unescape;
+
+/// As a delimiter, it stands for any run of spaces and tabs.
+pub const SPACES: u8 = b' ';
 
 thread_local! {
     /// A reader for each delimiter that was met. Building one costs as much as a hundred rows.
@@ -91,6 +98,11 @@ impl<'a> RawCell<'a> {
     /// The cell as it is written, less the quotes around it.
     pub fn inside(&self) -> &'a str {
         let written = self.written.trim_end();
+        if self.delimiter == SPACES
+            && let Some(inside) = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'))
+        {
+            return inside;
+        }
         let inside = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         inside.unwrap_or(written)
     }
@@ -99,6 +111,9 @@ impl<'a> RawCell<'a> {
         let inside = self.inside();
         if !self.written.starts_with('"') || !inside.contains('"') {
             return inside.into();
+        }
+        if self.delimiter == SPACES {
+            return unescape(inside);
         }
         let mut bytes = Vec::with_capacity(inside.len());
         read_cell(self.written.trim_end(), self.delimiter, CellStart::Beginning, |piece| {
@@ -120,11 +135,50 @@ pub struct Cells<'a> {
     delimiter: u8,
     /// Where the next cell starts, if the row has one.
     next: Option<usize>,
+    /// How many cells have been read.
+    column: usize,
+    wide: WideColumns,
+}
+
+/// The columns whose cells may hold spaces without quotes, where spaces part the cells.
+#[derive(Clone, Copy, Default)]
+pub struct WideColumns {
+    pub time: Option<usize>,
+    /// It takes the rest of the line.
+    pub last: Option<usize>,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(text: &'a str, delimiter: u8) -> Self {
-        Self { text, delimiter, next: Some(0) }
+        Self { text, delimiter, next: Some(0), column: 0, wide: WideColumns::default() }
+    }
+
+    pub fn with_wide_columns(self, wide: WideColumns) -> Self {
+        Self { wide, ..self }
+    }
+
+    /// A word, or several in quotes or brackets.
+    #[inline]
+    fn next_word(&mut self) -> Option<RawCell<'a>> {
+        let mut cursor = Cursor::new(self.text);
+        cursor.advance(self.next?);
+        cursor.spaces();
+        let offset = cursor.position();
+        let column = Some(self.column);
+        if column == self.wide.last {
+            cursor.until([b'\n']);
+        } else if column != self.wide.time || Stamp::read(&mut cursor).is_none() {
+            let _ = cursor.quoted().or_else(|| cursor.bracketed());
+        }
+        cursor.until([b' ', b'\t', b'\n']);
+        let written = &self.text[offset..cursor.position()];
+
+        cursor.spaces();
+        let has_more = cursor.peek().is_some_and(|next| next != b'\n');
+        self.next = if has_more { Some(cursor.position()) } else { None };
+        self.column += 1;
+        let end = if has_more { CellEnd::Delimiter } else { CellEnd::Row };
+        Some(RawCell { written, offset, end, delimiter: SPACES })
     }
 }
 
@@ -132,11 +186,11 @@ impl<'a> Iterator for Cells<'a> {
     type Item = RawCell<'a>;
 
     fn next(&mut self) -> Option<RawCell<'a>> {
-        let mut rest = self.text.get(self.next?..)?;
-        // Loggers write `a, "b, c"`, which a strict reader would take for three cells.
-        if self.delimiter != b' ' {
-            rest = rest.trim_start_matches(' ');
+        if self.delimiter == SPACES {
+            return self.next_word();
         }
+        // Loggers write `a, "b, c"`, which a strict reader would take for three cells.
+        let rest = self.text.get(self.next?..)?.trim_start_matches(' ');
         let offset = self.text.len() - rest.len();
         let (length, end) = read_cell(rest, self.delimiter, CellStart::Beginning, |_| {});
         self.next = if end == CellEnd::Delimiter { Some(offset + length + 1) } else { None };

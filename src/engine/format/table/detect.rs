@@ -1,13 +1,15 @@
-//! Finding a table's header row, and what its columns hold.
+//! Telling a table from other text, and finding its header row.
 
 use std::borrow::Cow;
 
-use crate::engine::base::level::Level;
-use crate::engine::base::time::{Date, Stamp};
+use super::TableFormat;
+use super::cells::{Cells, SPACES};
+use super::columns::TableSample;
+use crate::engine::base::scan::Cursor;
+use crate::engine::base::time::Stamp;
+use crate::engine::format::general::General;
 use crate::engine::format::keys::{self, Role};
-
-use super::cells::Cells;
-use super::{TableFormat, W3C_DELIMITER};
+use crate::engine::format::{Format, stack};
 
 /// How many lines of title may stand above the header.
 const TITLE_LINES: usize = 12;
@@ -15,14 +17,13 @@ const TITLE_LINES: usize = 12;
 const SAMPLE_LINES: usize = 200;
 /// Anything as long is a sentence, not the name of a column.
 const TOO_LONG_FOR_A_NAME: usize = 64;
+/// Without delimiters or without a header, fewer columns are too easily found in plain text.
+const LEAST_DOUBTFUL_COLUMNS: usize = 3;
 
 const DELIMITERS: &[u8] = b",;\t|";
 const W3C_FIELDS: &str = "#Fields: ";
 
-/// A column that only its cells give away ranks below any with a telling name.
-const RANK_BY_CONTENT: u8 = 20;
-/// A column of dates without times of day is the last resort for the time.
-const RANK_OF_DATES: u8 = 30;
+type Row<'a> = Vec<Cow<'a, str>>;
 
 impl TableFormat {
     /// Looks for a table that is a log: one with times, or with levels and messages.
@@ -33,9 +34,15 @@ impl TableFormat {
         candidates(lines).into_iter().filter(is_log).min_by_key(Self::missing_columns)
     }
 
-    /// Looks for any row of names with rows of the same width below it.
+    /// Looks for any row of names with rows of the same width below it, or for rows alone.
     pub fn detect_any(lines: &[&str]) -> Option<Self> {
-        candidates(lines).into_iter().min_by_key(Self::missing_columns)
+        let with_header = candidates(lines).into_iter().min_by_key(Self::missing_columns);
+        with_header.or_else(|| Self::detect_without_header(lines, DELIMITERS))
+    }
+
+    /// Looks for rows that all have the same width, and a column of times.
+    pub fn detect_without_header(lines: &[&str], delimiters: &[u8]) -> Option<Self> {
+        delimiters.iter().find_map(|delimiter| table_without_header(lines, *delimiter))
     }
 
     /// Of a header in two rows, the one that names the columns leaves fewer missing.
@@ -50,43 +57,165 @@ fn candidates(lines: &[&str]) -> Vec<TableFormat> {
     for (at, line) in lines.iter().enumerate().take(TITLE_LINES) {
         let below = &lines[at + 1..];
         if let Some(names) = line.strip_prefix(W3C_FIELDS) {
-            tables.extend(table_under(names.trim(), W3C_DELIMITER, below));
-        } else {
-            for delimiter in DELIMITERS {
-                tables.extend(table_under(line, *delimiter, below));
-            }
+            tables.extend(table_under(names.trim(), SPACES, below));
+            continue;
+        }
+        // Neither a record of a log nor a line of a stack trace is a title.
+        let is_record =
+            General::default().header(line).is_some_and(|header| header.level.is_some());
+        if is_record || stack::opens(line) || stack::surely_continues(line) {
+            break;
+        }
+        let before = tables.len();
+        for delimiter in DELIMITERS {
+            tables.extend(table_under(line, *delimiter, below));
+        }
+        if tables.len() == before {
+            tables.extend(spaced_table_under(line, below));
         }
     }
     tables
 }
 
+fn sample_of(lines: &[&str]) -> String {
+    lines[..lines.len().min(SAMPLE_LINES)].join("\n")
+}
+
 /// The table that `lines` make, if `header` names its columns.
 fn table_under(header: &str, delimiter: u8, lines: &[&str]) -> Option<TableFormat> {
     let columns = column_names(header, delimiter)?;
-    let named = columns.iter().filter(|name| !name.is_empty()).count();
+    if delimiter == b',' && have_comma_in_times(lines) {
+        return None;
+    }
+    let mut table = TableFormat { delimiter, columns, ..TableFormat::default() };
+    let text = sample_of(lines);
+    let mut rows = rows_of(&text, &table);
+    name_unnamed_column(&mut table.columns, &rows);
 
-    let text = lines[..lines.len().min(SAMPLE_LINES)].join("\n");
-    let mut rows = rows_of(&text, delimiter);
+    let named = table.columns.iter().filter(|name| !name.is_empty()).count();
     let all_rows = rows.len();
-    rows.retain(|row| (named..=columns.len()).contains(&row.len()));
+    rows.retain(|row| (named..=table.columns.len()).contains(&row.len()));
     if rows.is_empty() || rows.len() * 2 < all_rows {
         return None;
     }
+    TableSample::new(&table.columns, rows).assign_roles(&mut table);
+    Some(table)
+}
 
-    let sample = TableSample { roles: columns.iter().map(|name| role_of(name)).collect(), rows };
-    let time = sample.time_column();
-    let duration = sample.first_column(|role| matches!(role, Role::Duration(_)));
-    Some(TableFormat {
-        delimiter,
+/// Event Viewer names no column for the message, which comes last. R names none for the number of
+/// the row, which comes first.
+fn name_unnamed_column(columns: &mut Vec<String>, rows: &[Row]) {
+    let wider: Vec<&Row> = rows.iter().filter(|row| row.len() == columns.len() + 1).collect();
+    if columns.len() < LEAST_DOUBTFUL_COLUMNS || wider.len() * 2 <= rows.len() {
+        return;
+    }
+    let role = |name: &String| keys::role_in_any_case(name);
+    let Some(time) = columns.iter().position(|name| matches!(role(name), Some(Role::Time(_))))
+    else {
+        return;
+    };
+    if Stamp::from_value(&wider[0][time]).is_none() {
+        columns.insert(0, "row".to_owned());
+    } else if columns.iter().any(|name| matches!(role(name), Some(Role::Message(_)))) {
+        columns.push(numbered_name(columns.len()));
+    } else {
+        columns.push("message".to_owned());
+    }
+}
+
+/// Columns between spaces. Any sentence could pass for their header, so it must name the time, and
+/// either name another part of a record or have exactly as many words as the rows.
+fn spaced_table_under(header: &str, lines: &[&str]) -> Option<TableFormat> {
+    let columns = column_names(header.trim_start_matches(['#', ' ']), SPACES)?;
+    let roles: Vec<Option<Role>> =
+        columns.iter().map(|name| keys::role_in_any_case(name)).collect();
+    let is_time = |role: &Option<Role>| matches!(role, Some(Role::Time(_)));
+    let time = roles.iter().position(is_time)?;
+    if columns.len() < LEAST_DOUBTFUL_COLUMNS
+        || columns.iter().any(|name| name.ends_with([':', ',', '.']))
+    {
+        return None;
+    }
+    let mut table = TableFormat {
+        delimiter: SPACES,
+        is_spaced: true,
         columns,
-        time,
-        date: time.and_then(|time| sample.date_column(time)),
-        level: sample.level_column(),
-        status: sample.first_column(|role| role == Role::Status),
-        message: sample.message_column(),
-        duration,
-        decimal_comma: duration.is_some_and(|column| sample.has_decimal_comma(column)),
-    })
+        time: Some(time),
+        ..TableFormat::default()
+    };
+    if roles.get(time + 1).is_some_and(is_time) {
+        table.date = Some(time);
+    }
+
+    let text = sample_of(lines);
+    let mut rows = rows_of(&text, &table);
+    let all_rows = rows.len();
+    rows.retain(|row| row.len() == table.columns.len());
+    let ends_in_one_word = |row: &Row| row.last().is_some_and(|cell| !cell.contains(' '));
+    let names_more = roles.iter().any(|role| role.is_some() && !is_time(role));
+    if rows.len() * 2 <= all_rows || !(names_more || rows.iter().all(ends_in_one_word)) {
+        return None;
+    }
+    table.date = None;
+    TableSample::new(&table.columns, rows).assign_roles(&mut table);
+    if is_time(&roles[table.time?]) { Some(table) } else { None }
+}
+
+fn table_without_header(lines: &[&str], delimiter: u8) -> Option<TableFormat> {
+    let width = Cells::new(lines.first()?, delimiter).count();
+    if width < LEAST_DOUBTFUL_COLUMNS || (delimiter == b',' && have_comma_in_times(lines)) {
+        return None;
+    }
+    let columns = (0..width).map(numbered_name).collect();
+    let mut table = TableFormat { delimiter, columns, ..TableFormat::default() };
+    let text = sample_of(lines);
+    let mut rows = rows_of(&text, &table);
+    // The sample may end within a row.
+    rows.pop_if(|row| row.len() < width);
+    if rows.len() < 2 || rows.iter().any(|row| row.len() != width) {
+        return None;
+    }
+    // Only in the first column is a bare number surely a time.
+    if Stamp::from_epoch(&rows[0][0]).is_some()
+        && Stamp::read_doubtful(&mut Cursor::new(&rows[0][0])).is_some()
+    {
+        table.columns[0] = "time".to_owned();
+    }
+    let sample = TableSample::new(&table.columns, rows);
+    sample.assign_roles(&mut table);
+    if !sample.mostly(table.time?, |cell| Stamp::from_whole_value(cell).is_some()) {
+        return None;
+    }
+    table.message = sample.wordiest_column([table.time, table.date]);
+    let found = [
+        (table.time, "time"),
+        (table.date, "date"),
+        (table.level, "level"),
+        (table.message, "message"),
+    ];
+    for (column, name) in found {
+        if let Some(column) = column {
+            table.columns[column] = name.to_owned();
+        }
+    }
+    Some(table)
+}
+
+fn numbered_name(column: usize) -> String {
+    format!("column{}", column + 1)
+}
+
+/// Whether most lines start like `2025-03-07 09:15:02,004 INFO`, whose comma parts no cells.
+fn have_comma_in_times(lines: &[&str]) -> bool {
+    let has_comma_in_time = |line: &&&str| {
+        let mut cursor = Cursor::new(line);
+        cursor.eat(b'[');
+        Stamp::read(&mut cursor).is_some()
+            && line[..cursor.position()].contains(',')
+            && matches!(cursor.peek(), Some(b' ' | b']' | b':'))
+    };
+    let first_lines = &lines[..lines.len().min(TITLE_LINES)];
+    first_lines.iter().filter(has_comma_in_time).count() * 2 > first_lines.len()
 }
 
 /// The cells of `header`, if at least two are names and the others are blank.
@@ -107,22 +236,17 @@ fn is_name(text: &str) -> bool {
     text.len() < TOO_LONG_FOR_A_NAME
         && text.starts_with(|c: char| c.is_alphabetic() || "@_#".contains(c))
         && !text.contains(['=', '{'])
+        && text.contains('(') == text.contains(')')
         && Stamp::from_value(text).is_none()
 }
 
-fn role_of(name: &str) -> Option<Role> {
-    keys::role(&name.to_lowercase())
-        .or_else(|| keys::role(name))
-        .or_else(|| keys::likely_role(name))
-}
-
 /// The cells of each row that is neither a comment nor empty.
-fn rows_of(mut text: &str, delimiter: u8) -> Vec<Vec<Cow<'_, str>>> {
+fn rows_of<'a>(mut text: &'a str, table: &TableFormat) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
     while !text.is_empty() {
         let mut row = Vec::new();
         let mut length = 0;
-        for cell in Cells::new(text, delimiter) {
+        for cell in table.cells(text) {
             row.push(cell.text());
             length = cell.offset + cell.written.len();
         }
@@ -132,88 +256,4 @@ fn rows_of(mut text: &str, delimiter: u8) -> Vec<Vec<Cow<'_, str>>> {
         text = text.get(length + 1..).unwrap_or_default();
     }
     rows
-}
-
-/// The first rows of a table, and what the name of each column suggests.
-struct TableSample<'a> {
-    roles: Vec<Option<Role>>,
-    rows: Vec<Vec<Cow<'a, str>>>,
-}
-
-impl TableSample<'_> {
-    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.rows.iter().filter_map(move |row| row.get(column)).map(|cell| cell.as_ref())
-    }
-
-    /// Whether `test` holds for the cell in more than half of the rows.
-    fn mostly(&self, column: usize, test: fn(&str) -> bool) -> bool {
-        self.cells(column).filter(|cell| test(cell)).count() * 2 > self.rows.len()
-    }
-
-    /// The column with the lowest rank, and of equals the first.
-    fn best_column(&self, rank: impl Fn(usize) -> Option<u8>) -> Option<usize> {
-        let ranked = (0..self.roles.len()).filter_map(|column| Some((rank(column)?, column)));
-        ranked.min().map(|(_, column)| column)
-    }
-
-    fn first_column(&self, wanted: fn(Role) -> bool) -> Option<usize> {
-        self.roles.iter().position(|role| role.is_some_and(wanted))
-    }
-
-    fn time_column(&self) -> Option<usize> {
-        self.best_column(|column| {
-            let rank = match self.roles[column] {
-                Some(Role::Time(rank)) => rank,
-                _ if self.mostly(column, |cell| cell.contains(':')) => RANK_BY_CONTENT,
-                _ => return None,
-            };
-            if !self.mostly(column, |cell| Stamp::from_value(cell).is_some()) {
-                return None;
-            }
-            let has_time_of_day =
-                self.mostly(column, |cell| cell.contains(':') || Stamp::from_epoch(cell).is_some());
-            Some(if has_time_of_day { rank } else { RANK_OF_DATES })
-        })
-    }
-
-    /// The column of the date, if that of the time lacks it.
-    fn date_column(&self, time_column: usize) -> Option<usize> {
-        fn lacks_date(cell: &str) -> bool {
-            Stamp::from_value(cell).is_some_and(|stamp| stamp.date == Date::Absent)
-        }
-        fn is_date(cell: &str) -> bool {
-            cell.contains(['-', '/', '.'])
-                && Stamp::from_value(cell).is_some_and(|stamp| stamp.date != Date::Absent)
-        }
-        if !self.mostly(time_column, lacks_date) {
-            return None;
-        }
-        (0..self.roles.len()).find(|column| self.mostly(*column, is_date))
-    }
-
-    fn level_column(&self) -> Option<usize> {
-        // Words such as `success` and `note` are levels only in a column that is named so.
-        fn is_plainly_level(cell: &str) -> bool {
-            Level::from_word(cell)
-                .is_some_and(|level| cell.to_ascii_lowercase().starts_with(level.name()))
-        }
-        self.best_column(|column| match self.roles[column] {
-            Some(Role::Level(rank)) => Some(rank),
-            _ if self.mostly(column, is_plainly_level) => Some(RANK_BY_CONTENT),
-            _ => None,
-        })
-    }
-
-    fn message_column(&self) -> Option<usize> {
-        self.best_column(|column| match self.roles[column] {
-            Some(Role::Message(rank)) => Some(rank),
-            _ => None,
-        })
-    }
-
-    /// Three digits after a comma could be thousands; any other count cannot.
-    fn has_decimal_comma(&self, column: usize) -> bool {
-        let mut endings = self.cells(column).filter_map(|cell| cell.rsplit_once(','));
-        endings.any(|(_, decimals)| decimals.len() != 3 && !decimals.contains('.'))
-    }
 }

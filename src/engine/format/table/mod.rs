@@ -1,31 +1,35 @@
-//! Tables with a header row: CSV and TSV exports, and the W3C extended format of IIS.
+//! Tables: CSV and TSV exports, columns between spaces, and the W3C format of IIS and CloudFront.
 
-mod cells;
+pub mod cells;
+mod columns;
 mod detect;
+mod numbers;
 mod rows;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::http_names::visit_with_usual_names;
 use crate::engine::base::scan::{Cursor, first_line};
-use crate::engine::base::time::{Date, Duration, MILLISECOND, Stamp, time_of_day};
+use crate::engine::base::time::{Date, Duration, MILLISECOND, SECOND, Stamp, TimeIs, time_of_day};
 use crate::engine::base::value::Raw;
 
-use self::cells::{CellEnd, Cells, RawCell};
+use self::cells::{CellEnd, Cells, RawCell, SPACES, WideColumns};
 pub use self::rows::RowFinder;
 use super::durations::DurationKey;
-use super::{Flow, Format, Header, MORE, Visit, keys, visit_present};
-
-const W3C_DELIMITER: u8 = b' ';
+use super::{Flow, Format, Header, MORE, Visit, json, keys, visit_present};
 
 /// A table's columns, and which of them hold what a header says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TableFormat {
     delimiter: u8,
+    /// Spaces part its cells, but it is not in the W3C format.
+    is_spaced: bool,
     pub columns: Vec<String>,
     time: Option<usize>,
+    time_is: TimeIs,
     /// The column of the date, where the time's column holds only a time of day.
     date: Option<usize>,
     level: Option<usize>,
@@ -46,19 +50,20 @@ struct RowReading {
 impl TableFormat {
     pub fn name(&self) -> &'static str {
         match self.delimiter {
-            W3C_DELIMITER => "w3c",
+            SPACES if self.is_spaced => "columns",
+            SPACES => "w3c",
             b'\t' => "tsv",
             _ => "csv",
         }
     }
 
-    /// A row of the W3C format is always one line.
+    /// A row between spaces is always one line.
     pub fn row_finder(&self) -> Option<RowFinder> {
-        if self.is_w3c() { None } else { Some(RowFinder { delimiter: self.delimiter }) }
+        if self.delimiter == SPACES { None } else { Some(RowFinder { delimiter: self.delimiter }) }
     }
 
     fn is_w3c(&self) -> bool {
-        self.delimiter == W3C_DELIMITER
+        self.delimiter == SPACES && !self.is_spaced
     }
 
     fn is_directive(&self, line: &str) -> bool {
@@ -66,7 +71,12 @@ impl TableFormat {
     }
 
     fn cells<'a>(&self, row: &'a str) -> Cells<'a> {
-        Cells::new(row, self.delimiter)
+        let cells = Cells::new(row, self.delimiter);
+        if !self.is_spaced {
+            return cells;
+        }
+        let time = if self.date.is_none() { self.time } else { None };
+        cells.with_wide_columns(WideColumns { time, last: self.columns.len().checked_sub(1) })
     }
 
     fn named_cells<'a>(&self, record: &'a str) -> impl Iterator<Item = (&String, RawCell<'a>)> {
@@ -75,7 +85,7 @@ impl TableFormat {
     }
 
     fn read(&self, row: &str) -> RowReading {
-        let mut header = Header::default();
+        let mut header = Header { time_is: self.time_is, ..Header::default() };
         let mut date = None;
         let mut level_of_status = None;
         let mut cells = 0;
@@ -98,26 +108,39 @@ impl TableFormat {
         if let (Some(stamp), Some(date)) = (&mut header.stamp, date) {
             stamp.date = date;
         }
+        // The W3C format is always in UTC.
+        if self.is_w3c()
+            && let Some(stamp) = &mut header.stamp
+        {
+            stamp.offset = stamp.offset.or(Some(0));
+        }
         header.level = header.level.or(level_of_status);
         RowReading { header, cells }
     }
 
     fn read_duration(&self, column: usize, cell: &str) -> Option<Duration> {
         let key = DurationKey::of(self.columns.get(column)?)?;
-        // IIS writes `time-taken` in milliseconds.
-        let usual_unit = if self.is_w3c() { Some(MILLISECOND) } else { None };
-        key.read(&self.plain_number(cell), usual_unit)
+        // `time-taken` is in seconds with a fraction, except that IIS writes whole milliseconds.
+        let usual_unit = match (self.is_w3c(), cell.contains('.')) {
+            (true, true) => Some(SECOND),
+            (true, false) => Some(MILLISECOND),
+            (false, _) => None,
+        };
+        let decimal_mark = if self.decimal_comma { ',' } else { '.' };
+        let amount = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
+        match numbers::plain(amount, decimal_mark) {
+            Some(Cow::Owned(number)) => key.read(&(number + &cell[amount.len()..]), usual_unit),
+            _ => key.read(cell, usual_unit),
+        }
     }
 
-    /// A number as a spreadsheet wrote it, without its thousands marks and with a decimal point.
-    fn plain_number<'a>(&self, cell: &'a str) -> Cow<'a, str> {
-        let thousands = if self.decimal_comma { '.' } else { ',' };
-        let marks = [thousands, ' ', '\u{a0}', '\u{202f}', '\''];
-        if cell.contains(marks) || cell.contains(',') {
-            cell.replace(marks, "").replace(',', ".").into()
-        } else {
-            cell.into()
+    fn visit_cells(&self, record: &str, visit: &mut Visit) -> Flow {
+        for (name, cell) in self.named_cells(record) {
+            let text = cell.text();
+            let number = if self.decimal_comma { numbers::plain(&text, ',') } else { None };
+            json::visit_text(name, number.as_deref().unwrap_or(&text), visit)?;
         }
+        MORE
     }
 
     fn is_header_row(&self, line: &str) -> bool {
@@ -141,8 +164,9 @@ fn read_time(cell: &str) -> Option<Stamp> {
 impl Format for TableFormat {
     fn header(&self, line: &str) -> Option<Header> {
         if self.is_directive(line) {
-            // This directive dates the rows below it.
-            let stamp = Stamp::from_value(line.strip_prefix("#Date: ")?)?;
+            // This directive dates the rows below it, where they have no date of their own.
+            let date = line.strip_prefix("#Date: ").filter(|_| self.date.is_none())?;
+            let stamp = Stamp::from_value(date)?;
             return Some(Header::new(stamp, None));
         }
         let RowReading { header, cells } = self.read(line);
@@ -176,10 +200,7 @@ impl Format for TableFormat {
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        for (name, cell) in self.named_cells(record) {
-            visit_present(name, Raw::bare(&cell.text()), visit)?;
-        }
-        MORE
+        visit_with_usual_names(visit, |visit| self.visit_cells(record, visit))
     }
 
     fn written_fields(&self, record: &str, visit: &mut Visit) -> Flow {
@@ -187,6 +208,10 @@ impl Format for TableFormat {
             visit_present(name, Raw::bare(cell.inside()), visit)?;
         }
         MORE
+    }
+
+    fn may_wrap(&self) -> bool {
+        self.message.is_some()
     }
 
     fn has_cells(&self) -> bool {

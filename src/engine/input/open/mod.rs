@@ -8,6 +8,7 @@ use std::io::{self, BufReader, Read};
 
 use super::archive::{self, ArchivedFile};
 use super::compression::Compression;
+use super::evtx::{self, EvtxReader};
 use super::sections::Section;
 use super::stream::{CountingReader, Peekable, READ_BYTES, ReadSeek};
 use super::{Event, Member, OpenRequest, report};
@@ -146,6 +147,9 @@ impl Opener<'_> {
             self.archive(&item, &mut |visit| archive::walk_tar(&mut input, visit));
         } else if is_zip {
             self.streamed_zip(&item, &mut input);
+        } else if evtx::is_evtx(start) {
+            let mut xml = self.metered(EvtxReader::new(input));
+            self.text(Item { is_file: false, ..item }, Peekable::new(&mut xml));
         } else if report::is_report(start) {
             self.report(&item, input);
         } else {
@@ -239,7 +243,11 @@ fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::QuotaExceeded
         | io::ErrorKind::PermissionDenied
+        | io::ErrorKind::Unsupported
         | io::ErrorKind::NotFound => error.to_string(),
+        io::ErrorKind::OutOfMemory => {
+            "unpacking it needs more memory than logfall allows. Unpack it first".to_owned()
+        }
         io::ErrorKind::UnexpectedEof => "it is truncated, so copy it again if you can".to_owned(),
         _ => format!("it is truncated or damaged ({error})"),
     }

@@ -7,13 +7,13 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::{Item, Opener, describe};
 use crate::engine::base::Guess;
-use crate::engine::base::limits::{SAMPLE_BYTES, STORED_BYTES};
+use crate::engine::base::limits::{SAMPLE_BYTES, STORED_BYTES, WIDER_SAMPLE_BYTES};
 use crate::engine::base::units::format_bytes;
 use crate::engine::input::block_reader::{BlockReader, Reflow};
 use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
 use crate::engine::input::settings::Settings;
-use crate::engine::input::stream::Peekable;
+use crate::engine::input::stream::{Gaps, Peekable};
 use crate::engine::input::{Encoding, Event, Layout, Member};
 
 /// How the bytes of a source are decoded.
@@ -65,13 +65,20 @@ impl Opener<'_> {
             item.is_file && reflow.is_none() && item.size > self.request.copied_bytes;
         let mut reader = BlockReader::new(input, reflow);
 
+        let own_formats = &self.request.formats;
         let sample = reader.sample(SAMPLE_BYTES);
-        let mut layout = match Layout::detect(sample, decoding.encoding, &settings) {
+        let mut layout = match Layout::detect(sample, decoding.encoding, &settings, own_formats) {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
         if item.member.bundled && !layout.timed && !settings.force_open && !is_called_a_log(item) {
             return self.refuse(item, "it does not look like a log".to_owned());
+        }
+        if !layout.timed
+            && let Some(sample) = reader.wider_sample(SAMPLE_BYTES, WIDER_SAMPLE_BYTES)
+            && let Ok(wider) = Layout::detect(&sample, decoding.encoding, &settings, own_formats)
+        {
+            layout = wider;
         }
         layout.guesses.push(decoding.guess.clone());
         layout.guesses.extend(reflow_guess);
@@ -147,7 +154,11 @@ fn end_of_source(
         if error.kind() == io::ErrorKind::QuotaExceeded {
             return Event::Failed { member, bytes, cause };
         }
-        warnings.push(format!("Only its first {} could be read: {cause}.", format_bytes(bytes)));
+        match error.downcast::<Gaps>() {
+            Ok(Gaps(warning)) => warnings.push(warning),
+            Err(_) => warnings
+                .push(format!("Only its first {} could be read: {cause}.", format_bytes(bytes))),
+        }
     }
     Event::End { bytes, hash, warnings }
 }

@@ -9,7 +9,7 @@ use crate::engine::base::Result;
 use crate::engine::base::scan::is_blank;
 use crate::engine::base::time::Date;
 use crate::engine::format::syslog::{self, SyslogLine};
-use crate::engine::format::{self, Detection, Dialect, stack};
+use crate::engine::format::{self, DefinedFormat, Detection, Dialect, stack};
 use crate::engine::input::Text;
 use crate::engine::input::settings::Settings;
 
@@ -43,28 +43,39 @@ const CANDIDATES: [Wrapper; 13] = [
     Wrapper::Stern { namespace: true },
 ];
 
-pub fn detect(sample: &Text, settings: &Settings) -> Result<(Vec<Wrapper>, Streams, Detection)> {
+pub fn detect(
+    sample: &Text,
+    settings: &Settings,
+    own_formats: &[DefinedFormat],
+) -> Result<(Vec<Wrapper>, Streams, Detection)> {
     let mut wrappers = Vec::new();
     let mut lines = Lines::of(sample);
     while !settings.takes_lines_as_they_are()
         && wrappers.len() < MOST_LAYERS
-        && let Some(wrapper) = outermost(&lines)
+        && let Some(wrapper) = outermost(&lines, own_formats)
         && !wrappers.contains(&wrapper)
     {
         lines = lines.peel(&wrapper);
         wrappers.push(wrapper);
     }
 
-    let any_format = Dialect::default();
+    let any_format = formats_inside(&lines, own_formats);
     let texts: Vec<&str> = lines.lines.iter().map(|line| record_text(line, &any_format)).collect();
     let has_syslog = wrappers.contains(&Wrapper::Syslog);
-    let detection = format::detect(&texts, settings.format_choice(), has_syslog)?;
+    let detection = format::detect(&texts, settings.format_choice(), own_formats, has_syslog)?;
     let streams = if wrappers.is_empty() {
         Streams::default()
     } else {
         streams(&lines, &detection.dialect, &wrappers)
     };
     Ok((wrappers, streams, detection))
+}
+
+/// For the lines within a wrapper that is a format itself. No others need to be told apart.
+fn formats_inside(lines: &Lines, own_formats: &[DefinedFormat]) -> Dialect {
+    let inside = lines.lines.iter().filter(|line| line.whole.is_some());
+    let texts: Vec<&str> = inside.map(|line| &*line.text).collect();
+    Dialect::for_any_of(&texts, own_formats)
 }
 
 /// What a line will be in its record: it keeps a wrapper that is a format, unless it has a header
@@ -92,7 +103,7 @@ fn streams(lines: &Lines, dialect: &Dialect, wrappers: &[Wrapper]) -> Streams {
         }
         let counts = by_program.entry(program(&lines.labels[line.labels as usize])).or_default();
         counts.lines += 1;
-        if dialect.header("", &line.text).is_some_and(|(format, _)| format.runs_on()) {
+        if dialect.header("", &line.text).is_some_and(|(id, _)| dialect.format(id).runs_on()) {
             counts.headers += 1;
         }
     }
@@ -106,12 +117,12 @@ fn streams(lines: &Lines, dialect: &Dialect, wrappers: &[Wrapper]) -> Streams {
     }
 }
 
-fn outermost(lines: &Lines) -> Option<Wrapper> {
+fn outermost(lines: &Lines, own_formats: &[DefinedFormat]) -> Option<Wrapper> {
     let texts = lines.lines.iter().map(|line| &*line.text);
     let sample: Vec<&str> =
         texts.filter(|text| !is_blank(text.as_bytes())).take(SAMPLE_LINES).collect();
     let mut candidates = CANDIDATES.into_iter().chain(margin(&sample));
-    candidates.find(|wrapper| Trial::new(wrapper, &sample).fits())
+    candidates.find(|wrapper| Trial::new(wrapper, &sample, own_formats).fits())
 }
 
 /// The indentation, quotation mark or bullet that every line starts with.
@@ -136,7 +147,7 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(wrapper: &'a Wrapper, lines: &'a [&'a str]) -> Self {
+    fn new(wrapper: &'a Wrapper, lines: &'a [&'a str], own_formats: &[DefinedFormat]) -> Self {
         let mut peeled = Vec::new();
         let mut misfits = 0;
         for line in lines {
@@ -147,15 +158,26 @@ impl<'a> Trial<'a> {
                 None => misfits += 1,
             }
         }
-        Self { wrapper, lines, peeled, misfits, any_format: Dialect::default() }
+        let mut trial = Self { wrapper, lines, peeled, misfits, any_format: Dialect::default() };
+        if trial.fits_most() {
+            let inside = trial.peeled.iter().map(|(_, inner)| &*inner.text);
+            let texts: Vec<&str> = inside.chain(lines.iter().copied()).collect();
+            trial.any_format = Dialect::for_any_of(&texts, own_formats);
+        }
+        trial
+    }
+
+    fn fits_most(&self) -> bool {
+        !self.peeled.is_empty() && self.peeled.len() >= self.misfits * 2
     }
 
     fn fits(&self) -> bool {
-        if self.peeled.is_empty() || self.peeled.len() < self.misfits * 2 {
+        if !self.fits_most() {
             return false;
         }
         // The start of a bare log's line could pass for one of these three.
         match self.wrapper {
+            Wrapper::Stern { .. } | Wrapper::Timestamp if self.is_of_defined_format() => false,
             Wrapper::Stern { namespace } => self.is_stern(*namespace),
             Wrapper::Syslog => self.is_syslog(),
             Wrapper::Timestamp => self.is_timestamp(),
@@ -167,6 +189,10 @@ impl<'a> Trial<'a> {
     fn percent(&self, test: impl Fn(&str, &str) -> bool) -> usize {
         let passing = self.peeled.iter().filter(|(line, inner)| test(line, &inner.text));
         passing.count() * 100 / self.peeled.len()
+    }
+
+    fn is_of_defined_format(&self) -> bool {
+        self.percent(|line, _| self.any_format.defined_header(line).is_some()) >= MOST
     }
 
     fn has_header(&self, text: &str) -> bool {

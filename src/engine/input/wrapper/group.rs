@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::Wrapper;
 use super::layer::{Line, Lines};
 use crate::engine::base::scan::is_blank;
-use crate::engine::format::stack;
 use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Labels, Layout, Mark, Text};
 
@@ -38,6 +37,8 @@ impl Streams {
 struct Group {
     first: usize,
     last: usize,
+    /// The last that is not blank.
+    last_written: usize,
     has_header: bool,
 }
 
@@ -88,6 +89,7 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
         labels.iter().map(|labels| layout.streams.is_headed(labels)).collect();
     // A wrapper that is a format gives each entry a level, and an indented entry is still one.
     let is_raw_output = !layout.wrappers.iter().any(Wrapper::is_format);
+    let is_journal = layout.wrappers.contains(&Wrapper::Journald);
     let mut groups = Vec::<Group>::new();
     let mut next = vec![None; lines.len()];
     let mut latest_of_stream = FxHashMap::<u32, usize>::default();
@@ -95,26 +97,32 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
     for (at, line) in lines.iter().enumerate() {
         let latest = latest_of_stream.get(&line.labels).map(|group| &mut groups[*group]);
         let open = latest.filter(|group| line.closely_follows(&lines[group.last]));
-        let above = open.as_ref().map_or("", |group| &lines[group.last].text);
+        let above = open.as_ref().map_or("", |group| &lines[group.last_written].text);
         let is_blank = is_blank(line.text.as_bytes());
         let has_header = !is_blank && layout.dialect.header(above, &line.text).is_some();
         let surely_starts = has_header || (is_raw_output && line.level.is_some());
         let may_continue = || {
-            is_blank
-                || line.bare
-                || (is_raw_output && line.text.starts_with([' ', '\t']))
-                || is_headed[line.labels as usize]
-                || stack::surely_continues(&line.text)
+            let is_indented = is_raw_output && line.text.starts_with([' ', '\t']);
+            let runs_on = is_indented || is_headed[line.labels as usize];
+            is_blank || line.bare || layout.dialect.continues(above, &line.text, runs_on)
         };
+        let own_group = Group { first: at, last: at, last_written: at, has_header };
         match open {
+            // An empty entry of the journal is a record, and what follows goes on without it.
+            Some(group) if is_blank && is_journal && !line.bare && !group.has_header => {
+                groups.push(own_group)
+            }
             Some(group) if !surely_starts && may_continue() => {
                 next[group.last] = Some(at);
                 group.last = at;
+                if !is_blank {
+                    group.last_written = at;
+                }
             }
             _ if is_blank && line.whole.is_none() => {}
             _ => {
                 latest_of_stream.insert(line.labels, groups.len());
-                groups.push(Group { first: at, last: at, has_header });
+                groups.push(own_group);
             }
         }
     }

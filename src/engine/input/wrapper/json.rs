@@ -94,14 +94,32 @@ pub fn journald(line: &str) -> Option<Peeled<'_>> {
         "__REALTIME_TIMESTAMP",
         "PRIORITY",
         "_HOSTNAME",
+        "UNIT",
+        "USER_UNIT",
         "_SYSTEMD_UNIT",
         "SYSLOG_IDENTIFIER",
         "_PID",
         "CONTAINER_NAME",
         "CONTAINER_PARTIAL_MESSAGE",
     ];
-    let ([message, time, priority, host, unit, identifier, pid, container, partial], _) =
-        pick(line, keys);
+    let (
+        [
+            message,
+            time,
+            priority,
+            host,
+            about,
+            about_user,
+            own,
+            identifier,
+            pid,
+            container,
+            partial,
+        ],
+        _,
+    ) = pick(line, keys);
+    // What systemd says about a unit belongs to that unit, as it does for `journalctl -u`.
+    let unit = about.or(about_user).or(own);
     Some(Peeled {
         labels: [
             ("host", text(host)),

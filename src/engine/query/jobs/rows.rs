@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::RecordId;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{after, clip};
-use crate::engine::base::time::{Duration, Instant, Span};
+use crate::engine::base::time::{Duration, Instant, Span, TimeIs};
 use crate::engine::base::value::Value;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
@@ -23,6 +23,7 @@ pub struct Row {
     pub message: String,
     pub message_paints: Vec<Paint>,
     pub duration: Option<Duration>,
+    pub time_is: TimeIs,
     pub trace: Option<Trace>,
     pub fields: Vec<(String, Value)>,
     pub raw: String,
@@ -35,9 +36,9 @@ pub struct Row {
 }
 
 impl Row {
-    /// From the start of its operation to the end, when it was logged.
+    /// From the start of its operation to the end.
     pub fn interval(&self) -> Option<Span> {
-        Some(Span::ending(self.time?, self.duration?))
+        Some(self.time_is.operation(self.time?, self.duration?))
     }
 
     /// The fields that say something which the time, level and message do not.
@@ -151,6 +152,7 @@ impl Rows {
             message: clip(&message, most).to_owned(),
             message_paints,
             duration: block.index.duration(at),
+            time_is: block.index.time_is(at),
             trace: record.trace(),
             fields,
             raw: clip(record.text, most).to_owned(),

@@ -9,7 +9,10 @@ use crate::engine::base::time::settle::{ClockContext, Settled};
 use crate::engine::base::time::{Clock, Span};
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Error, SourceId, limits};
-use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED};
+use crate::engine::format::Dialect;
+use crate::engine::index::{
+    BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED, Understood,
+};
 use crate::engine::input::settings::Settings;
 use crate::engine::input::{Layout, Member, OpenRequest};
 use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
@@ -106,12 +109,20 @@ impl Source {
         for (_, summary) in self.ready() {
             add_counts(&mut levels, &summary.levels);
         }
-        let mut warnings = [&self.warnings[..], &self.settled.warnings].concat();
+        let dialect = self.layout.as_ref().map(|layout| &layout.dialect);
+        let expected = dialect.map(Dialect::expected).unwrap_or_default();
+        let understood = Understood::of(self.ready().map(|(_, summary)| summary), expected);
+        let doubts = self.layout.as_ref().map_or(&[][..], |layout| &layout.warnings);
+        let mut warnings = [&self.warnings, doubts, &self.settled.warnings].concat();
         if self.ready().any(|(_, summary)| summary.forced) {
             let limit = format_bytes(limits::RECORD_BYTES as u64);
             warnings.push(format!(
                 "A record longer than {limit} was cut into several. None of its text is lost."
             ));
+        }
+        // A doubt has named the cause already.
+        if doubts.is_empty() {
+            warnings.extend(understood.warning());
         }
         let guesses =
             self.layout.iter().flat_map(|layout| &layout.guesses).chain(&self.settled.guesses);
@@ -127,6 +138,7 @@ impl Source {
             bytes: self.bytes,
             records: self.records(),
             levels,
+            understood,
             span: self.span(),
             warnings,
             guesses: guesses.cloned().collect(),

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use futures::future::{AbortHandle, Abortable};
 
 use self::inventory::{File, Inventory, Source};
-use super::{Busy, Scheduler, Snapshot};
+use super::{Busy, Scheduler, Setup, Snapshot};
 use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::{SourceId, limits};
 use crate::engine::index::BlockId;
@@ -25,6 +25,8 @@ use crate::engine::protocol::{OpenRequest, Request, encode};
 pub struct Options {
     /// For every source, until it is given its own.
     pub settings: Settings,
+    /// Until the loader is given another.
+    pub setup: Setup,
     /// For sources that state none.
     pub year: Option<i32>,
     pub zone: Option<Zone>,
@@ -44,6 +46,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             settings: Settings::default(),
+            setup: Setup::default(),
             year: None,
             zone: None,
             block_bytes: limits::BLOCK_BYTES,
@@ -81,6 +84,7 @@ type RecallSettings = dyn Fn(&Snapshot) -> Vec<(SourceId, Settings)>;
 pub struct Loader {
     pub(super) scheduler: Rc<Scheduler>,
     options: Options,
+    setup: RefCell<Setup>,
     inventory: RefCell<Inventory>,
     /// The last snapshot, until the inventory changes.
     snapshot: RefCell<Option<Rc<Snapshot>>>,
@@ -98,6 +102,7 @@ impl Loader {
         Rc::new(Self {
             assigned: vec![Cell::new(0); scheduler.host.workers()],
             scheduler,
+            setup: RefCell::new(options.setup.clone()),
             options,
             inventory: RefCell::default(),
             snapshot: RefCell::default(),
@@ -183,6 +188,7 @@ impl Loader {
                 maybe_copy: folder.is_some() && files_of_size[&(folder, size)] > 1,
                 settings: self.options.settings.clone(),
                 member_settings: BTreeMap::new(),
+                formats: self.setup().formats,
                 only: None,
                 block_bytes: self.options.block_bytes,
                 copied_bytes: self.options.copied_bytes,
@@ -203,6 +209,15 @@ impl Loader {
     ) -> impl Future<Output = ()> + use<> {
         let to_reread = self.change(|inventory| inventory.apply_settings(vec![(id, settings)]));
         self.reopen(&to_reread)
+    }
+
+    pub fn setup(&self) -> Setup {
+        self.setup.borrow().clone()
+    }
+
+    /// It holds for the sources that are read from now on.
+    pub fn use_setup(&self, setup: Setup) {
+        self.setup.replace(setup);
     }
 
     /// Reads `sources` again, even if they have been removed.
@@ -280,7 +295,8 @@ impl Loader {
         let mut requests = Vec::new();
         for (number, only) in members {
             if let Some(file) = inventory.files.get(&number) {
-                requests.push(OpenRequest { only: Some(only), ..file.request.clone() });
+                let formats = self.setup().formats;
+                requests.push(OpenRequest { only: Some(only), formats, ..file.request.clone() });
             }
         }
         requests

@@ -157,7 +157,7 @@ impl Opening<'_> {
         let options = &self.loader.options;
         let layout = self.source_being_read(inventory)?.layout.clone()?;
         let context = inventory.clock_context(self.current, options, &[])?;
-        let clock = settle::first_clock(layout.hints, &context);
+        let clock = settle::first_clock(&layout.hints, &context);
         let stored_bytes = match &backing {
             Backing::Stored(stored) => stored.lz4.len() as u64,
             Backing::File { .. } => 0,

@@ -69,7 +69,7 @@ fn settle_source(inventory: &mut Inventory, options: &Options, id: SourceId, oth
     let Some(source) = inventory.sources.get_mut(&id) else { return };
     let Some(layout) = &source.layout else { return };
     let notes: Vec<_> = source.ready().map(|(_, summary)| &summary.notes).collect();
-    source.settled = settle::settle(&notes, layout.hints, &context);
+    source.settled = settle::settle(&notes, &layout.hints, &context);
 }
 
 fn corrections(inventory: &Inventory) -> Vec<Correction> {

@@ -60,6 +60,9 @@ fn saved_source(
         warnings: info.warnings.clone(),
         fingerprint: info.fingerprint().unwrap_or(0),
     };
+    // This one is worked out again from the records that the report keeps.
+    let shortfall = info.understood.warning();
+    source.warnings.retain(|warning| Some(warning) != shortfall.as_ref());
     if let Some((other, warning)) = snapshot.overlap_of(info.id)
         && !kept.contains_key(&other)
     {

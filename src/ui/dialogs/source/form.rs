@@ -1,11 +1,14 @@
 //! A source's settings as they are typed.
 
-use crate::engine::base::Result;
 use crate::engine::base::time::{DateOrder, Duration, SECOND};
+use crate::engine::base::{Error, Result};
 use crate::engine::format::CustomFormat;
 use crate::engine::input::settings::{Settings, parse_shift, parse_year};
+use crate::engine::session::Setup;
 
-/// The choice of format that stands for the user's own.
+/// The choice of format that shows the user's own formats, which are detected like any other.
+pub const OWN_FORMATS: &str = "own formats";
+/// The one that stands for a regular expression for this source alone.
 pub const CUSTOM: &str = "custom";
 /// Something to begin from.
 const EXAMPLE_REGEX: &str = r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)";
@@ -21,10 +24,12 @@ pub struct SettingsForm {
     pub shift: String,
     pub regex: String,
     pub time_layout: String,
+    /// The same for all sources.
+    pub setup: String,
 }
 
 impl SettingsForm {
-    pub fn of(settings: &Settings) -> Self {
+    pub fn of(settings: &Settings, setup: String) -> Self {
         let mut form = Self {
             format: settings.format.clone().unwrap_or_default(),
             encoding: settings.encoding.map(String::from).unwrap_or_default(),
@@ -32,6 +37,7 @@ impl SettingsForm {
             year: settings.year.map(|year| year.to_string()).unwrap_or_default(),
             zone: settings.zone.map(String::from).unwrap_or_default(),
             regex: EXAMPLE_REGEX.to_owned(),
+            setup,
             ..Self::default()
         };
         if settings.shift != Duration::ZERO {
@@ -45,9 +51,16 @@ impl SettingsForm {
         form
     }
 
+    pub fn to_setup(&self) -> Result<Setup> {
+        Setup::parse(&self.setup)
+            .map_err(|error| Error::new(format!("Your formats cannot be used: {error}")))
+    }
+
     pub fn to_settings(&self, force_open: bool) -> Result<Settings> {
         let (format, custom) = if self.format == CUSTOM {
             (None, Some(CustomFormat::new(&self.regex, given(&self.time_layout))?))
+        } else if self.format == OWN_FORMATS {
+            (None, None)
         } else {
             (given(&self.format).map(str::to_owned), None)
         };
