@@ -39,7 +39,11 @@ fn every_command_keeps_its_flags() {
 fn json_keeps_its_keys() {
     const COMPARE: &str = "compare --base example --with tests/fixtures/incident-three-members";
     let promised = [
-        ("sources example", "/sources/0", "bytes first format guesses last name records warnings"),
+        (
+            "sources example",
+            "/sources/0",
+            "bytes first format guesses last name records understood warnings",
+        ),
         ("sources example", "/sources/0/guesses/0", "about reason value"),
         ("query trace=Update example", "", "rows total warnings"),
         (

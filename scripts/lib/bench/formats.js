@@ -5,8 +5,10 @@ import { MIB, log, pieces, repeatedLine } from "./logs.js";
 import { opening } from "./scale.js";
 import { report, shell } from "./table.js";
 
-/** One format for each way to take a line apart. @type {Record<string, import("./logs.js").MakeLine>} */
+/** Lines of the general reader, and of a format for each way to take a line apart. @type {Record<string, import("./logs.js").MakeLine>} */
 const LINES = {
+  text: (time, id) =>
+    `${time.toISOString()} INFO [nio-8080-exec-${id % 9}] c.e.shop.orders.OrderController - Order ${id} was placed by customer ${id % 977} with 3 items`,
   "spring-boot": (time, id) =>
     `${time.toISOString()}  INFO 41 --- [shop] [nio-8080-exec-${id % 9}] c.e.shop.orders.OrderController          : Order ${id} was placed by customer ${id % 977} with 3 items`,
   redis: (time, id) =>
@@ -17,13 +19,22 @@ const LINES = {
     `{"level":"info","ts":${time.getTime() / 1000},"logger":"http.log.access","msg":"handled request","request":{"remote_ip":"192.0.2.${id % 250}","proto":"HTTP/2.0","method":"GET","host":"shop.example","uri":"/api/items/${id}","headers":{"User-Agent":["curl/8.5.0"]}},"duration":0.0${id % 100},"size":366,"status":200}`,
 };
 
-export async function catalog() {
-  const { file, answers } = log("app", MIB / 4, "quarter");
-  const builtIn = await opening([file], answers.records);
-  for (const [name, makeLine] of Object.entries(LINES)) {
-    const made = repeatedLine(name, MIB / 4, makeLine);
-    report(`${name}: open`, await opening([made.file], made.records), "`app`", builtIn, 3);
+/** The built-in format that reads the same kind of line as each. */
+const PEERS = { "spring-boot": "text", redis: "text", "aws-alb": "access", caddy: "app" };
+
+/** @param {string} name */
+function openingOf(name) {
+  if (name in LINES) {
+    const { file, records } = repeatedLine(name, MIB / 4, LINES[name]);
+    return opening([file], records);
   }
+  const { file, answers } = log(name, MIB / 4, `quarter-${name}`);
+  return opening([file], answers.records);
+}
+
+export async function catalog() {
+  for (const [name, peer] of Object.entries(PEERS))
+    report(`${name}: open`, await openingOf(name), `\`${peer}\``, await openingOf(peer), 3);
 }
 
 /** On small files, the CLI does little but detect. It needs an earlier CLI to compare with. */

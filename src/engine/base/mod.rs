@@ -1,6 +1,7 @@
 //! What every layer needs: instants, durations, levels, values, limits and errors.
 
 pub mod catalog;
+pub mod colour;
 mod error;
 pub mod expression;
 mod guess;

@@ -151,7 +151,8 @@ fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
 
 /// The level of an HTTP status.
 pub fn status_level(value: &str) -> Option<Level> {
-    match value.parse() {
+    // Exports by way of a spreadsheet or of pandas write `404.0`.
+    match value.strip_suffix(".0").unwrap_or(value).parse() {
         Ok(status @ 100..600) => Some(Level::from_http_status(status)),
         _ => None,
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::trace::Trace;
 use super::{Dialect, Flow, Format, FormatId, Header, MORE, Visit};
+use crate::engine::base::colour;
 use crate::engine::base::scan::first_line;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,15 @@ pub struct Nested {
     /// Only its primary format is used.
     pub outer: Dialect,
     pub inner: Dialect,
+}
+
+/// The message of `record`, without the colour codes and the padding that would hide its header.
+pub fn inner_line<'a>(outer: &dyn Format, record: &'a str) -> Cow<'a, str> {
+    match colour::strip(outer.message(record), &mut Vec::new()) {
+        Cow::Borrowed(text) => text.trim().into(),
+        Cow::Owned(text) if text.trim().len() < text.len() => text.trim().to_owned().into(),
+        owned => owned,
+    }
 }
 
 impl Nested {
@@ -36,7 +46,7 @@ impl Nested {
 
     /// The program knows its level and its duration best, and the shipper the date and the zone.
     fn combine(&self, outer: Header, record: &str) -> Header {
-        let message = self.outer().message(record);
+        let message = inner_line(self.outer(), record);
         let (id, mut inner) = self.inner(&message);
         if inner.unfinished {
             self.inner.format(id).finish(&message, &mut inner);
@@ -67,14 +77,14 @@ impl Format for Nested {
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        match self.outer().message(record) {
+        match inner_line(self.outer(), record) {
             Cow::Borrowed(text) => self.inner_format(text).message(text),
             Cow::Owned(text) => self.inner_format(&text).message(&text).into_owned().into(),
         }
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let message = self.outer().message(record);
+        let message = inner_line(self.outer(), record);
         // The members of an object in the message get their own names below, so they are not also
         // given under that of the field which holds them.
         let mut prefix_to_skip = None;
@@ -92,12 +102,12 @@ impl Format for Nested {
 
     fn written_fields(&self, record: &str, visit: &mut Visit) -> Flow {
         self.outer().written_fields(record, visit)?;
-        let message = self.outer().message(record);
+        let message = inner_line(self.outer(), record);
         self.inner_format(&message).written_fields(&message, visit)
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {
-        let message = self.outer().message(record);
+        let message = inner_line(self.outer(), record);
         self.inner_format(&message).trace(&message)
     }
 

@@ -29,9 +29,10 @@ const WORDS_OF_WAITING: [&str; 4] = ["retry", "retrying", "again", "next"];
 /// `took 1.2s` or `Completed 200 OK in 23 ms`; but not `retrying in 5s`.
 pub fn duration(text: &str) -> Option<Duration> {
     let line = first_line(text);
-    for space in memchr::memchr_iter(b' ', line.as_bytes()) {
-        let before_number = line.as_bytes().get(space + 1).is_some_and(u8::is_ascii_digit);
-        if before_number
+    // The end of `took`, `took:` or `in`, and then a number.
+    for (at, window) in line.as_bytes().windows(3).enumerate() {
+        let space = at + 1;
+        if let [b'k' | b'n' | b':', b' ', b'0'..=b'9'] = window
             && announces_duration(&line[..space])
             && let Some(duration) = leading_duration(&line[space + 1..])
         {

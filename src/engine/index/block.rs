@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::build::Scratch;
 use super::grams::Grams;
 use super::{BlockId, Cache, Context, Index, Record, Weigh};
+use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::time::{Clock, Instant};
 use crate::engine::base::{Error, RecordId, SourceId};
-use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::split::trim_record;
 use crate::engine::input::{Frames, Layout, Text};
 

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::engine::base::colour;
 use crate::engine::base::limits;
 use crate::engine::base::value::{Raw, Value};
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{ENOUGH, Flow, Format, MORE, Visit};
-use crate::engine::input::colour;
 
 /// Room for so many is made at once.
 pub const USUAL_FIELDS: usize = 14;

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read};
 
+use memchr::memmem;
+
 use super::edges::{self, Needs};
 use super::event_xml::EventXml;
 use super::json_document::JsonDocument;
@@ -10,6 +12,7 @@ use super::stream::READ_BYTES;
 use super::{Layout, Stored};
 use crate::engine::base::Guess;
 
+const NO_BREAK_SPACE: [u8; 2] = [0xC2, 0xA0];
 /// A wider sample takes lines from so many places.
 const STRETCHES: usize = 32;
 
@@ -29,13 +32,15 @@ impl Pending {
     }
 }
 
-/// Puts each record on a line of its own, where the file does not.
+/// Puts each record on an ordinary line of its own, where the file does not.
 pub enum Reflow {
     Json(JsonDocument),
     EventXml(EventXml),
     LostNewlines(Box<LostNewlines>),
     /// Lines end in a carriage return alone.
     CarriageReturns,
+    /// Lines were copied from a web page, which made every space a no-break space.
+    NoBreakSpaces,
 }
 
 impl Reflow {
@@ -50,6 +55,9 @@ impl Reflow {
         if let Some(document) = JsonDocument::detect(sample) {
             return Some(Self::Json(document));
         }
+        if has_line_of_no_break_spaces(sample) {
+            return Some(Self::NoBreakSpaces);
+        }
         Some(Self::LostNewlines(Box::new(LostNewlines::detect(sample)?)))
     }
 
@@ -58,6 +66,9 @@ impl Reflow {
             Self::Json(_) => ("one for each JSON object", "it is a JSON document, not JSON lines"),
             Self::EventXml(_) => ("one for each event", "it is a Windows event log"),
             Self::LostNewlines(_) => ("restored", "its records run on in one line"),
+            Self::NoBreakSpaces => {
+                return Guess::new("spaces", "restored", "some lines have only no-break spaces");
+            }
             Self::CarriageReturns => ("carriage returns", "it has no line feeds"),
         };
         Guess::new("line breaks", value, reason)
@@ -69,11 +80,33 @@ impl Reflow {
             Self::Json(document) => document.feed(bytes, out),
             Self::EventXml(events) => events.feed(bytes, out),
             Self::LostNewlines(lines) => lines.feed(bytes, out),
+            Self::NoBreakSpaces => {
+                for &byte in bytes {
+                    let [first, second] = NO_BREAK_SPACE;
+                    match out.text.last_mut() {
+                        Some(last) if *last == first && byte == second => *last = b' ',
+                        _ => out.text.push(byte),
+                    }
+                }
+            }
             Self::CarriageReturns => {
                 out.text.extend(bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }))
             }
         }
     }
+}
+
+fn has_line_of_no_break_spaces(sample: &[u8]) -> bool {
+    /// One or two may be meant, as between a number and its unit.
+    const LEAST: usize = 3;
+    if memmem::find(sample, &NO_BREAK_SPACE).is_none() {
+        return false;
+    }
+    sample.split(|byte| *byte == b'\n').any(|line| {
+        !line.contains(&b' ')
+            && memmem::find_iter(line, &NO_BREAK_SPACE).count() >= LEAST
+            && str::from_utf8(line).is_ok()
+    })
 }
 
 pub struct BlockReader<R> {

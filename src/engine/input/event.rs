@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::colour::Paint;
 use super::settings::Settings;
 use super::{Identity, Labels, Layout};
+use crate::engine::base::colour::Paint;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Clock, Instant};
 use crate::engine::format::DefinedFormat;

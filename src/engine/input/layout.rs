@@ -52,7 +52,7 @@ impl Layout {
                 "they are on most of its first lines",
             ));
         }
-        let fingerprint = xxh3_64(&sample[..sample.len().min(FINGERPRINT_BYTES)]);
+        let fingerprint = fingerprint(sample);
         let mut layout = Self {
             format: detection.name,
             encoding,
@@ -92,4 +92,8 @@ impl Layout {
     pub fn saved(format: String, dialect: Dialect, guesses: Vec<Guess>, fingerprint: u64) -> Self {
         Self { format, dialect, guesses, fingerprint, ..Self::default() }
     }
+}
+
+pub(super) fn fingerprint(sample: &[u8]) -> u64 {
+    xxh3_64(&sample[..sample.len().min(FINGERPRINT_BYTES)])
 }

@@ -7,7 +7,6 @@
 mod archive;
 mod binary;
 mod block_reader;
-pub mod colour;
 mod compression;
 mod doubts;
 pub mod edges;

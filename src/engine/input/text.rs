@@ -3,8 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::colour::{self, Paint};
 use super::{Encoding, Layout, wrapper};
+use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{self, STRIDE};
 use crate::engine::base::time::Stamp;

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::redact::{Passage, Redactor};
 use super::{Redaction, Replaced};
+use crate::engine::base::colour;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, Resolver};
 use crate::engine::index::{Attempt, Bits, Block, BlockId, Job};
 use crate::engine::input::report::format::{Part, ReportChunk, write_part};
 use crate::engine::input::split::Found;
-use crate::engine::input::{Labels, Mark, colour};
+use crate::engine::input::{Labels, Mark};
 use crate::engine::query::{Filter, Selection};
 
 /// A field that the report adds to the records that pass `filter`, where it could not tell them

@@ -68,7 +68,9 @@ fn a_report_reads_the_inner_log_too_and_redacts_its_fields() {
 #[test]
 fn a_cell_may_hold_a_wrapper_that_holds_a_line() {
     let row = |second: u32, level: &str| {
-        let line = format!("17:15:0{second}.004 {level} s.Oven - GET /jam 200 {second}ms\n");
+        let line = format!(
+            "17:15:0{second}.004 \x1b[33m{level}\x1b[0m s.Oven - GET /jam 200 {second}ms\n"
+        );
         let docker = json!({ "log": line, "stream": "stdout", "time": TIMES[0] }).to_string();
         format!("2025-03-07T09:15:0{second}Z,oven-1,\"{}\"\n", docker.replace('"', "\"\""))
     };

@@ -108,3 +108,10 @@ fn a_request_that_is_logged_by_its_start_is_exported_from_there() {
         "{trace}"
     );
 }
+
+#[test]
+fn a_line_that_was_copied_from_a_web_page_is_read_like_the_others() {
+    let line = "41:M 07 Mar 2025 09:15:02.004 # the shelf is full\n";
+    let engine = Engine::of(&format!("{line}{}{line}", line.replace(' ', "\u{a0}")));
+    assert_eq!(engine.rows("level=warn \"shelf is full\"").len(), 3);
+}

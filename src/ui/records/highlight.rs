@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use crate::engine::base::colour::Paint;
 use crate::engine::base::expression::Expression;
-use crate::engine::input::colour::Paint;
 use crate::ui::app::{use_query, use_selector};
 
 /// Each mark is an element, so one text gets at most this many for each term.

@@ -1,5 +1,9 @@
 //! The names of months and weekdays, in English and the common European languages.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::engine::base::scan::Cursor;
 
 #[rustfmt::skip]
@@ -30,8 +34,12 @@ const FOREIGN_MONTHS: [&str; 12] = [
 ];
 
 /// As `date` and journalctl shorten them in German, French, Spanish, Italian, Portuguese and Dutch.
-const FOREIGN_WEEKDAYS: &str = "mo di mi do fr sa so lun mar mer jeu ven sam dim mié jue vie sáb \
-    dom gio sab seg ter qua qui sex ma wo vr za zo";
+#[rustfmt::skip]
+const FOREIGN_WEEKDAYS: [&str; 31] = [
+    "mo", "di", "mi", "do", "fr", "sa", "so", "lun", "mar", "mer", "jeu", "ven", "sam", "dim", "mié",
+    "jue", "vie", "sáb", "dom", "gio", "sab", "seg", "ter", "qua", "qui", "sex", "ma", "wo", "vr",
+    "za", "zo",
+];
 
 /// A name is cut to no fewer letters.
 const SHORTEST_NAME: usize = 3;
@@ -54,8 +62,7 @@ pub fn eat_weekday(cursor: &mut Cursor) -> bool {
 /// Some of these are also months, so they are tried last.
 pub fn eat_foreign_weekday(cursor: &mut Cursor) -> bool {
     let Some(word) = word_before_number(cursor.rest()) else { return false };
-    let name = word.to_lowercase();
-    let is_weekday = FOREIGN_WEEKDAYS.split(' ').any(|weekday| weekday == name);
+    let is_weekday = FOREIGN_WEEKDAYS.iter().any(|weekday| weekday.eq_ignore_ascii_case(word));
     if is_weekday {
         cursor.advance(word.len());
         cursor.eat(b'.');
@@ -74,33 +81,36 @@ fn english_name(cursor: &mut Cursor, names: &[&str]) -> Option<usize> {
     if fits && is_whole_word { Some(index) } else { None }
 }
 
+/// Each way to shorten a foreign name, with its month. The French `jui` could be June or July, and
+/// has none.
+static FOREIGN_SPELLINGS: LazyLock<FxHashMap<&str, Option<usize>>> = LazyLock::new(|| {
+    let mut spellings = FxHashMap::default();
+    for (index, names) in FOREIGN_MONTHS.into_iter().enumerate() {
+        for name in names.split(' ') {
+            let ends = name.char_indices().map(|(at, _)| at).chain([name.len()]);
+            for end in ends.skip(SHORTEST_NAME) {
+                let month = spellings.entry(&name[..end]).or_insert(Some(index));
+                month.take_if(|month| *month != index);
+            }
+        }
+    }
+    spellings
+});
+
 fn foreign_month(cursor: &mut Cursor) -> Option<usize> {
     let word = word_before_number(cursor.rest())?;
-    if word.chars().count() < SHORTEST_NAME {
-        return None;
-    }
-    let start = word.to_lowercase();
-    let fits =
-        |index: &usize| FOREIGN_MONTHS[*index].split(' ').any(|name| name.starts_with(&start));
-    let mut fitting = (0..FOREIGN_MONTHS.len()).filter(fits);
-    let index = fitting.next()?;
-    // The French `jui` could be June or July.
-    if fitting.next().is_some() {
-        return None;
-    }
+    let index = (*FOREIGN_SPELLINGS.get(&*word.to_lowercase())?)?;
     cursor.advance(word.len());
     Some(index)
 }
 
 /// The word that `text` starts with. Most lines start with a word, and few are worth a look in the
-/// tables, so it counts only if a number follows.
+/// tables, so it counts only if a day, an hour or a year follows.
 fn word_before_number(text: &str) -> Option<&str> {
     let after = text.trim_start_matches(char::is_alphabetic);
     let word = &text[..text.len() - after.len()];
     let next = after.trim_start_matches(['.', ',', ' ', '-', '/']);
-    if !word.is_empty() && next.starts_with(|c: char| c.is_ascii_digit()) {
-        Some(word)
-    } else {
-        None
-    }
+    let digits = Cursor::new(next).take_digits();
+    let is_part_of_date = matches!(digits.as_bytes(), [_] | [_, _] | [b'1' | b'2', _, _, _]);
+    if !word.is_empty() && is_part_of_date { Some(word) } else { None }
 }

@@ -171,6 +171,9 @@ fn numeric_offset(cursor: &mut Cursor) -> Option<i32> {
 
 /// Each of these names several zones, so a time that carries one counts as having none.
 pub(super) fn eat_ambiguous_abbreviation(cursor: &mut Cursor) -> bool {
+    if cursor.peek_at(1) != Some(b'S') {
+        return false;
+    }
     let mut ahead = *cursor;
     let name = ahead.take_while(|byte| byte.is_ascii_alphanumeric());
     let is_ambiguous = matches!(name, "CST" | "IST" | "AST" | "GST");
@@ -185,7 +188,9 @@ pub(super) fn read_named_zone(cursor: &mut Cursor) -> Option<Zone> {
     static POSITIONS: LazyLock<FxHashMap<&str, u16>> =
         LazyLock::new(|| Zone::names().zip(0..).collect());
 
-    if !cursor.peek()?.is_ascii_uppercase() {
+    // Mostly a level follows the time, and is turned away here.
+    let may_be_area = cursor.peek_at(1)?.is_ascii_lowercase() || cursor.rest().starts_with("US/");
+    if !cursor.peek()?.is_ascii_uppercase() || !may_be_area {
         return None;
     }
     let name = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"/_-+".contains(&byte));

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Detection, Detector};
 use crate::engine::base::scan::first_line;
 use crate::engine::format::dialect::leading_level;
+use crate::engine::format::nested::inner_line;
 use crate::engine::format::{Dialect, FormatId, Header, logfmt, syslog};
 
 /// A table's cell may hold Docker's JSON, which holds a shipper's, which holds a line.
@@ -28,7 +29,7 @@ impl Detector<'_> {
         let mut with_level = 0;
         for line in lines.iter().step_by(lines.len().div_ceil(MESSAGES).max(1)) {
             let Some(header) = format.header(line) else { continue };
-            let message = format.message(line);
+            let message = inner_line(format, line);
             if message != *line {
                 with_level += usize::from(header.level.is_some());
                 messages.push(message);

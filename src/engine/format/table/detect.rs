@@ -114,7 +114,7 @@ fn name_unnamed_column(columns: &mut Vec<String>, rows: &[Row]) {
     else {
         return;
     };
-    if Stamp::from_value(&wider[0][time]).is_none() {
+    if wider.iter().all(|row| Stamp::from_value(&row[time]).is_none()) {
         columns.insert(0, "row".to_owned());
     } else if columns.iter().any(|name| matches!(role(name), Some(Role::Message(_)))) {
         columns.push(numbered_name(columns.len()));

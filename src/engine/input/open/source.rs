@@ -14,7 +14,7 @@ use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::{Gaps, Peekable};
-use crate::engine::input::{Encoding, Event, Layout, Member};
+use crate::engine::input::{Encoding, Event, Layout, Member, layout};
 
 /// How the bytes of a source are decoded.
 #[derive(Clone, Copy)]
@@ -61,6 +61,9 @@ impl Opener<'_> {
         }
         let reflow = if settings.takes_lines_as_they_are() { None } else { Reflow::detect(start) };
         let reflow_guess = reflow.as_ref().map(Reflow::guess);
+        // The first release read these as they are, and stored notes by their first bytes.
+        let is_new_reflow = matches!(reflow, Some(Reflow::EventXml(_) | Reflow::NoBreakSpaces));
+        let fingerprint_as_written = is_new_reflow.then(|| layout::fingerprint(start));
         let stays_in_file =
             item.is_file && reflow.is_none() && item.size > self.request.copied_bytes;
         let mut reader = BlockReader::new(input, reflow);
@@ -80,6 +83,7 @@ impl Opener<'_> {
         {
             layout = wider;
         }
+        layout.fingerprint = fingerprint_as_written.unwrap_or(layout.fingerprint);
         layout.guesses.push(decoding.guess.clone());
         layout.guesses.extend(reflow_guess);
 

@@ -9,13 +9,13 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::colour::Paint;
 use crate::engine::base::level::Level;
 use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Guess, to_json};
 use crate::engine::format::Dialect;
 use crate::engine::input::Labels;
-use crate::engine::input::colour::Paint;
 
 pub const VERSION: u32 = 1;
 pub const START: &str = "logfall-report ";

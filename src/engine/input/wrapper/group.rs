@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Wrapper;
 use super::layer::{Line, Lines};
+use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::scan::is_blank;
-use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Labels, Layout, Mark, Text};
 
 /// Which of a source's programs write headers. Where one does not, each of its lines is a record.

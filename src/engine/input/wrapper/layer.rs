@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Peeled, Wrapper, WrapperLabels};
+use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::level::Level;
 use crate::engine::base::limits::INTERLEAVED_LINES;
 use crate::engine::base::scan;
 use crate::engine::base::time::Stamp;
-use crate::engine::input::colour::{self, Paint};
 use crate::engine::input::{Labels, Text};
 
 #[derive(Clone, Default)]

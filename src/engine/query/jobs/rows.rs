@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::RecordId;
+use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{after, clip};
 use crate::engine::base::time::{Duration, Instant, Span, TimeIs};
@@ -10,7 +11,6 @@ use crate::engine::base::value::Value;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
 use crate::engine::index::{Attempt, Block, BlockId, Job, USUAL_FIELDS};
-use crate::engine::input::colour::{self, Paint};
 use crate::engine::query::Named;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
