@@ -98,13 +98,18 @@ fn any_line_matches_the_format_that_is_drafted_from_it() {
         include_str!("../format/tests/samples/access.toml"),
         "ü\n[\n\"\"\na=\n7 März 2025 09:15:02 heiß\n(x) <y> {z} 'q' \\",
     ];
+    let mut drafts = 0;
     for line in samples.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty())
     {
-        let text = Setup::with_format("", &Draft::of(line).unwrap().to_toml());
+        let Ok(draft) = Draft::of(line) else { continue };
+        drafts += 1;
+        let text = Setup::with_format("", &draft.to_toml());
         if let Err(error) = Setup::parse(&text) {
             panic!("{error}\n{text}");
         }
     }
+    assert!(drafts > 40);
+    assert!(Draft::of("swept the floor").is_err());
 }
 
 #[test]

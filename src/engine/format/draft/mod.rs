@@ -33,7 +33,7 @@ impl Draft {
         } else if lower_case.starts_with("logformat") {
             apache::draft(text)
         } else {
-            Ok(sample::draft(text.lines().next().unwrap_or(text)))
+            sample::draft(text.lines().next().unwrap_or(text))
         }
     }
 

@@ -6,6 +6,7 @@ use super::{Draft, time, value_before};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, closing_quote};
 use crate::engine::base::units::parse_duration;
+use crate::engine::base::{Error, Result};
 use crate::engine::format::http_names::is_address_list;
 use crate::engine::format::keys;
 use crate::engine::format::request::is_method;
@@ -25,13 +26,20 @@ struct Token<'a> {
     is_set_off: bool,
 }
 
-pub fn draft(line: &str) -> Draft {
+pub fn draft(line: &str) -> Result<Draft> {
     let time = time::find(line);
     let tokens = tokens(line, time.as_ref().map(|time| &time.range));
     let level = tokens
         .iter()
         .take(MOST_VALUES_BEFORE_LEVEL)
         .position(|token| Level::from_word(token.text).is_some());
+
+    // Such a format would claim the lines of every log.
+    if time.is_none() && level.is_none() {
+        return Err(Error::new(
+            "No time and no level were found in this line. Try another, or write the format by hand.",
+        ));
+    }
 
     // The header goes on after the time and the level for as long as its values are no words.
     let known_end =
@@ -72,14 +80,14 @@ pub fn draft(line: &str) -> Draft {
     }
     let message_start = tokens.get(header_length).map_or(line.len(), |token| token.range.start);
     push_gap(&mut draft, &line[end..message_start]);
-    if message_start < line.len() || draft.groups.is_empty() {
+    if message_start < line.len() {
         draft.push_group("message", ".*");
     }
     if let Some(layout) = time.and_then(|time| time.layout) {
         draft.set("time_layout", &layout);
     }
     draft.set("samples", &[line]);
-    draft
+    Ok(draft)
 }
 
 fn is_word(text: &str) -> bool {

@@ -79,17 +79,16 @@ fn SourceSettings(SourceProps { source }: &SourceProps) -> Html {
             on_confirm={confirming.ok()}
         >
             <div class="form">
-                <SourceFacts source={source.clone()} />
-                for warning in &source.warnings { <p class="note">{ warning }</p> }
+                // The formats and their preview need the room.
+                if form.format != OWN_FORMATS {
+                    <SourceFacts source={source.clone()} />
+                    for warning in &source.warnings { <p class="note">{ warning }</p> }
+                }
                 { controls(&form, &own_formats, lines.first().map_or("", String::as_str)) }
                 if let Some((settings, setup)) = previewed {
                     <FormatPreview {lines} {settings} {setup} {latest} />
                 }
-                <div
-                    class="buttons"
-                >
-                    { button }
-                </div>
+                <div class="buttons">{ button }</div>
             </div>
         </Modal>
     }
@@ -181,7 +180,7 @@ fn controls(form: &UseStateHandle<SettingsForm>, setup: &Setup, first_line: &str
     };
 
     let mut formats = vec![
-        DropdownOption::new(OWN_FORMATS, "my own, from a line or a log_format…"),
+        DropdownOption::new(OWN_FORMATS, "my own…"),
         DropdownOption::new(CUSTOM, "a regular expression…"),
     ];
     formats.extend(format::names(&setup.formats).into_iter().map(DropdownOption::plain));
