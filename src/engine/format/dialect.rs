@@ -203,7 +203,7 @@ fn is_indented(line: &str) -> bool {
     line.starts_with([' ', '\t'])
 }
 
-fn level_in_capitals(line: &str) -> Option<Level> {
+pub(super) fn level_in_capitals(line: &str) -> Option<Level> {
     let mut cursor = Cursor::new(line);
     cursor.eat(b'[');
     let word = cursor.until([b' ', b':', b']', b'\t', b'[']);

@@ -82,6 +82,15 @@ fn rules_pass_over_the_samples_that_they_must_not_match() {
 }
 
 #[test]
+fn every_kind_that_a_rule_finds_is_in_the_docs() {
+    let docs = include_str!("../../../docs/findings.md");
+    for finding in RuleSet::bundled().rules.iter().filter_map(|rule| rule.finding.as_ref()) {
+        let kind = finding.kind.as_str();
+        assert!(docs.contains(&format!("`{kind}`")), "add `{kind}` to docs/findings.md");
+    }
+}
+
+#[test]
 fn a_rule_is_routine_until_it_recurs() {
     let delayed = |second| klog('I', second, "Waited for 1.2s due to client-side throttling");
     assert!(titles(&[1, 11].map(delayed).concat())[0].starts_with("info: "));

@@ -18,7 +18,10 @@ const QUERIES: [(&str, &str); 19] = [
     ("audit-id=*", "The field is present"),
     ("duration>500ms", "Durations, numbers, sizes and times"),
     ("`time spent`>300ms", "Backquotes hold an awkward name"),
-    ("| stats count(), p99(duration) by verb", "Also distinct, sum, avg, min, max"),
+    (
+        "| stats count(), p99(duration) by verb",
+        "Also sum, avg, max and more; the box completes them",
+    ),
     ("| stats share(level>=error) by path", "The share that passes a filter"),
     ("| stats count() by bin(duration)", "A histogram"),
     ("| timechart 10s count() by level", "Over time"),

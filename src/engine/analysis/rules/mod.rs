@@ -20,9 +20,8 @@ use crate::engine::base::catalog::CatalogFile;
 use crate::engine::base::{Error, Result};
 
 /// The catalog is part of the program, so a fault in it is a bug, which any test of findings shows.
-static BUNDLED: LazyLock<RuleSet> = LazyLock::new(|| {
-    RuleSet::load(&CatalogFile::bundled("rules")).unwrap_or_else(|error| panic!("{error}"))
-});
+static BUNDLED: LazyLock<Result<RuleSet>> =
+    LazyLock::new(|| RuleSet::load(&CatalogFile::bundled("rules")));
 
 pub struct RuleSet {
     /// In the order of their files, and within each as they are written.
@@ -34,7 +33,7 @@ pub struct RuleSet {
 
 impl RuleSet {
     pub fn bundled() -> &'static Self {
-        &BUNDLED
+        BUNDLED.as_ref().unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// An error names the file and the rule that are at fault.

@@ -15,6 +15,7 @@ pub use self::definition::Definition;
 use self::definition::has_group;
 use self::line_regex::LineRegex;
 use self::parts::{Groups, Keyed, Parts, Row};
+use super::dialect::level_in_capitals;
 use super::durations::DurationKey;
 use super::http_names::visit_with_usual_names;
 use super::{Expected, Flow, Format, Header, MORE, Visit, free_text, keys, pairs, time_layout};
@@ -187,6 +188,7 @@ impl DefinedFormat {
             header.duration = header.duration.or_else(|| self.duration_in(&groups, "duration"));
         }
         if *guesses_duration {
+            header.level = header.level.or_else(|| level_in_capitals(line));
             free_text::complete(header, line);
         }
     }

@@ -72,3 +72,10 @@ fn a_bad_definition_is_told_its_fault() {
         assert!(error.contains(wanted), "{bad}: {error}");
     }
 }
+
+#[test]
+fn a_level_at_the_start_of_a_message_goes_before_the_default() {
+    let oven = load("name = 'oven'\nregexes = ['(?<pid>\\d+): ']\ndefault_level = 'info'").unwrap();
+    let levels = ["7: ERROR no gas", "7: lit"].map(|line| oven.header(line).unwrap().level);
+    assert_eq!(levels, [Some(Level::Error), Some(Level::Info)]);
+}

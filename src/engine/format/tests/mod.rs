@@ -156,6 +156,14 @@ fn each_format_of_the_catalog_is_sound_and_is_in_the_docs() {
         if !docs.contains(&row) {
             missing_rows += &row;
         }
+        for sample in samples {
+            let found = catalog::find(&sample.lines().collect::<Vec<_>>(), &[]);
+            let is_found = found.iter().any(|format| format.name() == name);
+            assert!(
+                is_found,
+                "this sample of {name} has none of its hints, or does not match: {sample}"
+            );
+        }
         if let Err(error) = DefinedFormat::new(definition.clone()) {
             panic!("{name}: {error}");
         }

@@ -143,7 +143,8 @@ impl Function for Distinct {
     }
 }
 
-/// It adds integers, because a sum of floats would depend on the order of the blocks.
+/// It adds integers, because a sum of floats would depend on the order of the blocks. So it keeps
+/// nine decimals, and stops at about 1.7e29.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sum {
     billionths: i128,
@@ -437,6 +438,17 @@ mod tests {
             any::<bool>().prop_map(Value::Bool),
             "[ab]{0,2}|[1-9]s".prop_map(Value::Text),
         ]
+    }
+
+    #[test]
+    fn every_function_is_in_the_docs() {
+        let docs = include_str!("../../../../docs/queries.md");
+        for Signature { names, .. } in Signature::all() {
+            let is_listed = |name: &&str| {
+                docs.contains(&format!("`{name}")) || docs.contains(&format!(" {name}("))
+            };
+            assert!(names.iter().any(is_listed), "add `{}` to docs/queries.md", names[0]);
+        }
     }
 
     proptest! {
