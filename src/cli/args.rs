@@ -200,7 +200,7 @@ impl ReadingArgs {
         };
         let setup = self.setup.as_deref().map(read_setup).transpose()?.unwrap_or_default();
         if let Some(name) = &self.format {
-            format::check_name(name, &setup.formats)?;
+            format::check_choice(name, &setup.formats)?;
         }
         let settings = Settings {
             format: self.format,

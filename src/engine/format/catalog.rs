@@ -6,6 +6,8 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{DefinedFormat, Definition, Format};
 use crate::engine::base::catalog::CatalogFile;
@@ -13,6 +15,9 @@ use crate::engine::base::scan::clip;
 
 /// A hint stands within this many bytes of the start of its line.
 const HINTED_BYTES: usize = 1024;
+/// Lines that start alike for so many bytes are from one program, and only so many are searched.
+const START_BYTES: usize = 40;
+const MOST_LINES_ALIKE: usize = 24;
 
 /// The catalog is part of the program, so a fault in it is a bug, which any test of formats finds.
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::load);
@@ -63,9 +68,16 @@ pub fn find(lines: &[&str], own: &[DefinedFormat]) -> Vec<DefinedFormat> {
     let catalog = &*CATALOG;
     let mut is_found = vec![false; catalog.formats.len()];
     let mut shape = Vec::new();
+    let mut lines_by_start = FxHashMap::<u64, usize>::default();
     for line in lines {
         shape.clear();
         shape.extend(clip(line, HINTED_BYTES).bytes().map(any_digit_as_zero));
+        let alike =
+            lines_by_start.entry(xxh3_64(&shape[..shape.len().min(START_BYTES)])).or_default();
+        *alike += 1;
+        if *alike > MOST_LINES_ALIKE {
+            continue;
+        }
         for hint in catalog.hints.find_overlapping_iter(&shape) {
             let number = catalog.format_of_hint[hint.pattern().as_usize()];
             if !is_found[number] {

@@ -1,6 +1,6 @@
 //! The same names for a request's client, method, path and status, whatever its log calls them.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use super::json::Elements;
 use super::request::{is_method, visit_request, visit_target};
@@ -90,7 +90,10 @@ fn text_of(value: Raw) -> String {
 /// `10.0.0.9` of `10.0.0.9:4711`, and `::1` of `[::1]:4711`. Each connection has another port.
 pub fn without_port(address: &str) -> &str {
     match address.rsplit_once(':') {
-        Some((host, _port)) if address.parse::<SocketAddr>().is_ok() => {
+        // Without brackets, the end of an IPv6 address looks like a port.
+        Some((host, port))
+            if port.parse::<u16>().is_ok() && (host.ends_with(']') || !host.contains(':')) =>
+        {
             host.trim_matches(['[', ']'])
         }
         _ => address,

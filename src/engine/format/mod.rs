@@ -55,13 +55,15 @@ use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Stamp, TimeIs};
 use crate::engine::base::value::Raw;
 
+#[cfg(test)]
+pub use self::catalog::definitions as catalog_definitions;
 pub use self::custom::CustomFormat;
 pub use self::defined::{DefinedFormat, Definition};
 pub use self::detect::{Choice, Detection, detect};
 pub use self::dialect::Dialect;
 pub use self::keys::is_header_key;
 pub use self::mask::{WILDCARD, mask};
-pub use self::registry::{FormatId, check_name, names};
+pub use self::registry::{FormatId, check_choice, check_name, names};
 pub use self::table::RowFinder;
 use self::trace::Trace;
 

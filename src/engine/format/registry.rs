@@ -168,11 +168,13 @@ pub fn names(own: &[DefinedFormat]) -> Vec<&str> {
 }
 
 /// Whether a record can have a format of this name.
-pub fn check_name(name: &str, own: &[DefinedFormat]) -> Result<()> {
-    if FormatId::of_built_in_name(name).is_some() || names(own).contains(&name) {
-        return Ok(());
-    }
-    Err(unknown_name(name, own))
+pub fn check_name(name: &str) -> Result<()> {
+    if FormatId::of_built_in_name(name).is_some() { Ok(()) } else { check_choice(name, &[]) }
+}
+
+/// Whether a user can choose a format of this name.
+pub fn check_choice(name: &str, own: &[DefinedFormat]) -> Result<()> {
+    if names(own).contains(&name) { Ok(()) } else { Err(unknown_name(name, own)) }
 }
 
 pub(super) fn unknown_name(name: &str, own: &[DefinedFormat]) -> Error {
@@ -217,7 +219,7 @@ mod tests {
         let others = "custom klog json access haproxy envoy capnslog postgres mysql mysql-slow \
             http-error java-util dotnet syslog logfmt plain";
         for (public, stored) in others.split(' ').map(|name| (name, name)).chain(renamed) {
-            check_name(public, &[]).unwrap();
+            check_name(public).unwrap();
             let dialect: Dialect =
                 serde_json::from_str(&format!(r#"{{"primary":"{stored}"}}"#)).unwrap();
             assert_eq!(dialect.name(dialect.primary), public);

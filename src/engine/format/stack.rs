@@ -125,7 +125,8 @@ pub fn exception(record: &str) -> Option<&str> {
 fn names_exception(line: &str) -> bool {
     const ENDINGS: [&str; 3] = ["Error", "Exception", "Interrupt"];
     let name = line.split(':').next().unwrap_or_default();
-    ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.contains([' ', '\t'])
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+        && name.chars().all(|c| c.is_alphanumeric() || "._$".contains(c))
 }
 
 /// The last of the exceptions that a Java stack trace gives as causes, which is where the trouble

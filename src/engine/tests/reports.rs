@@ -6,6 +6,7 @@ use base64::Engine as _;
 
 use super::{Engine, logs, packaging};
 use crate::engine::base::RecordId;
+use crate::engine::format::catalog_definitions;
 use crate::engine::notebook::{Note, Placed, PlacedNote};
 use crate::engine::report::{Anchor, Investigation, Redaction};
 use crate::engine::session::report::ReportRequest;
@@ -116,4 +117,25 @@ fn format_1_opens_whole_and_damage_is_named() {
     };
     assert!(error(&data[..data.len() - 40]).contains("damaged"));
     assert!(error(&data.replacen("report 1", "report 2", 1)).contains("newer"));
+}
+
+#[test]
+fn each_format_of_the_catalog_reads_the_same_once_it_is_redacted() {
+    let mut changed = Vec::new();
+    for definition in catalog_definitions() {
+        let engine = Engine::of(&definition.samples.join("\n"));
+        let report = Engine::of(&engine.report(Investigation::default(), true).unwrap());
+        let read = |engine: &Engine| engine.rows("| sort record | fields time, level, duration");
+        let fields = |engine: &Engine| -> Vec<usize> {
+            engine
+                .rows("| sort record")
+                .iter()
+                .map(|row| row["fields"].as_object().unwrap().len())
+                .collect()
+        };
+        if read(&report) != read(&engine) || fields(&report) != fields(&engine) {
+            changed.push(report.column("raw"));
+        }
+    }
+    assert!(changed.is_empty(), "{changed:#?}");
 }

@@ -51,3 +51,10 @@ fn rows_that_go_back_in_time_stay_on_their_day_and_in_their_year() {
     let wanted = ["2025-02-20T09:00:00Z", "2024-11-30T09:00:00Z", "2024-06-30T09:00:00Z"];
     assert_eq!(over_new_year.as_array().unwrap()[1..], wanted);
 }
+
+#[test]
+fn a_column_of_exceptions_is_no_stack_trace() {
+    let engine =
+        Engine::of("Timestamp,Level,Message,Exception\n2025-03-07 09:15:02,Error,no gas,Cold\n");
+    assert_eq!(engine.rows("level=error Exception=Cold").len(), 1);
+}

@@ -138,7 +138,7 @@ impl RuleDefinition {
 
 fn known_formats(names: &[String]) -> Result<Vec<String>> {
     for name in names {
-        format::check_name(name, &[])?;
+        format::check_name(name)?;
     }
     Ok(names.to_vec())
 }

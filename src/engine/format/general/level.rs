@@ -83,7 +83,7 @@ fn read_pairs<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
         end = pair.end;
     }
     cursor.advance(end);
-    Some(&text[..end])
+    if end > 0 { Some(&text[..end]) } else { None }
 }
 
 fn is_part_of_header(word: &str, after: &str) -> bool {

@@ -5,12 +5,15 @@ use std::cell::RefCell;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
-use crate::engine::base::scan::Cursor;
+use crate::engine::base::scan::{Cursor, clip};
 use crate::engine::base::time::Stamp;
 use crate::engine::base::value::unescape;
 
 /// As a delimiter, it stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
+
+/// Bounding the search keeps a line of unclosed brackets from taking quadratic time.
+const LONGEST_BRACKETED: usize = 256;
 
 thread_local! {
     /// A reader for each delimiter that was met. Building one costs as much as a hundred rows.
@@ -168,7 +171,11 @@ impl<'a> Cells<'a> {
         if column == self.wide.last {
             cursor.until([b'\n']);
         } else if column != self.wide.time || Stamp::read(&mut cursor).is_none() {
-            let _ = cursor.quoted().or_else(|| cursor.bracketed());
+            if cursor.quoted().is_none() {
+                let mut near = Cursor::new(clip(cursor.rest(), LONGEST_BRACKETED));
+                near.bracketed();
+                cursor.advance(near.position());
+            }
         }
         cursor.until([b' ', b'\t', b'\n']);
         let written = &self.text[offset..cursor.position()];

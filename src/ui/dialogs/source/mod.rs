@@ -52,15 +52,22 @@ struct SourceProps {
 #[component]
 fn SourceSettings(SourceProps { source }: &SourceProps) -> Html {
     let app = use_app();
-    let form = use_state(|| SettingsForm::of(&source.settings, app.workspace.setup_text()));
+    let stored_setup = use_memo((), |()| app.workspace.setup_text());
+    let form = use_state(|| SettingsForm::of(&source.settings, (*stored_setup).clone()));
     let lines = use_first_lines(source);
     let is_closed = matches!(source.status, Status::Skipped(_));
     let settings = form.to_settings(is_closed || source.settings.force_open);
     let choices = settings.and_then(|settings| Ok((settings, form.to_setup()?)));
     let confirming = choices.clone().map(|(settings, setup)| {
         let source = source.clone();
-        let setup_text = form.setup.clone();
-        Callback::from(move |()| apply(&app, &source, settings.clone(), setup.clone(), &setup_text))
+        // Storing an unchanged text could undo what another tab has written meanwhile.
+        let changed_setup = Some(form.setup.clone()).filter(|text| *text != *stored_setup);
+        Callback::from(move |()| {
+            if let Some(text) = &changed_setup {
+                app.workspace.keep_setup_text(text);
+            }
+            apply(&app, &source, settings.clone(), setup.clone());
+        })
     });
     let button = match &confirming {
         Ok(on_confirm) => {
@@ -105,11 +112,10 @@ fn use_first_lines(source: &SourceInfo) -> Rc<Vec<String>> {
     lines.value.unwrap_or_default()
 }
 
-fn apply(app: &App, source: &SourceInfo, settings: Settings, setup: Setup, setup_text: &str) {
+fn apply(app: &App, source: &SourceInfo, settings: Settings, setup: Setup) {
     let session = app.session();
     let snapshot = session.snapshot();
     app.notebook().keep_settings(&snapshot, source.id, &settings);
-    app.workspace.keep_setup_text(setup_text);
 
     // Other formats may suit any source.
     let mut to_reread = Vec::new();
