@@ -170,8 +170,9 @@ impl<'a> Cells<'a> {
         let column = Some(self.column);
         if column == self.wide.last {
             cursor.until([b'\n']);
-        } else if column != self.wide.time || Stamp::read(&mut cursor).is_none() {
-            if cursor.quoted().is_none() {
+        } else {
+            let read_a_time = column == self.wide.time && Stamp::read(&mut cursor).is_some();
+            if !read_a_time && cursor.quoted().is_none() {
                 let mut near = Cursor::new(clip(cursor.rest(), LONGEST_BRACKETED));
                 near.bracketed();
                 cursor.advance(near.position());
