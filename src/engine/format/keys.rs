@@ -87,6 +87,16 @@ pub fn likely_role(key: &str) -> Option<Role> {
     }
 }
 
+/// Whether any key in `json` is one that a logger would write. Data has dates too, so a key that
+/// only sounds like a time is not enough.
+pub fn has_key_of_a_logger(json: &str) -> bool {
+    let before_colons = json.split_inclusive("\":").filter_map(|piece| piece.strip_suffix("\":"));
+    let mut keys = before_colons.filter_map(|piece| piece.rsplit('"').next());
+    keys.any(|key| {
+        role(key).is_some() || matches!(likely_role(key), Some(Role::Level(_) | Role::Message(_)))
+    })
+}
+
 pub fn is_other_name_of_status(name: &str) -> bool {
     name != "status" && role(name) == Some(Role::Status)
 }

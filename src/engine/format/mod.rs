@@ -61,6 +61,7 @@ pub use self::custom::CustomFormat;
 pub use self::defined::{DefinedFormat, Definition};
 pub use self::detect::{Choice, Detection, detect};
 pub use self::dialect::Dialect;
+pub use self::keys::has_key_of_a_logger;
 pub use self::keys::is_header_key;
 pub use self::mask::{WILDCARD, mask};
 pub use self::registry::{FormatId, check_choice, check_name, names};

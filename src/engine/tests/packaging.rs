@@ -103,6 +103,19 @@ fn packing_changes_nothing() {
 }
 
 #[test]
+fn a_json_document_in_a_bundle_needs_more_than_dates() {
+    let document = |key: &str| {
+        let object = json!({ key: "2025-03-07T09:15:02Z", "oven": "top" });
+        serde_json::to_vec_pretty(&json!([object, object])).unwrap()
+    };
+    let bundle = tar(&[("plan.json", &document("start")), ("trail.json", &document("eventTime"))]);
+    let sources = Engine::open(&[("bundle.tar", &bundle)]).sources();
+    assert_eq!(sources[0]["skipped"], "it does not look like a log");
+    assert_eq!(sources[1]["records"], 2);
+    assert_eq!(Engine::open(&[("plan.json", &document("start"))]).rows("").len(), 2);
+}
+
+#[test]
 fn encoding_changes_nothing() {
     let log = logs::mixed(6);
     let utf16 =

@@ -9,6 +9,7 @@ use super::{Item, Opener, describe};
 use crate::engine::base::Guess;
 use crate::engine::base::limits::{SAMPLE_BYTES, STORED_BYTES, WIDER_SAMPLE_BYTES};
 use crate::engine::base::units::format_bytes;
+use crate::engine::format::has_key_of_a_logger;
 use crate::engine::input::block_reader::{BlockReader, Reflow};
 use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
@@ -64,6 +65,7 @@ impl Opener<'_> {
         // The first release read these as they are, and stored notes by their first bytes.
         let is_new_reflow = matches!(reflow, Some(Reflow::EventXml(_) | Reflow::NoBreakSpaces));
         let fingerprint_as_written = is_new_reflow.then(|| layout::fingerprint(start));
+        let is_json_document = matches!(reflow, Some(Reflow::Json(_)));
         let stays_in_file =
             item.is_file && reflow.is_none() && item.size > self.request.copied_bytes;
         let mut reader = BlockReader::new(input, reflow);
@@ -74,8 +76,12 @@ impl Opener<'_> {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
-        if item.member.bundled && !layout.timed && !settings.force_open && !is_called_a_log(item) {
-            return self.refuse(item, "it does not look like a log".to_owned());
+        if item.member.bundled && !settings.force_open && !is_called_a_log(item) {
+            let is_data =
+                is_json_document && !has_key_of_a_logger(&String::from_utf8_lossy(sample));
+            if is_data || !layout.timed {
+                return self.refuse(item, "it does not look like a log".to_owned());
+            }
         }
         if !layout.timed
             && let Some(sample) = reader.wider_sample(SAMPLE_BYTES, WIDER_SAMPLE_BYTES)
