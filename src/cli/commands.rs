@@ -114,7 +114,7 @@ fn source_column_width(scope: &Scope) -> usize {
     if scope.snapshot.open_sources().count() <= 1 {
         return 0;
     }
-    let widths = scope.snapshot.open_sources().map(|source| source.name.chars().count());
+    let widths = scope.snapshot.open_sources().map(|source| source.label.chars().count());
     widths.max().unwrap_or(0).min(WIDEST_SOURCE_COLUMN)
 }
 

@@ -1,6 +1,6 @@
 //! What a system with code of its own adds to the analysis that any log gets.
 
-use super::findings::{Detector, Facts, SourceProfile, SourceSummary};
+use super::findings::{ComponentHealth, Detector, Facts, Finding, SourceProfile, SourceSummary};
 use super::signals::Signal;
 use crate::engine::base::SourceId;
 use crate::engine::index::Record;
@@ -17,6 +17,13 @@ pub trait System: Sync {
 
     /// Causes come before their consequences.
     fn detectors(&self) -> &'static [Detector];
+
+    /// Corrects the findings of all detectors by what it knows of their components, before they are
+    /// linked into incidents.
+    fn review(&self, facts: &Facts, findings: &mut [Finding]);
+
+    /// Adds what it knows of the state of a component of the installation that `source` is from.
+    fn add_to_health(&self, facts: &Facts, source: SourceId, health: &mut ComponentHealth);
 
     /// Whether the sources are known to be from different installations, so that neither can
     /// explain the other.

@@ -10,6 +10,8 @@ pub struct Guess {
 }
 
 impl Guess {
+    /// What a guess is about if times were worked out from ages such as `5m`.
+    pub const AGES: &str = "ages";
     pub const CHOSEN: &str = "chosen by you";
 
     pub fn new(about: &str, value: impl ToString, reason: impl Into<String>) -> Self {

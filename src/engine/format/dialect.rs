@@ -41,6 +41,16 @@ pub struct Dialect {
     /// so that a report reads the same whatever becomes of the catalog.
     #[serde(default = "formats_of_first_release")]
     pub(super) defined: Vec<DefinedFormat>,
+    pub producer_keys: ProducerKeys,
+}
+
+/// The fields in which a source's records say who wrote them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProducerKeys {
+    pub component: Option<String>,
+    pub pod: Option<String>,
+    pub instance: Option<String>,
 }
 
 impl Dialect {

@@ -60,7 +60,7 @@ pub use self::catalog::definitions as catalog_definitions;
 pub use self::custom::CustomFormat;
 pub use self::defined::{DefinedFormat, Definition};
 pub use self::detect::{Choice, Detection, detect};
-pub use self::dialect::Dialect;
+pub use self::dialect::{Dialect, ProducerKeys};
 pub use self::keys::has_key_of_a_logger;
 pub use self::keys::is_header_key;
 pub use self::mask::{WILDCARD, mask};
@@ -118,6 +118,18 @@ pub trait Format {
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str>;
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow;
+
+    fn field_text(&self, record: &str, name: &str) -> Option<String> {
+        let mut text = None;
+        let _ = self.fields(record, &mut |key, value| {
+            if key != name {
+                return MORE;
+            }
+            text = Some(value.to_text().into_owned());
+            ENOUGH
+        });
+        text
+    }
 
     /// The fields with their quoting left in, so that each value can be found in the record.
     fn written_fields(&self, record: &str, visit: &mut Visit) -> Flow {

@@ -12,6 +12,8 @@ use super::{BlockId, Cache, Context, Index, Record, Weigh};
 use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::time::{Clock, Instant};
 use crate::engine::base::{Error, RecordId, SourceId};
+use crate::engine::format::ProducerKeys;
+use crate::engine::input::producer::Names;
 use crate::engine::input::split::trim_record;
 use crate::engine::input::{Frames, Layout, Text};
 
@@ -30,6 +32,7 @@ pub struct Placement {
     pub block: BlockId,
     pub source: SourceId,
     pub source_name: Arc<str>,
+    pub source_label: Arc<str>,
     pub records_before: u64,
     pub lines_before: u64,
     /// The time beside which the records before the block's first time are sorted.
@@ -81,6 +84,29 @@ impl<'a> Block<'a> {
             labels: self.index.labels(at),
             is_trace: self.index.is_trace(at),
         })
+    }
+
+    /// Who wrote the record. It needs the text only if the source's records say that themselves.
+    pub fn names(&self, at: usize) -> Attempt<Names> {
+        let keys = &self.layout.dialect.producer_keys;
+        let record = if *keys == ProducerKeys::default() { None } else { Some(self.record(at)?) };
+        let own = |name: &str| record?.format.field_text(record?.text, name);
+        Ok(Names::of_record(&self.layout.producer, keys, self.index.labels(at), &own))
+    }
+
+    pub fn component(&self, at: usize) -> Attempt<String> {
+        Ok(self.names(at)?.component)
+    }
+
+    /// The component of all its records, if it can be told without the text that they have one.
+    pub fn sole_component(&self) -> Option<String> {
+        let Layout { producer, dialect, .. } = self.layout;
+        let keys = &dialect.producer_keys;
+        let component = |labels| Names::of_record(producer, keys, labels, &|_| None).component;
+        let is_in_text = keys.component.is_some() || keys.pod.is_some();
+        let first = component(self.index.label_sets.first().map_or(&[], Vec::as_slice));
+        let do_all_agree = self.index.label_sets.iter().all(|labels| component(labels) == first);
+        (!is_in_text && do_all_agree).then_some(first)
     }
 
     pub fn paints(&self, at: usize) -> Vec<Paint> {

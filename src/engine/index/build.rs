@@ -12,6 +12,7 @@ use crate::engine::base::time::{
 use crate::engine::base::{limits, scan};
 use crate::engine::format::trace::kube;
 use crate::engine::format::{Dialect, FormatId};
+use crate::engine::input::Layout;
 use crate::engine::input::split::{Found, split};
 use crate::engine::input::{Frames, Labels, Mark, Text};
 
@@ -171,7 +172,7 @@ impl Index {
         text: &Text,
         bytes: &[u8],
         line_numbers: &[u32],
-        dialect: &Dialect,
+        layout: &Layout,
         clock: Clock,
         scratch: &mut Scratch,
     ) -> Self {
@@ -179,7 +180,7 @@ impl Index {
         let mut resolver = Resolver::new(clock);
         let breaks = split(
             text,
-            dialect,
+            &layout.dialect,
             #[inline(always)]
             |found| {
                 let time = match found.stamp() {
@@ -199,7 +200,7 @@ impl Index {
                 ControlFlow::Continue(())
             },
         );
-        let mut index = builder.finish(text.content.len(), text.labels.clone());
+        let mut index = builder.finish(text.content.len(), label_sets(text, layout));
         index.summary.notes = resolver.notes;
         if line_numbers.is_empty() {
             let counted = breaks.map(|breaks| breaks as usize - text.false_lines.len());
@@ -321,4 +322,16 @@ impl Index {
     pub fn labels(&self, at: usize) -> &[(String, String)] {
         self.label_sets.get(self.labels.get(at) as usize).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The labels of the text's wrappers, each set followed by the fields of the whole source.
+fn label_sets(text: &Text, layout: &Layout) -> Vec<Labels> {
+    let mut sets = text.labels.clone();
+    if sets.is_empty() && !layout.fields.is_empty() {
+        sets.push(Labels::new());
+    }
+    for set in &mut sets {
+        set.extend_from_slice(&layout.fields);
+    }
+    sets
 }

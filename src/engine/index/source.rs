@@ -7,7 +7,7 @@ use crate::engine::base::level::LevelCounts;
 use crate::engine::base::time::Span;
 use crate::engine::base::{Guess, SourceId};
 use crate::engine::input::settings::Settings;
-use crate::engine::input::{Identity, Layout};
+use crate::engine::input::{Identity, Layout, Producer};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -23,6 +23,9 @@ pub enum Status {
 pub struct SourceInfo {
     pub id: SourceId,
     pub name: Arc<str>,
+    /// Short, and unique too. It is for display, and may change when sources are added.
+    pub label: Arc<str>,
+    pub producer: Arc<Producer>,
     pub identity: Identity,
     pub status: Status,
     /// It was left closed because this source is identical.

@@ -109,7 +109,7 @@ fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
     };
     let index = match plan.backing.frames() {
         Some(frames) => Index::from_frames(&text.content, frames, dialect, plan.clock, scratch),
-        None => Index::build(&text, bytes, line_numbers, dialect, plan.clock, scratch),
+        None => Index::build(&text, bytes, line_numbers, &plan.layout, plan.clock, scratch),
     };
     (index, text.is_verbatim())
 }

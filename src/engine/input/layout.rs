@@ -4,15 +4,20 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::doubts::FirstRecords;
+use super::producer::{self, Names};
 use super::settings::Settings;
+use super::split::Found;
 use super::wrapper::{self, Streams, Wrapper};
-use super::{Encoding, Text, hints};
+use super::{Encoding, Labels, Producer, Text, hints};
+use crate::engine::base::scan::first_line;
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
 use crate::engine::format::{DefinedFormat, Dialect};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
+/// The records of a source that holds several components soon differ.
+const AGREEING_RECORDS: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
@@ -23,6 +28,9 @@ pub struct Layout {
     pub(super) wrappers: Vec<Wrapper>,
     pub(super) streams: Streams,
     pub dialect: Dialect,
+    pub producer: Producer,
+    /// Fields that every record has, from the path of the source.
+    pub fields: Labels,
     pub hints: Hints,
     pub guesses: Vec<Guess>,
     pub warnings: Vec<String>,
@@ -39,6 +47,7 @@ impl Layout {
         encoding: Encoding,
         settings: &Settings,
         own_formats: &[DefinedFormat],
+        producer: Producer,
     ) -> Result<Self> {
         let clean = Text::clean(sample, encoding);
         let (wrappers, streams, detection) = wrapper::detect(&clean, settings, own_formats)?;
@@ -59,6 +68,8 @@ impl Layout {
             wrappers,
             streams,
             dialect: detection.dialect,
+            fields: producer.fields(),
+            producer,
             guesses,
             warnings: Vec::from_iter(detection.warning),
             fingerprint,
@@ -74,6 +85,10 @@ impl Layout {
         let records = hints::first_records(text, &self.dialect);
         self.hints = hints::read(text, &records);
         self.timed = hints::are_mostly_timed(&records);
+        self.dialect.producer_keys = producer::detect_keys(&text.content, &records, &self.dialect);
+        if let Some(component) = self.agreed_component(text, &records) {
+            self.producer.component = component;
+        }
 
         let first = FirstRecords::new(&text.content, &records);
         self.hints.unread_zone = first.unread_zone();
@@ -82,6 +97,25 @@ impl Layout {
             self.guesses.push(guess);
             self.warnings.push(warning);
         }
+    }
+
+    /// The component of the first records, if they all have the same. It says more than the name of
+    /// their file.
+    fn agreed_component(&self, text: &Text, records: &[Found]) -> Option<String> {
+        let mut components = records.iter().take(AGREEING_RECORDS).map(|found| {
+            let wrappers = text.labels.get(found.labels as usize).map_or(&[][..], Vec::as_slice);
+            let labels = [wrappers, &self.fields].concat();
+            let line = first_line(&text.content[found.start..]);
+            let own = |name: &str| self.dialect.format(found.format).field_text(line, name);
+            Names::of_record(&self.producer, &self.dialect.producer_keys, &labels, &own).component
+        });
+        let first = components.next()?;
+        components.all(|other| other == first).then_some(first)
+    }
+
+    /// Whether its records describe the state of a cluster, and are no log.
+    pub fn is_snapshot(&self) -> bool {
+        self.format == "kubernetes"
     }
 
     pub fn is_wrapped(&self) -> bool {

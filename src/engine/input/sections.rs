@@ -10,6 +10,11 @@ use crate::engine::base::limits::RECORD_BYTES;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Section {
     Log(String),
+    Container {
+        namespace: String,
+        pod: String,
+        container: String,
+    },
     /// What stands between the logs: in a cluster dump, the objects as JSON.
     Between,
 }
@@ -24,11 +29,12 @@ fn marker(line: &[u8]) -> Option<Section> {
     let (edge, what) =
         line.strip_prefix("== ")?.strip_suffix(" ====")?.split_once(" logs for container ")?;
     let (container, pod) = what.split_once(" of pod ")?;
-    if edge == "START" {
-        Some(Section::Log(format!("{pod}/{container}")))
-    } else {
-        Some(Section::Between)
+    if edge != "START" {
+        return Some(Section::Between);
     }
+    let (namespace, pod) = pod.split_once('/').unwrap_or(("", pod));
+    let [namespace, pod, container] = [namespace, pod, container].map(str::to_owned);
+    Some(Section::Container { namespace, pod, container })
 }
 
 pub fn has_sections(sample: &[u8]) -> bool {

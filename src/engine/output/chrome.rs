@@ -50,7 +50,7 @@ pub fn events(row: &Row) -> String {
         row.extra_fields().map(|(name, value)| (name.clone(), value.to_text().into())).collect();
 
     let whole = track.slice(name, Duration::ZERO, interval.length(), fields.into());
-    let mut events = vec![track.name_process(&row.source), whole];
+    let mut events = vec![track.name_process(&row.label), whole];
     if let Some(trace) = &row.trace {
         events.extend(steps(&track, trace, interval.length()));
     }

@@ -176,6 +176,8 @@ pub fn record(row: &Row) -> String {
 #[derive(Serialize)]
 struct Source<'a> {
     name: &'a str,
+    label: &'a str,
+    component: &'a str,
     format: Option<&'a str>,
     bytes: u64,
     records: u64,
@@ -207,6 +209,8 @@ pub fn sources(sources: &[SourceInfo], diagnosis: Option<&Diagnosis>) -> String 
             .map(|summary| summary.0.iter().map(|(label, text)| (&**label, &**text)).collect());
         to_json(&Source {
             name,
+            label: &source.label,
+            component: &source.producer.component,
             format: format.as_deref(),
             bytes: *bytes,
             records: *records,
@@ -241,26 +245,29 @@ fn finding(finding: &Finding) -> serde_json::Value {
     let (start, end) =
         finding.interval().map(|span| (span.start.to_string(), span.end.to_string())).unzip();
     let mut evidence = Vec::new();
-    for Evidence { source, pointer } in &finding.evidence {
+    for Evidence { source, label, pointer } in &finding.evidence {
         evidence
-            .push(json!({ "source": source, "record": pointer.id.record, "line": pointer.line }));
+            .push(json!({ "source": source, "label": label, "record": pointer.id.record, "line": pointer.line }));
     }
     json!({
-        "id": id,
-        "group": group,
-        "caused_by": caused_by,
-        "kind": kind,
-        "cause": cause,
-        "severity": severity,
-        "start": start,
-        "end": end,
-        "title": title,
-        "explanation": explanation,
-        "advice": advice,
-        "affected": affected,
-        "query": query,
-        "evidence": evidence,
-    })
+           "id": id,
+           "group": group,
+           "caused_by": caused_by,
+           "kind": kind,
+           "cause": cause,
+           "severity": severity,
+           "start": start,
+           "end": end,
+           "ongoing": finding.ongoing,
+    "components": finding.components,
+    "suspects": finding.suspects,
+           "title": title,
+           "explanation": explanation,
+           "advice": advice,
+           "affected": affected,
+           "query": query,
+           "evidence": evidence,
+       })
 }
 
 pub fn findings(findings: &[Finding]) -> String {

@@ -81,7 +81,7 @@ pub fn record(
     let level_name = level.map_or("", Level::name);
     let source = match source_width {
         0 => String::new(),
-        _ => format!("{:source_width$} ", escape(&block.place.source_name)),
+        _ => format!("{:source_width$} ", escape(&block.place.source_label)),
     };
     let details = details(&record, &message, block.index.duration(at), extracted);
     let details = escape(&details);

@@ -24,6 +24,8 @@ pub enum Field {
     Trace,
     Pattern,
     Raw,
+    Component,
+    Instance,
     /// One that the record itself or its wrapper names.
     Own(String),
     /// One of [`Self::DERIVED`], which a layer above this one works out.
@@ -33,7 +35,7 @@ pub enum Field {
 }
 
 impl Field {
-    pub const BUILT_IN: [(&str, Self); 10] = [
+    pub const BUILT_IN: [(&str, Self); 12] = [
         ("source", Self::Source),
         ("record", Self::Record),
         ("line", Self::Line),
@@ -44,6 +46,8 @@ impl Field {
         ("trace", Self::Trace),
         ("pattern", Self::Pattern),
         ("raw", Self::Raw),
+        ("@component", Self::Component),
+        ("@instance", Self::Instance),
     ];
 
     const DERIVED: [&str; 6] =
@@ -61,6 +65,8 @@ impl Field {
     pub fn own_name(name: &str) -> String {
         match Self::named(name) {
             Self::Own(name) => name,
+            // A record's own field of these names is their value.
+            Self::Component | Self::Instance => name.to_owned(),
             _ => format!("{OWN_PREFIX}{name}"),
         }
     }
@@ -110,6 +116,8 @@ impl Field {
                     record.field(hidden, found);
                 }
             }
+            Self::Component => found(Raw::text(&block.names(at)?.component)),
+            Self::Instance => found(Raw::text(&block.names(at)?.instance)),
             Self::Raw => found(Raw::text(block.record(at)?.text)),
             Self::Message => found(Raw::text(&block.record(at)?.message())),
             Self::Shape => {

@@ -9,6 +9,7 @@ use super::redact::{KnownSecrets, Passage};
 use super::{Excerpt, Redaction, Replaced};
 use crate::engine::analysis::signals::Signals;
 use crate::engine::index::{Attempt, Bits, Block, Job};
+use crate::engine::input::Producer;
 use crate::engine::input::report::frames;
 use crate::engine::query::Filter;
 use crate::engine::systems::Collect;
@@ -72,6 +73,7 @@ impl Job for Proofread {
             for text in layout.dialect.column_names().into_iter().chain([&mut name]) {
                 *text = redactor.plain(text);
             }
+            layout.producer = Producer::of_path(&name, 0);
         }
         let frames =
             frames(&chunk, &text).expect("a chunk that was just written agrees with itself");

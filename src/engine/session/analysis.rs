@@ -12,7 +12,7 @@ use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
 use crate::engine::analysis::signals::Scale;
 use crate::engine::base::time::{Duration, NANOSECOND};
-use crate::engine::base::{Result, SourceId};
+use crate::engine::base::{Guess, Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{Query, Reach, Selection};
@@ -109,8 +109,12 @@ pub async fn collector(
         let scale = Scale::new(length, median);
         let profile = SourceProfile {
             name: source.name.clone(),
+            label: source.label.clone(),
+            producer: source.producer.clone(),
             format: source.format.clone().unwrap_or_default(),
             span: source.span,
+            is_snapshot: source.layout.as_ref().is_some_and(|layout| layout.is_snapshot()),
+            has_estimated_times: source.guesses.iter().any(|guess| guess.about == Guess::AGES),
             step: scale.step,
         };
         scales.insert(source.id, scale);

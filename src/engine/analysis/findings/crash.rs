@@ -1,9 +1,8 @@
 //! `crash`: a panic or a fatal exit, in any log. Its signals are in `catalog/rules/crashes.toml`.
 
-use super::{Basis, Facts, Finding, Impact, Kind, Severity, Wording, episodes};
+use super::{Basis, Facts, Finding, Impact, Kind, Severity, Suspect, Wording, episodes};
 use crate::engine::analysis::signals::{Run, SignalName, Subject};
-use crate::engine::base::scan::clip;
-use crate::engine::base::time::{Duration, MINUTE, Span};
+use crate::engine::base::time::{Duration, Instant, MINUTE, SECOND, Span};
 
 static GO_PANIC: SignalName = SignalName::new("go-panic");
 static DIED: SignalName = SignalName::new("died");
@@ -14,14 +13,14 @@ static FATAL: SignalName = SignalName::new("fatal");
 
 /// A process may take this long from its panic to its exit, while it dumps its stacks or its core.
 const DYING: Duration = MINUTE;
+/// What a process logs within this time of its crash is part of that.
+const EXITING: Duration = SECOND;
 /// A process that gives up does so at once.
 const CAUSE_WITHIN: Duration = Duration::seconds(5);
-/// What fits in a title.
-const QUOTED_BYTES: usize = 160;
 
 pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
     let runs = facts.runs_of_any(&[&GO_PANIC, &DIED, &EXITED, &RECOVERED, &UNCAUGHT, &FATAL]);
-    let episodes = episodes(runs, DYING, |a, b| a.source == b.source);
+    let episodes = episodes(runs, DYING, Run::is_of_same_process);
     let crashes = episodes.into_iter().flat_map(separate);
     crashes.map(|runs| describe(facts, earlier, &runs)).collect()
 }
@@ -46,6 +45,17 @@ fn most_telling<'r>(runs: &[&'r Run]) -> &'r Run {
     runs.iter().copied().min_by_key(vagueness).unwrap_or(runs[0])
 }
 
+/// Whether the process of `run`, or another of its component, has a record from after `time`.
+fn has_logged_since(facts: &Facts, run: &Run, time: Instant) -> bool {
+    // Kubernetes keeps a previous log only once it has started the container again.
+    facts.sources[&run.source].producer.is_previous
+        || facts.sources.iter().any(|(source, profile)| {
+            (*source == run.source || profile.producer.component == run.component)
+                && profile.span.is_some_and(|span| span.end > time)
+                && facts.are_of_one_installation(*source, run.source)
+        })
+}
+
 fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
     let first = runs[0];
     let name = facts.source_name(first.source);
@@ -66,13 +76,15 @@ fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
     };
     let times = if count > 1 { format!(" ({count} such records)") } else { String::new() };
     let wording = Wording::new(
-        format!("The process in {name} {verb}{times}: {}", clip(&telling.detail, QUOTED_BYTES)),
+        format!("{} {verb}{times}: {}", facts.process_of(telling), telling.detail),
         explanation,
         "Look for the cause in the record's stack trace or, if it has none, in the records just \
          before it.",
     );
 
-    let basis = Basis::of_runs(facts, Kind::CRASH, Subject::new(name), runs);
+    let cited = [&[telling], runs].concat();
+    let mut basis = Basis::of_runs(facts, Kind::CRASH, Subject::new(name), runs);
+    basis.evidence = Basis::citations(&cited);
     let mut finding = basis.into_finding(facts, severity, wording);
     // Two crashes of one process are recurrences only if they say the same.
     finding.group += &format!(":{}", telling.subject);
@@ -81,6 +93,10 @@ fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
         _ => Impact::Failures(count),
     };
     finding.may_cause.push(Kind::RESTART);
+    finding.suspects.push(Suspect::new(&telling.component, format!("It {verb}.")));
+    if severity == Severity::Error {
+        finding.ongoing |= !has_logged_since(facts, first, finding.span.end + EXITING);
+    }
 
     let candidates = earlier.iter().filter(|other| other.may_cause.contains(&Kind::CRASH));
     let around = Span::at(first.span.start).widened(CAUSE_WITHIN);

@@ -1,12 +1,10 @@
 //! `error-burst`: errors far above the usual rate, in any log.
 
 use super::{Basis, Facts, Finding, Impact, Kind, Severity, Wording};
-use crate::engine::analysis::signals::{Activity, Ends, Subject};
+use crate::engine::analysis::signals::{Activity, Ends};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, SECOND};
 use crate::engine::base::units::plural;
-
-const ERROR_BURST: Kind = Kind::new("error-burst");
 
 /// Fewer can be read one by one, and need no finding.
 const LEAST_ERRORS: u64 = 10;
@@ -30,7 +28,7 @@ const START_UP: Duration = Duration::seconds(90);
 
 pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for source in facts.sources.keys() {
+    for source in facts.sources.keys().filter(|source| !facts.is_snapshot(**source)) {
         let mut buckets = facts.activities.of_source(*source);
         let Some(usual) = usual_errors(&buckets) else { continue };
         let least = LEAST_IN_BUCKET
@@ -90,12 +88,12 @@ impl Burst {
         let severity = if is_routine { Severity::Info } else { Severity::Warn };
         let errors = plural(self.errors, "error");
         let wording = Wording::new(
-            format!("{} logged {errors} in {}.", profile.name, span.length().max(SECOND)),
+            format!("{} logged {errors} in {}.", profile.label, span.length().max(SECOND)),
             format!("It usually logs about {usual:.1} in {}.", profile.step),
             "Show its records, and open Patterns to see which errors they are.",
         );
-        let subject = Subject::new(&*profile.name);
-        let basis = Basis::between(ERROR_BURST, subject, self.ends, "level>=error");
+        let mut basis = Basis::between(facts, Kind::ERROR_BURST, self.ends, "level>=error");
+        basis.count = self.errors;
         let impact = Impact::Failures(self.errors);
         Finding { impact, ..basis.into_finding(facts, severity, wording) }
     }

@@ -7,11 +7,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
+use super::installations::{Periods, are_in_different_bundles};
 use crate::engine::analysis::System;
 use crate::engine::analysis::rules::RuleSet;
-use crate::engine::analysis::signals::{Activities, Run, SignalName, Signals};
+use crate::engine::analysis::signals::{
+    Activities, Endings, ErrorCounts, Run, SignalName, Signals,
+};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, Instant, MINUTE, SECOND, Span};
+use crate::engine::input::Producer;
 
 /// The start of a program that the catalog knows. Its subject is the program, and its detail the
 /// version.
@@ -26,8 +30,14 @@ const BEFORE_ANNOUNCEMENT: Duration = SECOND;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceProfile {
     pub name: Arc<str>,
+    pub label: Arc<str>,
+    pub producer: Arc<Producer>,
     pub format: String,
     pub span: Option<Span>,
+    /// It describes a state, and its times are those of the last changes, however old.
+    pub is_snapshot: bool,
+    /// Its times were worked out from ages such as `5m`.
+    pub has_estimated_times: bool,
     /// The length of the buckets of its activity.
     pub step: Duration,
 }
@@ -37,6 +47,9 @@ pub struct Facts<'a> {
     pub systems: &'a [&'a dyn System],
     pub sources: BTreeMap<SourceId, SourceProfile>,
     pub activities: Activities,
+    pub errors: ErrorCounts,
+    pub endings: Endings,
+    periods: Periods,
     runs: BTreeMap<SignalName, RunsOfSignal>,
     /// The systems' verdicts on pairs of sources, which are costly to reach.
     strangers: RefCell<BTreeMap<(SourceId, SourceId), bool>>,
@@ -62,8 +75,17 @@ impl<'a> Facts<'a> {
             of_signal.places_by_source.entry(run.source).or_default().push(place);
             of_signal.in_time_order.push(run);
         }
-        let activities = signals.activities;
-        Self { rules, systems, sources, activities, runs, strangers: RefCell::default() }
+        Self {
+            rules,
+            systems,
+            periods: Periods::of(&sources),
+            sources,
+            activities: signals.activities,
+            errors: signals.errors,
+            endings: signals.endings,
+            runs,
+            strangers: RefCell::default(),
+        }
     }
 
     /// In order of time.
@@ -95,6 +117,46 @@ impl<'a> Facts<'a> {
 
     pub fn source_name(&self, source: SourceId) -> &str {
         self.sources.get(&source).map_or("", |profile| &profile.name)
+    }
+
+    pub fn source_label(&self, source: SourceId) -> &str {
+        self.sources.get(&source).map_or("", |profile| &profile.label)
+    }
+
+    /// What to call the process that wrote `run`: its component, unless only its file names that.
+    pub fn process_of(&self, run: &Run) -> String {
+        let is_named_by_file = self.sources.get(&run.source).is_some_and(|source| {
+            let producer = &source.producer;
+            producer.component == run.component && producer.pod.is_empty() && !producer.is_service
+        });
+        if is_named_by_file {
+            format!("The process in {}", self.source_label(run.source))
+        } else {
+            run.component.clone()
+        }
+    }
+
+    pub fn is_snapshot(&self, source: SourceId) -> bool {
+        self.sources.get(&source).is_some_and(|profile| profile.is_snapshot)
+    }
+
+    /// When the logs that were collected with `source` end.
+    pub fn end_of_logs(&self, source: SourceId) -> Option<Instant> {
+        let profile = self.sources.get(&source)?;
+        self.periods.end_of(profile).or(Some(profile.span?.end))
+    }
+
+    /// Whether two sources may be from one installation, if not from one moment of it.
+    pub fn are_of_one_installation(&self, a: SourceId, b: SourceId) -> bool {
+        let period = |source| {
+            let profile = self.sources.get(&source).filter(|profile| !profile.is_snapshot)?;
+            self.periods.end_of(profile)
+        };
+        match (period(a), period(b)) {
+            _ if a == b => true,
+            (Some(of_a), Some(of_b)) => of_a == of_b && !self.are_strangers(a, b),
+            _ => !are_in_different_bundles(&self.sources, a, b),
+        }
     }
 
     pub fn source_span(&self, source: SourceId) -> Option<Span> {

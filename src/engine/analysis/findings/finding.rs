@@ -13,7 +13,7 @@ use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::UNTIMED;
 
 /// What sort of thing happened. Its name is in the JSON, so a released one keeps its meaning.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Kind(Cow<'static, str>);
 
@@ -21,6 +21,9 @@ impl Kind {
     pub const STALL: Self = Self::new("stall");
     pub const CRASH: Self = Self::new("crash");
     pub const RESTART: Self = Self::new("restart");
+    pub const ERROR_BURST: Self = Self::new("error-burst");
+    pub const FAILING: Self = Self::new("failing");
+    pub const SILENCE: Self = Self::new("silence");
 
     pub const fn new(name: &'static str) -> Self {
         Self(Cow::Borrowed(name))
@@ -48,6 +51,8 @@ pub enum Impact {
     Waited(Duration),
     /// A process died so many times.
     Crashes(u64),
+    /// So many components are known not to work.
+    Broken(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -71,7 +76,41 @@ impl Severity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub source: Arc<str>,
+    /// That of its source.
+    pub label: Arc<str>,
     pub pointer: Pointer,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suspect {
+    /// That of a component, an instance, a Kubernetes object or a client.
+    pub name: String,
+    pub why: String,
+}
+
+impl Suspect {
+    pub fn new(name: impl Into<String>, why: impl Into<String>) -> Self {
+        Self { name: name.into(), why: why.into() }
+    }
+}
+
+/// Where a finding's components run. Each list has the commonest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// Empty if it is not known, or they are in several.
+    pub namespace: String,
+    pub instances: Vec<String>,
+    pub nodes: Vec<String>,
+}
+
+/// The kinds of finding that another explains if they come at the same time, by how near it they
+/// must be.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Explains {
+    pub in_component: Vec<Kind>,
+    pub on_node: Vec<Kind>,
+    pub anywhere: Vec<Kind>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -126,12 +165,20 @@ pub struct Finding {
     pub id: String,
     /// Recurrences share this.
     pub group: String,
+    /// The root of its incident, unless it is that itself.
     pub caused_by: Option<String>,
     pub kind: Kind,
     pub cause: Option<String>,
     pub severity: Severity,
     /// Both ends are included.
     pub span: Span,
+    /// It had not ended when the logs did.
+    pub ongoing: bool,
+    /// Those that it happened to.
+    pub components: Vec<String>,
+    pub site: Site,
+    /// The most likely first. There are none if the logs do not say.
+    pub suspects: Vec<Suspect>,
     pub title: String,
     pub explanation: String,
     /// What to check next.
@@ -140,10 +187,12 @@ pub struct Finding {
     pub query: String,
     /// The same for the page, where the time range is a control of its own and can be widened.
     pub query_at_any_time: String,
+    /// The most telling first.
     pub evidence: Vec<Evidence>,
     pub impact: Impact,
     /// The kinds of finding that this one explains, if they follow it.
     pub may_cause: Vec<Kind>,
+    pub explains: Explains,
 }
 
 impl Finding {
@@ -164,6 +213,18 @@ impl Finding {
     /// The source of each record of its evidence.
     pub fn sources(&self) -> impl Iterator<Item = SourceId> {
         self.evidence.iter().map(|evidence| evidence.pointer.id.source)
+    }
+
+    /// That of its most telling record.
+    pub fn source(&self) -> SourceId {
+        self.sources().next().unwrap_or_default()
+    }
+
+    /// Whether it happened to `component`, in `namespace` as far as that is known.
+    pub fn concerns(&self, namespace: &str, component: &str) -> bool {
+        let own = &self.site.namespace;
+        (own.is_empty() || namespace.is_empty() || own == namespace)
+            && self.components.iter().any(|name| name == component)
     }
 
     pub fn cites(&self, source: SourceId) -> bool {

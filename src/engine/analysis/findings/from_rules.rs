@@ -33,7 +33,7 @@ fn describe(facts: &Facts, rule: &FindingRule, runs: &[&Run]) -> Finding {
     let value = |placeholder: &RunValue| match placeholder {
         RunValue::Subject => first.subject.to_string(),
         RunValue::Detail => first.detail.clone(),
-        RunValue::Source => facts.source_name(first.source).to_owned(),
+        RunValue::Source => facts.source_label(first.source).to_owned(),
         RunValue::Count(noun) => plural(count, noun),
     };
     let wording =

@@ -7,22 +7,28 @@ mod basis;
 mod crash;
 mod error_burst;
 mod facts;
+mod failing;
 mod finding;
 mod from_rules;
+mod incidents;
+mod installations;
+mod overview;
 mod restart;
 mod silence;
 pub mod slow;
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::basis::{Basis, Wording, any_of};
+pub use self::basis::{Basis, Wording, any_of, distinct, shorten_title};
 pub use self::facts::{Facts, KNOWN_START, SourceProfile, episodes};
-pub use self::finding::{Affected, Evidence, Finding, Impact, Kind, Severity, fold};
+pub use self::finding::{
+    Affected, Evidence, Explains, Finding, Impact, Kind, Severity, Site, Suspect, fold,
+};
+pub use self::incidents::{Incident, incidents};
+pub use self::overview::{ComponentHealth, verdict};
 use crate::engine::base::SourceId;
-use crate::engine::base::time::Instant;
 
 /// Nobody reads more, and each is drawn on the timeline.
 const MOST_FINDINGS: usize = 200;
@@ -42,12 +48,17 @@ fn detectors(facts: &Facts) -> Vec<Detector> {
     detectors.push(crash::find);
     detectors.push(restart::find);
     detectors.push(error_burst::find);
+    detectors.push(failing::find);
     detectors.push(silence::find);
     detectors
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
+    /// One sentence.
+    pub verdict: String,
+    /// Those that are not well, the worst first.
+    pub components: Vec<ComponentHealth>,
     /// Worst first.
     pub findings: Vec<Finding>,
     /// Lesser findings beyond the limits.
@@ -93,6 +104,12 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
         keep_worst(&mut found);
         findings.extend(found);
     }
+    for system in facts.systems {
+        system.review(facts, &mut findings);
+    }
+    incidents::part_groups(facts, &mut findings);
+    incidents::link(facts, &mut findings);
+    incidents::add_up_impact(&mut findings);
     keep_worst(&mut findings);
 
     let kept: BTreeSet<String> = findings.iter().map(|finding| finding.id.clone()).collect();
@@ -107,12 +124,18 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
             summaries.insert(*source, summary);
         }
     }
-    Diagnosis { left_out: found_in_all - findings.len(), findings, summaries }
+    Diagnosis {
+        verdict: verdict(&findings),
+        components: overview::unhealthy_components(facts, &findings),
+        left_out: found_in_all - findings.len(),
+        findings,
+        summaries,
+    }
 }
 
 /// Sorts `findings`, worst first, and drops those beyond the limits.
 fn keep_worst(findings: &mut Vec<Finding>) {
-    findings.sort_by_key(rank);
+    findings.sort_by_key(incidents::rank);
     let mut group_sizes = BTreeMap::<String, usize>::new();
     findings.retain(|finding| {
         let size = group_sizes.entry(finding.group.clone()).or_default();
@@ -120,10 +143,4 @@ fn keep_worst(findings: &mut Vec<Finding>) {
         *size <= MOST_IN_GROUP
     });
     findings.truncate(MOST_FINDINGS);
-}
-
-/// By severity; then causes before consequences; then by impact; then the earliest.
-fn rank(finding: &Finding) -> (Reverse<Severity>, bool, Reverse<Impact>, Instant) {
-    let is_consequence = finding.caused_by.is_some();
-    (Reverse(finding.severity), is_consequence, Reverse(finding.impact), finding.span.start)
 }

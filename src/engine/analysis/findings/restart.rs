@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Basis, Facts, Finding, KNOWN_START, Kind, Severity, Wording, episodes};
+use super::{Basis, Facts, Finding, Impact, KNOWN_START, Kind, Severity, Wording, episodes};
 use crate::engine::analysis::signals::{Run, SignalName, Subject};
 use crate::engine::base::time::{Duration, MINUTE, Span};
 
@@ -19,7 +19,7 @@ const SAME_RESTART: Duration = MINUTE;
 const CAUSE_WITHIN: Duration = Duration::minutes(2);
 
 pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
-    let restarts = episodes(later_starts(facts), SAME_RESTART, |a, b| a.source == b.source);
+    let restarts = episodes(later_starts(facts), SAME_RESTART, Run::is_of_same_process);
     restarts.iter().map(|runs| describe(facts, earlier, runs)).collect()
 }
 
@@ -28,7 +28,7 @@ fn later_starts<'f>(facts: &'f Facts) -> Vec<&'f Run> {
     let mut later = Vec::new();
     let mut firsts = BTreeMap::new();
     for run in facts.runs_of_any(&[&KNOWN_START, &START]) {
-        let first = firsts.get(&(run.source, &run.subject)).copied();
+        let first = firsts.get(&(run.source, &run.component, &run.subject)).copied();
         let is_restart = if run.is(&KNOWN_START) {
             first.is_some() || !opens_source(facts, run)
         } else {
@@ -39,7 +39,7 @@ fn later_starts<'f>(facts: &'f Facts) -> Vec<&'f Run> {
         if is_restart {
             later.push(run);
         }
-        firsts.entry((run.source, &run.subject)).or_insert(run);
+        firsts.entry((run.source, &run.component, &run.subject)).or_insert(run);
     }
     later
 }
@@ -53,11 +53,16 @@ fn opens_source(facts: &Facts, run: &Run) -> bool {
 fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
     let first = runs[0];
     let name = facts.source_name(first.source);
-    let program = if first.is(&KNOWN_START) { first.subject.as_str() } else { "The process" };
+    let label = facts.source_label(first.source);
+    let program = match first.subject.as_str() {
+        _ if !first.is(&KNOWN_START) => facts.process_of(first),
+        known if label.starts_with(known) && !label.contains('.') => label.to_owned(),
+        known => format!("{known} in {label}"),
+    };
     let count = runs.iter().filter(|run| run.subject == first.subject).count();
     let times = if count > 1 { format!(" {count} times") } else { String::new() };
     let wording = Wording::new(
-        format!("{program} in {name} started again{times}."),
+        format!("{program} started again{times}."),
         "It logged its start-up message in the middle of the log.",
         "Read the records just before it. If they show nothing, look for an out-of-memory kill or a \
          failed liveness probe.",
@@ -69,7 +74,8 @@ fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
     let before = Span::ending(first.span.start, CAUSE_WITHIN);
     let cause = facts.worst_cause(candidates, first.source, before);
     let basis = Basis::of_runs(facts, Kind::RESTART, Subject::new(name), runs);
-    basis.into_finding(facts, Severity::Warn, wording).with_cause(cause)
+    let finding = basis.into_finding(facts, Severity::Warn, wording).with_cause(cause);
+    Finding { impact: Impact::Failures(count as u64), ..finding }
 }
 
 #[cfg(test)]

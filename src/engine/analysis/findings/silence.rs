@@ -3,11 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{Basis, Facts, Finding, Kind, Severity, SourceProfile, Wording};
-use crate::engine::analysis::signals::{Ends, Subject};
+use crate::engine::analysis::signals::Ends;
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, SECOND};
-
-const SILENCE: Kind = Kind::new("silence");
 
 /// Fewer gaps than this do not show what is usual.
 const LEAST_GAPS: usize = 12;
@@ -19,7 +17,8 @@ const TIMES_USUAL: i64 = 15;
 const MOST_SILENCES: usize = 3;
 
 pub fn find(facts: &Facts, _: &[Finding]) -> Vec<Finding> {
-    facts.sources.iter().flat_map(|(source, profile)| silences(facts, *source, profile)).collect()
+    let logs = facts.sources.iter().filter(|(_, profile)| !profile.is_snapshot);
+    logs.flat_map(|(source, profile)| silences(facts, *source, profile)).collect()
 }
 
 fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Finding> {
@@ -42,7 +41,7 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
 
     let describe = |gap: Ends| {
         let wording = Wording::new(
-            format!("{} logged nothing for {}.", profile.name, gap.span().length()),
+            format!("{} logged nothing for {}.", profile.label, gap.span().length()),
             format!(
                 "Nine in ten of its pauses are under {}. The process may have been stopped or \
                  stuck, or its log lost.",
@@ -50,7 +49,7 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
             ),
             "Read the records on both sides, and what other sources logged in between.",
         );
-        let basis = Basis::between(SILENCE, Subject::new(&*profile.name), gap, "");
+        let basis = Basis::between(facts, Kind::SILENCE, gap, "");
         basis.into_finding(facts, severity, wording)
     };
     gaps.into_iter().map(describe).collect()

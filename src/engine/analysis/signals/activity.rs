@@ -38,13 +38,22 @@ impl Ends {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Activity {
     pub ends: Ends,
+    pub records: u64,
+    pub warnings: u64,
     pub errors: u64,
     pub error_ends: Option<Ends>,
 }
 
 impl Activity {
+    pub fn joined(mut self, other: Self) -> Self {
+        self.merge(other);
+        self
+    }
+
     fn merge(&mut self, other: Self) {
         self.ends = self.ends.union(other.ends);
+        self.records += other.records;
+        self.warnings += other.warnings;
         self.errors += other.errors;
         self.error_ends = self.error_ends.into_iter().chain(other.error_ends).reduce(Ends::union);
     }
@@ -59,6 +68,7 @@ impl Activities {
     pub(super) fn of(block: &Block, selected: &Bits, step: Duration) -> Self {
         let bucket_of = |at: &usize| block.index.nearest_time(*at).bucket(step);
         let is_error = |at: &usize| block.index.level_code(*at) >= Level::Error as u8;
+        let is_warning = |at: &&usize| block.index.level_code(**at) == Level::Warn as u8;
         let timed: Vec<usize> =
             selected.iter().filter(|at| block.index.time(*at).is_some()).collect();
 
@@ -73,7 +83,13 @@ impl Activities {
             let errors: Vec<usize> = stretch.iter().copied().filter(is_error).collect();
             if let Some(ends) = Ends::of(block, stretch) {
                 let error_ends = Ends::of(block, &errors);
-                let activity = Activity { ends, errors: errors.len() as u64, error_ends };
+                let activity = Activity {
+                    ends,
+                    records: stretch.len() as u64,
+                    warnings: stretch.iter().filter(is_warning).count() as u64,
+                    errors: errors.len() as u64,
+                    error_ends,
+                };
                 activities.add((block.place.source, bucket), activity);
             }
         }

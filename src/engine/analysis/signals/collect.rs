@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::components::Writers;
 use super::run::RunBuilder;
-use super::{Activities, Pointer, Signal, SignalName, Signals};
+use super::{Activities, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::{System, Understood};
 use crate::engine::base::time::{Duration, MINUTE, NANOSECOND, SECOND, round_step};
@@ -55,12 +56,15 @@ impl Collector<'_> {
     pub fn collect(&self, block: &Block, selected: &Bits) -> Attempt<Signals> {
         let mut matcher = self.rules.matcher(block, selected)?;
         let mut runs = RunBuilder::default();
+        let mut writers = Writers::new(block);
         for at in selected.iter() {
             let record = block.record(at)?;
             let duration = block.index.duration(at);
             let time_is = block.index.time_is(at);
-            let mut note =
-                |signal: Signal| runs.add(&signal, Pointer::to(block, at), duration, time_is);
+            let mut note = |signal: Signal| {
+                let about = signal.about.as_ref().unwrap_or_else(|| writers.of(at));
+                runs.add(&signal, about, Pointer::to(block, at), duration, time_is);
+            };
             let understood = match duration {
                 Some(duration) => self.read_timed(&record, duration, &mut note),
                 None => Understood::Nothing,
@@ -70,7 +74,13 @@ impl Collector<'_> {
             }
         }
         let activities = Activities::of(block, selected, self.scale.step.max(NANOSECOND));
-        Ok(Signals { runs: runs.finish(), activities })
+        let errors = ErrorCounts::of(block, selected)?;
+        Ok(Signals {
+            runs: runs.finish(),
+            activities,
+            errors,
+            endings: Endings::of(block, selected)?,
+        })
     }
 
     fn read_timed(

@@ -6,6 +6,8 @@
 
 mod activity;
 mod collect;
+mod components;
+mod endings;
 mod name_counts;
 mod run;
 
@@ -16,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::activity::{Activities, Activity, Ends};
 pub use self::collect::{Collector, SLOW, Scale, client_of_agent, slow_operation};
+pub use self::components::ErrorCounts;
+pub use self::endings::{Endings, Quote};
 pub use self::name_counts::NameCounts;
 pub use self::run::{Run, Runs};
 use crate::engine::base::RecordId;
@@ -76,6 +80,21 @@ pub struct Signal<'a> {
     pub lag: Duration,
     /// How long it lasted, where that is not the record's duration.
     pub duration: Option<Duration>,
+    /// Whom it is about, where that is not the record's writer.
+    pub about: Option<About>,
+    /// How many occurrences the record stands for.
+    pub times: u64,
+    /// The record describes how things stood when the logs were collected.
+    pub is_current: bool,
+}
+
+/// A component, and where it runs. Text that is not known is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct About {
+    pub namespace: String,
+    pub component: String,
+    pub instance: String,
+    pub node: String,
 }
 
 impl<'a> Signal<'a> {
@@ -91,6 +110,9 @@ impl<'a> Signal<'a> {
             size: 0,
             lag: Duration::ZERO,
             duration: None,
+            about: None,
+            times: 1,
+            is_current: false,
         }
     }
 }
@@ -112,11 +134,15 @@ impl Pointer {
 pub struct Signals {
     pub runs: Runs,
     pub activities: Activities,
+    pub errors: ErrorCounts,
+    pub endings: Endings,
 }
 
 impl Signals {
     pub fn merge(&mut self, other: Self) {
         self.runs.merge(other.runs);
         self.activities.merge(other.activities);
+        self.errors.merge(other.errors);
+        self.endings.merge(other.endings);
     }
 }

@@ -1,4 +1,4 @@
-//! Runs: signals of one name and subject, in one source, that follow each other closely.
+//! Runs: signals of one name, subject and component, in one source, that follow each other closely.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{NameCounts, Pointer, Signal, SignalName, Subject};
+use super::{About, NameCounts, Pointer, Signal, SignalName, Subject};
 use crate::engine::base::SourceId;
 use crate::engine::base::scan::clip;
 use crate::engine::base::time::{Duration, Span, TimeIs};
@@ -39,6 +39,12 @@ pub struct Run {
     pub signal: SignalName,
     pub source: SourceId,
     pub subject: Subject,
+    pub namespace: String,
+    pub component: String,
+    pub instances: NameCounts,
+    pub nodes: NameCounts,
+    /// It held when the logs were collected.
+    pub is_current: bool,
     gap: Duration,
     /// From the first start to the last end, both included. An operation is logged when it ends.
     pub span: Span,
@@ -57,11 +63,16 @@ pub struct Run {
 
 impl Run {
     /// A run that is ready to take `signal` as its first.
-    fn starting_with(signal: &Signal, source: SourceId, span: Span) -> Self {
+    fn starting_with(signal: &Signal, about: &About, source: SourceId, span: Span) -> Self {
         Self {
             signal: signal.name.clone(),
             source,
             subject: Subject::new(clip(&signal.subject, SUBJECT_BYTES)),
+            namespace: clip(&about.namespace, SUBJECT_BYTES).to_owned(),
+            component: clip(&about.component, SUBJECT_BYTES).to_owned(),
+            instances: NameCounts::default(),
+            nodes: NameCounts::default(),
+            is_current: false,
             gap: signal.gap,
             span,
             count: 0,
@@ -84,6 +95,10 @@ impl Run {
         self.subject.as_str() == subject
     }
 
+    pub fn is_of_same_process(&self, other: &Self) -> bool {
+        self.source == other.source && self.component == other.component
+    }
+
     pub fn longest(&self) -> Duration {
         self.citations.first().map_or(Duration::ZERO, |citation| citation.duration)
     }
@@ -103,17 +118,20 @@ impl Run {
     }
 
     /// Only runs that agree in this can be joined.
-    fn identity(&self) -> (&SignalName, SourceId, &Subject) {
-        (&self.signal, self.source, &self.subject)
+    fn identity(&self) -> (&SignalName, SourceId, &Subject, &str, &str) {
+        (&self.signal, self.source, &self.subject, &self.namespace, &self.component)
     }
 
     fn reaches(&self, span: Span) -> bool {
         self.span.widened(self.gap).touches(span)
     }
 
-    fn add(&mut self, signal: &Signal, citation: Citation, span: Span) {
+    fn add(&mut self, signal: &Signal, about: &About, citation: Citation, span: Span) {
         self.span = self.span.union(span);
-        self.count += 1;
+        self.count = self.count.saturating_add(signal.times);
+        self.is_current |= signal.is_current;
+        self.instances.add(clip(&about.instance, SUBJECT_BYTES), 1);
+        self.nodes.add(clip(&about.node, SUBJECT_BYTES), 1);
         self.total_duration += citation.duration;
         self.greatest_size = self.greatest_size.max(signal.size);
         self.greatest_lag = self.greatest_lag.max(signal.lag);
@@ -125,7 +143,10 @@ impl Run {
 
     fn merge(&mut self, other: &Self) {
         self.span = self.span.union(other.span);
-        self.count += other.count;
+        self.count = self.count.saturating_add(other.count);
+        self.is_current |= other.is_current;
+        self.instances.merge(&other.instances);
+        self.nodes.merge(&other.nodes);
         self.total_duration += other.total_duration;
         self.greatest_size = self.greatest_size.max(other.greatest_size);
         self.greatest_lag = self.greatest_lag.max(other.greatest_lag);
@@ -186,7 +207,7 @@ impl Runs {
 #[derive(Default)]
 pub(super) struct RunBuilder {
     runs: Vec<Run>,
-    /// Where the latest run of each name and subject is, by a hash of the two.
+    /// Where the latest run of each identity is, by its hash.
     latest: FxHashMap<u64, usize>,
 }
 
@@ -194,24 +215,27 @@ impl RunBuilder {
     pub fn add(
         &mut self,
         signal: &Signal,
+        about: &About,
         pointer: Pointer,
         record_duration: Option<Duration>,
         time_is: TimeIs,
     ) {
         let duration = signal.duration.or(record_duration).unwrap_or_default();
         let span = time_is.operation(pointer.id.time, duration);
-        let name_hash = xxh3_64(signal.name.as_str().as_bytes());
-        let hash = xxh3_64_with_seed(clip(&signal.subject, SUBJECT_BYTES).as_bytes(), name_hash);
+        let mut hash = xxh3_64(signal.name.as_str().as_bytes());
+        for part in [&*signal.subject, &about.namespace, &about.component] {
+            hash = xxh3_64_with_seed(clip(part, SUBJECT_BYTES).as_bytes(), hash);
+        }
         let place = match self.latest.get(&hash) {
             Some(&place) if self.runs[place].reaches(span) => place,
             _ => {
                 let place = self.runs.len();
-                self.runs.push(Run::starting_with(signal, pointer.id.source, span));
+                self.runs.push(Run::starting_with(signal, about, pointer.id.source, span));
                 self.latest.insert(hash, place);
                 place
             }
         };
-        self.runs[place].add(signal, Citation { duration, pointer }, span);
+        self.runs[place].add(signal, about, Citation { duration, pointer }, span);
     }
 
     pub fn finish(self) -> Runs {

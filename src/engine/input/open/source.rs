@@ -15,7 +15,7 @@ use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::{Gaps, Peekable};
-use crate::engine::input::{Encoding, Event, Layout, Member, layout};
+use crate::engine::input::{Encoding, Event, Layout, Member, Producer, layout};
 
 /// How the bytes of a source are decoded.
 #[derive(Clone, Copy)]
@@ -71,8 +71,11 @@ impl Opener<'_> {
         let mut reader = BlockReader::new(input, reflow);
 
         let own_formats = &self.request.formats;
+        let detect = |sample: &[u8]| {
+            Layout::detect(sample, decoding.encoding, &settings, own_formats, producer_of(item))
+        };
         let sample = reader.sample(SAMPLE_BYTES);
-        let mut layout = match Layout::detect(sample, decoding.encoding, &settings, own_formats) {
+        let mut layout = match detect(sample) {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
@@ -85,7 +88,7 @@ impl Opener<'_> {
         }
         if !layout.timed
             && let Some(sample) = reader.wider_sample(SAMPLE_BYTES, WIDER_SAMPLE_BYTES)
-            && let Ok(wider) = Layout::detect(&sample, decoding.encoding, &settings, own_formats)
+            && let Ok(wider) = detect(&sample)
         {
             layout = wider;
         }
@@ -179,9 +182,18 @@ fn is_empty(sample: &[u8]) -> bool {
     sample.len() < SAMPLE_BYTES && text.iter().all(|byte| b" \t\r\n*\0".contains(byte))
 }
 
+fn producer_of(item: &Item) -> Producer {
+    match &item.section {
+        Some(Section::Container { namespace, pod, container }) => {
+            Producer::of_container(namespace, pod, container)
+        }
+        _ => Producer::of_path(&item.member.path, item.member.name_start),
+    }
+}
+
 fn is_called_a_log(item: &Item) -> bool {
     match item.section {
-        Some(Section::Log(_)) => true,
+        Some(Section::Log(_) | Section::Container { .. }) => true,
         Some(Section::Between) => false,
         None => named_like_a_log(&item.member.path),
     }

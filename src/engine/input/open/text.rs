@@ -65,6 +65,9 @@ impl Opener<'_> {
         {
             let mut child = match &section {
                 Section::Log(name) => item.child(name),
+                Section::Container { namespace, pod, container } => {
+                    item.child(&format!("{namespace}/{pod}/{container}"))
+                }
                 Section::Between => item.child("other text"),
             };
             child.lines_before = sections.lines;

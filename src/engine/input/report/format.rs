@@ -16,6 +16,7 @@ use crate::engine::base::time::Clock;
 use crate::engine::base::{Guess, to_json};
 use crate::engine::format::Dialect;
 use crate::engine::input::Labels;
+use crate::engine::input::Producer;
 
 pub const VERSION: u32 = 1;
 pub const START: &str = "logfall-report ";
@@ -45,6 +46,9 @@ pub struct Source {
     pub guesses: Vec<Guess>,
     pub warnings: Vec<String>,
     pub fingerprint: u64,
+    /// Without one, it is worked out from the name.
+    #[serde(default)]
+    pub producer: Option<Producer>,
 }
 
 /// Each list has one entry for each record. Nearly all entries repeat, so they cost almost nothing

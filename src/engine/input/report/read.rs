@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 use super::format::{END, Part, ReportChunk, START, Source, VERSION, read_part};
 use super::frames;
 use crate::engine::base::{Error, Result};
+use crate::engine::input::Producer;
 use crate::engine::input::{Event, Identity, Layout, Member, Stored};
 
 /// No part comes near this, so a longer line is cut before it can fill the memory.
@@ -149,7 +150,8 @@ impl ReportReader<'_> {
             identity: Identity::fixed(xxh3_64_with_seed(source.name.as_bytes(), fingerprint)),
         };
         self.next_member += 1;
-        let layout = Layout::saved(source.format, source.dialect, source.guesses, fingerprint);
+        let mut layout = Layout::saved(source.format, source.dialect, source.guesses, fingerprint);
+        layout.producer = source.producer.unwrap_or_else(|| Producer::of_path(&source.name, 0));
         let layout = Box::new(layout);
         (self.emit)(Event::Source { member, layout, in_file: None, lines_before: 0 });
         (self.emit)(Event::Saved(source.name));

@@ -54,6 +54,7 @@ impl<'a> Values<'a> {
     pub(super) fn indexed(field: &Field, block: &'a Block<'a>) -> Option<Self> {
         match field {
             Field::Source => Some(Self::Constant(Value::from(&*block.place.source_name))),
+            Field::Component => Some(Self::Constant(Value::from(&*block.sole_component()?))),
             Field::Record => Some(Self::Record(block)),
             Field::Line => Some(Self::Line(block)),
             Field::Time => Some(Self::Time(block.index)),

@@ -17,6 +17,8 @@ use crate::engine::query::Named;
 pub struct Row {
     pub id: RecordId,
     pub source: String,
+    /// That of its source.
+    pub label: String,
     pub line: u64,
     pub time: Option<Instant>,
     pub level: Option<Level>,
@@ -146,6 +148,7 @@ impl Rows {
         Ok(Row {
             id: block.id(at),
             source: block.place.source_name.to_string(),
+            label: block.place.source_label.to_string(),
             line: block.line(at),
             time: block.index.time(at),
             level: Level::from_code(block.index.level_code(at)),

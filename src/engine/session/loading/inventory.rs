@@ -14,7 +14,7 @@ use crate::engine::index::{
     BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED, Understood,
 };
 use crate::engine::input::settings::Settings;
-use crate::engine::input::{Layout, Member, OpenRequest};
+use crate::engine::input::{Layout, Member, OpenRequest, Producer, producer};
 use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
 
 #[derive(Default)]
@@ -47,6 +47,7 @@ pub struct Source {
     /// Its file is no longer what was indexed, so only what is cached can be answered.
     pub changed: bool,
     pub layout: Option<Arc<Layout>>,
+    pub producer: Arc<Producer>,
     pub bytes: u64,
     pub lines_before: u64,
     pub hash: Option<u64>,
@@ -70,6 +71,7 @@ pub struct Slot {
 impl Source {
     pub fn new(member: Member, status: Status, bytes: u64) -> Self {
         Self {
+            producer: Arc::new(Producer::of_path(&member.path, member.name_start)),
             member,
             status,
             changed: false,
@@ -98,7 +100,13 @@ impl Source {
         self.ready().filter_map(|(_, summary)| summary.span).reduce(Span::union)
     }
 
-    fn info(&self, id: SourceId, name: Arc<str>, settings: Settings) -> SourceInfo {
+    fn info(
+        &self,
+        id: SourceId,
+        name: Arc<str>,
+        label: Arc<str>,
+        settings: Settings,
+    ) -> SourceInfo {
         let status = match &self.status {
             Status::Failed(cause) => {
                 Status::Failed(format!("{name} cannot be read: {}.", cause.trim_end_matches('.')))
@@ -129,6 +137,8 @@ impl Source {
         SourceInfo {
             id,
             name,
+            label,
+            producer: self.producer.clone(),
             identity: self.member.identity.clone(),
             status,
             copy_of: self.copy_of,
@@ -147,7 +157,7 @@ impl Source {
     }
 
     /// The blocks that have records, each with its place among the others.
-    fn placed_blocks(&self, id: SourceId, name: &Arc<str>) -> Vec<BlockInfo> {
+    fn placed_blocks(&self, info: &SourceInfo) -> Vec<BlockInfo> {
         let mut blocks = Vec::new();
         let mut records_before = 0;
         let mut lines_before = self.lines_before;
@@ -165,8 +175,9 @@ impl Source {
             {
                 let place = Placement {
                     block: slot.id,
-                    source: id,
-                    source_name: name.clone(),
+                    source: info.id,
+                    source_name: info.name.clone(),
+                    source_label: info.label.clone(),
                     records_before: if summary.numbered { 0 } else { records_before },
                     lines_before,
                     leading_time,
@@ -193,13 +204,15 @@ impl Inventory {
             let name_start = if gives_way { 0 } else { source.member.name_start };
             paths.push((&*source.member.path, name_start));
         }
+        let names = names::unique(paths);
+        let labels = self.labels(&names);
         let mut sources = Vec::new();
         let mut blocks = Vec::new();
-        for ((id, source), name) in self.sources.iter().zip(names::unique(paths)) {
-            let name = Arc::from(name);
-            blocks.extend(source.placed_blocks(*id, &name));
+        for (((id, source), name), label) in self.sources.iter().zip(names).zip(labels) {
             let settings = self.settings(*id).cloned().unwrap_or_default();
-            sources.push(source.info(*id, name, settings));
+            let info = source.info(*id, name.into(), label.into(), settings);
+            blocks.extend(source.placed_blocks(&info));
+            sources.push(info);
         }
         let mut reports = Vec::new();
         for (first, report) in &self.reports {
@@ -214,6 +227,23 @@ impl Inventory {
             snapshot.warn_of_overlaps(copies::overlaps(self));
         }
         snapshot
+    }
+
+    /// A file that was left closed must not make the label of an open one longer, so its own is its
+    /// name.
+    fn labels(&self, names: &[String]) -> Vec<String> {
+        let is_open = |source: &Source| matches!(source.status, Status::Open | Status::Reading);
+        let mut open = Vec::new();
+        for (source, name) in self.sources.values().zip(names).filter(|(source, _)| is_open(source))
+        {
+            open.push((name.as_str(), &*source.producer));
+        }
+        let mut labels = producer::labels(&open).into_iter();
+        let label = |(source, name): (&Source, &String)| {
+            let short = if is_open(source) { labels.next() } else { None };
+            short.unwrap_or_else(|| name.clone())
+        };
+        self.sources.values().zip(names).map(label).collect()
     }
 
     pub fn has_records(&self) -> bool {

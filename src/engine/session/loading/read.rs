@@ -77,6 +77,7 @@ impl Opening<'_> {
             Event::Source { member, layout, in_file, lines_before } => {
                 let bytes = in_file.as_ref().map_or(0, |text| text.end);
                 let source = self.begin(inventory, member, Status::Reading, bytes);
+                source.producer = Arc::new(layout.producer.clone());
                 source.layout = Some(Arc::new(*layout));
                 source.lines_before = lines_before;
                 if let Some(text) = in_file {

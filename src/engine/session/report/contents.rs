@@ -8,6 +8,7 @@ use super::queries::{self, SavedQuery, Tags};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::base::Result;
 use crate::engine::base::units::{format_count, plural};
+use crate::engine::input::{Producer, producer};
 use crate::engine::query::jobs::Select;
 use crate::engine::query::syntax::Role;
 use crate::engine::query::{Query, Selection};
@@ -269,6 +270,12 @@ async fn proofread(
         analysis::collector(session, &kept.scope, Selection::default()).await?;
     for profile in sources.values_mut() {
         profile.name = redactor.plain(&profile.name).into();
+        profile.producer = Producer::of_path(&profile.name, 0).into();
+    }
+    let named: Vec<_> = sources.values().map(|source| (&*source.name, &*source.producer)).collect();
+    let labels = producer::labels(&named);
+    for (profile, label) in sources.values_mut().zip(labels) {
+        profile.label = label.into();
     }
     let job = Proofread {
         excerpt: kept.excerpt(request, Vec::new()),

@@ -11,6 +11,7 @@ use super::{BlockInfo, Scope, Session, Snapshot, analysis};
 use crate::engine::base::time::Duration;
 use crate::engine::base::{Error, Guess, Result, SourceId, to_json};
 use crate::engine::index::SourceInfo;
+use crate::engine::input::Producer;
 use crate::engine::input::report::format::{self, END, Part, START, VERSION, write_part};
 use crate::engine::query::jobs::Buckets;
 use crate::engine::report::redact::Redactor;
@@ -59,6 +60,8 @@ fn saved_source(
         guesses: info.guesses.clone(),
         warnings: info.warnings.clone(),
         fingerprint: info.fingerprint().unwrap_or(0),
+        // It holds parts of the name, in which a secret may no longer be recognised.
+        producer: redactor.is_none().then(|| Producer::clone(&info.producer)),
     };
     // This one is worked out again from the records that the report keeps.
     let shortfall = info.understood.warning();

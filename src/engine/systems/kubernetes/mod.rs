@@ -16,7 +16,9 @@ pub mod storage_keys;
 mod summary;
 mod waits;
 
-use crate::engine::analysis::findings::{Detector, Facts, SourceProfile, SourceSummary};
+use crate::engine::analysis::findings::{
+    ComponentHealth, Detector, Facts, Finding, SourceProfile, SourceSummary,
+};
 use crate::engine::analysis::signals::Signal;
 use crate::engine::analysis::{System, Understood};
 use crate::engine::base::SourceId;
@@ -37,6 +39,10 @@ impl System for Kubernetes {
     fn detectors(&self) -> &'static [Detector] {
         &[stall::find, election::find, leader_lost::find, clock_drift::find, api_unavailable::find]
     }
+
+    fn review(&self, _: &Facts, _: &mut [Finding]) {}
+
+    fn add_to_health(&self, _: &Facts, _: SourceId, _: &mut ComponentHealth) {}
 
     fn are_strangers(&self, facts: &Facts, a: SourceId, b: SourceId) -> bool {
         clusters::are_different(facts, a, b)
