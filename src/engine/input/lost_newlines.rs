@@ -59,7 +59,9 @@ impl LostNewlines {
         trial.feed(&[], &mut restored);
         let is_plainly_a_log = lines == 1 && start == 0 && fresh.has_level;
         let least = if is_plainly_a_log { 2 } else { LEAST_RECORDS_PER_LINE * lines };
-        if restored.lines.len() >= least { Some(fresh) } else { None }
+        // What stands before the first header is no record.
+        let records = restored.lines.len().saturating_sub(usize::from(start > 0));
+        if records >= least { Some(fresh) } else { None }
     }
 
     /// `bytes` is empty at the end of the stream.

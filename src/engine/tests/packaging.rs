@@ -193,6 +193,19 @@ fn sterns_own_lines_give_it_away() {
 }
 
 #[test]
+fn a_lone_line_with_two_times_stays_whole() {
+    let line = "oven 2025-03-07T09:15:02Z lit since 2025-03-07T09:00:00Z today\n";
+    assert_eq!(Engine::open(&[("oven.log", line)]).sources()[0]["records"], 1);
+}
+
+#[test]
+fn a_record_with_a_padded_header_runs_on_inside_a_margin() {
+    let log =
+        "    41:20250307:091502.004 query failed\n [select 1]\n    41:20250307:091503.000 lit\n";
+    assert_eq!(Engine::open(&[("oven.log", log)]).sources()[0]["records"], 2);
+}
+
+#[test]
 fn json_documents_and_lost_newlines_are_split_into_records() {
     let objects: Vec<Value> = (10..13)
         .map(|second| json!({ "time": format!("2025-03-07T09:15:{second}Z"), "msg": "a [b] }" }))

@@ -98,12 +98,14 @@ fn streams(lines: &Lines, dialect: &Dialect, wrappers: &[Wrapper]) -> Streams {
 
     let mut by_program = BTreeMap::<&str, Counts>::new();
     for line in &lines.lines {
-        if is_blank(line.text.as_bytes()) || stack::continues(&line.text) {
+        // A header may be indented like a stack's frame, as where Zabbix pads its process id.
+        let header = dialect.header("", &line.text);
+        if is_blank(line.text.as_bytes()) || (header.is_none() && stack::continues(&line.text)) {
             continue;
         }
         let counts = by_program.entry(program(&lines.labels[line.labels as usize])).or_default();
         counts.lines += 1;
-        if dialect.header("", &line.text).is_some_and(|(id, _)| dialect.format(id).runs_on()) {
+        if header.is_some_and(|(id, _)| dialect.format(id).runs_on()) {
             counts.headers += 1;
         }
     }
