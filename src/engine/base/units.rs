@@ -115,8 +115,9 @@ pub fn parse_duration(text: &str) -> Option<Duration> {
         rest = rest.strip_prefix(b" ").unwrap_or(rest);
         let name_length = rest.iter().take_while(|byte| !byte.is_ascii_digit()).count();
         let unit = match &rest[..name_length] {
-            b"ms" | b"millis" | b"milliseconds" => MILLISECOND,
+            b"ms" | b"msecs" | b"millis" | b"milliseconds" => MILLISECOND,
             b"s" | b"sec" | b"secs" | b"seconds" => SECOND,
+            b"micros" => MICROSECOND,
             // With the micro sign, or with the Greek letter that looks the same.
             b"us" | b"\xc2\xb5s" | b"\xce\xbcs" => MICROSECOND,
             b"ns" => NANOSECOND,

@@ -1,4 +1,5 @@
 //! HAProxy's HTTP and TCP logs: `CLIENT [TIME] FRONTEND BACKEND/SERVER TIMERS [STATUS] BYTES …`.
+//! A connection that fails before it is routed has `CLIENT [TIME] FRONTEND/LISTENER: REASON`.
 
 use std::borrow::Cow;
 
@@ -27,14 +28,32 @@ struct HaproxyLine<'a> {
     message: &'a str,
 }
 
-fn parse(record: &str) -> Option<HaproxyLine<'_>> {
+struct FailedConnection<'a> {
+    client: &'a str,
+    stamp: Stamp,
+    frontend: &'a str,
+    reason: &'a str,
+}
+
+/// The client, the time, and the rest of the line.
+fn split_start(record: &str) -> Option<(&str, Stamp, &str)> {
     let mut cursor = Cursor::new(record);
     let (client, _port) = cursor.until([b' ', b'\n']).rsplit_once(':')?;
     cursor.expect_str(" [")?;
     let stamp = Stamp::read(&mut cursor)?;
     cursor.expect_str("] ")?;
+    Some((client, stamp, first_line(cursor.rest()).trim_end()))
+}
 
-    let rest = first_line(cursor.rest()).trim_end();
+fn parse_failure(record: &str) -> Option<FailedConnection<'_>> {
+    let (client, stamp, rest) = split_start(record)?;
+    let (listener, reason) = rest.split_once(' ')?;
+    let (frontend, _) = listener.strip_suffix(':')?.split_once('/')?;
+    Some(FailedConnection { client, stamp, frontend, reason })
+}
+
+fn parse(record: &str) -> Option<HaproxyLine<'_>> {
+    let (client, stamp, rest) = split_start(record)?;
     let mut words = rest.split(' ').peekable();
     let leading_id = words.next_if(|word| is_unique_id(word));
     let frontend = words.next()?;
@@ -87,7 +106,9 @@ fn is_unique_id(word: &str) -> bool {
 
 impl Format for Haproxy {
     fn header(&self, line: &str) -> Option<Header> {
-        let HaproxyLine { stamp, timers, status, .. } = parse(line)?;
+        let Some(HaproxyLine { stamp, timers, status, .. }) = parse(line) else {
+            return Some(Header::new(parse_failure(line)?.stamp, Some(Level::Warn)));
+        };
         let level = match status.parse() {
             Ok(status) => Level::from_http_status(status),
             Err(_) if status.is_empty() => Level::Info,
@@ -107,11 +128,18 @@ impl Format for Haproxy {
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        parse(record).map_or(record, |line| line.message).into()
+        match parse(record) {
+            Some(line) => line.message.into(),
+            None => parse_failure(record).map_or(record, |failure| failure.reason).into(),
+        }
     }
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow {
-        let Some(line) = parse(record) else { return MORE };
+        let Some(line) = parse(record) else {
+            let Some(failure) = parse_failure(record) else { return MORE };
+            visit("client", Raw::bare(failure.client))?;
+            return visit("frontend", Raw::bare(failure.frontend));
+        };
         if !line.status.is_empty() {
             visit("status", Raw::bare(line.status))?;
             visit_request(line.message, visit)?;

@@ -155,6 +155,9 @@ fn rarer_level(key: &[u8], value: &str) -> Option<Level> {
         }
         // winston has a level for requests.
         b"http" => Some(Level::Info),
+        // Event Viewer exports the security log with these in place of a level.
+        b"Audit Success" => Some(Level::Info),
+        b"Audit Failure" => Some(Level::Warn),
         _ => Level::from_word(value.strip_prefix("SEVERITY_NUMBER_").unwrap_or(value.trim())),
     }
 }

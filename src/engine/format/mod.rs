@@ -8,6 +8,7 @@
 mod access;
 mod catalog;
 mod cef;
+mod cmtrace;
 mod console;
 mod custom;
 mod defined;

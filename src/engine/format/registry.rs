@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
-    DefinedFormat, Format, access, catalog, cef, console, dotnet, envoy, haproxy, http_error,
-    java_util, klog, mysql_slow, plain, postgres, syslog, windows_event,
+    DefinedFormat, Format, access, catalog, cef, cmtrace, console, dotnet, envoy, haproxy,
+    http_error, java_util, klog, mysql_slow, plain, postgres, syslog, windows_event,
 };
 use crate::engine::base::{Error, Result};
 
@@ -45,6 +45,7 @@ const BUILT_IN: &[(&str, Parser)] = &[
     ("dotnet", Parser::Shared(&dotnet::Dotnet)),
     ("windows-event", Parser::Shared(&windows_event::WindowsEvent)),
     ("cef", Parser::Shared(&cef::Cef)),
+    ("cmtrace", Parser::Shared(&cmtrace::Cmtrace)),
     ("syslog", Parser::Shared(&syslog::Syslog)),
     ("logfmt", Parser::Logfmt),
     ("text", Parser::General),

@@ -130,9 +130,10 @@ impl Detector<'_> {
         let may_be_table = self.depth == 0;
         let has_defined_header = |line: &&&str| dialect.defined_header(line).is_some();
         let is_mostly_defined = lines.iter().filter(has_defined_header).count() * 2 >= lines.len();
+        let lines_above_records = lines.iter().take_while(|line| !has_defined_header(line)).count();
         if may_be_table
             && !is_mostly_defined
-            && let Some(table) = TableFormat::detect(lines)
+            && let Some(table) = TableFormat::detect(lines, lines_above_records)
         {
             return read_as_table(table, lines, dialect);
         }

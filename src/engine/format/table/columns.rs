@@ -101,8 +101,10 @@ impl<'a> TableSample<'a> {
     fn level_column(&self) -> Option<usize> {
         // Words such as `success` and `note` are levels only in a column that is named so.
         fn is_plainly_level(cell: &str) -> bool {
-            Level::from_word(cell)
-                .is_some_and(|level| cell.to_ascii_lowercase().starts_with(level.name()))
+            let is_audit = cell.starts_with("Audit ");
+            keys::level(b"level", cell).is_some_and(|level| {
+                is_audit || cell.to_ascii_lowercase().starts_with(level.name())
+            })
         }
         // CloudFront calls a 404 an `Error`, so a status goes before any column that is not named so.
         let has_status = self

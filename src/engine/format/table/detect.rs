@@ -26,17 +26,22 @@ const W3C_FIELDS: &str = "#Fields: ";
 type Row<'a> = Vec<Cow<'a, str>>;
 
 impl TableFormat {
-    /// Looks for a table that is a log: one with times, or with levels and messages.
-    pub fn detect(lines: &[&str]) -> Option<Self> {
+    /// Looks for a table that is a log: one with times, or with levels and messages. Its header
+    /// is one of the first `lines_above_records`.
+    pub fn detect(lines: &[&str], lines_above_records: usize) -> Option<Self> {
         let is_log = |table: &Self| {
             table.time.is_some() || (table.level.is_some() && table.message.is_some())
         };
-        candidates(lines).into_iter().filter(is_log).min_by_key(Self::missing_columns)
+        candidates(lines, lines_above_records)
+            .into_iter()
+            .filter(is_log)
+            .min_by_key(Self::missing_columns)
     }
 
     /// Looks for any row of names with rows of the same width below it, or for rows alone.
     pub fn detect_any(lines: &[&str]) -> Option<Self> {
-        let with_header = candidates(lines).into_iter().min_by_key(Self::missing_columns);
+        let with_header =
+            candidates(lines, lines.len()).into_iter().min_by_key(Self::missing_columns);
         with_header.or_else(|| Self::detect_without_header(lines, DELIMITERS))
     }
 
@@ -52,9 +57,9 @@ impl TableFormat {
     }
 }
 
-fn candidates(lines: &[&str]) -> Vec<TableFormat> {
+fn candidates(lines: &[&str], lines_above_records: usize) -> Vec<TableFormat> {
     let mut tables = Vec::new();
-    for (at, line) in lines.iter().enumerate().take(TITLE_LINES) {
+    for (at, line) in lines.iter().enumerate().take(TITLE_LINES.min(lines_above_records)) {
         let below = &lines[at + 1..];
         if let Some(names) = line.strip_prefix(W3C_FIELDS) {
             tables.extend(table_under(names.trim(), SPACES, below));
