@@ -60,7 +60,7 @@ impl Format for Console {
         let ConsoleLine { header, message, object, .. } = parse(line)?;
         let duration = Members::new(object)
             .find_map(|(key, value)| DurationKey::of(key)?.read(value.text, Some(SECOND)));
-        Some(Header { duration, is_trace: etcd::operation(message).is_some(), ..header })
+        Some(Header { duration, is_trace: etcd::is_trace(message, object), ..header })
     }
 
     fn message<'a>(&self, record: &'a str) -> Cow<'a, str> {

@@ -22,6 +22,25 @@ pub fn request(second: u32, millis: u32, name: &str, client: &str, steps: &str) 
     klog('I', second, &format!("Trace[7]: {head}{steps}\nTrace[7]: [{millis}ms] [{millis}ms] END"))
 }
 
+/// An audit event for a request that took three seconds, up to `second`. `annotations` are the
+/// members of a JSON object, with `~` for the prefix of those that give a latency.
+pub fn audited(second: u32, verb: &str, path: &str, client: &str, annotations: &str) -> String {
+    let annotations = annotations.replace('~', "apiserver.latency.k8s.io/");
+    let annotations: serde_json::Value =
+        serde_json::from_str(&format!("{{{annotations}}}")).unwrap();
+    let event = serde_json::json!({
+        "auditID": format!("{client}-{second}"),
+        "requestURI": format!("/api/v1/{path}"),
+        "verb": verb,
+        "userAgent": format!("{client}/v1"),
+        "responseStatus": { "code": 200 },
+        "requestReceivedTimestamp": format!("2025-03-07T09:15:{:02}.000000Z", second - 3),
+        "stageTimestamp": format!("2025-03-07T09:15:{second:02}.000000Z"),
+        "annotations": annotations,
+    });
+    format!("{event}\n")
+}
+
 /// Every shape of record that a control plane's log has, `rounds` times, a little out of order.
 pub fn mixed(rounds: u32) -> String {
     let round = |round: u32| {

@@ -9,6 +9,7 @@ mod exports;
 mod findings;
 mod limits;
 mod logs;
+mod misjudged;
 mod notes;
 mod numbers;
 mod own_formats;
@@ -20,10 +21,11 @@ mod reports;
 mod rules;
 mod splits;
 mod tables;
+mod untraced;
 mod windows;
 
 pub use self::findings::{findings, titles};
-pub use self::logs::{etcd, klog, request};
+pub use self::logs::{audited, etcd, klog, request};
 pub use super::testing::Engine;
 
 impl Engine {

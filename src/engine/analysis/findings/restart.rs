@@ -28,7 +28,13 @@ fn later_starts<'f>(facts: &'f Facts) -> Vec<&'f Run> {
     let mut later = Vec::new();
     let mut firsts = BTreeMap::new();
     for run in facts.runs_of_any(&[&KNOWN_START, &START]) {
-        let first = firsts.get(&(run.source, &run.component, &run.subject)).copied();
+        // One file may hold the logs of several hosts, and each of them starts once.
+        let mut instances: Vec<&str> = run.instances.names().collect();
+        if instances.is_empty() {
+            instances.push("");
+        }
+        let process = |instance| (run.source, &run.component, instance, &run.subject);
+        let first = instances.iter().find_map(|name| firsts.get(&process(*name)).copied());
         let is_restart = if run.is(&KNOWN_START) {
             first.is_some() || !opens_source(facts, run)
         } else {
@@ -39,7 +45,9 @@ fn later_starts<'f>(facts: &'f Facts) -> Vec<&'f Run> {
         if is_restart {
             later.push(run);
         }
-        firsts.entry((run.source, &run.component, &run.subject)).or_insert(run);
+        for instance in instances {
+            firsts.entry(process(instance)).or_insert(run);
+        }
     }
     later
 }
@@ -89,5 +97,15 @@ mod tests {
         };
         assert_eq!(titles(&start(1)), [""; 0]);
         assert_eq!(titles(&(start(1) + &start(40))), ["warn: The process in a.log started again."]);
+    }
+
+    #[test]
+    fn the_start_of_another_host_is_none() {
+        let start = |second: u32, host: &str| {
+            format!("Mar  7 09:15:{second} {host} oven[7]: server listening on :8080\n")
+        };
+        let both = start(10, "hob-1") + &start(15, "hob-2");
+        assert_eq!(titles(&both), [""; 0]);
+        assert_eq!(titles(&(both + &start(50, "hob-2"))).len(), 1);
     }
 }

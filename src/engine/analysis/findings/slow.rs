@@ -60,7 +60,7 @@ pub fn unknown_cause_subject(facts: &Facts, source: SourceId) -> Subject {
 /// Its title is still to be ended.
 pub fn unknown_cause_wording(facts: &Facts, source: SourceId, span: Span) -> Wording {
     Wording::new(
-        format!("Operations in {} were slow for {}", facts.source_name(source), span.length()),
+        format!("Operations in {} were slow for {}", facts.source_label(source), span.length()),
         "They took far longer than is usual, close together. The cause is unknown: the log does not \
          say where the time went.",
         "Select this time and ask \"What is different here?\". Add the logs of whatever these \

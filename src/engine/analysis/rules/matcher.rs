@@ -1,6 +1,6 @@
 //! Trying a set of rules on the records of a block.
 
-use super::RuleSet;
+use super::{RuleSet, words};
 use crate::engine::analysis::signals::{Signal, SignalName};
 use crate::engine::index::{Attempt, Bits, Block, Record};
 
@@ -63,7 +63,8 @@ impl Matcher<'_> {
         self.candidates.clear();
         for found in self.set.phrases.find_overlapping_iter(record.text) {
             let rule = self.set.rule_of_phrase[found.pattern().as_usize()];
-            if self.candidates.iter().all(|known| known.rule != rule) {
+            let is_new = self.candidates.iter().all(|known| known.rule != rule);
+            if is_new && words::are_whole(record.text, found.range()) {
                 self.candidates.push(Candidate { rule, offset: found.start() });
             }
         }

@@ -9,6 +9,7 @@ mod rule;
 mod template;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::sync::LazyLock;
 

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::components::Writers;
 use super::run::RunBuilder;
-use super::{Activities, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals};
+use super::{
+    Activities, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals, is_long_by_nature,
+};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::{System, Understood};
 use crate::engine::base::time::{Duration, MINUTE, NANOSECOND, SECOND, round_step};
@@ -96,7 +98,7 @@ impl Collector<'_> {
                 return understood;
             }
         }
-        if is_slow {
+        if is_slow && !is_long_by_nature(record) {
             note(Signal { client: &client(record), ..slow_operation(record) });
         }
         Understood::Duration

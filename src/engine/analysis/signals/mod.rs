@@ -8,6 +8,7 @@ mod activity;
 mod collect;
 mod components;
 mod endings;
+mod long_lived;
 mod name_counts;
 mod run;
 
@@ -20,6 +21,7 @@ pub use self::activity::{Activities, Activity, Ends};
 pub use self::collect::{Collector, SLOW, Scale, client_of_agent, slow_operation};
 pub use self::components::ErrorCounts;
 pub use self::endings::{Endings, Quote};
+pub use self::long_lived::{asks_for_stream, is_long_by_nature, url_parameter};
 pub use self::name_counts::NameCounts;
 pub use self::run::{Run, Runs};
 use crate::engine::base::RecordId;

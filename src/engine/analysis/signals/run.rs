@@ -15,6 +15,8 @@ use crate::engine::base::time::{Duration, Span, TimeIs};
 const MOST_CITATIONS: usize = 6;
 /// Past this many runs, the least of them are dropped, which bounds their memory.
 const MOST_RUNS: usize = 40_000;
+/// Each record may have a key of its own, so a run keeps only so many. Its clients are all counted.
+const MOST_KEYS: usize = 512;
 
 // Text from a log may be of any length, so it is clipped to about a line of a finding.
 const SUBJECT_BYTES: usize = 200;
@@ -53,8 +55,8 @@ pub struct Run {
     pub greatest_size: u64,
     pub greatest_lag: Duration,
     pub clients: NameCounts,
-    pub resources: NameCounts,
-    pub keys: NameCounts,
+    pub resources: NameCounts<MOST_KEYS>,
+    pub keys: NameCounts<MOST_KEYS>,
     /// The longest signals, and of equals the earliest. There is at least one.
     pub citations: Vec<Citation>,
     /// That of the first citation.

@@ -259,6 +259,11 @@ impl<'a> CoreFields<'a> {
     }
 
     #[inline(always)]
+    pub fn is_audit_event(&self) -> bool {
+        self.habits.audit
+    }
+
+    #[inline(always)]
     pub fn level(&self) -> Option<Level> {
         self.level.value.or_else(|| self.implied_level())
     }

@@ -17,7 +17,7 @@ use crate::engine::base::value::{Raw, Spelling};
 use self::core_fields::CoreFields;
 pub use self::flatten::{flatten, is_escaped_object, visit_text};
 pub use self::scan::{Elements, Members};
-use super::trace::{Trace, etcd, kube};
+use super::trace::{Trace, audit, etcd, kube};
 use super::{Flow, Format, Header, MORE, Visit, keys};
 
 /// A program shows in nearly all its records, so a few lines tell which one wrote a log.
@@ -160,12 +160,18 @@ impl Format for Json {
             Some(length) if line.as_bytes()[length..].starts_with(b"{\"") => Some(length as u32),
             _ => None,
         };
+        let duration = core.duration();
+        let is_trace = if core.is_audit_event() {
+            audit::is_trace(line, duration)
+        } else {
+            etcd::is_trace(message, line)
+        };
         Some(Header {
             stamp,
             level,
-            duration: core.duration(),
+            duration,
             time_is: core.time_is,
-            is_trace: etcd::operation(message).is_some(),
+            is_trace,
             unfinished: message.starts_with("Trace["),
             followed_at,
         })
@@ -210,7 +216,8 @@ impl Format for Json {
     }
 
     fn trace(&self, record: &str) -> Option<Trace> {
-        let message = Members::new(record).get("msg").or_else(|| CoreFields::message_of(record))?;
+        let message = Members::new(record).get("msg").or_else(|| CoreFields::message_of(record));
+        let Some(message) = message else { return audit::parse(record) };
         let message = message.to_text();
         etcd::parse(&message, record).or_else(|| kube::parse(&message))
     }

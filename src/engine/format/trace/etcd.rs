@@ -1,4 +1,5 @@
 //! etcd's traces: a zap record whose message is `trace[N] OPERATION`, with `detail` and `steps`.
+//! From 3.7 the message is `trace`, and the number and the operation are fields.
 
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Duration, Stamp};
@@ -9,9 +10,24 @@ use crate::engine::format::{Flow, MORE, Visit};
 
 use super::{Trace, TraceStep, Writer};
 
+const BARE_MESSAGE: &str = "trace";
+
+/// `object` is the JSON object that holds the record's fields.
+#[inline]
+pub fn is_trace(message: &str, object: &str) -> bool {
+    after_marker(message).is_some() || (message == BARE_MESSAGE && operation_in(object).is_some())
+}
+
+/// The operation of a trace from 3.7 on. Other programs log an `operation` too, but no `steps`.
+#[inline(never)]
+fn operation_in(object: &str) -> Option<&str> {
+    Members::new(object).get("steps")?;
+    Some(Members::new(object).get("operation")?.text)
+}
+
 /// What follows `trace[N] `.
 #[inline]
-pub fn operation(message: &str) -> Option<&str> {
+fn after_marker(message: &str) -> Option<&str> {
     let mut cursor = Cursor::new(message.strip_prefix("trace[")?);
     cursor.take_digits();
     cursor.rest().strip_prefix("] ")
@@ -30,8 +46,9 @@ pub fn detail(text: &str, visit: &mut Visit) -> Flow {
 
 /// `object` is the JSON object that holds the record's fields.
 pub fn parse(message: &str, object: &str) -> Option<Trace> {
+    let name = if message == BARE_MESSAGE { operation_in(object) } else { after_marker(message) };
     let mut trace = Trace {
-        name: operation(message)?.to_owned(),
+        name: name?.to_owned(),
         writer: Writer::Etcd,
         total: Duration::ZERO,
         start_clock: None,
@@ -54,9 +71,10 @@ pub fn parse(message: &str, object: &str) -> Option<Trace> {
     Some(trace)
 }
 
-/// `trace[N] 'MESSAGE' FIELDS (duration: 1ms)`.
+/// `trace[N] 'MESSAGE' FIELDS (duration: 1ms)`, from 3.7 without its first word.
 fn step(text: &str, offset: Duration) -> Option<TraceStep> {
-    let (name, rest) = operation(text)?.strip_prefix('\'')?.split_once('\'')?;
+    let text = after_marker(text).unwrap_or(text);
+    let (name, rest) = text.strip_prefix('\'')?.split_once('\'')?;
     let (detail, ending) = rest.rsplit_once('(')?;
     let duration = ending.strip_prefix("duration: ")?.strip_suffix(')')?;
     Some(TraceStep {

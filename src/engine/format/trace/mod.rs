@@ -1,5 +1,6 @@
 //! Timed traces, as Kubernetes and etcd write them.
 
+pub mod audit;
 pub mod etcd;
 pub mod kube;
 
@@ -22,6 +23,8 @@ pub struct Trace {
 pub enum Writer {
     Kubernetes,
     Etcd,
+    /// The API server, in the annotations of its audit log.
+    Audit,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,13 @@
 //! `election`: etcd changed its leader after start-up.
 
-use super::stall;
+use super::{ETCD, stall};
 use crate::engine::analysis::findings::{
-    Basis, Facts, Finding, KNOWN_START, Kind, Severity, Wording, episodes,
+    Basis, Facts, Finding, KNOWN_START, Kind, Severity, Suspect, Wording, episodes,
 };
 use crate::engine::analysis::signals::{Run, SignalName, Subject};
 use crate::engine::base::time::Duration;
 
-const ELECTION: Kind = Kind::new("election");
+pub const ELECTION: Kind = Kind::new("election");
 /// The subject is the term, and the detail the new leader.
 pub static ELECTED: SignalName = SignalName::new("elected");
 static TRANSFER: SignalName = SignalName::new("transfer");
@@ -26,7 +26,7 @@ pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
 }
 
 /// The first leader that a member learns of after it starts is no news.
-fn follows_start(facts: &Facts, run: &Run) -> bool {
+pub fn follows_start(facts: &Facts, run: &Run) -> bool {
     let latest_before = |signal| {
         let starts = facts.runs_in(signal, run.source).map(|other| other.span.start);
         starts.filter(|start| *start < run.span.start).max()
@@ -54,7 +54,11 @@ fn describe(facts: &Facts, earlier: &[Finding], runs: &[&Run]) -> Finding {
         "Look at the old leader's log and host just before this.",
     );
     let basis = Basis::of_runs(facts, ELECTION, Subject::default(), runs);
-    basis.into_finding(facts, severity, wording).with_cause(cause)
+    let mut finding = basis.into_finding(facts, severity, wording).with_cause(cause);
+    if !was_handed_over {
+        finding.suspects.push(Suspect::new(ETCD, "Its leader went silent."));
+    }
+    finding
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! `leader-lost`: a component could not renew its lease, and gave up being the leader.
 
-use super::stall;
-use crate::engine::analysis::findings::{Basis, Facts, Finding, Kind, Severity, Wording};
+use super::API_SERVER;
+use super::stall::{self, LEASE_TIMEOUT};
+use crate::engine::analysis::findings::{Basis, Facts, Finding, Kind, Severity, Suspect, Wording};
 use crate::engine::analysis::signals::{Run, SignalName, Subject};
 use crate::engine::base::time::{Duration, Span};
 
@@ -20,28 +21,37 @@ pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
 fn describe(facts: &Facts, earlier: &[Finding], lost: &Run) -> Finding {
     let lease = lost.keys.ranked().first().copied();
     let lease_name = lease.and_then(|lease| lease.rsplit('/').next());
-    let leader = lease_name.unwrap_or(facts.source_name(lost.source));
+    let leader = lease_name.map_or_else(|| facts.process_of(lost), str::to_owned);
     let trying = Span::new(lost.span.start - RENEW_DEADLINE, lost.span.end);
-    let refused = facts.runs_in(&LEASE_REFUSED, lost.source).find(|run| run.span.touches(trying));
+    let attempts = |signal| facts.runs_in(signal, lost.source).find(|run| run.span.touches(trying));
 
-    let mut runs = vec![lost];
     let mut title = format!("{leader} lost its leader lease");
-    let (advice, cause) = if let Some(refused) = refused {
-        runs.push(refused);
+    let mut advice = "Look at the API server and etcd in the ten seconds before this.";
+    let mut runs = Vec::new();
+    let mut suspects = Vec::new();
+    let mut cause = None;
+    if let Some(refused) = attempts(&LEASE_REFUSED) {
         title += ": the API server refused its connections";
-        ("Find out why the API server was down at this time.", None)
+        advice = "Find out why the API server was down at this time.";
+        runs.push(refused);
+        suspects.push(Suspect::new(API_SERVER, "It refused connections."));
     } else {
-        let stall = stall::worst_during(facts, earlier, lost.source, trying);
-        ("Look at the API server and etcd in the ten seconds before this.", stall)
-    };
+        cause = stall::worst_during(facts, earlier, lost.source, trying);
+        if let Some(unanswered) = attempts(&LEASE_TIMEOUT) {
+            runs.push(unanswered);
+            suspects.push(Suspect::new(API_SERVER, "It did not answer in time."));
+        }
+    }
+    runs.push(lost);
     let explanation = "It could not renew the lease within its deadline, so it exits. Nothing does \
                        its work until another instance takes the lease.";
 
-    let mut basis = Basis::of_runs(facts, LEADER_LOST, Subject::new(leader), &runs);
+    let subject = Subject::new(lease_name.unwrap_or(facts.source_name(lost.source)));
+    let mut basis = Basis::of_runs(facts, LEADER_LOST, subject, &runs);
     basis.affected.set_leases(lease.as_slice());
     let wording = Wording::new(title + ".", explanation, advice);
     let finding = basis.into_finding(facts, Severity::Error, wording).with_cause(cause);
-    Finding { span: lost.span, may_cause: vec![Kind::CRASH, Kind::RESTART], ..finding }
+    Finding { span: lost.span, suspects, may_cause: vec![Kind::CRASH, Kind::RESTART], ..finding }
 }
 
 #[cfg(test)]
@@ -53,6 +63,17 @@ mod tests {
         let log = klog('I', 1, "failed to renew lease kube-system/oven: timed out")
             + &klog('F', 2, "leaderelection lost");
         assert_eq!(titles(&log), ["error: oven lost its leader lease."]);
+    }
+
+    #[test]
+    fn a_stall_in_another_program_is_not_blamed() {
+        let other = klog('I', 5, r#""Baked" duration="12s""#).repeat(3);
+        let log =
+            klog('E', 5, "error retrieving resource lock shop/oven: context deadline exceeded")
+                + &klog('I', 5, "failed to renew lease shop/oven: timed out");
+        let found = findings(&[("other.log", &other), ("a.log", &log)]);
+        let lost = found.iter().find(|finding| finding.kind == super::LEADER_LOST).unwrap();
+        assert_eq!((&lost.caused_by, &*lost.suspects[0].name), (&None, "kube-apiserver"));
     }
 
     #[test]
@@ -73,6 +94,8 @@ mod tests {
         assert!(lost_after("context deadline exceeded").caused_by.is_some());
         let lost = lost_after("connect: connection refused");
         assert_eq!((lost.caused_by, lost.evidence.len()), (None, 2));
+        assert_eq!(lost.evidence[0].pointer.line, 3);
+        assert_eq!(lost.suspects[0].name, "kube-apiserver");
         assert_eq!(
             lost.title,
             "oven lost its leader lease: the API server refused its connections."

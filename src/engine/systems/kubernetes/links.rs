@@ -1,6 +1,8 @@
 //! Records in any file that tell of the same operation.
 
 use super::operation::{Layer, Operation};
+use super::storage_keys;
+use crate::engine::base::scan::{Cursor, after};
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::query::jobs::Row;
 
@@ -12,6 +14,8 @@ const OTHER_CLOCK: Duration = Duration::millis(100);
 const STAGES_APART: Duration = Duration::minutes(2);
 /// A request may be logged this long after the part of it that was slow.
 const LOGGED_LATER: Duration = Duration::millis(2000);
+/// A quicker request for the same object is another one, such as the client's next try.
+const SHORTEST_TIMEOUT: Duration = Duration::millis(500);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
@@ -40,7 +44,29 @@ pub fn searches(row: &Row) -> Vec<LinkSearch> {
         let range = Span::new(span.start - OTHER_CLOCK, span.end + span.length() + LOGGED_LATER);
         searches.push(LinkSearch { text: name.to_owned(), range });
     }
+    if let Some(path) = abandoned_path(row) {
+        searches.push(LinkSearch { text: path.to_owned(), range: span.widened(LOGGED_LATER) });
+    }
     searches
+}
+
+/// The path in the line that the API server logs when the handler of a request returns after its
+/// timeout. That line has no audit id, and does not say how long the request took.
+fn abandoned_path(row: &Row) -> Option<&str> {
+    // Releases differ in the case of its first letter.
+    let rest = after(&row.raw, "ost-timeout activity")?;
+    let start = rest.find("\"/api")? + 1;
+    Some(Cursor::new(&rest[start..]).until([b'"', b'\\']))
+}
+
+/// Whether `line` tells of the timeout of `request`.
+fn is_timeout_of(line: &Row, request: &Row) -> bool {
+    let Some(key) = abandoned_path(line).and_then(storage_keys::of_url) else { return false };
+    let Some(request) = Timed::new(request) else { return false };
+    request.operation.key == key
+        && !request.is_in_etcd()
+        && request.span.length() >= SHORTEST_TIMEOUT
+        && request.span.end.distance(line.id.time) <= OTHER_CLOCK
 }
 
 impl Link {
@@ -49,7 +75,13 @@ impl Link {
         if !audit_id.is_empty() && audit_id == Operation::of_row(&other).audit_id {
             return Some(Self { row: other, relation: "the same request", inferred: false });
         }
-        let relation = infer_relation(&Timed::new(row)?, &Timed::new(&other)?)?;
+        let relation = if is_timeout_of(row, &other) {
+            "the request that timed out"
+        } else if is_timeout_of(&other, row) {
+            "its timeout"
+        } else {
+            infer_relation(&Timed::new(row)?, &Timed::new(&other)?)?
+        };
         Some(Self { row: other, relation, inferred: true })
     }
 }
@@ -78,12 +110,11 @@ impl<'r> Timed<'r> {
 
     /// Whether this request waited for an operation in etcd.
     fn waited_for(&self, etcd: &Self) -> bool {
-        const WRITES: [&str; 8] =
-            ["PUT", "POST", "PATCH", "DELETE", "Update", "Create", "Patch", "Delete"];
+        const WRITES: [&str; 6] = ["put", "post", "patch", "delete", "update", "create"];
         const SIGNS_OF_A_READ: [&str; 3] = ["range_begin", "read-only", "KV/Range"];
         let is_read = SIGNS_OF_A_READ.iter().any(|sign| etcd.row.raw.contains(sign));
         let began_together = self.span.start.distance(etcd.span.start) < OTHER_CLOCK;
-        let fits = if WRITES.contains(&&*self.operation.verb) {
+        let fits = if WRITES.contains(&&*self.operation.verb.to_ascii_lowercase()) {
             // A write reads the object first.
             !is_read || began_together
         } else {

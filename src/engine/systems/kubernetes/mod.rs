@@ -3,18 +3,22 @@
 //! The phrases that it knows them by are in `catalog/rules`.
 
 mod api_unavailable;
+mod audited_webhooks;
 pub mod breakdown;
+mod callers;
 mod clock_drift;
 mod clusters;
 mod election;
 mod leader_lost;
 pub mod links;
+mod no_leader;
 pub mod operation;
 pub mod phases;
 mod stall;
 pub mod storage_keys;
 mod summary;
 mod waits;
+mod webhook_failure;
 
 use crate::engine::analysis::findings::{
     ComponentHealth, Detector, Facts, Finding, SourceProfile, SourceSummary,
@@ -23,6 +27,10 @@ use crate::engine::analysis::signals::Signal;
 use crate::engine::analysis::{System, Understood};
 use crate::engine::base::SourceId;
 use crate::engine::index::Record;
+
+// The names by which findings blame these two, whatever their logs are called.
+const ETCD: &str = "etcd";
+const API_SERVER: &str = "kube-apiserver";
 
 pub struct Kubernetes;
 
@@ -37,10 +45,20 @@ impl System for Kubernetes {
     }
 
     fn detectors(&self) -> &'static [Detector] {
-        &[stall::find, election::find, leader_lost::find, clock_drift::find, api_unavailable::find]
+        &[
+            stall::find,
+            no_leader::find,
+            election::find,
+            leader_lost::find,
+            webhook_failure::find,
+            clock_drift::find,
+            api_unavailable::find,
+        ]
     }
 
-    fn review(&self, _: &Facts, _: &mut [Finding]) {}
+    fn review(&self, facts: &Facts, findings: &mut [Finding]) {
+        callers::blame_servers(facts, findings);
+    }
 
     fn add_to_health(&self, _: &Facts, _: SourceId, _: &mut ComponentHealth) {}
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::phases::Phases;
 use super::storage_keys;
-use crate::engine::analysis::signals::client_of_agent;
+use crate::engine::analysis::signals::{asks_for_stream, client_of_agent, url_parameter};
 use crate::engine::base::value::Raw;
 use crate::engine::format::trace::{Trace, Writer};
 use crate::engine::format::{ENOUGH, Flow, MORE, Visit};
@@ -79,6 +79,8 @@ pub struct Operation {
     pub key: String,
     pub webhook: String,
     pub audit_id: String,
+    /// It is an event of the audit log.
+    pub is_audited: bool,
     /// A list that was read in pages.
     pub paged: bool,
     /// A watch, a log stream or a shell, whose duration is the life of a connection.
@@ -97,6 +99,9 @@ impl Operation {
     /// Stops reading at the last field that says who waited for what. The key of a new object then
     /// lacks its name.
     pub fn in_brief(record: &Record, trace: &Trace) -> Self {
+        if trace.writer == Writer::Audit {
+            return Self::of_record(record, Some(trace));
+        }
         let needs_steps = trace.name == "List"
             || trace.steps.iter().any(|step| step.nested && step.name.ends_with("webhook"));
         let wanted: &[&str] = if trace.writer == Writer::Etcd {
@@ -126,6 +131,7 @@ impl Operation {
         let mut url = String::new();
         let mut address = String::new();
         let _ = fields(&mut |name, value| {
+            operation.is_audited |= name == "requestURI";
             let (slot, text) = match name {
                 "verb" => (&mut operation.verb, value.text),
                 "url" | "URI" | "requestURI" => (&mut url, value.text),
@@ -155,8 +161,9 @@ impl Operation {
         if operation.client.is_empty() {
             operation.client = address;
         }
-        operation.long_lived = matches!(&*operation.verb, "WATCH" | "CONNECT")
-            || (operation.resource == "pods" && url.ends_with("/log"));
+        operation.paged |= asks_for_pages(&url);
+        operation.long_lived = matches!(&*operation.verb, "WATCH" | "watch" | "CONNECT")
+            || opens_stream(&operation.resource, &url);
         if let Some(trace) = trace {
             operation.phases = Phases::of(trace);
             operation.layer = layer(trace, !url.is_empty());
@@ -165,6 +172,11 @@ impl Operation {
             }
         }
         operation
+    }
+
+    /// Whether it asked for all the objects of a kind in one response.
+    pub fn is_unpaged_list(&self) -> bool {
+        self.verb.eq_ignore_ascii_case("list") && !self.paged
     }
 
     pub fn aspect(&self, aspect: Aspect) -> &str {
@@ -191,11 +203,30 @@ pub fn derive_field(name: &str, record: &Record) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
+fn asks_for_pages(url: &str) -> bool {
+    // The watch cache answers a list at version 0 in one piece, whatever its limit.
+    let has_limit = url_parameter(url, "limit").is_some_and(|limit| limit != "0");
+    has_limit && url_parameter(url, "resourceVersion") != Some("0")
+}
+
+/// Whether `url` is that of a watch, or of a connection that the API server only passes on.
+fn opens_stream(resource: &str, url: &str) -> bool {
+    let subresource = storage_keys::subresource_of_url(url);
+    let is_passed_on = match resource {
+        "pods" => matches!(subresource, "log" | "exec" | "attach" | "portforward" | "proxy"),
+        "nodes" | "services" => subresource == "proxy",
+        _ => false,
+    };
+    // Old clients ask for a watch in the path, where the resource would stand.
+    is_passed_on || resource == "watch" || asks_for_stream(url)
+}
+
 fn layer(trace: &Trace, has_url: bool) -> Layer {
     let name = &*trace.name;
     match trace.writer {
         Writer::Etcd if name == "linearizableReadLoop" => Layer::Background,
         Writer::Etcd => Layer::Etcd,
+        Writer::Audit => Layer::Request,
         Writer::Kubernetes if name.starts_with("Reflector") || name.starts_with("DeltaFIFO") => {
             Layer::Background
         }

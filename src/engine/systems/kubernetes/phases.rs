@@ -5,7 +5,7 @@ use Phase::{Cache, Etcd, Other, Response, Webhook};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::time::Duration;
-use crate::engine::format::trace::{Trace, TraceStep, Writer};
+use crate::engine::format::trace::{Trace, TraceStep, Writer, audit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Phase {
@@ -110,6 +110,16 @@ const STEPS: &[(&[&str], Phase, &str)] = &[
         "Trivial work, so the process was probably short of CPU.",
     ),
     (&["store kv pair", "physically"], Etcd, "Writing to the database."),
+    (&[audit::AUTHENTICATION, audit::IMPERSONATION], Other, "Finding out who the client is."),
+    (&[audit::QUEUE], Other, "Waiting in a queue of API Priority and Fairness."),
+    (&[audit::AUTHORIZATION], Other, "Checking that the client may do this."),
+    (&[audit::MUTATING_WEBHOOKS], Webhook, "All the mutating webhooks, one after another."),
+    (&[audit::VALIDATING_WEBHOOKS], Webhook, "The validating webhooks, which are called together."),
+    (&[audit::ETCD], Etcd, "The round trips to etcd. Some releases leave out those that write."),
+    (&[audit::DECODING], Other, "Decoding the objects that etcd sent."),
+    (&[audit::TRANSFORMING], Response, "Converting the objects, as into a table."),
+    (&[audit::SERIALIZING], Response, "Encoding the response, and sending it."),
+    (&[audit::WRITING], Response, "Of that, the sending: it is large, or the client is slow."),
 ];
 
 /// The phase of a nested or separate trace, by its name.
@@ -177,7 +187,8 @@ impl Phases {
             let Some((phase, _)) = explain(step) else { continue };
             let spent = &mut phases.0[phase as usize];
             // A parent's step repeats the time of the traces that are nested in it.
-            let is_repeat = has_nested && step.depth == 0 && phase == Etcd;
+            let repeats_nested = has_nested && step.depth == 0 && phase == Etcd;
+            let is_repeat = repeats_nested || audit::is_part_of_another(trace, step);
             if step.nested && trace.within(at).is_empty() {
                 *spent = upper_bound(trace, at).max(*spent);
             } else if !step.nested && !is_repeat {

@@ -30,28 +30,53 @@ pub fn resource_of(key: &str) -> &str {
     scan::parts(key, b'/').find(|part| !part.contains('.')).unwrap_or_default()
 }
 
-pub fn of_url(url: &str) -> Option<String> {
-    let path = Cursor::new(url).until([b'?']);
-    let mut parts = scan::parts(path, b'/').skip(1);
-    let group = match parts.next()? {
-        "api" => "",
-        "apis" => parts.next()?,
-        _ => return None,
-    };
-    let _version = parts.next()?;
-    let mut resource = parts.next()?;
-    let mut name = parts.next();
-    let mut namespace = None;
-    // A namespace's own subresources stand where a resource within it would.
-    if resource == "namespaces"
-        && let Some(inner) = parts.next()
-        && !matches!(inner, "status" | "finalize")
-    {
-        namespace = name;
-        resource = inner;
-        name = parts.next();
-    }
+/// What the URL of a request to the API names.
+struct Target<'u> {
+    group: &'u str,
+    resource: &'u str,
+    namespace: Option<&'u str>,
+    name: Option<&'u str>,
+    subresource: Option<&'u str>,
+}
 
+impl<'u> Target<'u> {
+    fn of(url: &'u str) -> Option<Self> {
+        let mut parts = scan::parts(path_of(url), b'/').skip(1);
+        let group = match parts.next()? {
+            "api" => "",
+            "apis" => parts.next()?,
+            _ => return None,
+        };
+        let _version = parts.next()?;
+        let resource = parts.next()?;
+        let name = parts.next();
+        match parts.next() {
+            // A namespace's own subresources stand where a resource within it would.
+            Some(inner) if resource == "namespaces" && !matches!(inner, "status" | "finalize") => {
+                let (namespace, name, subresource) = (name, parts.next(), parts.next());
+                Some(Self { group, resource: inner, namespace, name, subresource })
+            }
+            subresource => Some(Self { group, resource, namespace: None, name, subresource }),
+        }
+    }
+}
+
+/// A server logs only the path and the query. A client logs the host before them.
+fn path_of(url: &str) -> &str {
+    let before_query = Cursor::new(url).until([b'?']);
+    match before_query.strip_prefix("https://") {
+        Some(rest) => rest.find('/').map_or("", |start| &rest[start..]),
+        None => before_query,
+    }
+}
+
+/// Such as `status` or `exec`. Empty if the URL has none.
+pub fn subresource_of_url(url: &str) -> &str {
+    Target::of(url).and_then(|target| target.subresource).unwrap_or_default()
+}
+
+pub fn of_url(url: &str) -> Option<String> {
+    let Target { group, mut resource, namespace, name, .. } = Target::of(url)?;
     let mut key = String::with_capacity(url.len());
     if is_stored_with_group(group) {
         key.extend(["/", group]);
@@ -88,6 +113,7 @@ mod tests {
         let cases = [
             ("/api/v1/namespaces/shop/pods/a/status", "/pods/shop/a"),
             ("/api/v1/nodes/n1", "/minions/n1"),
+            ("https://192.0.2.1:6443/api/v1/nodes/n1/status", "/minions/n1"),
             ("/api/v1/namespaces/shop", "/namespaces/shop"),
             ("/apis/coordination.k8s.io/v1/namespaces/shop/leases/a?timeout=5s", "/leases/shop/a"),
             ("/apis/example.com/v1/namespaces/shop/jams", "/example.com/jams/shop"),

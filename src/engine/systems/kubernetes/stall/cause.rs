@@ -2,15 +2,17 @@
 //! disk", is no evidence.
 
 use super::{
-    CUT_OFF, LATE_HEARTBEAT, LEADER_GONE, MAINTENANCE, MARGIN, PEER_TROUBLE, SLOW_SYNC, Stall,
+    CUT_OFF, ETCD_TIMEOUT, LATE_HEARTBEAT, LEADER_GONE, MAINTENANCE, MARGIN, PEER_TROUBLE, SEVERAL,
+    SLOW_SYNC, Stall, WaitedFor, inferred,
 };
 use crate::engine::analysis::findings::Facts;
 use crate::engine::analysis::findings::slow::{GRAVE_WAIT, UNKNOWN_CAUSE};
 use crate::engine::analysis::signals::{Run, SignalName};
-use crate::engine::base::time::{Duration, Instant, SECOND};
+use crate::engine::base::SourceId;
+use crate::engine::base::time::{Duration, Instant, SECOND, Span};
 use crate::engine::systems::kubernetes::clusters::is_etcd;
 use crate::engine::systems::kubernetes::waits::{
-    BIG_READ, DISK, IN_ETCD, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK, UNEXPLAINED, WORKING,
+    BIG_READ, DISK, IN_ETCD, LARGE_LIST, ON_ETCD, WORKING,
 };
 
 /// A running etcd logs a compaction every five minutes, so a log that has been silent for longer
@@ -35,6 +37,8 @@ pub enum Cause {
     Etcd,
     LargeRead,
     Webhook,
+    Queue,
+    AccessCheck,
     SlowClient,
     Unknown,
 }
@@ -49,6 +53,8 @@ impl Cause {
             Self::Etcd => "etcd",
             Self::LargeRead => "large-read",
             Self::Webhook => "webhook",
+            Self::Queue => "api-queue",
+            Self::AccessCheck => "access-check",
             Self::SlowClient => "slow-client",
             Self::Unknown => UNKNOWN_CAUSE,
         }
@@ -67,24 +73,28 @@ impl From<Cause> for Verdict<'_> {
     }
 }
 
-pub fn judge<'f>(facts: &'f Facts, stall: &Stall) -> Verdict<'f> {
-    match stall.runs[0] {
-        run if run.is(&ON_WEBHOOK) => Cause::Webhook.into(),
-        run if run.is(&ON_CLIENT) => Cause::SlowClient.into(),
-        run if run.is(&UNEXPLAINED) => Cause::Unknown.into(),
-        _ => from_messages(facts, stall).unwrap_or_else(|| from_timings(facts, stall)),
+pub fn judge<'f>(facts: &'f Facts, stall: &Stall<'f>) -> Verdict<'f> {
+    match stall.waited_for {
+        WaitedFor::Webhook => Cause::Webhook.into(),
+        WaitedFor::Queue => Cause::Queue.into(),
+        WaitedFor::AccessCheck => Cause::AccessCheck.into(),
+        WaitedFor::Client => Cause::SlowClient.into(),
+        WaitedFor::Unknown => Cause::Unknown.into(),
+        WaitedFor::Storage => {
+            from_messages(facts, stall).unwrap_or_else(|| from_timings(facts, stall))
+        }
     }
 }
 
-/// The time of the last record in the etcd logs of the same cluster that cover the stall, if any
-/// does.
-pub fn end_of_etcd_log(facts: &Facts, stall: &Stall) -> Option<Instant> {
+/// The time of the last record in the etcd logs that cover the start of `waits`, and are
+/// from the same cluster as `waiter`. `None` if there is no such log.
+pub fn end_of_etcd_log(facts: &Facts, waiter: SourceId, waits: Span) -> Option<Instant> {
     let mut ends = Vec::new();
     for (source, profile) in &facts.sources {
         if let Some(span) = profile.span
-            && (span.start..=span.end + LONGEST_SILENCE).contains(&stall.span.start)
+            && (span.start..=span.end + LONGEST_SILENCE).contains(&waits.start)
             && is_etcd(facts, *source)
-            && facts.are_related(*source, stall.source())
+            && facts.are_related(*source, waiter)
         {
             ends.push(span.end);
         }
@@ -97,8 +107,8 @@ fn runs_around<'f>(facts: &'f Facts, stall: &Stall, signal: &SignalName) -> Vec<
 }
 
 /// The cause of a stall in storage, where etcd says what happened to it.
-fn from_messages<'f>(facts: &'f Facts, stall: &Stall) -> Option<Verdict<'f>> {
-    let syncs = stall.sum(&[&SLOW_SYNC]).map_or(0, |run| run.count);
+fn from_messages<'f>(facts: &'f Facts, stall: &Stall<'f>) -> Option<Verdict<'f>> {
+    let syncs = stall.count(&SLOW_SYNC);
     let maintenance = spanning_maintenance(facts, stall, syncs > 0);
     if !maintenance.is_empty() {
         return Some(Verdict { cause: Cause::EtcdMaintenance, support: maintenance });
@@ -123,6 +133,12 @@ fn from_messages<'f>(facts: &'f Facts, stall: &Stall) -> Option<Verdict<'f>> {
         let support = [leader_gone, pauses].concat();
         return Some(Verdict { cause: Cause::EtcdUnresponsive, support });
     }
+
+    let mut unconnected = stall.runs.clone();
+    unconnected.retain(|run| inferred::could_not_connect(run));
+    if !unconnected.is_empty() {
+        return Some(Verdict { cause: Cause::EtcdUnresponsive, support: unconnected });
+    }
     None
 }
 
@@ -146,8 +162,12 @@ fn from_timings<'f>(facts: &'f Facts, stall: &Stall) -> Verdict<'f> {
     if is_large_read(stall) {
         return Cause::LargeRead.into();
     }
+    if stall.is_wait_for_caches(facts) {
+        return Cause::Unknown.into();
+    }
     let in_etcd = stall.in_etcd();
-    let on_etcd = stall.sum(&[&ON_ETCD]);
+    let presumed = Run::sum(stall.presumed_on_etcd.iter().copied());
+    let on_etcd = stall.sum(&[&ON_ETCD]).or(presumed);
     let shows_slow_work = in_etcd.is_some() && accounts_for(longest(&in_etcd), longest(&on_etcd));
     if shows_slow_work {
         let peer_trouble = runs_around(facts, stall, &PEER_TROUBLE);
@@ -163,17 +183,17 @@ fn from_timings<'f>(facts: &'f Facts, stall: &Stall) -> Verdict<'f> {
         }
     }
 
-    let Some(on_etcd) = on_etcd else { return Cause::Etcd.into() };
-    let woke_from_pause = in_etcd.is_some_and(|in_etcd| {
+    let woke_from_pause = in_etcd.zip(on_etcd.as_ref()).is_some_and(|(in_etcd, on_etcd)| {
         in_etcd.count <= MOST_INTERRUPTED
             && on_etcd.count > 2 * in_etcd.count
             && in_etcd.longest() >= GRAVE_WAIT
     });
-    let has_several_clients = on_etcd.clients.len() > 1;
-    if (woke_from_pause || !shows_slow_work)
-        && has_several_clients
-        && end_of_etcd_log(facts, stall).is_some()
-    {
+    // What befalls one client alone may be due to what it asked for.
+    let befell_anyone = on_etcd.is_some_and(|on_etcd| on_etcd.clients.len() > 1)
+        || !stall.presumed_on_etcd.is_empty()
+        || stall.count(&ETCD_TIMEOUT) >= SEVERAL;
+    let has_etcd_log = end_of_etcd_log(facts, stall.source(), stall.span).is_some();
+    if (woke_from_pause || !shows_slow_work) && befell_anyone && has_etcd_log {
         return Cause::EtcdUnresponsive.into();
     }
     Cause::Etcd.into()

@@ -1,12 +1,18 @@
 //! A stall in plain words.
 
 use super::cause::{Cause, Verdict, end_of_etcd_log};
-use super::{LEADER_GONE, SLOW_SYNC, Stall};
+use super::{LEADER_GONE, LEASE_TIMEOUT, SLOW_SYNC, Stall, inferred, suspects};
 use crate::engine::analysis::findings::slow::{unknown_cause_wording, waited};
 use crate::engine::analysis::findings::{Facts, Wording};
-use crate::engine::analysis::signals::{NameCounts, Run};
+use crate::engine::analysis::signals::Run;
+use crate::engine::base::time::Duration;
 use crate::engine::base::units::{format_bytes, plural};
-use crate::engine::systems::kubernetes::waits::{BIG_READ, LARGE_LIST};
+use crate::engine::systems::kubernetes::waits::{
+    AUDITED_WEBHOOK, BIG_READ, LARGE_LIST, ON_CLIENT, ON_ETCD, ON_WEBHOOK,
+};
+
+/// No wait that is logged is shorter, so a shorter stall is made of errors alone.
+const LEAST_LENGTH: Duration = Duration::millis(100);
 
 pub fn of(facts: &Facts, stall: &Stall, verdict: &Verdict, timed_out: bool) -> Wording {
     // Each of these leaves its title to be ended below.
@@ -16,10 +22,12 @@ pub fn of(facts: &Facts, stall: &Stall, verdict: &Verdict, timed_out: bool) -> W
         Cause::EtcdPeer => peer(stall),
         Cause::EtcdMaintenance => maintenance(stall, &verdict.support),
         Cause::Etcd => etcd(facts, stall),
-        Cause::LargeRead => large_read(stall),
+        Cause::LargeRead => large_read(facts, stall),
         Cause::Webhook => webhook(stall),
+        Cause::Queue => queue(stall),
+        Cause::AccessCheck => access_check(stall),
         Cause::SlowClient => slow_client(stall),
-        Cause::Unknown => unknown_cause_wording(facts, stall.source(), stall.span),
+        Cause::Unknown => unknown(facts, stall),
     };
     let figures: Vec<String> =
         figure_of_cause(stall, verdict.cause).into_iter().chain(effect(stall)).collect();
@@ -50,15 +58,29 @@ fn figure_of_cause(stall: &Stall, cause: Cause) -> Option<String> {
 }
 
 fn effect(stall: &Stall) -> Option<String> {
-    match stall.requests() {
-        Some(requests) => Some(waited(&requests, "API request")),
-        None => Some(waited(&stall.in_etcd()?, "etcd operation")),
+    if let Some(requests) = stall.requests() {
+        return Some(waited(&requests, "API request"));
+    }
+    if let Some(operations) = stall.in_etcd() {
+        return Some(waited(&operations, "etcd operation"));
+    }
+    match (stall.failed_etcd_calls(), stall.count(&LEASE_TIMEOUT), stall.abandoned_paths()) {
+        (0, 0, 0) => None,
+        (0, 0, paths) => Some(format!("at least {} timed out", plural(paths, "request"))),
+        (0, renewals, _) => Some(format!("{} timed out", plural(renewals, "lease renewal"))),
+        (calls, ..) => Some(format!("{} to it failed", plural(calls, "call"))),
     }
 }
 
-/// The commonest two of `names`, if there are any.
-fn commonest(names: Option<&NameCounts>, otherwise: &str) -> String {
-    match names.map(NameCounts::ranked).as_deref() {
+/// " for 3 s", or nothing if its records tell only of one moment.
+fn lasting(stall: &Stall) -> String {
+    let length = stall.span.length();
+    if length >= LEAST_LENGTH { format!(" for {length}") } else { String::new() }
+}
+
+/// The first two of `ranked`, if there are any.
+fn commonest(ranked: Option<Vec<&str>>, otherwise: &str) -> String {
+    match ranked.as_deref() {
         None | Some([]) => otherwise.to_owned(),
         Some([only]) => (*only).to_owned(),
         Some([first, second, ..]) => format!("{first} and {second}"),
@@ -87,23 +109,32 @@ fn disk(stall: &Stall) -> Wording {
 }
 
 fn unresponsive(facts: &Facts, stall: &Stall, support: &[&Run]) -> Wording {
-    let evidence = if support.iter().any(|run| run.is(&LEADER_GONE)) {
+    let is_presumed =
+        support.is_empty() && !stall.presumed_on_etcd.is_empty() && !stall.has(&ON_ETCD);
+    let evidence = if is_presumed {
+        "The API server kept running, and held requests that have only etcd in common. etcd's own \
+         log shows no slow work. No record says where the time went, so etcd is the likely cause, \
+         not a proven one."
+    } else if support.iter().any(|run| inferred::could_not_connect(run)) {
+        "Its clients could not connect to it."
+    } else if support.iter().any(|run| run.is(&LEADER_GONE)) {
         "The other members lost sight of the leader, and no slow sync explains that."
     } else if !support.is_empty() {
         "The leader sent no heartbeats for a while, and logged no slow sync."
     } else {
-        "Requests of several clients waited on etcd together, while etcd's own log shows no slow \
+        "Several requests waited on etcd together, while etcd's own log shows no slow \
          work that explains it."
     };
-    let caveat = match end_of_etcd_log(facts, stall) {
+    let caveat = match end_of_etcd_log(facts, stall.source(), stall.span) {
         Some(end) if end < stall.span.start => {
             let earlier = stall.span.start - end;
             format!(" That log ends {earlier} earlier, so check that it was not cut short.")
         }
         _ => String::new(),
     };
+    let probably = if is_presumed { " probably" } else { "" };
     Wording::new(
-        format!("etcd stopped answering for {}", stall.span.length()),
+        format!("etcd{probably} stopped answering{}", lasting(stall)),
         format!(
             "{evidence}{caveat} The process was paused, starved of CPU or unreachable. After a \
              pause etcd may blame its disk, which proves nothing."
@@ -115,7 +146,7 @@ fn unresponsive(facts: &Facts, stall: &Stall, support: &[&Run]) -> Wording {
 
 fn peer(stall: &Stall) -> Wording {
     Wording::new(
-        format!("etcd's members waited on each other for {}", stall.span.length()),
+        format!("etcd's members waited on each other{}", lasting(stall)),
         "The members kept running, and report trouble reaching one another. Writes and reads both \
          need a quorum.",
         "Check latency and packet loss between the members. Look at \
@@ -138,8 +169,9 @@ fn maintenance(stall: &Stall, support: &[&Run]) -> Wording {
 }
 
 fn etcd(facts: &Facts, stall: &Stall) -> Wording {
-    let title = format!("etcd was slow for {}", stall.span.length());
-    let has_etcd_log = end_of_etcd_log(facts, stall).is_some() || stall.in_etcd().is_some();
+    let title = format!("etcd was slow{}", lasting(stall));
+    let end_of_log = end_of_etcd_log(facts, stall.source(), stall.span);
+    let has_etcd_log = end_of_log.is_some() || stall.in_etcd().is_some();
     if has_etcd_log {
         Wording::new(
             title,
@@ -158,14 +190,12 @@ fn etcd(facts: &Facts, stall: &Stall) -> Wording {
     }
 }
 
-fn large_read(stall: &Stall) -> Wording {
-    let lists = stall.sum(&[&LARGE_LIST]);
+fn large_read(facts: &Facts, stall: &Stall) -> Wording {
     let big_responses = stall.sum(&[&BIG_READ]);
-    let requests = stall.requests();
-    let askers = lists.as_ref().or(requests.as_ref());
-    let reads = lists.as_ref().or(big_responses.as_ref());
-    let client = commonest(askers.map(|run| &run.clients), "A client");
-    let resource = commonest(reads.map(|run| &run.resources), "objects");
+    let askers = suspects::large_lists(facts, stall);
+    let reads = stall.sum(&[&LARGE_LIST]).or(big_responses.clone());
+    let client = commonest(askers.as_ref().map(|run| run.clients.ranked()), "A client");
+    let resource = commonest(reads.as_ref().map(|run| run.resources.ranked()), "objects");
     let evidence = if big_responses.is_some() {
         "etcd logged the size of the response."
     } else {
@@ -180,21 +210,66 @@ fn large_read(stall: &Stall) -> Wording {
 }
 
 fn webhook(stall: &Stall) -> Wording {
-    let name = match stall.runs[0].subject.as_str() {
-        "" => "with no name logged",
-        name => name,
+    let names = suspects::webhooks(stall);
+    let (subject, callee) = match names[..] {
+        [] => ("A webhook".to_owned(), "a webhook whose name is not logged".to_owned()),
+        [only] => (format!("The webhook {only}"), "this webhook".to_owned()),
+        _ => (format!("One of {} webhooks", names.len()), format!("one of {}", names.join(", "))),
+    };
+    let (verb, explanation) = if stall.has(&ON_WEBHOOK) || stall.has(&AUDITED_WEBHOOK) {
+        let explanation =
+            format!("The traces of these requests show their time going to {callee}, not to etcd.");
+        ("was slow", explanation)
+    } else {
+        let explanation = format!(
+            "These requests called {callee}, and other requests were not slow with them. The audit \
+             log does not say where their time went, so that is the likely cause, not a proven one."
+        );
+        ("was probably slow", explanation)
     };
     Wording::new(
-        format!("The webhook {name} was slow for {}", stall.span.length()),
-        "The traces of these requests show their time going to this webhook, not to etcd.",
+        format!("{subject} {verb}{}", lasting(stall)),
+        explanation,
         "Check the webhook's pods and their logs. Narrow the rules that call it, or lower its \
          timeoutSeconds.",
     )
 }
 
+fn queue(stall: &Stall) -> Wording {
+    Wording::new(
+        format!("The API server's queues were full{}", lasting(stall)),
+        "The time went to waiting for a seat in API Priority and Fairness, and nothing else was \
+         slow enough to explain that.",
+        "Find the priority level that was full, and the client that filled it. Look at \
+         apiserver_flowcontrol_current_inqueue_requests.",
+    )
+}
+
+fn access_check(stall: &Stall) -> Wording {
+    Wording::new(
+        format!("Authentication or authorization was slow{}", lasting(stall)),
+        "The time went to finding out who the clients are and what they may do.",
+        "Check the identity provider, and any webhook that the API server asks about tokens or \
+         permissions.",
+    )
+}
+
+fn unknown(facts: &Facts, stall: &Stall) -> Wording {
+    if let Some(requests) = stall.requests() {
+        let slowest = requests.citations[0].pointer;
+        return unknown_cause_wording(facts, slowest.id.source, stall.span);
+    }
+    Wording::new(
+        format!("The API server did not answer in time{}", lasting(stall)),
+        "Requests reached it, and were given up while it worked on them. The cause is unknown: \
+         from 1.31 it logs where the time went only with -v=2, or in its audit log.",
+        "Add the API server's audit log, and the log of each etcd member, for this time.",
+    )
+}
+
 fn slow_client(stall: &Stall) -> Wording {
-    let requests = stall.requests();
-    let client = commonest(requests.as_ref().map(|run| &run.clients), "a client");
+    let requests = stall.sum(&[&ON_CLIENT]);
+    let client = commonest(requests.as_ref().map(|run| run.clients.ranked()), "a client");
     Wording::new(
         format!("Responses to {client} were slow to send for {}", stall.span.length()),
         "Only writing the response was slow: the client read slowly, or the network to it did.",
