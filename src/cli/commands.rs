@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use super::args::{Args, Command, CompareArgs, ExportForm, FindingsArgs, QueryArgs, SourcesArgs};
 use super::load::{load, load_groups};
 use super::out::{Out, warn};
+use super::overview::overview;
 use super::{report, tables};
 use crate::engine::base::{Error, Result};
 use crate::engine::output::{Shape, json, markdown};
@@ -127,11 +128,11 @@ async fn findings(
     let (session, scope) = load(&args.files, options).await?;
     let diagnosis = analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
     let written = if as_json {
-        out.write_data(&json::findings(&diagnosis.findings))
+        out.write_data(&json::findings(&diagnosis))
     } else if args.markdown {
         out.write_data(&markdown::findings(&diagnosis.findings))
     } else {
-        out.write(&tables::findings(&diagnosis, out.colour()))
+        out.write(&overview(&diagnosis, out.colour()))
     };
     // The verdict stands even if the reader of the output has gone.
     if let Some(least) = args.fail_on

@@ -7,6 +7,7 @@ mod host;
 mod inputs;
 mod load;
 mod out;
+mod overview;
 mod report;
 mod tables;
 

@@ -2,18 +2,18 @@
 
 use super::grid::{GridColumn, grid};
 use crate::engine::analysis::compare::Comparison;
-use crate::engine::analysis::findings::{Diagnosis, Finding, fold};
+use crate::engine::analysis::findings::Diagnosis;
 use crate::engine::base::time::{Instant, Zone};
-use crate::engine::base::units::{Unit, format_bytes, format_count, plural};
+use crate::engine::base::units::{Unit, format_bytes, format_count};
 use crate::engine::base::value::Value;
 use crate::engine::index::{SourceInfo, Status};
-use crate::engine::output::terminal::{escape, paint};
+use crate::engine::output::terminal::escape;
 use crate::engine::query::Table;
 
 /// Each part of a comparison shows about a screen of rows. Its JSON has them all.
 const MOST_COMPARED_ROWS: usize = 40;
 
-fn format_time(time: Option<Instant>) -> String {
+pub fn format_time(time: Option<Instant>) -> String {
     time.map_or_else(String::new, |time| Zone::UTC.format(time, "%Y-%m-%dT%H:%M:%SZ"))
 }
 
@@ -83,57 +83,6 @@ pub fn result(table: &Table, most_rows: usize) -> String {
         cells.map(|(heading, cell)| heading.format(cell, Zone::UTC)).collect()
     });
     grid(&columns, rows)
-}
-
-pub fn findings(diagnosis: &Diagnosis, colour: bool) -> String {
-    let mut paragraphs = Vec::new();
-    for alike in fold(&diagnosis.findings) {
-        paragraphs.push(finding_paragraph(&alike, &diagnosis.findings, colour));
-    }
-    if diagnosis.left_out > 0 {
-        let count = plural(diagnosis.left_out as u64, "lesser finding");
-        paragraphs.push(format!("{count} left out.\n"));
-    }
-    if paragraphs.is_empty() { "No findings.\n".to_owned() } else { paragraphs.join("\n") }
-}
-
-/// Describes the first of `alike`, which is the worst, with the times of them all.
-fn finding_paragraph(alike: &[&Finding], all: &[Finding], colour: bool) -> String {
-    let finding = alike[0];
-    let level = finding.severity.level();
-    let padded_level = format!("{:5}", level.name());
-    let painted_level = paint(&padded_level, Some(level), colour);
-    let mut text = format!("{painted_level} {}", escape(&finding.title));
-    if alike.len() > 1 {
-        text += &format!(" (the worst of {})", alike.len());
-    }
-    text.push('\n');
-
-    let start = |finding: &&Finding| format_time(finding.interval().map(|span| span.start));
-    let starts: Vec<String> = alike.iter().map(start).collect();
-    let kind = match &finding.cause {
-        Some(cause) => format!("{}, {cause}", finding.kind),
-        None => finding.kind.to_string(),
-    };
-    let caused_by = finding.cause_among(all).map(|cause| cause.title.clone());
-    let [(_, clients), ..] = finding.affected.describe();
-    let details = [
-        ("when", starts.join(", ")),
-        ("kind", kind),
-        ("caused by", caused_by.unwrap_or_default()),
-        ("why", finding.explanation.clone()),
-        ("clients", clients),
-        ("next", finding.advice.clone()),
-        ("records", finding.query.clone()),
-    ];
-    for (label, detail) in details {
-        if !detail.is_empty() {
-            let padded_label = format!("{label:9}");
-            let painted_label = paint(&padded_label, None, colour);
-            text += &format!("      {painted_label} {}\n", escape(&detail));
-        }
-    }
-    text
 }
 
 pub fn comparison(comparison: &Comparison) -> String {

@@ -25,6 +25,8 @@ pub const NESTING: usize = 32;
 /// No operation takes longer, so a longer duration is a mistake. Within this, times and durations
 /// add up safely.
 pub const DURATION: Duration = Duration::days(90);
+/// Kubernetes objects and the output of kubectl are read whole.
+pub const CLUSTER_STATE_BYTES: usize = 128 * MIB;
 /// Fields read from one record.
 pub const RECORD_FIELDS: usize = 10_000;
 

@@ -66,6 +66,10 @@ impl Dialect {
         }
     }
 
+    pub fn has_defined(&self, name: &str) -> bool {
+        self.defined.iter().any(|format| format.name() == name)
+    }
+
     pub fn expected(&self) -> Expected {
         self.format(self.primary).expected()
     }

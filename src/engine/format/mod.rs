@@ -165,3 +165,6 @@ pub trait Format {
 fn visit_present(name: &str, value: Raw, visit: &mut Visit) -> Flow {
     if matches!(value.text, "" | "-") { MORE } else { visit(name, value) }
 }
+
+/// The format in which `input/cluster` writes events and states.
+pub const CLUSTER_STATE: &str = "cluster-state";

@@ -159,6 +159,17 @@ impl<R: Read> BlockReader<R> {
         }
     }
 
+    /// All of the text, unless it is longer than `limit`.
+    pub fn whole(&mut self, limit: usize) -> Option<&[u8]> {
+        self.fill(limit + 1);
+        self.ended.then_some(&self.pending.text)
+    }
+
+    /// Puts `text` in the place of what [`Self::whole`] gave.
+    pub fn replace(&mut self, text: Pending) {
+        self.pending = text;
+    }
+
     /// Whole lines from the start, up to `length` bytes.
     pub fn sample(&mut self, length: usize) -> &[u8] {
         self.fill(length + 1);

@@ -33,7 +33,9 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
     let clock = r"[0-9]{1,2}(?::[0-9]{2}:|h[0-9]{2}m?)[0-9]{2}";
     let date =
         r"20[0-9]{2}[^0-9][01][0-9][^0-9][0-3][0-9]|20[0-9]{2}[01][0-9][0-3][0-9][:_]?[0-9]{6}";
-    compile(&format!(r#"(?:^|[^0-9a-f:]|^[0-9]+:)((?:{clock}|{date})[^ \t"]*)"#))
+    // In digits of another script, such as the full-width ones of Chinese and Japanese.
+    let foreign = r"[\d&&[^0-9]]{1,2}[:：][\d&&[^0-9]]{2}[:：]";
+    compile(&format!(r#"(?:^|[^0-9a-f:]|^[0-9]+:)((?:{clock}|{date}|{foreign})[^ \t"]*)"#))
 });
 
 /// Its group is an abbreviation or a name that follows a time.

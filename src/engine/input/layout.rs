@@ -12,7 +12,7 @@ use super::{Encoding, Labels, Producer, Text, hints};
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
-use crate::engine::format::{DefinedFormat, Dialect};
+use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
@@ -113,9 +113,9 @@ impl Layout {
         components.all(|other| other == first).then_some(first)
     }
 
-    /// Whether its records describe the state of a cluster, and are no log.
+    /// Whether it describes the state of a cluster, perhaps with some lines of a log in between.
     pub fn is_snapshot(&self) -> bool {
-        self.format == "kubernetes"
+        self.dialect.has_defined(CLUSTER_STATE)
     }
 
     pub fn is_wrapped(&self) -> bool {

@@ -7,6 +7,7 @@
 mod archive;
 mod binary;
 mod block_reader;
+mod cluster;
 mod compression;
 mod doubts;
 pub mod edges;

@@ -37,14 +37,15 @@ fn marker(line: &[u8]) -> Option<Section> {
     Some(Section::Container { namespace, pod, container })
 }
 
-pub fn has_sections(sample: &[u8]) -> bool {
+pub fn has_sections(path: &str, sample: &[u8]) -> bool {
     // A cluster dump opens with its nodes, which may fill the whole sample.
     const OPENING_BYTES: usize = 200;
     // A prompt and a command may have been copied with the output.
     const OPENING_LINES: usize = 3;
 
     let opening = &sample[..sample.len().min(OPENING_BYTES)];
-    let is_dump = memmem::find(opening, b"\"kind\": \"NodeList\"").is_some()
+    let lists_nodes = memmem::find(opening, b"\"kind\": \"NodeList\"").is_some();
+    let is_dump = (lists_nodes && !path.ends_with("nodes.json"))
         || memmem::find(sample, b"\n==== START logs for container ").is_some();
     let lines = sample.split(|byte| *byte == b'\n').filter(|line| line.trim_ascii().len() > 1);
     is_dump || lines.take(OPENING_LINES).any(|line| marker(line).is_some())

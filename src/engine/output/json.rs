@@ -8,7 +8,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::engine::analysis::compare::Comparison;
-use crate::engine::analysis::findings::{Diagnosis, Evidence, Finding};
+use crate::engine::analysis::findings::{ComponentHealth, Diagnosis, Evidence, Finding};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::Instant;
@@ -270,8 +270,30 @@ fn finding(finding: &Finding) -> serde_json::Value {
        })
 }
 
-pub fn findings(findings: &[Finding]) -> String {
-    listing("findings", findings.iter().map(|item| finding(item).to_string()))
+pub fn findings(diagnosis: &Diagnosis) -> String {
+    let items = diagnosis.findings.iter().map(|item| finding(item).to_string());
+    let mut components = Vec::new();
+    for health in &diagnosis.components {
+        let ComponentHealth {
+            name,
+            namespace,
+            severity,
+            ongoing,
+            state,
+            reason,
+            restarts,
+            errors,
+            filter,
+        } = health;
+        let component = json!({
+            "name": name, "namespace": namespace, "severity": severity, "ongoing": ongoing,
+            "state": state, "reason": reason, "restarts": restarts, "errors": errors, "query": filter,
+        });
+        components.push(component.to_string());
+    }
+    let verdict = json!(diagnosis.verdict);
+    let (findings, components) = (lines(items), lines(components.into_iter()));
+    format!("{{\"verdict\":{verdict},\"findings\":{findings},\"components\":{components}}}\n")
 }
 
 pub fn comparison(comparison: &Comparison) -> String {
@@ -295,5 +317,9 @@ pub fn comparison(comparison: &Comparison) -> String {
 
 /// `{"KEY": [ITEMS]}`, one item to a line.
 fn listing(key: &str, items: impl Iterator<Item = String>) -> String {
-    format!("{{\"{key}\":[\n{}\n]}}\n", items.collect::<Vec<_>>().join(",\n"))
+    format!("{{\"{key}\":{}}}\n", lines(items))
+}
+
+fn lines(items: impl Iterator<Item = String>) -> String {
+    format!("[\n{}\n]", items.collect::<Vec<_>>().join(",\n"))
 }

@@ -1,7 +1,7 @@
 //! What a report shows where scripts do not run: a mail preview, an attachment, print.
 
 use super::Investigation;
-use crate::engine::analysis::findings::{Finding, fold};
+use crate::engine::analysis::findings::{Finding, Incident, incidents, verdict};
 use crate::engine::base::level::{Level, LevelCounts};
 use crate::engine::base::time::Span;
 use crate::engine::base::units::{format_count, plural};
@@ -69,16 +69,16 @@ impl StaticSummary<'_> {
         if *redacted {
             html += "<p>Addresses and secrets were replaced with pseudonyms.</p>";
         }
+        html += &format!("<p><b>{}</b></p>", escape(&verdict(&self.findings)));
         if let Some((buckets, counts)) = &self.volume {
             html += &self.timeline(*buckets, counts);
         }
 
-        html += "<h2>Findings</h2>";
-        if self.findings.is_empty() {
-            html += "<p>None.</p>";
+        if !self.findings.is_empty() {
+            html += "<h2>Findings</h2>";
         }
-        for group in fold(&self.findings) {
-            html += &self.finding(&group);
+        for incident in incidents(&self.findings) {
+            html += &self.incident(&incident);
         }
         html += &notes;
 
@@ -92,21 +92,30 @@ impl StaticSummary<'_> {
         )
     }
 
-    /// Describes the first of `group`, which is the worst, with the times of them all.
-    fn finding(&self, group: &[&Finding]) -> String {
-        let worst = group[0];
+    /// Describes its worst occurrence, with the times of them all.
+    fn incident(&self, incident: &Incident) -> String {
+        let worst = incident.root();
         let mut lines = Vec::new();
-        for finding in group {
+        for finding in &incident.occurrences {
             let mut line = match finding.interval() {
                 Some(span) => self.during(span),
                 None => "At an unknown time".to_owned(),
             };
+            if finding.ongoing {
+                line += ", and ongoing";
+            }
             if finding.title != worst.title {
                 line += &format!(": {}", escape(&finding.title));
             }
             lines.push(line);
         }
         lines.push(escape(&worst.explanation));
+        if !worst.suspects.is_empty() {
+            lines.push(format!("<i>Suspects:</i> {}", escape(&worst.suspect_names())));
+        }
+        for alike in &incident.symptoms {
+            lines.push(format!("<i>Symptom:</i> {}", escape(&alike[0].title)));
+        }
         lines.push(format!("<i>Check next:</i> {}", escape(&worst.advice)));
 
         let level = worst.severity.level().name();

@@ -11,7 +11,7 @@ use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
 use crate::engine::analysis::signals::Scale;
-use crate::engine::base::time::{Duration, NANOSECOND};
+use crate::engine::base::time::{Duration, Instant, NANOSECOND, Stamp};
 use crate::engine::base::{Guess, Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
@@ -114,13 +114,18 @@ pub async fn collector(
             format: source.format.clone().unwrap_or_default(),
             span: source.span,
             is_snapshot: source.layout.as_ref().is_some_and(|layout| layout.is_snapshot()),
-            has_estimated_times: source.guesses.iter().any(|guess| guess.about == Guess::AGES),
+            ages_from: ages_from(&source.guesses),
             step: scale.step,
         };
         scales.insert(source.id, scale);
         profiles.insert(source.id, profile);
     }
     Ok((Collect { selection, scales }, profiles))
+}
+
+fn ages_from(guesses: &[Guess]) -> Option<Instant> {
+    let guess = guesses.iter().find(|guess| guess.about == Guess::AGES)?;
+    Stamp::from_value(&guess.value)?.instant()
 }
 
 /// By the name of the source.

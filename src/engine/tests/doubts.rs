@@ -18,6 +18,7 @@ fn what_looks_like_a_time_a_date_or_a_zone_is_read_or_warned_of() {
         ("X250307 09:15:SS.004 ERROR no gas", "dates, such as `X250307`"),
         ("Mawrth 07 09:15:SS oven no gas", "times, such as `09:15:01`"),
         ("ERROR a b c d e 2025|03|07 09h15mSS no gas", "times, such as `2025|03|07`"),
+        ("２０２５年３月７日 ０９：１５：０２ エラー SS", "times, such as `０９：１５：０２`"),
         ("2025-03-07 09:15:SS IST ERROR no gas", "followed by `IST`"),
         ("2025-03-07 09:15:SS NPT [ERROR] no gas", "followed by `NPT`"),
         ("2025-03-07 09:15:SS Europe/Atlantis [ERROR] no gas", "followed by `Europe/Atlantis`"),

@@ -2,6 +2,8 @@
 
 mod arbitrary;
 mod clicks;
+mod clusters;
+mod components;
 mod copies;
 mod doubts;
 mod encodings;

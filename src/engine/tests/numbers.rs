@@ -202,7 +202,8 @@ fn two_different_panics_are_both_written_out() {
         ] {
             assert!(crashes.iter().all(|(_, message)| text.contains(message)), "{text}");
         }
-        assert_eq!(markdown::findings(&engine.findings()).matches("crashed").count(), 3);
+        // The verdict repeats the first.
+        assert_eq!(markdown::findings(&engine.findings()).matches("crashed").count(), 4);
         assert_eq!(markdown::findings(&engine.findings()).matches("\n## error").count(), 2);
     }
 }

@@ -61,7 +61,7 @@ async fn sources(session: &Session) -> Result<String> {
 async fn findings(session: &Session) -> Result<String> {
     let snapshot = session.loaded().await;
     let diagnosis = analysis::diagnosis(session, &snapshot, Priority::Urgent).await?;
-    Ok(json::findings(&diagnosis.findings))
+    Ok(json::findings(&diagnosis))
 }
 
 async fn query(session: &Session, text: &JsValue, options: &JsValue) -> Result<String> {

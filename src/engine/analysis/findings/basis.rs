@@ -12,7 +12,6 @@ use crate::engine::query::edit;
 
 /// What fits on a screen.
 const MOST_EVIDENCE: usize = 16;
-const LONGEST_TITLE: usize = 160;
 
 /// Fewer records show no pace at which something recurs.
 const LEAST_RECURRENCES: u64 = 3;
@@ -117,12 +116,7 @@ impl Basis {
         let source_names: BTreeSet<&str> = self.evidence.iter().map(source_of).collect();
         let in_sources = edit::one_of("source", source_names.into_iter());
         let during = if self.span.end < UNTIMED { edit::during(self.span) } else { String::new() };
-        let cite = |pointer: &Pointer| Evidence {
-            source: source_of(pointer).into(),
-            label: facts.source_label(pointer.id.source).into(),
-            pointer: *pointer,
-        };
-        Finding {
+        let mut finding = Finding {
             id: self.id(facts),
             group: self.group(),
             caused_by: None,
@@ -130,13 +124,15 @@ impl Basis {
             severity,
             span: self.span,
             ongoing: self.lasts_to_the_end(facts),
+            is_current: false,
+            count: self.count,
             suspects: Vec::new(),
-            title: shorten_title(wording.title),
+            title: String::new(),
             explanation: wording.explanation,
             advice: wording.advice,
             query: edit::join(&[&in_sources, &during, &self.filter]),
             query_at_any_time: edit::join(&[&in_sources, &self.filter]),
-            evidence: self.evidence.iter().map(cite).collect(),
+            evidence: self.evidence.iter().map(|pointer| Evidence::of(facts, *pointer)).collect(),
             impact: Impact::Unknown,
             may_cause: Vec::new(),
             explains: Explains::default(),
@@ -144,7 +140,9 @@ impl Basis {
             components: self.components,
             site: self.site,
             affected: self.affected,
-        }
+        };
+        finding.set_title(wording.title);
+        finding
     }
 
     /// Whether its records still came at their usual pace when the logs ended.
@@ -190,14 +188,6 @@ fn site_of(runs: &[&Run], all: &Run) -> Site {
 pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = BTreeSet::new();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
-}
-
-/// A title starts with its meaning, so what is cut is the end of a quote.
-pub fn shorten_title(title: String) -> String {
-    if title.chars().count() <= LONGEST_TITLE {
-        return title;
-    }
-    title.chars().take(LONGEST_TITLE - 1).chain(['…']).collect()
 }
 
 /// The filter that passes where one of `terms` does.

@@ -36,8 +36,8 @@ pub struct SourceProfile {
     pub span: Option<Span>,
     /// It describes a state, and its times are those of the last changes, however old.
     pub is_snapshot: bool,
-    /// Its times were worked out from ages such as `5m`.
-    pub has_estimated_times: bool,
+    /// The moment from which its ages, such as `5m`, were counted back. It is a guess.
+    pub ages_from: Option<Instant>,
     /// The length of the buckets of its activity.
     pub step: Duration,
 }
@@ -143,7 +143,7 @@ impl<'a> Facts<'a> {
     /// When the logs that were collected with `source` end.
     pub fn end_of_logs(&self, source: SourceId) -> Option<Instant> {
         let profile = self.sources.get(&source)?;
-        self.periods.end_of(profile).or(Some(profile.span?.end))
+        self.periods.end_of(profile).or(Some(profile.span?.end)).max(profile.ages_from)
     }
 
     /// Whether two sources may be from one installation, if not from one moment of it.

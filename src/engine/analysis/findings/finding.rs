@@ -6,11 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Facts;
 use crate::engine::analysis::signals::{Pointer, Run};
 use crate::engine::base::SourceId;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::index::UNTIMED;
+use crate::engine::query::edit;
+
+const LONGEST_TITLE: usize = 160;
 
 /// What sort of thing happened. Its name is in the JSON, so a released one keeps its meaning.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -79,6 +83,17 @@ pub struct Evidence {
     /// That of its source.
     pub label: Arc<str>,
     pub pointer: Pointer,
+}
+
+impl Evidence {
+    pub fn of(facts: &Facts, pointer: Pointer) -> Self {
+        let source = pointer.id.source;
+        Self {
+            source: facts.source_name(source).into(),
+            label: facts.source_label(source).into(),
+            pointer,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,6 +189,10 @@ pub struct Finding {
     pub span: Span,
     /// It had not ended when the logs did.
     pub ongoing: bool,
+    /// A record that describes how things stood at the end says so.
+    pub is_current: bool,
+    /// How often it happened, as far as that is known.
+    pub count: u64,
     /// Those that it happened to.
     pub components: Vec<String>,
     pub site: Site,
@@ -205,6 +224,12 @@ impl Finding {
         findings.iter().find(|other| Some(&other.id) == self.caused_by.as_ref())
     }
 
+    /// The most likely first, for a person.
+    pub fn suspect_names(&self) -> String {
+        let names: Vec<&str> = self.suspects.iter().map(|suspect| &*suspect.name).collect();
+        names.join(", ")
+    }
+
     /// The one word that says most about it.
     pub fn label(&self) -> &str {
         self.cause.as_deref().unwrap_or(self.kind.as_str())
@@ -229,6 +254,29 @@ impl Finding {
 
     pub fn cites(&self, source: SourceId) -> bool {
         self.sources().any(|cited| cited == source)
+    }
+
+    /// Whether its components are known not to work, up to the end.
+    pub fn is_broken(&self) -> bool {
+        self.ongoing && matches!(self.impact, Impact::Broken(_))
+    }
+
+    /// A title starts with its meaning, so what is cut is the end of a quote.
+    pub fn set_title(&mut self, title: String) {
+        self.title = title;
+        if self.title.chars().count() > LONGEST_TITLE {
+            self.title = self.title.chars().take(LONGEST_TITLE - 1).chain(['…']).collect();
+        }
+    }
+
+    /// Adds a record from outside its query as the most telling one.
+    pub fn cite_first(&mut self, facts: &Facts, pointer: Pointer) {
+        let evidence = Evidence::of(facts, pointer);
+        let source = edit::one_of("source", [&*evidence.source].into_iter());
+        for query in [&mut self.query, &mut self.query_at_any_time] {
+            *query = format!("({query}) OR ({source} record={})", pointer.id.record);
+        }
+        self.evidence.insert(0, evidence);
     }
 
     pub fn with_cause(self, cause: Option<&Self>) -> Self {

@@ -129,7 +129,7 @@ fn can_account_for(cause: &Finding, effect: &Finding) -> bool {
     if cause.ongoing {
         span.end = span.end.max(effect.span.end);
     }
-    span.contains(effect.span.start)
+    span.contains(effect.span.start) || (cause.ongoing && span.contains(effect.span.end))
 }
 
 /// The log of a node's service may not name its node. Then it is taken to be the one in trouble.

@@ -17,7 +17,7 @@ pub(super) struct Periods(Vec<Span>);
 
 impl Periods {
     pub fn of(sources: &BTreeMap<SourceId, SourceProfile>) -> Self {
-        let exact = sources.values().filter(|source| !source.has_estimated_times);
+        let exact = sources.values().filter(|source| source.ages_from.is_none());
         let mut spans: Vec<Span> = exact.filter_map(|source| source.span).collect();
         spans.sort_by_key(|span| span.start);
         let mut periods: Vec<Span> = Vec::new();
@@ -32,7 +32,7 @@ impl Periods {
 
     /// The end of the period that a source is in.
     pub fn end_of(&self, source: &SourceProfile) -> Option<Instant> {
-        if source.has_estimated_times {
+        if source.ages_from.is_some() {
             return None;
         }
         let start = source.span?.start;

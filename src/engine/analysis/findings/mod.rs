@@ -21,7 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::basis::{Basis, Wording, any_of, distinct, shorten_title};
+pub use self::basis::{Basis, Wording, any_of, distinct};
 pub use self::facts::{Facts, KNOWN_START, SourceProfile, episodes};
 pub use self::finding::{
     Affected, Evidence, Explains, Finding, Impact, Kind, Severity, Site, Suspect, fold,

@@ -13,6 +13,8 @@ const LEAST_GAPS: usize = 12;
 const LEAST_SILENCE: Duration = Duration::seconds(20);
 /// Records that come at random practically never leave a gap of this many usual ones.
 const TIMES_USUAL: i64 = 15;
+/// After a longer one, the program was idle or switched off, or the log is pieced together.
+const LONGEST_OUTAGE: Duration = Duration::minutes(6 * 60);
 /// A log that falls silent more often than this does so by habit.
 const MOST_SILENCES: usize = 3;
 
@@ -35,7 +37,7 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
 
     let is_routine =
         gaps.len() > MOST_SILENCES || facts.systems.iter().any(|system| system.is_quiet(profile));
-    let severity = if is_routine { Severity::Info } else { Severity::Warn };
+
     gaps.sort_by_key(|gap| Reverse(gap.span().length()));
     gaps.truncate(MOST_SILENCES);
 
@@ -49,6 +51,8 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
             ),
             "Read the records on both sides, and what other sources logged in between.",
         );
+        let is_routine = is_routine || gap.span().length() > LONGEST_OUTAGE;
+        let severity = if is_routine { Severity::Info } else { Severity::Warn };
         let basis = Basis::between(facts, Kind::SILENCE, gap, "");
         basis.into_finding(facts, severity, wording)
     };

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::rule::{FindingRule, RecordText, Rule, RunValue, TextSource};
+use super::placeholder::{Modifier, RecordText, TextSource};
+use super::rule::{AboutRule, FindingRule, Per, Rule, RunValue, SuspectRule};
 use super::template::Template;
-use crate::engine::analysis::findings::{Kind, Severity};
+use crate::engine::analysis::findings::{Explains, Kind, Severity};
 use crate::engine::analysis::signals::SignalName;
 use crate::engine::base::time::{Duration, MINUTE};
 use crate::engine::base::units::parse_span;
@@ -22,10 +23,42 @@ const USUAL_GAP: Duration = MINUTE;
 struct FileDefinition {
     /// Those of each rule that names none of its own.
     formats: Option<Vec<String>>,
+    /// `extract` stages whose groups any of its placeholders may use.
+    #[serde(default)]
+    captures: String,
+    /// What each rule has that does not say otherwise.
+    #[serde(default)]
+    defaults: SignalDefinition,
     #[serde(default)]
     choices: BTreeMap<String, Vec<OptionDefinition>>,
     #[serde(rename = "rule")]
     rules: Vec<RuleDefinition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SignalDefinition {
+    gap: Option<String>,
+    duration: Option<String>,
+    times: Option<String>,
+    current: Option<String>,
+    about: Option<AboutDefinition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AboutDefinition {
+    namespace: String,
+    component: String,
+    instance: String,
+    node: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SuspectDefinition {
+    name: String,
+    why: String,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +85,9 @@ struct RuleDefinition {
     key: Option<String>,
     duration: Option<String>,
     lag: Option<String>,
+    times: Option<String>,
+    current: Option<String>,
+    about: Option<AboutDefinition>,
     finding: Option<FindingDefinition>,
     must_match: Vec<String>,
     must_not_match: Vec<String>,
@@ -67,38 +103,61 @@ struct FindingDefinition {
     advice: String,
     #[serde(default)]
     across_sources: bool,
+    per: Option<Per>,
     #[serde(default)]
     routine_below: u64,
     routine_at_start_up: Option<String>,
     #[serde(default)]
     rank_by_count: bool,
     #[serde(default)]
+    breaks: bool,
+    #[serde(default)]
     may_cause: Vec<Kind>,
+    #[serde(default)]
+    explains: Explains,
+    #[serde(default)]
+    suspects: Vec<SuspectDefinition>,
 }
 
 pub fn read(contents: &[u8]) -> Result<Vec<Rule>> {
     let file: FileDefinition =
         toml::from_slice(contents).map_err(|error| Error::new(error.to_string()))?;
+    let captures = Query::parse(&file.captures)?.extracted;
     let mut rules = Vec::new();
     for definition in &file.rules {
         let name = definition.signal.as_str();
-        let rule = definition.compile(&file);
+        let rule = definition.compile(&file, &captures);
         rules.push(rule.map_err(|error| Error::new(format!("in the rule for `{name}`: {error}")))?);
     }
     Ok(rules)
 }
 
 impl RuleDefinition {
-    fn compile(&self, file: &FileDefinition) -> Result<Rule> {
+    fn compile(&self, file: &FileDefinition, captures: &[Named]) -> Result<Rule> {
         if self.must_match.is_empty() || self.must_not_match.is_empty() {
             return Err(Error::new("`must_match` and `must_not_match` each need a sample"));
         }
         let query = Query::parse(&self.query)?;
         let filter = filter_of(&query)?;
-        let template = |text: &Option<String>| {
-            let text = text.as_deref().unwrap_or_default();
-            Template::parse(text, |names, modifier| record_text(names, modifier, &query, file))
+        let captures = [&query.extracted[..], captures].concat();
+        let parse = |text: &str| {
+            Template::parse(text, |names, modifier| record_text(names, modifier, &captures, file))
         };
+        let template = |text: &Option<String>| parse(text.as_deref().unwrap_or_default());
+        let or_default = |own: &Option<String>, default: &Option<String>| {
+            parse(own.as_ref().or(default.as_ref()).map_or("", String::as_str))
+        };
+        let defaults = &file.defaults;
+        let about = match self.about.as_ref().or(defaults.about.as_ref()) {
+            Some(about) => Some(AboutRule {
+                namespace: parse(&about.namespace)?,
+                component: parse(&about.component)?,
+                instance: parse(&about.instance)?,
+                node: parse(&about.node)?,
+            }),
+            None => None,
+        };
+        let gap = self.gap.as_deref().or(defaults.gap.as_deref());
         Ok(Rule {
             signal: self.signal.clone(),
             formats: self
@@ -108,14 +167,17 @@ impl RuleDefinition {
                 .map(|names| known_formats(names))
                 .transpose()?,
             except_formats: known_formats(&self.except_formats)?,
-            shown_by: self.shown_by(&filter)?,
+            shown_by: self.shown_by(&query, &filter)?,
             filter,
-            gap: self.gap.as_deref().map_or(Ok(USUAL_GAP), parse_length)?,
+            gap: gap.map_or(Ok(USUAL_GAP), parse_length)?,
             subject: template(&self.subject)?,
             detail: template(&self.detail)?,
             key: template(&self.key)?,
-            duration: template(&self.duration)?,
+            duration: or_default(&self.duration, &defaults.duration)?,
             lag: template(&self.lag)?,
+            times: or_default(&self.times, &defaults.times)?,
+            current: or_default(&self.current, &defaults.current)?,
+            about,
             finding: self.finding.as_ref().map(FindingDefinition::compile).transpose()?,
             #[cfg(test)]
             must_match: self.must_match.clone(),
@@ -124,15 +186,21 @@ impl RuleDefinition {
         })
     }
 
-    fn shown_by(&self, filter: &Filter) -> Result<Vec<String>> {
+    fn shown_by(&self, query: &Query, filter: &Filter) -> Result<Vec<String>> {
         if let Some(show) = &self.show {
             filter_of(&Query::parse(show)?)?;
             return Ok(vec![show.clone()]);
         }
-        let Some(phrases) = filter.phrases() else {
-            return Err(Error::new("`match` needs no phrase to be present, so write a `show`"));
-        };
-        Ok(phrases.iter().map(|spellings| edit::quoted(spellings[0].trim())).collect())
+        match filter.phrases() {
+            Some(phrases) => {
+                Ok(phrases.iter().map(|spellings| edit::quoted(spellings[0].trim())).collect())
+            }
+            None if query.extracted.is_empty() && query.stages.len() == 1 => {
+                let words: Vec<&str> = self.query.split_whitespace().collect();
+                Ok(vec![format!("({})", words.join(" "))])
+            }
+            None => Err(Error::new("`match` has stages and needs no phrase, so write a `show`")),
+        }
     }
 }
 
@@ -163,20 +231,17 @@ fn parse_length(text: &str) -> Result<Duration> {
 fn record_text(
     names: &str,
     modifier: Option<&str>,
-    query: &Query,
+    captures: &[Named],
     file: &FileDefinition,
 ) -> Result<RecordText> {
-    if let Some(modifier) = modifier.filter(|modifier| *modifier != "pattern") {
-        return Err(Error::new(format!("`:{modifier}` is unknown; the only one is `:pattern`")));
-    }
-    let alternatives = names.split('|').map(|name| text_source(name, query, file));
+    let alternatives = names.split('|').map(|name| text_source(name, captures, file));
     Ok(RecordText {
         alternatives: alternatives.collect::<Result<_>>()?,
-        is_pattern: modifier.is_some(),
+        modifier: modifier.map(Modifier::parse).transpose()?,
     })
 }
 
-fn text_source(name: &str, query: &Query, file: &FileDefinition) -> Result<TextSource> {
+fn text_source(name: &str, captures: &[Named], file: &FileDefinition) -> Result<TextSource> {
     if name == "@quote" {
         return Ok(TextSource::Quote);
     }
@@ -187,13 +252,20 @@ fn text_source(name: &str, query: &Query, file: &FileDefinition) -> Result<TextS
         }
         return Ok(TextSource::Choice(options));
     }
-    let captured = query.extracted.iter().find(|field| field.name == name).cloned();
+    let captured = captures.iter().find(|field| field.name == name).cloned();
     Ok(TextSource::Value(captured.unwrap_or_else(|| Named::field(name.to_owned())).expr))
 }
 
 impl FindingDefinition {
     fn compile(&self) -> Result<FindingRule> {
         let start_up = self.routine_at_start_up.as_deref();
+        let mut suspects = Vec::new();
+        for suspect in &self.suspects {
+            suspects.push(SuspectRule {
+                name: Template::parse(&suspect.name, run_value)?,
+                why: Template::parse(&suspect.why, run_value)?,
+            });
+        }
         Ok(FindingRule {
             kind: self.kind.clone(),
             severity: self.severity,
@@ -204,7 +276,11 @@ impl FindingDefinition {
             routine_below: self.routine_below,
             routine_at_start_up: start_up.map(parse_length).transpose()?,
             rank_by_count: self.rank_by_count,
+            per: self.per,
+            breaks: self.breaks,
             may_cause: self.may_cause.clone(),
+            explains: self.explains.clone(),
+            suspects,
         })
     }
 }
@@ -214,10 +290,13 @@ fn run_value(name: &str, modifier: Option<&str>) -> Result<RunValue> {
         ("subject", None) => Ok(RunValue::Subject),
         ("detail", None) => Ok(RunValue::Detail),
         ("source", None) => Ok(RunValue::Source),
+        ("key", None) => Ok(RunValue::Key),
+        ("node", None) => Ok(RunValue::Node),
+        ("components", None) => Ok(RunValue::Components),
         ("count", Some(noun)) => Ok(RunValue::Count(noun.to_owned())),
         _ => Err(Error::new(format!(
-            "a finding cannot use `{name}` so; it has {{subject}}, {{detail}}, {{source}} and \
-             {{count:NOUN}}"
+            "a finding cannot use `{name}` so; it has {{subject}}, {{detail}}, {{key}}, \
+             {{components}}, {{node}}, {{source}} and {{count:NOUN}}"
         ))),
     }
 }

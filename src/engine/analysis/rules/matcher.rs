@@ -25,7 +25,8 @@ impl RuleSet {
     pub fn matcher<'a>(&'a self, block: &'a Block<'a>, selected: &Bits) -> Attempt<Matcher<'a>> {
         let mut unphrased = Vec::new();
         for (number, rule) in self.rules.iter().enumerate() {
-            if rule.filter.phrases().is_none() {
+            let is_ruled_out = rule.needs_snapshot() && !block.layout.is_snapshot();
+            if !is_ruled_out && rule.filter.phrases().is_none() {
                 let passing = rule.filter.select(block, selected)?;
                 if !passing.is_empty() {
                     unphrased.push((number, passing));

@@ -5,6 +5,7 @@
 
 mod definition;
 mod matcher;
+mod placeholder;
 mod rule;
 mod template;
 #[cfg(test)]
@@ -15,7 +16,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-pub use self::rule::{FindingRule, Rule, RunValue};
+pub use self::rule::{FindingRule, Per, Rule, RunValue};
 use super::signals::SignalName;
 use crate::engine::base::catalog::CatalogFile;
 use crate::engine::base::{Error, Result};

@@ -1,15 +1,17 @@
 //! One rule, ready to run.
 
+use serde::Deserialize;
+
+use super::placeholder::RecordText;
 use super::template::Template;
-use crate::engine::analysis::findings::{Kind, Severity};
-use crate::engine::analysis::signals::{Signal, SignalName};
-use crate::engine::base::scan::first_line;
+use crate::engine::analysis::findings::{Explains, Kind, Severity};
+use crate::engine::analysis::signals::{About, Signal, SignalName};
 use crate::engine::base::time::Duration;
 use crate::engine::base::units::parse_elapsed;
 use crate::engine::base::{Error, Result};
-use crate::engine::format::mask;
-use crate::engine::index::{Attempt, Block, Record};
-use crate::engine::query::{Expr, Filter};
+use crate::engine::format::CLUSTER_STATE;
+use crate::engine::index::{Attempt, Block};
+use crate::engine::query::Filter;
 
 pub struct Rule {
     pub signal: SignalName,
@@ -25,6 +27,9 @@ pub struct Rule {
     pub(super) key: Template<RecordText>,
     pub(super) duration: Template<RecordText>,
     pub(super) lag: Template<RecordText>,
+    pub(super) times: Template<RecordText>,
+    pub(super) current: Template<RecordText>,
+    pub(super) about: Option<AboutRule>,
     pub finding: Option<FindingRule>,
     #[cfg(test)]
     pub must_match: Vec<String>,
@@ -32,21 +37,12 @@ pub struct Rule {
     pub must_not_match: Vec<String>,
 }
 
-/// A placeholder that is filled from a record.
-pub(super) struct RecordText {
-    /// The first that the record has counts.
-    pub alternatives: Vec<TextSource>,
-    /// Its numbers and ids are masked.
-    pub is_pattern: bool,
-}
-
-pub(super) enum TextSource {
-    /// A field, or what an `extract` captured.
-    Value(Expr),
-    /// The part of the record that holds the rule's phrase.
-    Quote,
-    /// The text of the first filter that passes.
-    Choice(Vec<(Filter, String)>),
+/// Whom a rule's records are about. If no component comes out, it is their writer.
+pub(super) struct AboutRule {
+    pub namespace: Template<RecordText>,
+    pub component: Template<RecordText>,
+    pub instance: Template<RecordText>,
+    pub node: Template<RecordText>,
 }
 
 /// What finding a run of a rule's signals makes.
@@ -58,12 +54,30 @@ pub struct FindingRule {
     pub advice: Template<RunValue>,
     /// Runs in related sources make one finding together.
     pub across_sources: bool,
+    /// All runs that agree in this make one finding, whenever and wherever they are.
+    pub per: Option<Per>,
     /// With fewer records than this, it is only `info`.
     pub routine_below: u64,
     /// So it is if it ends within this time of its program's start.
     pub routine_at_start_up: Option<Duration>,
     pub rank_by_count: bool,
+    /// Its components do not work.
+    pub breaks: bool,
     pub may_cause: Vec<Kind>,
+    pub explains: Explains,
+    pub suspects: Vec<SuspectRule>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Per {
+    Component,
+    Subject,
+}
+
+pub struct SuspectRule {
+    pub name: Template<RunValue>,
+    pub why: Template<RunValue>,
 }
 
 /// A placeholder that is filled from a run.
@@ -71,6 +85,11 @@ pub enum RunValue {
     Subject,
     Detail,
     Source,
+    /// The commonest.
+    Key,
+    Node,
+    /// Each by itself in the name of a suspect, and else a short list.
+    Components,
     /// The number of records, with this noun.
     Count(String),
 }
@@ -90,11 +109,21 @@ impl Rule {
         Ok(())
     }
 
+    /// Events and states quote the logs of others, so only the rules that are made for them apply.
+    pub(super) fn applies_to(&self, format: &str) -> bool {
+        let is_among = |names: &Vec<String>| names.iter().any(|name| name == format);
+        let is_wanted = self.formats.as_ref().map_or(format != CLUSTER_STATE, is_among);
+        is_wanted && !is_among(&self.except_formats)
+    }
+
+    /// Whether it is made for events and states, and for no log.
+    pub(super) fn needs_snapshot(&self) -> bool {
+        self.formats.as_ref().is_some_and(|formats| formats == &[CLUSTER_STATE])
+    }
+
     pub(super) fn matches(&self, block: &Block, at: usize) -> Attempt<bool> {
         let format = block.layout.dialect.name(block.index.format(at));
-        let is_among = |names: &Vec<String>| names.iter().any(|name| name == format);
-        let applies = self.formats.as_ref().is_none_or(is_among) && !is_among(&self.except_formats);
-        Ok(applies && self.filter.passes_record(block, at)?)
+        Ok(self.applies_to(format) && self.filter.passes_record(block, at)?)
     }
 
     /// The signal of a record that matches, and has the rule's phrase at `offset`.
@@ -102,54 +131,25 @@ impl Rule {
         let fill = |template: &Template<RecordText>| {
             template.try_fill(|placeholder| placeholder.read(block, at, offset))
         };
+        let about = match &self.about {
+            Some(about) => Some(About {
+                namespace: fill(&about.namespace)?,
+                component: fill(&about.component)?,
+                instance: fill(&about.instance)?,
+                node: fill(&about.node)?,
+            }),
+            None => None,
+        };
         Ok(Signal {
             subject: fill(&self.subject)?.into(),
             detail: fill(&self.detail)?.into(),
             key: fill(&self.key)?.into(),
             duration: parse_elapsed(&fill(&self.duration)?),
             lag: parse_elapsed(&fill(&self.lag)?).unwrap_or_default(),
+            times: fill(&self.times)?.parse().unwrap_or(1),
+            is_current: fill(&self.current)? == "true",
+            about: about.filter(|about| !about.component.is_empty()),
             ..Signal::new(&self.signal, self.gap)
         })
-    }
-}
-
-impl RecordText {
-    /// Empty if the record has none of the alternatives.
-    fn read(&self, block: &Block, at: usize, offset: usize) -> Attempt<String> {
-        for source in &self.alternatives {
-            let Some(text) = source.read(block, at, offset)? else { continue };
-            if !self.is_pattern {
-                return Ok(text);
-            }
-            let mut pattern = String::new();
-            mask(&text, &mut pattern);
-            return Ok(pattern);
-        }
-        Ok(String::new())
-    }
-}
-
-impl TextSource {
-    fn read(&self, block: &Block, at: usize, offset: usize) -> Attempt<Option<String>> {
-        match self {
-            Self::Value(expr) => expr.text_of_record(block, at),
-            Self::Quote => Ok(Some(quote(&block.record(at)?, offset))),
-            Self::Choice(options) => {
-                for (filter, text) in options {
-                    if filter.passes_record(block, at)? {
-                        return Ok(Some(text.clone()));
-                    }
-                }
-                Ok(None)
-            }
-        }
-    }
-}
-
-/// The line of `record` that `offset` is in. Of its first line, only the error or else the message.
-fn quote(record: &Record, offset: usize) -> String {
-    match record.text[..offset].rfind('\n') {
-        Some(line_break) => first_line(&record.text[line_break + 1..]).to_owned(),
-        None => record.field_text("err").unwrap_or_else(|| record.message().into_owned()),
     }
 }

@@ -35,6 +35,10 @@ impl<T> Template<T> {
         Ok(Self { placeholders, ending: literal + rest })
     }
 
+    pub fn placeholders(&self) -> impl Iterator<Item = &T> {
+        self.placeholders.iter().map(|(_, placeholder)| placeholder)
+    }
+
     pub fn try_fill<E>(&self, value: impl Fn(&T) -> Result<String, E>) -> Result<String, E> {
         let mut text = String::new();
         for (before, placeholder) in &self.placeholders {

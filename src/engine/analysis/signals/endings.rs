@@ -34,7 +34,7 @@ fn compile(source: &str) -> Regex {
 
 /// How likely a record is to say what went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Weight {
+pub enum Weight {
     Ordinary,
     Complaint,
     Error,
@@ -45,7 +45,7 @@ enum Weight {
 pub struct Quote {
     pub pointer: Pointer,
     pub text: String,
-    weight: Weight,
+    pub weight: Weight,
 }
 
 impl Quote {

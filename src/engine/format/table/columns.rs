@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use super::TableFormat;
 use super::numbers::{self, evident_decimal_mark};
-use crate::engine::base::level::Level;
 use crate::engine::base::time::{Date, Stamp};
 use crate::engine::format::keys::{self, Role};
 

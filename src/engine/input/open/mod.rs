@@ -1,5 +1,6 @@
 //! Opening one input: taking off its packaging, and reporting each source in it.
 
+mod prepare;
 mod source;
 mod text;
 

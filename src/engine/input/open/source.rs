@@ -5,17 +5,18 @@ use std::io::{self, Read};
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::prepare::prepare;
 use super::{Item, Opener, describe};
 use crate::engine::base::Guess;
 use crate::engine::base::limits::{SAMPLE_BYTES, STORED_BYTES, WIDER_SAMPLE_BYTES};
 use crate::engine::base::units::format_bytes;
 use crate::engine::format::has_key_of_a_logger;
-use crate::engine::input::block_reader::{BlockReader, Reflow};
+use crate::engine::input::block_reader::BlockReader;
 use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::{Gaps, Peekable};
-use crate::engine::input::{Encoding, Event, Layout, Member, Producer, layout};
+use crate::engine::input::{Encoding, Event, Layout, Member, Producer};
 
 /// How the bytes of a source are decoded.
 #[derive(Clone, Copy)]
@@ -38,10 +39,12 @@ impl Opener<'_> {
     /// What is not a log is an error if it was asked for by name, and only to be expected in a
     /// bundle.
     pub(super) fn refuse(&mut self, item: &Item, cause: String) {
-        if !item.member.bundled {
-            self.fail(item, cause);
-        } else if let Some(member) = self.admit(item) {
-            self.send(Event::Skipped { member, bytes: item.size, reason: cause });
+        if item.member.bundled { self.leave_closed(item, cause) } else { self.fail(item, cause) }
+    }
+
+    fn leave_closed(&mut self, item: &Item, reason: String) {
+        if let Some(member) = self.admit(item) {
+            self.send(Event::Skipped { member, bytes: item.size, reason });
         }
     }
 
@@ -60,28 +63,27 @@ impl Opener<'_> {
                 None => self.refuse(item, "it is empty".to_owned()),
             };
         }
-        let reflow = if settings.takes_lines_as_they_are() { None } else { Reflow::detect(start) };
-        let reflow_guess = reflow.as_ref().map(Reflow::guess);
-        // The first release read these as they are, and stored notes by their first bytes.
-        let is_new_reflow = matches!(reflow, Some(Reflow::EventXml(_) | Reflow::NoBreakSpaces));
-        let fingerprint_as_written = is_new_reflow.then(|| layout::fingerprint(start));
-        let is_json_document = matches!(reflow, Some(Reflow::Json(_)));
+        let (mut reader, changes) = match prepare(item, input, &settings, decoding.encoding) {
+            Ok(prepared) => prepared,
+            Err(reason) => return self.leave_closed(item, reason),
+        };
         let stays_in_file =
-            item.is_file && reflow.is_none() && item.size > self.request.copied_bytes;
-        let mut reader = BlockReader::new(input, reflow);
+            item.is_file && !changes.is_rearranged && item.size > self.request.copied_bytes;
+        let encoding = if changes.is_cluster_state { Encoding::UTF_8 } else { decoding.encoding };
 
         let own_formats = &self.request.formats;
         let detect = |sample: &[u8]| {
-            Layout::detect(sample, decoding.encoding, &settings, own_formats, producer_of(item))
+            Layout::detect(sample, encoding, &settings, own_formats, producer_of(item))
         };
         let sample = reader.sample(SAMPLE_BYTES);
         let mut layout = match detect(sample) {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
-        if item.member.bundled && !settings.force_open && !is_called_a_log(item) {
+        let is_wanted = settings.force_open || changes.is_cluster_state || is_called_a_log(item);
+        if item.member.bundled && !is_wanted {
             let is_data =
-                is_json_document && !has_key_of_a_logger(&String::from_utf8_lossy(sample));
+                changes.is_json_document && !has_key_of_a_logger(&String::from_utf8_lossy(sample));
             if is_data || !layout.timed {
                 return self.refuse(item, "it does not look like a log".to_owned());
             }
@@ -92,9 +94,10 @@ impl Opener<'_> {
         {
             layout = wider;
         }
-        layout.fingerprint = fingerprint_as_written.unwrap_or(layout.fingerprint);
+        layout.fingerprint = changes.fingerprint.unwrap_or(layout.fingerprint);
         layout.guesses.push(decoding.guess.clone());
-        layout.guesses.extend(reflow_guess);
+        layout.guesses.extend(changes.guesses);
+        layout.warnings.extend(changes.warning);
 
         let Some(member) = self.admit(item) else { return };
         self.send(Event::Source {

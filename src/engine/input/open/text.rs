@@ -51,7 +51,7 @@ impl Opener<'_> {
             Box::new(input)
         };
         let mut text = Peekable::new(text);
-        if sections::has_sections(text.peek(SAMPLE_BYTES)) {
+        if sections::has_sections(&item.member.path, text.peek(SAMPLE_BYTES)) {
             self.sections(&item, text, decoding);
         } else {
             self.source(&item, text, decoding);

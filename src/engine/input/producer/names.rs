@@ -26,7 +26,7 @@ fn is_number(part: &str) -> bool {
 }
 
 /// `cart-7d9f8b6c5` from `cart-7d9f8b6c5-x2k4p`.
-fn without_suffix(pod: &str) -> Option<&str> {
+pub fn without_suffix(pod: &str) -> Option<&str> {
     let (owner, suffix) = pod.rsplit_once('-')?;
     (suffix.len() == SUFFIX_LENGTH && is_generated(suffix)).then_some(owner)
 }

@@ -179,6 +179,12 @@ impl Candidate<'_> {
 
     /// Whether one of the two logs is the other, or has grown from it.
     fn starts_like(&self, other: &Self) -> bool {
+        // Replicas start with the same banner.
+        let pods =
+            [self, other].map(|one| one.source.layout.as_ref().map(|layout| &layout.producer.pod));
+        if pods[0] != pods[1] && pods.iter().flatten().all(|pod| !pod.is_empty()) {
+            return false;
+        }
         let first = &self.source.member.identity;
         let second = &other.source.member.identity;
         first.current().is_some_and(|log| second.is(log))

@@ -1,4 +1,5 @@
-//! The control plane of Kubernetes: etcd, the API server and their clients.
+//! Kubernetes: its workloads and nodes, and its control plane of etcd, the API server and their
+//! clients.
 //!
 //! The phrases that it knows them by are in `catalog/rules`.
 
@@ -8,12 +9,16 @@ pub mod breakdown;
 mod callers;
 mod clock_drift;
 mod clusters;
+mod dependencies;
 mod election;
+mod inventory;
+mod last_words;
 mod leader_lost;
 pub mod links;
 mod no_leader;
 pub mod operation;
 pub mod phases;
+mod recovery;
 mod stall;
 pub mod storage_keys;
 mod summary;
@@ -57,10 +62,19 @@ impl System for Kubernetes {
     }
 
     fn review(&self, facts: &Facts, findings: &mut [Finding]) {
+        for finding in findings.iter_mut() {
+            recovery::review(facts, finding);
+            if finding.kind.as_str() == "crash-loop" {
+                last_words::quote(facts, finding);
+            }
+        }
+        dependencies::review(facts, findings);
         callers::blame_servers(facts, findings);
     }
 
-    fn add_to_health(&self, _: &Facts, _: SourceId, _: &mut ComponentHealth) {}
+    fn add_to_health(&self, facts: &Facts, source: SourceId, health: &mut ComponentHealth) {
+        inventory::add_to_health(facts, source, health);
+    }
 
     fn are_strangers(&self, facts: &Facts, a: SourceId, b: SourceId) -> bool {
         clusters::are_different(facts, a, b)

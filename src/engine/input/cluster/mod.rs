@@ -1,0 +1,80 @@
+//! The state of a cluster: Kubernetes objects as JSON or YAML, and what `kubectl get`,
+//! `kubectl describe`, `crictl ps` and `systemctl status` print.
+//!
+//! None of these is a log. Each is read whole into [`Object`]s and [`Event`]s, and written out as
+//! JSON lines of the format `cluster-state`, one for each thing that it says with a time.
+
+mod api;
+mod containers;
+mod describe;
+mod documents;
+mod entries;
+mod listing;
+mod model;
+mod outline;
+mod printed;
+mod systemctl;
+mod table;
+mod when;
+mod yaml;
+
+use self::model::Contents;
+use super::block_reader::Pending;
+use crate::engine::base::Guess;
+use crate::engine::base::time::{Instant, SECOND};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Json,
+    Yaml,
+    /// The output of one command, or of several.
+    Printed,
+    /// Secrets and ConfigMaps, with no object whose state could be read.
+    Confidential,
+}
+
+pub struct Rewritten {
+    pub text: Pending,
+    pub guesses: Vec<Guess>,
+    /// Why only a part could be read.
+    pub damage: Option<String>,
+}
+
+impl Form {
+    /// `sample` is the start of a text.
+    pub fn detect(sample: &[u8]) -> Option<Self> {
+        documents::detect(sample).or_else(|| printed::detect(sample))
+    }
+
+    /// Ages are counted back from `modified`, unless the text shows when it was printed.
+    pub fn rewrite(self, text: &str, modified: Instant) -> Rewritten {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut contents = Contents::default();
+        let outcome = match self {
+            Self::Json => documents::read_json(text, &mut contents),
+            Self::Yaml => yaml::read(text, &mut contents),
+            Self::Printed => {
+                printed::read(text, &mut contents);
+                Ok(())
+            }
+            Self::Confidential => Ok(()),
+        };
+
+        let after_change = contents.latest_time().filter(|latest| *latest > modified);
+        let (now, reason) = match contents.printed_at().or(after_change) {
+            Some(time) => (time, "that is about when it was printed, to judge by its exact times"),
+            None => (modified.floor(SECOND), "that is when the file was last changed"),
+        };
+        let written = entries::write(&contents, now);
+        let mut guesses = vec![Guess::new(
+            "records",
+            "one for each event and state",
+            "it describes a cluster or a service. The format `plain` shows its lines as they are",
+        )];
+        if written.has_estimates {
+            let reason = format!("ages such as 5m are counted back from this, since {reason}");
+            guesses.push(Guess::new(Guess::AGES, now, reason));
+        }
+        Rewritten { text: written.text, guesses, damage: outcome.err() }
+    }
+}

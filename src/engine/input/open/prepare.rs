@@ -1,0 +1,102 @@
+//! Rearranging a text, where it needs that, so that each record starts a line.
+
+use std::io::Read;
+
+use super::Item;
+use crate::engine::base::Guess;
+use crate::engine::base::limits::{CLUSTER_STATE_BYTES, SAMPLE_BYTES};
+use crate::engine::base::time::Instant;
+use crate::engine::base::units::format_bytes;
+use crate::engine::input::block_reader::{BlockReader, Reflow};
+use crate::engine::input::settings::Settings;
+use crate::engine::input::stream::Peekable;
+use crate::engine::input::{Encoding, cluster, layout};
+
+/// What was done to a text.
+#[derive(Default)]
+pub struct Changes {
+    /// The text is no longer that of the file.
+    pub is_rearranged: bool,
+    pub is_json_document: bool,
+    pub is_cluster_state: bool,
+    /// That of the text as it is written. The first release read some kinds so, and stored notes by
+    /// their first bytes.
+    pub fingerprint: Option<u64>,
+    pub guesses: Vec<Guess>,
+    pub warning: Option<String>,
+}
+
+type Prepared<R> = (BlockReader<Peekable<R>>, Changes);
+
+/// An error says why the text is to stay closed.
+pub fn prepare<R: Read>(
+    item: &Item,
+    mut input: Peekable<R>,
+    settings: &Settings,
+    encoding: Encoding,
+) -> Result<Prepared<R>, String> {
+    if settings.takes_lines_as_they_are() {
+        return Ok((BlockReader::new(input, None), Changes::default()));
+    }
+    let form = match cluster::Form::detect(input.peek(SAMPLE_BYTES)) {
+        Some(cluster::Form::Confidential) if !settings.force_open => {
+            return Err("it holds Secrets or ConfigMaps".to_owned());
+        }
+        Some(cluster::Form::Confidential) | None => return Ok(reflowed(input)),
+        Some(form) => form,
+    };
+    let mut reader = BlockReader::new(input, None);
+    match cluster_state(&mut reader, form, encoding, item.member.modified) {
+        Ok(changes) => Ok((reader, changes)),
+        Err(cause) if item.member.bundled && !settings.force_open => Err(cause),
+        Err(cause) => {
+            let warning = format!("It is shown as it is written, because {cause}.");
+            Ok((reader, Changes { warning: Some(warning), ..Changes::default() }))
+        }
+    }
+}
+
+fn reflowed<R: Read>(mut input: Peekable<R>) -> Prepared<R> {
+    let start = input.peek(SAMPLE_BYTES);
+    let reflow = Reflow::detect(start);
+    let is_new_reflow = matches!(reflow, Some(Reflow::EventXml(_) | Reflow::NoBreakSpaces));
+    let changes = Changes {
+        is_rearranged: reflow.is_some(),
+        is_json_document: matches!(reflow, Some(Reflow::Json(_))),
+        fingerprint: is_new_reflow.then(|| layout::fingerprint(start)),
+        guesses: Vec::from_iter(reflow.as_ref().map(Reflow::guess)),
+        ..Changes::default()
+    };
+    (BlockReader::new(input, reflow), changes)
+}
+
+/// Replaces the text of `reader` by the events and states that it describes. An error says why it
+/// was left as it is.
+fn cluster_state(
+    reader: &mut BlockReader<impl Read>,
+    form: cluster::Form,
+    encoding: Encoding,
+    modified: Instant,
+) -> Result<Changes, String> {
+    let Some(bytes) = reader.whole(CLUSTER_STATE_BYTES) else {
+        return Err(format!(
+            "the state of a cluster is read from at most {} in one file. Save each namespace by itself",
+            format_bytes(CLUSTER_STATE_BYTES as u64)
+        ));
+    };
+    let fingerprint = layout::fingerprint(bytes);
+    let rewritten = form.rewrite(&encoding.decode(bytes), modified);
+    let damage = rewritten.damage.map(|cause| format!("it is cut or damaged ({cause})"));
+    if rewritten.text.text.is_empty() {
+        return Err(damage.unwrap_or_else(|| "it has no object with a state".to_owned()));
+    }
+    reader.replace(rewritten.text);
+    Ok(Changes {
+        is_rearranged: true,
+        is_cluster_state: true,
+        fingerprint: Some(fingerprint),
+        guesses: rewritten.guesses,
+        warning: damage.map(|damage| format!("Only its first objects were read: {damage}.")),
+        ..Changes::default()
+    })
+}
