@@ -59,7 +59,7 @@ fn json_keeps_its_keys() {
         ),
         ("findings example", "/findings/0/evidence/0", "line record source"),
         ("findings example", "", "components findings verdict"),
-        ("findings example", "/findings/0", "components ongoing suspects"),
+        ("findings example", "/findings/0", "chain components ongoing suspects"),
         ("findings example", "/findings/0/suspects/0", "name why"),
         ("findings example", "/findings/0/evidence/0", "label"),
         (

@@ -82,6 +82,12 @@ fn paragraph(incident: &Incident, colour: bool) -> String {
     for (label, detail) in details.iter().filter(|(_, detail)| !detail.is_empty()) {
         add_line(label, &escape(detail));
     }
+    for (place, step) in root.chain.iter().enumerate() {
+        add_line(
+            if place == 0 { "chain" } else { "" },
+            &escape(&format!("{} {}", step.component, step.text)),
+        );
+    }
     let symptoms = incident.symptoms.iter().map(|alike| heading(alike, colour));
     for (place, symptom) in first_of(symptoms, MOST_SYMPTOMS).iter().enumerate() {
         add_line(if place == 0 { "symptoms" } else { "" }, symptom);

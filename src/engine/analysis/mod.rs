@@ -5,8 +5,10 @@
 //! [`System`] adds what only it knows to both steps.
 
 pub mod compare;
+pub mod complaints;
 pub mod difference;
 pub mod findings;
+pub mod outages;
 pub mod patterns;
 pub mod rules;
 pub mod signals;

@@ -29,6 +29,9 @@ pub trait System: Sync {
     /// explain the other.
     fn are_strangers(&self, facts: &Facts, a: SourceId, b: SourceId) -> bool;
 
+    /// Whether its own detectors say what goes wrong in the source, so that outages leave it out.
+    fn diagnoses(&self, source: &SourceProfile) -> bool;
+
     /// Whether the source's program logs little while it is healthy.
     fn is_quiet(&self, source: &SourceProfile) -> bool;
 

@@ -62,6 +62,7 @@ pub use self::custom::CustomFormat;
 pub use self::defined::{DefinedFormat, Definition};
 pub use self::detect::{Choice, Detection, detect};
 pub use self::dialect::{Dialect, ProducerKeys};
+pub use self::http_names::without_port;
 pub use self::keys::has_key_of_a_logger;
 pub use self::keys::is_header_key;
 pub use self::mask::{WILDCARD, mask};

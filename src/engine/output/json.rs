@@ -8,7 +8,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::engine::analysis::compare::Comparison;
-use crate::engine::analysis::findings::{ComponentHealth, Diagnosis, Evidence, Finding};
+use crate::engine::analysis::findings::{ComponentHealth, Diagnosis, Evidence, Finding, Step};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::Instant;
@@ -245,6 +245,8 @@ fn finding(finding: &Finding) -> serde_json::Value {
     let (start, end) =
         finding.interval().map(|span| (span.start.to_string(), span.end.to_string())).unzip();
     let mut evidence = Vec::new();
+    let step = |step: &Step| json!({ "component": step.component, "text": step.text, "query": step.query });
+    let chain: Vec<_> = finding.chain.iter().map(step).collect();
     for Evidence { source, label, pointer } in &finding.evidence {
         evidence
             .push(json!({ "source": source, "label": label, "record": pointer.id.record, "line": pointer.line }));
@@ -261,6 +263,7 @@ fn finding(finding: &Finding) -> serde_json::Value {
            "ongoing": finding.ongoing,
     "components": finding.components,
     "suspects": finding.suspects,
+    "chain": chain,
            "title": title,
            "explanation": explanation,
            "advice": advice,

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use futures::lock::{Mutex, MutexGuard};
 
 use super::{Priority, Scope, Session, Snapshot, census};
+use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
@@ -18,7 +19,7 @@ use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{Query, Reach, Selection};
 use crate::engine::report::KnownSecrets;
 use crate::engine::systems::latency::{Marks, Plot};
-use crate::engine::systems::{Collect, Diagnose};
+use crate::engine::systems::{Collect, Diagnose, SYSTEMS};
 
 const SPARKLINE_BUCKETS: usize = 32;
 
@@ -106,8 +107,8 @@ pub async fn collector(
     for source in scope.snapshot.open_sources() {
         let length = source.span.map_or(Duration::ZERO, |span| span.length());
         let median = medians.get(&*source.name).copied().unwrap_or_default();
-        let scale = Scale::new(length, median);
-        let profile = SourceProfile {
+        let mut scale = Scale::new(length, median);
+        let mut profile = SourceProfile {
             name: source.name.clone(),
             label: source.label.clone(),
             producer: source.producer.clone(),
@@ -116,7 +117,14 @@ pub async fn collector(
             is_snapshot: source.layout.as_ref().is_some_and(|layout| layout.is_snapshot()),
             ages_from: ages_from(&source.guesses),
             step: scale.step,
+            has_complaints: false,
         };
+        profile.has_complaints = !SYSTEMS.iter().any(|system| system.diagnoses(&profile));
+        // A database logs only the queries that were slow, so their median is not the usual.
+        if servers::named_in(&profile.format).is_some() {
+            scale.noticeable = Scale::NEVER_SLOW;
+        }
+        scale.has_complaints = profile.has_complaints;
         scales.insert(source.id, scale);
         profiles.insert(source.id, profile);
     }

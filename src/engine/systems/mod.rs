@@ -8,7 +8,7 @@ pub use self::diagnosis::{Collect, Diagnose};
 use crate::engine::analysis::System;
 use crate::engine::index::Record;
 
-const SYSTEMS: &[&dyn System] = &[&kubernetes::Kubernetes];
+pub const SYSTEMS: &[&dyn System] = &[&kubernetes::Kubernetes];
 
 /// The value of a field that a system works out from a record, such as `trace.phase`.
 pub fn derive_field(name: &str, record: &Record) -> Option<String> {

@@ -133,6 +133,7 @@ impl Basis {
             query: edit::join(&[&in_sources, &during, &self.filter]),
             query_at_any_time: edit::join(&[&in_sources, &self.filter]),
             evidence: self.evidence.iter().map(|pointer| Evidence::of(facts, *pointer)).collect(),
+            chain: Vec::new(),
             impact: Impact::Unknown,
             may_cause: Vec::new(),
             explains: Explains::default(),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Finding;
 use super::installations::{Periods, are_in_different_bundles};
 use crate::engine::analysis::System;
+use crate::engine::analysis::complaints::{ClientSamples, Complaints};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::signals::{
     Activities, Endings, ErrorCounts, Run, SignalName, Signals,
@@ -23,6 +24,7 @@ pub static KNOWN_START: SignalName = SignalName::new("known-start");
 
 /// Logs that were collected one after another may miss each other by this much.
 const COLLECTION_SKEW: Duration = MINUTE;
+
 /// A program may log for a moment before it announces itself.
 const BEFORE_ANNOUNCEMENT: Duration = SECOND;
 
@@ -40,6 +42,8 @@ pub struct SourceProfile {
     pub ages_from: Option<Instant>,
     /// The length of the buckets of its activity.
     pub step: Duration,
+    /// Its complaints were counted.
+    pub has_complaints: bool,
 }
 
 pub struct Facts<'a> {
@@ -49,6 +53,8 @@ pub struct Facts<'a> {
     pub activities: Activities,
     pub errors: ErrorCounts,
     pub endings: Endings,
+    pub complaints: Complaints,
+    pub clients: ClientSamples,
     periods: Periods,
     runs: BTreeMap<SignalName, RunsOfSignal>,
     /// The systems' verdicts on pairs of sources, which are costly to reach.
@@ -83,6 +89,8 @@ impl<'a> Facts<'a> {
             activities: signals.activities,
             errors: signals.errors,
             endings: signals.endings,
+            complaints: signals.complaints,
+            clients: signals.clients,
             runs,
             strangers: RefCell::default(),
         }

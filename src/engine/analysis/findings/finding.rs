@@ -55,6 +55,8 @@ pub enum Impact {
     Waited(Duration),
     /// A process died so many times.
     Crashes(u64),
+    /// So many records, of all components, show the effects of one fault.
+    Outage(u64),
     /// So many components are known not to work.
     Broken(u64),
 }
@@ -109,6 +111,15 @@ impl Suspect {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub component: String,
+    /// It follows the component's name in a sentence.
+    pub text: String,
+    pub query: String,
+    pub evidence: Option<Evidence>,
+}
+
 /// Where a finding's components run. Each list has the commonest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Site {
@@ -126,6 +137,8 @@ pub struct Explains {
     pub in_component: Vec<Kind>,
     pub on_node: Vec<Kind>,
     pub anywhere: Vec<Kind>,
+    /// Anywhere, but only if they fall within its own time.
+    pub during: Vec<Kind>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -208,6 +221,8 @@ pub struct Finding {
     pub query_at_any_time: String,
     /// The most telling first.
     pub evidence: Vec<Evidence>,
+    /// How the fault spread, from its first suspect outward. Most findings have no steps.
+    pub chain: Vec<Step>,
     pub impact: Impact,
     /// The kinds of finding that this one explains, if they follow it.
     pub may_cause: Vec<Kind>,

@@ -9,6 +9,8 @@ use crate::engine::input::producer::names::without_domain;
 
 /// A symptom may be logged this long before its cause is, or after that has ended.
 const SYMPTOM_WITHIN: Duration = MINUTE;
+/// A fault is mended, and the requests that it held up are logged, within this time.
+const ENDING: Duration = Duration::seconds(8);
 /// A fault that lasted this long is worse than any brief one.
 const LONG_FAULT: Duration = Duration::minutes(10);
 
@@ -43,6 +45,7 @@ pub fn incidents<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Inc
 #[derive(Clone, Copy)]
 enum Nearness {
     InComponent,
+    During,
     OnNode,
     Anywhere,
 }
@@ -61,7 +64,8 @@ pub(super) fn link(facts: &Facts, findings: &mut [Finding]) {
     }
 
     // The nearest explanation is the surest.
-    for nearness in [Nearness::InComponent, Nearness::OnNode, Nearness::Anywhere] {
+    for nearness in [Nearness::InComponent, Nearness::During, Nearness::OnNode, Nearness::Anywhere]
+    {
         for effect in 0..findings.len() {
             if causes.0[effect].is_some() {
                 continue;
@@ -101,6 +105,7 @@ impl Causes {
 fn explains(facts: &Facts, cause: &Finding, effect: &Finding, nearness: Nearness) -> bool {
     let kinds = match nearness {
         Nearness::InComponent => &cause.explains.in_component,
+        Nearness::During => &cause.explains.during,
         Nearness::OnNode => &cause.explains.on_node,
         Nearness::Anywhere => &cause.explains.anywhere,
     };
@@ -111,10 +116,17 @@ fn explains(facts: &Facts, cause: &Finding, effect: &Finding, nearness: Nearness
         Nearness::InComponent => {
             effect.components.iter().any(|name| cause.concerns(&effect.site.namespace, name))
         }
+        Nearness::During => falls_within(cause, effect),
         Nearness::OnNode => share_a_node(cause, effect),
         Nearness::Anywhere => true,
     };
     is_near && facts.are_of_one_installation(cause.source(), effect.source())
+}
+
+/// Whether most of `effect` is in the time of `cause`, or in the moments in which that ends.
+fn falls_within(cause: &Finding, effect: &Finding) -> bool {
+    let time = cause.span.widened(ENDING);
+    time.touches(effect.span) && time.intersection(effect.span).length() * 4 >= effect.span.length()
 }
 
 /// What was routine explains no trouble, and what has ended explains nothing that goes on.

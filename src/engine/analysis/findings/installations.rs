@@ -18,16 +18,7 @@ pub(super) struct Periods(Vec<Span>);
 impl Periods {
     pub fn of(sources: &BTreeMap<SourceId, SourceProfile>) -> Self {
         let exact = sources.values().filter(|source| source.ages_from.is_none());
-        let mut spans: Vec<Span> = exact.filter_map(|source| source.span).collect();
-        spans.sort_by_key(|span| span.start);
-        let mut periods: Vec<Span> = Vec::new();
-        for span in spans {
-            match periods.last_mut() {
-                Some(last) if span.start <= last.end + LONGEST_GAP => *last = last.union(span),
-                _ => periods.push(span),
-            }
-        }
-        Self(periods)
+        Self(Span::join_all(exact.filter_map(|source| source.span).collect(), LONGEST_GAP))
     }
 
     /// The end of the period that a source is in.

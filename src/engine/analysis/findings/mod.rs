@@ -24,10 +24,11 @@ use serde::{Deserialize, Serialize};
 pub use self::basis::{Basis, Wording, any_of, distinct};
 pub use self::facts::{Facts, KNOWN_START, SourceProfile, episodes};
 pub use self::finding::{
-    Affected, Evidence, Explains, Finding, Impact, Kind, Severity, Site, Suspect, fold,
+    Affected, Evidence, Explains, Finding, Impact, Kind, Severity, Site, Step, Suspect, fold,
 };
 pub use self::incidents::{Incident, incidents};
 pub use self::overview::{ComponentHealth, verdict};
+pub use self::restart::START;
 use crate::engine::base::SourceId;
 
 /// Nobody reads more, and each is drawn on the timeline.
@@ -50,6 +51,7 @@ fn detectors(facts: &Facts) -> Vec<Detector> {
     detectors.push(error_burst::find);
     detectors.push(failing::find);
     detectors.push(silence::find);
+
     detectors
 }
 
@@ -104,6 +106,9 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
         keep_worst(&mut found);
         findings.extend(found);
     }
+    let before = findings.len();
+    super::outages::add(facts, &mut findings);
+    found_in_all += findings.len() - before;
     for system in facts.systems {
         system.review(facts, &mut findings);
     }

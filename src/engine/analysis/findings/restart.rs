@@ -7,7 +7,7 @@ use crate::engine::analysis::signals::{Run, SignalName, Subject};
 use crate::engine::base::time::{Duration, MINUTE, Span};
 
 /// What might be any program's words on starting. Its subject is the message's pattern.
-static START: SignalName = SignalName::new("start");
+pub static START: SignalName = SignalName::new("start");
 
 // A program announces itself within so many records, or else so soon, after its log begins.
 const OPENING_RECORDS: u64 = 60;

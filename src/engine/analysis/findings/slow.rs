@@ -4,6 +4,7 @@
 //! public here.
 
 use super::{Basis, Facts, Finding, Impact, Kind, Severity, Wording};
+
 use crate::engine::analysis::signals::{Run, SLOW, Subject};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, MILLISECOND, Span};

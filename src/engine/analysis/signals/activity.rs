@@ -29,7 +29,7 @@ impl Ends {
         Some(Self { first: Pointer::to(block, *first), last: Pointer::to(block, *last) })
     }
 
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 }

@@ -7,6 +7,7 @@ use super::run::RunBuilder;
 use super::{
     Activities, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals, is_long_by_nature,
 };
+use crate::engine::analysis::complaints::{ClientSamples, Complaints};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::{System, Understood};
 use crate::engine::base::time::{Duration, MINUTE, NANOSECOND, SECOND, round_step};
@@ -23,15 +24,19 @@ const SLOW_GAP: Duration = Duration::seconds(5);
 pub struct Scale {
     /// An operation is slow from this duration on.
     pub slow: Duration,
+    /// From this duration on it is a complaint, which counts only if such become more than usual.
+    pub noticeable: Duration,
     /// The length of the buckets of its [`Activities`].
     pub step: Duration,
+    /// Its [`Complaints`] are counted. They are not where a system knows better.
+    pub has_complaints: bool,
 }
 
 impl Scale {
     /// Healthy latencies spread over less than an order of magnitude above their median.
     const SLOW_TIMES_MEDIAN: i64 = 10;
     /// Nobody notices a shorter wait.
-    const NEVER_SLOW: Duration = Duration::millis(250);
+    pub const NEVER_SLOW: Duration = Duration::millis(250);
     /// Everybody notices a longer one, even where it is the usual.
     const ALWAYS_SLOW: Duration = Duration::seconds(10);
 
@@ -44,7 +49,12 @@ impl Scale {
     pub fn new(length: Duration, median: Duration) -> Self {
         let slow = (median * Self::SLOW_TIMES_MEDIAN).clamp(Self::NEVER_SLOW, Self::ALWAYS_SLOW);
         let usual_step = round_step(length, Self::USUAL_BUCKETS).clamp(5 * SECOND, MINUTE);
-        Self { slow, step: usual_step.max(length / Self::MOST_BUCKETS) }
+        Self {
+            slow,
+            noticeable: (slow / 2).max(Self::NEVER_SLOW),
+            step: usual_step.max(length / Self::MOST_BUCKETS),
+            has_complaints: false,
+        }
     }
 }
 
@@ -76,13 +86,18 @@ impl Collector<'_> {
             }
         }
         let activities = Activities::of(block, selected, self.scale.step.max(NANOSECOND));
-        let errors = ErrorCounts::of(block, selected)?;
-        Ok(Signals {
+        let mut signals = Signals {
             runs: runs.finish(),
             activities,
-            errors,
+            errors: ErrorCounts::of(block, selected)?,
             endings: Endings::of(block, selected)?,
-        })
+            ..Signals::default()
+        };
+        if self.scale.has_complaints {
+            signals.complaints = Complaints::of(block, selected, self.scale)?;
+            signals.clients = ClientSamples::of(block, selected, self.scale.step)?;
+        }
+        Ok(signals)
     }
 
     fn read_timed(

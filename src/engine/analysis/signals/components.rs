@@ -14,7 +14,7 @@ use crate::engine::index::{Attempt, Bits, Block};
 const MOST_COMPONENTS: usize = 20_000;
 
 /// The writer of a block's records. It is worked out once if they all have the same.
-pub(super) struct Writers<'a> {
+pub struct Writers<'a> {
     block: &'a Block<'a>,
     is_one: bool,
     latest: Option<About>,

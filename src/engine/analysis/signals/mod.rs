@@ -19,11 +19,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::activity::{Activities, Activity, Ends};
 pub use self::collect::{Collector, SLOW, Scale, client_of_agent, slow_operation};
-pub use self::components::ErrorCounts;
+pub use self::components::{ErrorCounts, Writers};
 pub use self::endings::{Endings, Quote};
 pub use self::long_lived::{asks_for_stream, is_long_by_nature, url_parameter};
 pub use self::name_counts::NameCounts;
 pub use self::run::{Run, Runs};
+use super::complaints::{ClientSamples, Complaints};
 use crate::engine::base::RecordId;
 use crate::engine::base::time::Duration;
 use crate::engine::index::Block;
@@ -91,7 +92,7 @@ pub struct Signal<'a> {
 }
 
 /// A component, and where it runs. Text that is not known is empty.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct About {
     pub namespace: String,
     pub component: String,
@@ -138,6 +139,8 @@ pub struct Signals {
     pub activities: Activities,
     pub errors: ErrorCounts,
     pub endings: Endings,
+    pub complaints: Complaints,
+    pub clients: ClientSamples,
 }
 
 impl Signals {
@@ -146,5 +149,7 @@ impl Signals {
         self.activities.merge(other.activities);
         self.errors.merge(other.errors);
         self.endings.merge(other.endings);
+        self.complaints.merge(other.complaints);
+        self.clients.merge(other.clients);
     }
 }

@@ -67,6 +67,19 @@ impl Span {
     }
 
     /// Its length is negative if the spans are apart.
+    /// `spans` in order of time, with those joined that are at most `gap` apart.
+    pub fn join_all(mut spans: Vec<Self>, gap: Duration) -> Vec<Self> {
+        spans.sort_by_key(|span| span.start);
+        let mut joined: Vec<Self> = Vec::new();
+        for span in spans {
+            match joined.last_mut() {
+                Some(last) if span.start <= last.end + gap => *last = last.union(span),
+                _ => joined.push(span),
+            }
+        }
+        joined
+    }
+
     pub fn intersection(self, other: Self) -> Self {
         Self::new(self.start.max(other.start), self.end.min(other.end))
     }

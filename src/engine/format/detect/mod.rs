@@ -9,7 +9,7 @@ use super::json::{self, Json};
 use super::logfmt::Logfmt;
 use super::nested::Nested;
 use super::table::TableFormat;
-use super::{CustomFormat, DefinedFormat, Dialect, FormatId, catalog, registry};
+use super::{CLUSTER_STATE, CustomFormat, DefinedFormat, Dialect, FormatId, catalog, registry};
 use crate::engine::base::units::format_count;
 use crate::engine::base::{Guess, Result};
 
@@ -119,7 +119,9 @@ impl Detector<'_> {
         dialect.headed = has_whole_records && dialect.format(dialect.primary).runs_on();
 
         let mut detection = self.describe(dialect, &claims, lines);
-        if let Some(inner) = self.detect_inner(lines, &detection.dialect) {
+        // Events quote logs, and are none.
+        let may_nest = !detection.dialect.has_defined(CLUSTER_STATE);
+        if may_nest && let Some(inner) = self.detect_inner(lines, &detection.dialect) {
             nest(&mut detection, inner);
         }
         detection

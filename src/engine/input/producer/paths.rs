@@ -12,6 +12,8 @@ const EXTENSIONS: [&str; 17] = [
 const KINDS_OF_LOG: [&str; 10] = [
     "access", "error", "errors", "stdout", "stderr", "current", "previous", "log", "logs", "output",
 ];
+/// Parts of a system, which need its name to say whose they are.
+const ROLES: [&str; 7] = ["server", "scheduler", "conductor", "compute", "volume", "backup", "api"];
 /// Those that `kind export logs` takes from each node, and that hold one service.
 const NODE_SERVICES: [&str; 3] = ["kubelet", "containerd", "crio"];
 
@@ -113,17 +115,20 @@ fn of_plain_file(folders: &[&str], stem: &str, is_folder_shown: bool) -> Produce
     {
         instance = rest;
     }
-    // As in `/var/log/nginx/access.log`.
+
     let is_under_logs = matches!(folders, [.., "log" | "logs", _]);
-    if KINDS_OF_LOG.contains(&instance)
-        && (is_folder_shown || is_under_logs)
-        && let Some(folder) = folders.last().filter(|folder| !KINDS_OF_LOG.contains(folder))
-    {
-        instance = folder;
-    }
+    let may_name_it =
+        |folder: &&&str| (is_folder_shown || is_under_logs) && !KINDS_OF_LOG.contains(folder);
+    let folder = folders.last().filter(may_name_it);
+    // As in `/var/log/cinder/volume.log` and `/var/log/nginx/access.log`.
+    let instance = match folder {
+        Some(folder) if ROLES.contains(&instance) => format!("{folder}-{instance}"),
+        Some(folder) if KINDS_OF_LOG.contains(&instance) => (*folder).to_owned(),
+        _ => instance.to_owned(),
+    };
     Producer {
-        component: without_replica_number(instance).to_owned(),
-        instance: instance.to_owned(),
+        component: without_replica_number(&instance).to_owned(),
+        instance,
         is_previous: stem.ends_with("previous"),
         ..Producer::default()
     }

@@ -106,9 +106,11 @@ impl Names {
 
         let own_instance = field(&keys.instance);
         let of_source = (component == source.component).then_some(&*source.instance);
+        let replica = of_source.filter(|name| without_replica_number(name) != *name);
         let instance = match own_instance.as_deref() {
             Some(name) if is_explicit(&keys.instance) => Some(name),
-            own => pod.or(container).or(own).or(label("host")).or(of_source),
+            // Replicas may share a host, so the number in a file's name says more.
+            own => pod.or(container).or(replica).or(own).or(label("host")).or(of_source),
         };
         Self { component: component.to_owned(), instance: instance.unwrap_or(component).to_owned() }
     }

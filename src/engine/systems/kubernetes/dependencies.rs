@@ -1,8 +1,10 @@
 //! What a broken component explains in others, because they need it.
 
 use super::inventory;
-use crate::engine::analysis::findings::{Facts, Finding, Kind, Severity, Suspect};
+use crate::engine::analysis::findings::{Facts, Finding, Impact, Kind, Severity, Suspect};
+use crate::engine::analysis::outages::FLOOD;
 use crate::engine::analysis::signals::SignalName;
+use crate::engine::input::producer::names::workload_of_pod;
 
 /// The scheduler kept its component's pods off a cordoned node.
 static KEPT_OFF_CORDONED: SignalName = SignalName::new("kept-off-cordoned");
@@ -49,6 +51,7 @@ pub fn review(facts: &Facts, findings: &mut [Finding]) {
     }
     for effect in 0..findings.len() {
         let cause = cordon_behind(facts, findings, &findings[effect])
+            .or_else(|| suspected_workload(facts, findings, &findings[effect]))
             .or_else(|| workload_behind(facts, findings, &findings[effect]))
             .or_else(|| named_in_last_words(facts, findings, &findings[effect]));
         if let Some(cause) = cause {
@@ -109,6 +112,29 @@ fn named_in_last_words<'f>(
     let words: Vec<&str> = last_words.split(|c: char| !c.is_alphanumeric() && c != '-').collect();
     let is_named = |name: &String| words.contains(&&**name) && !effect.components.contains(name);
     worst_broken(facts, all, effect, is_named)
+}
+
+/// The worst finding of a broken component that the logs of an outage lead to.
+fn suspected_workload<'f>(
+    facts: &Facts,
+    all: &'f [Finding],
+    effect: &Finding,
+) -> Option<&'f Finding> {
+    if !matches!(effect.impact, Impact::Outage(_)) && effect.kind != Kind::FAILING {
+        return None;
+    }
+    let is_suspected = |name: &String| {
+        let is_it =
+            |suspect: &Suspect| suspect.name == *name || workload_of_pod(&suspect.name, "") == name;
+        effect.suspects.iter().any(is_it)
+    };
+    // Errors may know a workload only by an address, or as a kind of server.
+    let is_unknown = effect.suspects.first().is_some_and(|suspect| {
+        inventory::statuses(facts, effect.source(), "", workload_of_pod(&suspect.name, ""))
+            .is_empty()
+    });
+    let any_broken = || worst_broken(facts, all, effect, |_| is_unknown && effect.kind != FLOOD);
+    worst_broken(facts, all, effect, is_suspected).or_else(any_broken)
 }
 
 /// The worst finding of the workload that a Service without endpoints is named after.

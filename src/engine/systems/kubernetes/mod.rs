@@ -80,6 +80,10 @@ impl System for Kubernetes {
         clusters::are_different(facts, a, b)
     }
 
+    fn diagnoses(&self, source: &SourceProfile) -> bool {
+        self.is_quiet(source) || source.is_snapshot || source.format == "audit"
+    }
+
     fn is_quiet(&self, source: &SourceProfile) -> bool {
         matches!(&*source.format, "klog" | "etcd" | "capnslog")
     }

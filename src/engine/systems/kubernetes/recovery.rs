@@ -2,7 +2,7 @@
 //! so it is held against how its object stood in the end.
 
 use super::inventory::{self, Status};
-use crate::engine::analysis::findings::{Facts, Finding, Impact, Severity};
+use crate::engine::analysis::findings::{Facts, Finding, Impact, Kind, Severity};
 use crate::engine::analysis::signals::SignalName;
 use crate::engine::base::time::{Duration, HOUR};
 
@@ -78,7 +78,9 @@ fn is_history(facts: &Facts, finding: &Finding) -> bool {
     let statuses = inventory::statuses_of(facts, finding);
     let ends = statuses.iter().filter_map(|status| facts.end_of_logs(status.source()));
     let is_old = ends.max().is_some_and(|end| end - finding.span.end > STILL_OF_INTEREST);
-    is_old
+    // A healthy pod that was silent had nothing to say.
+    let is_harmless = finding.kind == Kind::SILENCE && !statuses.is_empty();
+    (is_old || is_harmless)
         && !statuses
             .iter()
             .filter(|status| status.is_cited_by(finding))
