@@ -125,6 +125,16 @@ fn objects_give_their_exact_times_and_lines() {
 }
 
 #[test]
+fn text_that_was_pasted_reads_the_same() {
+    for name in ["describe-pod.txt", "events.yaml", "pods.json"] {
+        let text = fixture(name);
+        let pasted = format!("```\n$ kubectl\n{}```\n", text.replace("  ", "\u{a0} "));
+        let reasons = |text: &str| Engine::of(text).rows("reason=* | fields reason, @component");
+        assert_eq!(reasons(&pasted), reasons(&text), "{name}");
+    }
+}
+
+#[test]
 fn minikubes_table_of_containers_shows_a_crash_loop() {
     let log = "==> container status <==\n\
         CONTAINER   IMAGE   CREATED              STATE     NAME   ATTEMPT   POD ID   POD\n\

@@ -8,11 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::model::Contents;
-use super::{Form, api};
-use crate::engine::input::encoding::BYTE_ORDER_MARK;
-
-/// An object names its API, or its version in the store, within so many bytes.
-const OPENING_BYTES: usize = 4 << 10;
+use super::{Form, OPENING_BYTES, api};
 
 /// The first key of an object or a list, in the API's order or in the alphabet's.
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,8 +24,16 @@ fn compile(source: &str) -> Regex {
     Regex::new(source).expect("these expressions are fixed, and tested")
 }
 
+/// `text` without a prompt before it, or the fences of Markdown. Its lines keep their numbers.
+pub fn unquoted(text: &str) -> String {
+    let is_quoting = |line: &str| line.starts_with("```") || line.starts_with("$ ");
+    let lines: Vec<&str> =
+        text.lines().map(|line| if is_quoting(line) { "" } else { line }).collect();
+    lines.join("\n")
+}
+
 pub fn detect(sample: &[u8]) -> Option<Form> {
-    let sample = sample.strip_prefix(BYTE_ORDER_MARK).unwrap_or(sample).trim_ascii_start();
+    let sample = sample.trim_ascii_start();
     let opening = &sample[..sample.len().min(OPENING_BYTES)];
     let has = |phrase: &str| memmem::find(opening, phrase.as_bytes()).is_some();
     // The records of an audit log are called Events too.

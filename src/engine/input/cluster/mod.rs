@@ -18,10 +18,17 @@ mod table;
 mod when;
 mod yaml;
 
+use memchr::memmem;
+
 use self::model::Contents;
 use super::block_reader::Pending;
+use super::{Encoding, Text};
 use crate::engine::base::Guess;
 use crate::engine::base::time::{Instant, SECOND};
+
+/// Every form has one of these near its start, which spares other texts the closer look.
+const SIGNS: [&str; 6] = ["apiVersion", "resourceVersion", "NAME", "LAST SEEN", "Name:", "Loaded:"];
+const OPENING_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -43,16 +50,19 @@ pub struct Rewritten {
 impl Form {
     /// `sample` is the start of a text.
     pub fn detect(sample: &[u8]) -> Option<Self> {
-        documents::detect(sample).or_else(|| printed::detect(sample))
+        let opening = &sample[..sample.len().min(OPENING_BYTES)];
+        SIGNS.iter().find(|sign| memmem::find(opening, sign.as_bytes()).is_some())?;
+        let text = tidy(sample, Encoding::UTF_8);
+        documents::detect(documents::unquoted(&text).as_bytes()).or_else(|| printed::detect(&text))
     }
 
     /// Ages are counted back from `modified`, unless the text shows when it was printed.
-    pub fn rewrite(self, text: &str, modified: Instant) -> Rewritten {
-        let text = text.trim_start_matches('\u{feff}');
+    pub fn rewrite(self, bytes: &[u8], encoding: Encoding, modified: Instant) -> Rewritten {
+        let text = &tidy(bytes, encoding);
         let mut contents = Contents::default();
         let outcome = match self {
-            Self::Json => documents::read_json(text, &mut contents),
-            Self::Yaml => yaml::read(text, &mut contents),
+            Self::Json => documents::read_json(&documents::unquoted(text), &mut contents),
+            Self::Yaml => yaml::read(&documents::unquoted(text), &mut contents),
             Self::Printed => {
                 printed::read(text, &mut contents);
                 Ok(())
@@ -77,4 +87,9 @@ impl Form {
         }
         Rewritten { text: written.text, guesses, damage: outcome.err() }
     }
+}
+
+/// Such text is often copied from a terminal, a chat or a web page.
+fn tidy(bytes: &[u8], encoding: Encoding) -> String {
+    Text::clean(bytes, encoding).content.replace('\u{a0}', " ").replace('\r', "\n")
 }

@@ -1,26 +1,18 @@
 //! Text that commands printed: tables, descriptions and statuses, with anything in between.
 
-use memchr::memmem;
-
 use super::model::Contents;
 use super::outline::Line;
 use super::table::Heading;
 use super::{Form, containers, describe, listing, systemctl};
+use crate::engine::base::scan::clip;
 
 /// Prompts, commands and a title may come before the first output.
 const OPENING_LINES: usize = 12;
-/// Every form has one of these in its first lines, which spares other texts the closer look.
-const SIGNS: [&str; 4] = ["NAME", "LAST SEEN", "Name:", "Loaded: "];
-const OPENING_BYTES: usize = 2 << 10;
 /// Enough to tell the kind of the first object that is described.
 const DESCRIPTION_BYTES: usize = 16 << 10;
 
-pub fn detect(sample: &[u8]) -> Option<Form> {
-    let opening = &sample[..sample.len().min(OPENING_BYTES)];
-    SIGNS.iter().find(|sign| memmem::find(opening, sign.as_bytes()).is_some())?;
-
-    let text = String::from_utf8_lossy(&sample[..sample.len().min(DESCRIPTION_BYTES)]);
-    let lines = lines_of(text.trim_start_matches('\u{feff}'));
+pub fn detect(sample: &str) -> Option<Form> {
+    let lines = lines_of(clip(sample, DESCRIPTION_BYTES));
     for start in 0..lines.len().min(OPENING_LINES) {
         let rest = &lines[start..];
         if describe::starts(rest) && describe::is_confidential(rest) {
