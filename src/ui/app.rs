@@ -9,6 +9,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::state::{Action, Removal, Scrolled, Selector, State, Store};
+use super::widgets::single_click;
 use super::workspace::Workspace;
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Span, Zone};
@@ -83,15 +84,10 @@ impl App {
     ) -> Callback<MouseEvent> {
         let app = self.clone();
         let removal = Removal { label, sources };
-        Callback::from(move |click: MouseEvent| {
-            // The second half of a double click lands on whatever has moved into the button's
-            // place.
-            if click.detail() > 1 {
-                return;
-            }
+        single_click(Callback::from(move |_| {
             app.dispatch(Action::Removed(removal.clone()));
             spawn_local(app.session().loader.remove(&removal.sources));
-        })
+        }))
     }
 
     pub fn choose_files(&self) -> Callback<MouseEvent> {

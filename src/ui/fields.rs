@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::app::{App, use_app, use_query};
 use super::charts::{Chart, SMALL_HEIGHT, use_table};
+use super::labels::{SourceLabels, is_by_source, use_source_labels};
 use super::providers::use_census;
 use super::state::Action;
 use super::text::{or_empty, percent};
@@ -91,6 +92,7 @@ struct FieldValuesProps {
 fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html {
     let app = use_app();
     let query = use_query();
+    let labels = use_source_labels();
     let written = edit::name(name);
     let key = if *is_amount { format!("bin({written})") } else { written.clone() };
     let counting = format!("| stats count() by {key}");
@@ -100,7 +102,7 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
             if *is_amount {
                 <Chart {table} height={SMALL_HEIGHT} />
             } else {
-                { commonest_values(&app, table) }
+                { commonest_values(&app, &labels, table) }
             }
         }
     });
@@ -131,21 +133,29 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
 }
 
 /// Each row of `table` is a value and its count, the commonest first.
-fn commonest_values(app: &App, table: &Table) -> Html {
+fn commonest_values(app: &App, labels: &SourceLabels, table: &Table) -> Html {
     let count_of = |row: &Vec<Value>| row[1].to_number().unwrap_or(0.0);
     let largest = table.rows.first().map_or(1.0, count_of);
     html! {
         <>
             for row in table.rows.iter().take(SHOWN_VALUES) {
-                { counted_value(app, &table.headings[0], &row[0], count_of(row), largest) }
+                { counted_value(app, labels, &table.headings[0], &row[0], count_of(row), largest) }
             }
             <RestOfList all={table.rows.len()} shown={SHOWN_VALUES} noun="value" />
         </>
     }
 }
 
-fn counted_value(app: &App, heading: &Heading, value: &Value, records: f64, largest: f64) -> Html {
+fn counted_value(
+    app: &App,
+    labels: &SourceLabels,
+    heading: &Heading,
+    value: &Value,
+    records: f64,
+    largest: f64,
+) -> Html {
     let text = value.to_text();
+    let text = if is_by_source(heading) { labels.of(&text) } else { &text };
     let term = heading.term_for(value).unwrap_or_default();
     // Among lists, the filter for one value has two terms.
     let opposite = if heading.has_lists { format!("-({term})") } else { format!("-{term}") };
@@ -153,7 +163,7 @@ fn counted_value(app: &App, heading: &Heading, value: &Value, records: f64, larg
         <div class="value">
             { meter(records / largest) }
             <button class="link name" onclick={app.on_click(Action::Narrow(term))}>
-                { or_empty(&text) }
+                { or_empty(text) }
             </button>
             { count(records as u64) }
             <IconButton

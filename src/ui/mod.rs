@@ -10,6 +10,7 @@ mod charts;
 mod dialogs;
 mod fields;
 mod hooks;
+mod labels;
 mod providers;
 mod record;
 mod records;
@@ -29,6 +30,7 @@ use yew::prelude::*;
 use self::app::App;
 use self::providers::{
     CensusProvider, DiagnosisProvider, NotesProvider, ResultsProvider, ScopeProvider,
+    TimeScaleProvider,
 };
 use self::shell::Shell;
 use self::state::State;
@@ -65,7 +67,9 @@ fn Root(RootProps { app }: &RootProps) -> Html {
                 <ResultsProvider>
                     <CensusProvider>
                         <DiagnosisProvider>
-                            <NotesProvider><Shell /></NotesProvider>
+                            <NotesProvider>
+                                <TimeScaleProvider><Shell /></TimeScaleProvider>
+                            </NotesProvider>
                         </DiagnosisProvider>
                     </CensusProvider>
                 </ResultsProvider>

@@ -33,9 +33,9 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// A source's name without its folders.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+/// Marks a time that was worked out from an age.
+pub fn estimate(time: &str) -> String {
+    format!("≈\u{a0}{time}")
 }
 
 /// An empty value would leave nothing to see or to click.

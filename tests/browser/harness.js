@@ -166,3 +166,14 @@ export async function downloaded(page, save) {
   await save();
   return /** @type {Promise<string>} */ (page.evaluate("window.saved"));
 }
+
+/** What axe finds seriously wrong with the page. @param {Page} page */
+export async function seriousViolations(page) {
+  await page.evaluate(fs.readFileSync(path.join(root, "node_modules/axe-core/axe.min.js"), "utf8"));
+  const { violations } = /** @type {import("axe-core").AxeResults} */ (
+    await page.evaluate("axe.run()")
+  );
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id} ${nodes[0].html}`);
+}

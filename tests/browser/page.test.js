@@ -15,6 +15,7 @@ import {
   reload,
   root,
   search,
+  seriousViolations,
   shows,
   start,
 } from "./harness.js";
@@ -150,6 +151,7 @@ test("the timeline tells what the pointer is on, and a click on an operation ope
       )
       .then((point) => point.jsonValue());
   const operation = await middle(".operations.other");
+  await page.waitForSelector('.timeline[aria-busy="false"]');
   await page.mouse.move(...(await middle(".plot path.info")));
   await shows(page, "#tooltip", "2 info");
   await page.mouse.move(...operation);
@@ -416,7 +418,7 @@ test("zooming says which findings it hides, and zooming out brings all back", as
   const page = await world.open(example);
   await shows(page, ".finding", "disk stalled");
   await page.keyboard.press("+");
-  await shows(page, "[role=tabpanel]", "2 more findings outside this time range");
+  await shows(page, "[role=tabpanel]", "1 more finding outside this time range");
   await page.keyboard.press("-");
   await page.waitForFunction(
     "document.querySelector('#count').textContent === '219 records' && !location.hash",
@@ -432,7 +434,7 @@ test("hiding every source of the findings does not read as if there were none, a
   await page.waitForSelector(".plot .flag");
   const withFlags = await height();
   for (const file of example) await press(page, path.basename(file), ".sources label");
-  await shows(page, ".message", "5 findings in hidden sources");
+  await shows(page, ".message", "4 findings in hidden sources");
   await page.waitForSelector(".plot .flag", { hidden: true });
   assert.equal(await height(), withFlags);
 });
@@ -553,7 +555,6 @@ test("the keyboard leads from a finding to a saved report, which introduces itse
 test("axe finds nothing serious on any tab", chromium, async () => {
   const page = await world.open(example);
   await shows(page, ".finding", "disk stalled");
-  await page.evaluate(fs.readFileSync(path.join(root, "node_modules/axe-core/axe.min.js"), "utf8"));
   for (const tab of ["Findings", "Records", "Patterns", "Traces", "Compare", "Notes"]) {
     await press(page, tab, "[role=tab]");
     await page.waitForFunction(
@@ -561,12 +562,6 @@ test("axe finds nothing serious on any tab", chromium, async () => {
         !document.querySelector('[aria-busy="true"]') &&
         !document.querySelector(".message")?.textContent.endsWith("…"),
     );
-    const { violations } = await page.evaluate("axe.run()");
-    assert.deepEqual(
-      violations
-        .filter(({ impact }) => ["serious", "critical"].includes(impact))
-        .map(({ id, nodes }) => `${tab}: ${id} ${nodes[0].html}`),
-      [],
-    );
+    assert.deepEqual(await seriousViolations(page), [], tab);
   }
 });

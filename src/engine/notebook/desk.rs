@@ -13,6 +13,8 @@ use crate::engine::base::SourceId;
 use crate::engine::report::Investigation;
 use crate::engine::session::Snapshot;
 
+static NONE_DISMISSED: Vec<String> = Vec::new();
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Desk {
     pub title: String,
@@ -22,6 +24,8 @@ pub struct Desk {
     pub highlights: Vec<String>,
     /// The stages of each pinned chart.
     pub pinned: Vec<String>,
+    /// The ids of the findings that the user has dismissed. A report does not carry them.
+    pub dismissed: Vec<String>,
     /// Titles and summaries that were written for some of these logs, and that the ones above do
     /// not hold.
     pub also_written: Vec<String>,
@@ -41,6 +45,7 @@ impl Desk {
         follow(&mut self.columns, &old.columns, &new.columns);
         follow(&mut self.highlights, &old.highlights, &new.highlights);
         follow(&mut self.pinned, &old.pinned, &new.pinned);
+        follow(&mut self.dismissed, &old.dismissed, &new.dismissed);
         self.also_written.clone_from(&new.also_written);
     }
 }
@@ -103,6 +108,7 @@ impl Notebook {
             columns: list(Kind::Columns, |saved| &saved.columns),
             highlights: list(Kind::Highlights, |saved| &saved.highlights),
             pinned: list(Kind::Pinned, |saved| &saved.pinned),
+            dismissed: list(Kind::Dismissed, |_| &NONE_DISMISSED),
             also_written: Vec::new(),
         };
         for text in titles.into_iter().chain(summaries) {
@@ -125,6 +131,7 @@ impl Notebook {
         self.keep_changed(Kind::Columns, &logs, &kept.columns, &desk.columns);
         self.keep_changed(Kind::Highlights, &logs, &kept.highlights, &desk.highlights);
         self.keep_changed(Kind::Pinned, &logs, &kept.pinned, &desk.pinned);
+        self.keep_changed(Kind::Dismissed, &logs, &kept.dismissed, &desk.dismissed);
     }
 
     fn keep_changed<T: Serialize + DeserializeOwned + Clone + PartialEq>(

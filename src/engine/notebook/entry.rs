@@ -23,6 +23,7 @@ pub enum Kind {
     Columns,
     Highlights,
     Pinned,
+    Dismissed,
     Settings,
     /// Says that something in the first format has been taken over.
     Migrated,
@@ -37,6 +38,7 @@ impl Kind {
             Self::Columns => "columns",
             Self::Highlights => "highlights",
             Self::Pinned => "pinned",
+            Self::Dismissed => "dismissed",
             Self::Settings => "settings",
             Self::Migrated => "migrated",
         };

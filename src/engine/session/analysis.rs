@@ -16,7 +16,7 @@ use crate::engine::base::time::{Duration, Instant, NANOSECOND, Stamp};
 use crate::engine::base::{Guess, Result, SourceId};
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
-use crate::engine::query::{Query, Reach, Selection};
+use crate::engine::query::{FoldedTime, Query, Reach, Selection};
 use crate::engine::report::KnownSecrets;
 use crate::engine::systems::latency::{Marks, Plot};
 use crate::engine::systems::{Collect, Diagnose, SYSTEMS};
@@ -164,10 +164,14 @@ pub async fn standouts(session: &Session, scope: &Scope, query: &Query) -> Resul
 
 /// The operations of `selection` that were under way in the scope's range, also those that were
 /// logged after it.
-pub async fn operations(session: &Session, scope: &Scope, selection: Selection) -> Result<Marks> {
-    let Some(span) = scope.span() else { return Ok(Marks::default()) };
+pub async fn operations(
+    session: &Session,
+    scope: &Scope,
+    selection: Selection,
+    scale: FoldedTime,
+) -> Result<Marks> {
     let scope = Scope { reach: Reach::Overlapping, ..scope.clone() };
-    let job = Plot { selection: Selection { reach: scope.reach, ..selection }, span };
+    let job = Plot { selection: Selection { reach: scope.reach, ..selection }, scale };
     let blocks = scope.blocks().filter(|block| block.durations > 0);
     session.run(job, blocks, scope.priority).await
 }

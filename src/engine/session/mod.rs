@@ -18,6 +18,7 @@ mod scheduler;
 mod scope;
 mod setup;
 mod snapshot;
+pub mod timeline;
 mod view;
 
 use std::rc::Rc;
@@ -38,7 +39,7 @@ use crate::engine::base::{RecordId, Result};
 use crate::engine::index::Job;
 use crate::engine::protocol::{AnyJob, Event, OpenRequest};
 use crate::engine::query::jobs::{
-    Aggregate, Buckets, Levels, Locate, Matches, Row, Rows, Select, Volume,
+    Aggregate, BucketSeries, Levels, Locate, Matches, Row, Rows, Select, Volume,
 };
 use crate::engine::query::{Counted, Expr, Filter, Query, Selection, Sort, Stage, Table};
 
@@ -216,11 +217,13 @@ impl Session {
         &self,
         scope: &Scope,
         selection: Selection,
-        buckets: Buckets,
+        buckets: impl Into<BucketSeries>,
     ) -> Result<Levels> {
+        let buckets = buckets.into();
+        let count = buckets.count();
         let mut levels =
             self.run(Volume { selection, buckets }, scope.blocks(), scope.priority).await?;
-        levels.by_bucket.resize(buckets.count, Default::default());
+        levels.by_bucket.resize(count, Default::default());
         Ok(levels)
     }
 

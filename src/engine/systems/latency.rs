@@ -11,7 +11,7 @@ use super::kubernetes::phases::Phase;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::{Duration, Span, TimeIs};
 use crate::engine::index::{Attempt, Block, Job};
-use crate::engine::query::{Field, Selection};
+use crate::engine::query::{Field, FoldedTime, Selection};
 
 /// A few pixels each, on a usual screen.
 const COLUMNS: f64 = 360.0;
@@ -19,7 +19,7 @@ const COLUMNS: f64 = 360.0;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plot {
     pub selection: Selection,
-    pub span: Span,
+    pub scale: FoldedTime,
 }
 
 /// Operations that end in one column, with about one duration and the same longest phase.
@@ -97,9 +97,7 @@ impl Job for Plot {
             {
                 let time_is = block.index.time_is(at);
                 let mark = Mark { count: 1, duration, time_is, id: block.id(at) };
-                // An operation may end after the span does.
-                let column =
-                    (self.span.fraction_of(mark.operation().end).min(1.0) * COLUMNS) as u16;
+                let column = (self.scale.fraction_of(mark.operation().end) * COLUMNS) as u16;
                 let cell = PlotCell { column, row: row(duration), phase: phase_of(at) };
                 add(&mut marks, cell, mark);
             }

@@ -23,6 +23,7 @@ mod reports;
 mod rules;
 mod splits;
 mod tables;
+mod timeline;
 mod untraced;
 mod windows;
 

@@ -8,6 +8,7 @@ use crate::engine::analysis::difference::Standouts;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Instant, MILLISECOND, Span};
 use crate::engine::output::{Shape, markdown};
+use crate::engine::query::FoldedTime;
 use crate::engine::query::jobs::{Buckets, Census};
 use crate::engine::query::{Query, Selection};
 use crate::engine::report::Investigation;
@@ -176,7 +177,8 @@ fn the_middle_of_a_stall_shows_the_operations_that_span_it() {
     let operations = |from, to| {
         let scope = during(&engine, from, to);
         let selection = block_on(engine.0.select(&scope, &Query::default())).unwrap().selection;
-        block_on(analysis::operations(&engine.0, &scope, selection)).unwrap().len()
+        let scale = FoldedTime::unfolded(scope.span().unwrap());
+        block_on(analysis::operations(&engine.0, &scope, selection, scale)).unwrap().len()
     };
     assert_eq!([operations(0, 500), operations(1000, 1100), operations(4001, 4100)], [0, 1, 0]);
 }

@@ -21,6 +21,7 @@ pub use self::pinned::PinnedCharts;
 pub use self::result::GroupedResult;
 use super::app::{App, use_app, use_zone};
 use super::hooks::{Outcome, Size, use_size, use_work};
+use super::labels::{SourceLabels, use_source_labels};
 use super::providers::use_scope;
 use super::state::Action;
 use crate::engine::base::time::Zone;
@@ -37,6 +38,7 @@ struct ChartData {
     app: App,
     table: Rc<Table>,
     zone: Zone,
+    labels: Rc<SourceLabels>,
 }
 
 impl ChartData {
@@ -54,7 +56,7 @@ impl ChartData {
     }
 
     fn cell_text(&self, row: usize, column: usize) -> String {
-        self.table.headings[column].format(&self.table.rows[row][column], self.zone)
+        self.labels.cell(&self.table.headings[column], &self.table.rows[row][column], self.zone)
     }
 }
 
@@ -82,7 +84,12 @@ pub struct ChartProps {
 /// The kind of chart follows from the table's keys.
 #[component]
 pub fn Chart(ChartProps { table, height }: &ChartProps) -> Html {
-    let data = ChartData { app: use_app(), table: table.clone(), zone: use_zone() };
+    let data = ChartData {
+        app: use_app(),
+        table: table.clone(),
+        zone: use_zone(),
+        labels: use_source_labels(),
+    };
     let node = use_node_ref();
     let size = Size { width: use_size(&node).width.max(LEAST_WIDTH), height: *height };
     let keys: Vec<&Expr> =

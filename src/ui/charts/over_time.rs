@@ -55,7 +55,7 @@ pub(super) fn OverTime(OverTimeProps { data, step, size }: &OverTimeProps) -> Ht
     let table = &data.table;
     let measure = &table.headings[key_count(table)];
     let is_stacked = measure.additive && key_count(table) + 1 == table.headings.len();
-    let drawn = series::of(table, data.zone, is_stacked);
+    let drawn = series::of(table, data.zone, &data.labels, is_stacked);
     if series::count_samples(&drawn.all) > MOST_POINTS {
         return too_dense();
     }

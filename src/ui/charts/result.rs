@@ -8,6 +8,7 @@ use super::{Chart, ChartData, use_table};
 use crate::engine::base::units::{Unit, format_count, plural};
 use crate::engine::query::{Heading, Table, edit};
 use crate::ui::app::{App, use_app, use_query, use_selector, use_zone};
+use crate::ui::labels::use_source_labels;
 use crate::ui::state::Action;
 use crate::ui::text::or_empty;
 use crate::ui::widgets::{
@@ -21,6 +22,7 @@ const SHOWN_ROWS: usize = 300;
 pub fn GroupedResult() -> Html {
     let app = use_app();
     let zone = use_zone();
+    let labels = use_source_labels();
     let query = use_query();
     let table = use_table(query.text().to_owned());
     let content = outcome(&table, "Counting…", |table| {
@@ -33,7 +35,7 @@ pub fn GroupedResult() -> Html {
             <>
                 <ResultToolbar {table} />
                 <Chart {table} height={CHART_HEIGHT} />
-                { rows(&ChartData { app, table: table.clone(), zone }) }
+                { rows(&ChartData { app, table: table.clone(), zone, labels }) }
             </>
         }
     });

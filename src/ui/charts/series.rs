@@ -9,6 +9,7 @@ use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::units::format_count;
 use crate::engine::base::value::Value;
 use crate::engine::query::{Expr, Field, Table};
+use crate::ui::labels::SourceLabels;
 
 const COLOURS: [&str; 7] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6"];
 const GREY: &str = "none";
@@ -45,7 +46,7 @@ pub fn count_samples(series: &[Series]) -> usize {
     series.iter().map(|series| series.samples.len()).sum()
 }
 
-pub fn of(table: &Table, zone: Zone, is_stacked: bool) -> Drawn {
+pub fn of(table: &Table, zone: Zone, labels: &SourceLabels, is_stacked: bool) -> Drawn {
     let mut columns = Vec::new();
     let mut remarks = Vec::new();
     let unit = table.headings[key_count(table)].unit;
@@ -57,7 +58,7 @@ pub fn of(table: &Table, zone: Zone, is_stacked: bool) -> Drawn {
         }
     }
 
-    let mut coloured = split(table, zone, &columns);
+    let mut coloured = split(table, zone, labels, &columns);
     coloured.sort_by(|a, b| size(b, is_stacked).total_cmp(&size(a, is_stacked)));
     let others = coloured.split_off(coloured.len().min(COLOURS.len()));
     let is_by_level = table.headings[1].key == Some(Expr::Field(Field::Level));
@@ -90,14 +91,14 @@ fn size(series: &Series, is_stacked: bool) -> f64 {
 }
 
 /// One series for each group and each of `columns`.
-fn split(table: &Table, zone: Zone, columns: &[usize]) -> Vec<Series> {
+fn split(table: &Table, zone: Zone, labels: &SourceLabels, columns: &[usize]) -> Vec<Series> {
     let keys_after_time = 1..key_count(table);
     let mut by_name = BTreeMap::<String, Vec<Sample>>::new();
     for (row, cells) in table.rows.iter().enumerate() {
         let Some(time) = time_of(cells) else { continue };
         for &column in columns {
             let Some(value) = cells[column].to_number() else { continue };
-            let key_text = |key: usize| table.headings[key].format(&cells[key], zone);
+            let key_text = |key: usize| labels.cell(&table.headings[key], &cells[key], zone);
             let mut name: Vec<String> = keys_after_time.clone().map(key_text).collect();
             if name.is_empty() || columns.len() > 1 {
                 name.push(table.headings[column].name.clone());
@@ -178,7 +179,7 @@ mod tests {
             "| timechart 1h count() by id",
         ] {
             let table = logs.table(query);
-            let sum = of(&table, Zone::UTC, true).all.pop().unwrap();
+            let sum = of(&table, Zone::UTC, &SourceLabels::default(), true).all.pop().unwrap();
             assert!(sum.name.ends_with("more, added up"), "{query}");
             for sample in sum.samples {
                 let rows: Vec<_> = sample.rows.iter().map(|row| &table.rows[*row][..]).collect();

@@ -56,6 +56,12 @@ pub fn path(class: impl Into<Classes>, commands: String) -> Html {
     html! { <path class={class.into()} d={commands} /> }
 }
 
+pub fn diamond(class: &'static str, middle: Point, radius: f64) -> Html {
+    let Point { x, y } = middle;
+    let (left, right, top, bottom) = (x - radius, x + radius, y - radius, y + radius);
+    path(class, format!("M{left:.1} {y}L{x:.1} {top}L{right:.1} {y}L{x:.1} {bottom}z"))
+}
+
 pub fn text(anchor: TextAnchor, at: Point, text: String) -> Html {
     let anchor = match anchor {
         TextAnchor::Start => "start",
@@ -63,6 +69,12 @@ pub fn text(anchor: TextAnchor, at: Point, text: String) -> Html {
         TextAnchor::End => "end",
     };
     html! { <text text-anchor={anchor} x={px(at.x)} y={px(at.y)}>{ text }</text> }
+}
+
+/// About how wide `text` is drawn. It errs on the wide side.
+pub fn text_width(text: &str) -> f64 {
+    const CHARACTER_WIDTH: f64 = 6.4;
+    text.chars().count() as f64 * CHARACTER_WIDTH
 }
 
 /// `1.2M`, for an axis.

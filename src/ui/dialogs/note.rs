@@ -8,6 +8,7 @@ use crate::engine::notebook::{NoteSubject, PlacedNote};
 use crate::engine::report::Anchor;
 use crate::ui::app::{use_app, use_selector, use_zone};
 use crate::ui::browser;
+use crate::ui::labels::use_source_labels;
 use crate::ui::providers::{use_notes, use_scope};
 use crate::ui::state::{Action, Dialog, EditedNote, NoteTarget};
 use crate::ui::widgets::TextArea;
@@ -55,6 +56,7 @@ pub fn NoteDialog(NoteDialogProps { note }: &NoteDialogProps) -> Html {
     let app = use_app();
     let snapshot = use_scope().snapshot.clone();
     let zone = use_zone();
+    let labels = use_source_labels();
     let (anchor, original) = match note {
         EditedNote::New(subject) => (subject.anchor(), String::new()),
         EditedNote::Existing(placed) => (placed.note.on.clone(), placed.note.text.clone()),
@@ -88,7 +90,7 @@ pub fn NoteDialog(NoteDialogProps { note }: &NoteDialogProps) -> Html {
     };
     html! {
         <Modal
-            title={format!("Note on {}", anchor.describe(zone))}
+            title={format!("Note on {}", labels.describe(&anchor, zone))}
             on_confirm={app.callback(|()| Action::CloseDialog)}
         >
             <div class="form writing">

@@ -7,8 +7,8 @@ use wasm_bindgen::UnwrapThrowExt;
 use yew::html::ChildrenProps;
 use yew::prelude::*;
 
-use super::use_scope;
-use crate::engine::analysis::findings::{Diagnosis, Finding, Severity};
+use super::{Triage, is_trouble, use_scope};
+use crate::engine::analysis::findings::{Diagnosis, Finding};
 use crate::engine::base::Error;
 use crate::engine::base::limits::MIB;
 use crate::engine::session::{Priority, Session, Snapshot, analysis};
@@ -24,6 +24,8 @@ const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
 pub struct DiagnosisOutcome {
     pub value: Option<Rc<Diagnosis>>,
     pub error: Option<Error>,
+    /// What is left of it after the user's dismissals.
+    pub triage: Rc<Triage>,
 }
 
 impl DiagnosisOutcome {
@@ -31,9 +33,9 @@ impl DiagnosisOutcome {
         self.value.is_none() && self.error.is_none()
     }
 
-    /// The worst first.
+    /// Those that are not dismissed, the worst first.
     pub fn findings(&self) -> &[Finding] {
-        self.value.as_ref().map_or(&[], |diagnosis| &diagnosis.findings)
+        &self.triage.findings
     }
 }
 
@@ -61,7 +63,12 @@ pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
         async move { analysis::prepare_search(&session, &snapshot).await }
     });
     let value = diagnosed.current().map(|diagnosis| (**diagnosis).clone());
-    let outcome = DiagnosisOutcome { value, error: diagnosed.error };
+    let dismissed = use_selector(|state| state.desk.dismissed.clone());
+    let triage = use_memo((value.clone(), dismissed), |(diagnosis, dismissed)| match diagnosis {
+        Some(diagnosis) => Triage::new(diagnosis, dismissed),
+        None => Triage::default(),
+    });
+    let outcome = DiagnosisOutcome { value, error: diagnosed.error, triage };
 
     let has_tab = use_selector(|state| state.place.tab.is_some());
     let tab = if has_tab { None } else { first_tab(&app.session(), &snapshot, &outcome) };
@@ -87,6 +94,6 @@ fn first_tab(session: &Session, snapshot: &Snapshot, diagnosis: &DiagnosisOutcom
     if diagnosis.is_pending() || snapshot.sources.is_empty() {
         return None;
     }
-    let has_trouble = diagnosis.findings().iter().any(|finding| finding.severity > Severity::Info);
+    let has_trouble = diagnosis.findings().iter().any(is_trouble);
     Some(if has_trouble { Tab::Findings } else { Tab::Records })
 }

@@ -15,7 +15,7 @@ use super::providers::{use_notes, use_scope};
 use super::records::{Highlighter, copy, use_highlighter};
 use super::state::{Action, NoteTarget};
 use super::text::FULL_TIME;
-use super::widgets::{Icon, IconButton, Message, duration, level, outcome};
+use super::widgets::{Icon, IconButton, Message, duration, estimated_time, level, number, outcome};
 use crate::engine::base::RecordId;
 use crate::engine::base::scan::clip;
 use crate::engine::base::units::format_bytes;
@@ -88,17 +88,26 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
     let zone = use_zone();
     let notes = use_notes();
     let highlighter = use_highlighter();
-    let time = row.time.map_or("no time".to_owned(), |time| zone.format(time, FULL_TIME));
+    let time = match row.time {
+        Some(time) if row.has_estimated_time() => {
+            estimated_time(&zone.format(time, "%Y-%m-%d %H:%M:%S"))
+        }
+        Some(time) => number(zone.format(time, FULL_TIME)),
+        None => number("no time".to_owned()),
+    };
     let headline = highlighter.html(clip(&row.message, HEADLINE_BYTES), &row.message_paints);
     let mut exceptions = Vec::new();
     exceptions.extend(stack::exception(&row.raw));
     exceptions.extend(stack::root_cause(&row.raw));
     html! {
         <>
+            <RecordButtons {row} />
             <div class="about">
                 { level(row.level) }
-                <span class="number">{ time }</span>
-                <span class="dim">{ format!("{}, line {}", row.source, row.line) }</span>
+                { time }
+                <span class="dim" data-tip={row.source.clone()}>
+                    { format!("{}, line {}", row.label, row.line) }
+                </span>
                 { duration(row.duration) }
             </div>
             <p class="code headline">{ headline }</p>
@@ -108,7 +117,6 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
             for placed in notes.iter().filter(|placed| placed.is_on(row.id)) {
                 <p class="note">{ &placed.note.text }</p>
             }
-            <RecordButtons {row} />
             if let Some(trace) = &row.trace {
                 <h3>{ "Where the time went" }</h3>
                 { waterfall::draw(trace) }
@@ -119,6 +127,7 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
             if !row.fields.is_empty() { <h3>{ "Fields" }</h3>{ fields::draw(&app, &row.fields) } }
             <h3>{ "Text" }</h3>
             { text(row, &highlighter, !exceptions.is_empty()) }
+            if row.source != row.label { <h3>{ "File" }</h3><p class="code dim">{ &row.source }</p> }
         </>
     }
 }
@@ -167,7 +176,7 @@ fn RelatedRecords(RowProps { row }: &RowProps) -> Html {
 
 fn related_record(app: &App, Link { row, relation, inferred }: &Link) -> Html {
     let caveat = if *inferred { " (inferred)" } else { "" };
-    let about = format!("{relation}{caveat}: {}, line {}", row.source, row.line);
+    let about = format!("{relation}{caveat}: {}, line {}", row.label, row.line);
     html! {
         <li>
             <span class="dim">{ about }</span>

@@ -1,18 +1,15 @@
-//! Which columns the table has, and how wide they are.
+//! Which columns the table has.
 
-use std::collections::BTreeMap;
+use yew::prelude::*;
 
-use crate::engine::query::{Field, Named, Query};
-use crate::engine::session::Snapshot;
+use super::layout::TableLayout;
+use crate::engine::base::time::DAY;
+use crate::engine::query::jobs::Census;
+use crate::engine::query::{Field, Named, Query, Sort};
+use crate::engine::session::Scope;
+use crate::ui::app::{use_query, use_selector};
+use crate::ui::providers::{use_census, use_results, use_scope};
 use crate::ui::state::columns_or_usual;
-use crate::ui::text::file_name;
-
-/// A narrower table leaves out the usual columns that the record's panel has too, so that messages
-/// can be read.
-const ROOMY_WIDTH: f64 = 680.0;
-
-/// The widths, in pixels, that the user has given to columns, by their names.
-pub type Widths = BTreeMap<String, f64>;
 
 /// The columns that the query names, or else the user's `chosen` ones and the extracted fields.
 pub fn chosen_columns(query: &Query, chosen: &[String]) -> Vec<Named> {
@@ -34,53 +31,62 @@ pub fn chosen_columns(query: &Query, chosen: &[String]) -> Vec<Named> {
     columns
 }
 
-/// The chosen columns, less the usual ones that would be empty or have no room.
-pub fn shown_columns(
-    query: &Query,
-    chosen: &[String],
-    snapshot: &Snapshot,
-    table_width: f64,
-) -> Vec<Named> {
-    let mut columns = chosen_columns(query, chosen);
-    if query.columns.is_none() && chosen.is_empty() {
-        let is_narrow = table_width > 0.0 && table_width < ROOMY_WIDTH;
-        columns.retain(|column| match column.expr.field() {
-            Some(Field::Source) => !is_narrow,
-            Some(Field::Duration) => !is_narrow && snapshot.has_durations(),
-            _ => true,
-        });
+/// The `columns`, less the usual ones that would be empty or have no room.
+#[hook]
+pub fn use_layout(columns: &[Named], table_width: f64) -> TableLayout {
+    let scope = use_scope();
+    let query = use_query();
+    let census = use_census();
+    let sort = use_results().view.map(|view| view.select.sort.clone()).unwrap_or_default();
+    let chosen = use_selector(|state| state.desk.columns.clone());
+
+    let with_dates = scope.span().is_some_and(|span| span.length() > DAY);
+    let sources = scope.snapshot.open_sources();
+    let longest_source = sources.map(|source| source.label.len()).max().unwrap_or(0);
+    let mut layout = TableLayout::new(columns.to_vec(), with_dates, longest_source);
+    if query.columns.is_some() {
+        return layout;
     }
-    columns
+    let optional = optional_fields(&chosen, &sort);
+    for field in empty_fields(&scope, census.as_deref()) {
+        layout.remove(field, &optional);
+    }
+    // It is zero until it has been measured.
+    if table_width > 0.0 {
+        layout.fit(table_width, &optional);
+    }
+    layout
 }
 
-/// The columns' widths, as the tracks of a CSS grid.
-pub fn grid_tracks(
-    columns: &[Named],
-    widths: &Widths,
-    snapshot: &Snapshot,
-    with_dates: bool,
-) -> String {
-    let track = |column: &Named| match widths.get(&column.name) {
-        Some(width) => format!("{width}px"),
-        None => usual_width(column.expr.field(), snapshot, with_dates),
-    };
-    columns.iter().map(track).collect::<Vec<_>>().join(" ")
+/// The fields of the columns that the user has not asked for, by adding them or by sorting.
+fn optional_fields(chosen: &[String], sort: &Sort) -> Vec<Field> {
+    // A column that is added goes to the end, so it is out of the usual order.
+    let mut usual = columns_or_usual(&[]).into_iter();
+    let mut optional = Vec::new();
+    for name in columns_or_usual(chosen) {
+        if !usual.any(|usual| usual == name) {
+            break;
+        }
+        optional.push(Field::named(&name));
+    }
+    optional.retain(|field| !sort.0.iter().any(|by| by.expr.is(field)));
+    optional
 }
 
-fn usual_width(field: Option<&Field>, snapshot: &Snapshot, with_dates: bool) -> String {
-    // Each has room for its usual text and three characters of padding.
-    let characters = match field {
-        Some(Field::Message | Field::Raw | Field::Pattern) => {
-            return "minmax(190px,1fr)".to_owned();
-        }
-        Some(Field::Time) if with_dates => 26,
-        Some(Field::Time) => 15,
-        Some(Field::Level | Field::Line | Field::Record) => 9,
-        Some(Field::Source) => {
-            let lengths = snapshot.open_sources().map(|source| file_name(&source.name).len());
-            (lengths.max().unwrap_or(0) + 3).clamp(11, 24)
-        }
-        _ => 16,
-    };
-    format!("{characters}ch")
+/// The usual fields that no record has. `census` is of the records that match.
+fn empty_fields(scope: &Scope, census: Option<&Census>) -> Vec<Field> {
+    // A sample may have missed the few records that have a field.
+    let census = census.filter(|census| !census.sampled && census.records > 0);
+    let is_missing = |name| census.is_some_and(|census| !census.fields.contains_key(name));
+    let mut empty = Vec::new();
+    if is_missing("duration") || scope.blocks().all(|block| block.durations == 0) {
+        empty.push(Field::Duration);
+    }
+    if is_missing("level") {
+        empty.push(Field::Level);
+    }
+    if scope.snapshot.complete && scope.whole_span().is_none() {
+        empty.push(Field::Time);
+    }
+    empty
 }

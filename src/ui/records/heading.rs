@@ -3,7 +3,7 @@
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::columns::Widths;
+use super::layout::Widths;
 use crate::engine::query::{Named, edit};
 use crate::ui::app::{use_app, use_query};
 use crate::ui::providers::use_results;

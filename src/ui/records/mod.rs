@@ -10,6 +10,7 @@ mod cursor;
 mod fetch;
 mod heading;
 mod highlight;
+mod layout;
 mod motion;
 mod row;
 mod scroll;

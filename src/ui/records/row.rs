@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::fetch::FetchedRows;
 use super::highlight::Highlighter;
+use super::layout::TableLayout;
 use crate::engine::base::scan::clip;
 use crate::engine::base::time::{Duration, Instant, SECOND, Zone};
 use crate::engine::base::value::Value;
@@ -15,8 +16,8 @@ use crate::engine::query::Field;
 use crate::engine::query::jobs::Row;
 use crate::ui::app::use_app;
 use crate::ui::state::Action;
-use crate::ui::text::{TIME_OF_DAY, file_name};
-use crate::ui::widgets::{self, Icon, level, level_class, meter};
+use crate::ui::text::TIME_OF_DAY;
+use crate::ui::widgets::{self, Icon, estimated_time, level, level_class, meter};
 
 // A row has room for about this much. The record's panel shows the rest.
 const SHOWN_FIELDS: usize = 12;
@@ -32,7 +33,7 @@ pub struct CellStyle {
     pub highlighter: Rc<Highlighter>,
     pub notes: Rc<Vec<PlacedNote>>,
     pub zone: Zone,
-    pub with_dates: bool,
+    pub layout: TableLayout,
     pub relative_to: Option<Instant>,
 }
 
@@ -59,6 +60,8 @@ pub fn TableRow(props: &TableRowProps) -> Html {
     });
     // ARIA counts from one, and the headings are its first row.
     let aria_index = props.number + 2;
+    let cells = fetched.columns.iter().zip(&row.cells);
+    let cells = cells.filter(|(column, _)| props.style.layout.columns.contains(column));
     html! {
         <div
             role="row"
@@ -67,7 +70,7 @@ pub fn TableRow(props: &TableRowProps) -> Html {
             aria-selected={props.is_selected.to_string()}
             {onclick}
         >
-            for (column, value) in fetched.columns.iter().zip(&row.cells) {
+            for (column, value) in cells {
                 <div
                     role="gridcell"
                     class={column.expr.is(&Field::Duration).then_some("duration")}
@@ -83,10 +86,13 @@ fn cell(row: &Row, field: Option<&Field>, value: &Value, style: &CellStyle) -> H
     match (field, value) {
         (Some(Field::Message), _) => message(row, style),
         (Some(Field::Level), _) => level(row.level),
+        (Some(Field::Time), Value::Time(instant)) if row.has_estimated_time() => {
+            rough_time(*instant, style)
+        }
         (Some(Field::Time), Value::Time(instant)) => time(*instant, style),
         (Some(Field::Duration), _) => row.duration.map(duration).unwrap_or_default(),
         (Some(Field::Source), _) => html! {
-            <span class="dim" data-tip={row.source.clone()}>{ file_name(&row.source) }</span>
+            <span class="dim" data-tip={row.source.clone()}>{ &row.label }</span>
         },
         _ => style.highlighter.html(&value.to_text(), &[]),
     }
@@ -95,10 +101,20 @@ fn cell(row: &Row, field: Option<&Field>, value: &Value, style: &CellStyle) -> H
 fn time(time: Instant, style: &CellStyle) -> Html {
     let text = match style.relative_to {
         Some(origin) => format!("{:+.6} s", (time - origin).ratio(SECOND)),
-        None if style.with_dates => style.zone.format(time, "%Y-%m-%d %H:%M:%S%.3f"),
+        None if style.layout.with_dates => style.zone.format(time, "%Y-%m-%d %H:%M:%S%.3f"),
         None => style.zone.format(time, TIME_OF_DAY),
     };
     html! { <span class="dim number">{ text }</span> }
+}
+
+/// Fractions of a second would claim more than is known.
+fn rough_time(time: Instant, style: &CellStyle) -> Html {
+    let text = match style.relative_to {
+        Some(origin) => format!("{:+.0} s", (time - origin).ratio(SECOND)),
+        None if style.layout.with_dates => style.zone.format(time, "%Y-%m-%d %H:%M:%S"),
+        None => style.zone.format(time, "%H:%M:%S"),
+    };
+    html! { <span class="dim">{ estimated_time(&text) }</span> }
 }
 
 fn duration(duration: Duration) -> Html {

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::anchor::use_scroll_anchor;
-use super::columns::{Widths, grid_tracks, shown_columns};
+use super::columns::{chosen_columns, use_layout};
 use super::copy;
 use super::cursor::{use_motion, use_selected_rows, use_wrapped_cursor};
 use super::fetch::{FetchedRows, use_rows};
 use super::heading::ColumnHeading;
 use super::highlight::use_highlighter;
+use super::layout::{TableLayout, Widths};
 use super::row::{CellStyle, TableRow};
 use super::scroll::{ROW_HEIGHT, use_scroll};
 use crate::engine::base::RecordId;
-use crate::engine::base::time::DAY;
 use crate::engine::base::units::plural;
 use crate::ui::app::{use_app, use_query, use_selector, use_zone};
 use crate::ui::hooks::use_size;
@@ -43,7 +43,9 @@ pub fn RecordTable() -> Html {
     // A part of a row may show at each edge.
     let drawn = top..total.min(top + screen_rows as u64 + 2);
 
-    let columns = shown_columns(&query, &chosen, &scope.snapshot, size.width);
+    // All are fetched, so that the rows stay while a column comes or goes for want of room.
+    let columns = chosen_columns(&query, &chosen);
+    let layout = use_layout(&columns, size.width);
     let fetching = use_rows(&results, &columns, top, screen_rows as u64);
     let fetched = fetching.value.filter(|fetched| fetched.columns == columns);
     let on_screen = match &fetched {
@@ -59,8 +61,7 @@ pub fn RecordTable() -> Html {
     let selected = use_selected_rows(&results);
     let selected_count = selected.end - selected.start;
 
-    let with_dates = scope.span().is_some_and(|span| span.length() > DAY);
-    let tracks = grid_tracks(&columns, &widths, &scope.snapshot, with_dates);
+    let tracks = layout.grid_tracks(&widths);
     let hidden_pixels = scroll.position().fract() * ROW_HEIGHT;
     let is_empty = total == 0 && results.finished_view().is_some() && scope.snapshot.complete;
     html! {
@@ -75,10 +76,12 @@ pub fn RecordTable() -> Html {
             <div class="screen" style={format!("--columns:{tracks};height:{}px", size.height)}>
                 <div role="grid" aria-label="Records" aria-rowcount={(total + 1).to_string()}>
                     <div class="row head" role="row">
-                        for column in columns { <ColumnHeading {column} widths={widths.clone()} /> }
+                        for column in layout.columns.clone() {
+                            <ColumnHeading {column} widths={widths.clone()} />
+                        }
                     </div>
                     <div role="rowgroup" style={format!("margin-top:{:.0}px", -hidden_pixels)}>
-                        <TableBody {drawn} {fetched} {selected} {with_dates} />
+                        <TableBody {drawn} {fetched} {selected} {layout} />
                     </div>
                 </div>
                 if is_empty { <NoRecords /> }
@@ -99,18 +102,18 @@ struct TableBodyProps {
     drawn: Range<u64>,
     fetched: Option<Rc<FetchedRows>>,
     selected: Range<u64>,
-    with_dates: bool,
+    layout: TableLayout,
 }
 
 #[component]
-fn TableBody(TableBodyProps { drawn, fetched, selected, with_dates }: &TableBodyProps) -> Html {
+fn TableBody(TableBodyProps { drawn, fetched, selected, layout }: &TableBodyProps) -> Html {
     let cursor = use_selector(|state| state.place.cursor.map(|cursor| cursor.at));
     let open_record = use_selector(|state| state.place.selected);
     let style = Rc::new(CellStyle {
         highlighter: use_highlighter(),
         notes: use_notes(),
         zone: use_zone(),
-        with_dates: *with_dates,
+        layout: layout.clone(),
         relative_to: use_selector(|state| state.relative_to),
     });
     let holds = |number: u64, record: Option<RecordId>| {

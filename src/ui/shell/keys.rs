@@ -1,15 +1,18 @@
 //! The keyboard: what each key does, and where the focus goes.
 
+use std::rc::Rc;
+
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::events::is_editing;
 use crate::engine::base::time::{MICROSECOND, NANOSECOND, Span};
+use crate::engine::query::FoldedTime;
 use crate::engine::session::Scope;
 use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::browser::{self, closest, listen};
-use crate::ui::providers::{Results, use_results, use_scope};
+use crate::ui::providers::{Results, use_results, use_scope, use_time_scale};
 use crate::ui::records::copy;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 use crate::ui::tabs::switch_to_tab;
@@ -39,6 +42,10 @@ const PAGE_ROWS: i64 = 20;
 /// The range moves by this share of its length, so that most of what was seen stays in view.
 const PAN_SHARE: f64 = 0.25;
 
+/// The entry before the innermost one that has the focus.
+const PREVIOUS_FINDING: &str = ".entry:has(+ .entry > :is(.finding, .actions):focus-within, \
+    + .entry > .folded > summary:focus)";
+
 /// What a key does. Most keys change the state; the others need the focus or the clipboard.
 #[derive(PartialEq)]
 enum Shortcut {
@@ -58,7 +65,7 @@ struct KeyContext {
     /// The focus is in a panel that the arrows should scroll, as they usually do.
     is_in_scrolling_panel: bool,
     /// The times that the timeline shows, and those of all the records.
-    shown: Option<Span>,
+    shown: Option<Rc<FoldedTime>>,
     whole: Option<Span>,
 }
 
@@ -68,15 +75,22 @@ pub fn Keyboard() -> Html {
     let app = use_app();
     let scope = use_scope();
     let results = use_results();
-    use_memo((scope, results), |inputs| {
-        let (scope, results) = inputs.clone();
-        listen("keydown", move |event| on_key(&app, &scope, &results, event))
+    let scale = use_time_scale();
+    use_memo((scope, results, scale), |inputs| {
+        let (scope, results, scale) = inputs.clone();
+        listen("keydown", move |event| on_key(&app, &scope, &results, scale.clone(), event))
     });
     use_kept_focus();
     Html::default()
 }
 
-fn on_key(app: &App, scope: &Scope, results: &Results, event: &Event) {
+fn on_key(
+    app: &App,
+    scope: &Scope,
+    results: &Results,
+    shown: Option<Rc<FoldedTime>>,
+    event: &Event,
+) {
     let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
     let state = app.current_state();
     let has_modifier = key.ctrl_key() || key.meta_key() || key.alt_key();
@@ -86,7 +100,7 @@ fn on_key(app: &App, scope: &Scope, results: &Results, event: &Event) {
     let context = KeyContext {
         tab: state.place.tab,
         is_in_scrolling_panel: closest(event, "aside, .result, .introduction").is_some(),
-        shown: scope.span(),
+        shown,
         whole: scope.whole_span(),
     };
     let Some(shortcut) = shortcut(&key.key(), &context) else { return };
@@ -100,8 +114,8 @@ fn on_key(app: &App, scope: &Scope, results: &Results, event: &Event) {
             // It can take the focus only once it is drawn.
             Timeout::new(0, || browser::focus(".sidebar button")).forget();
         }
-        Shortcut::FocusNextFinding => focus_finding(".finding:focus-within + .finding"),
-        Shortcut::FocusPreviousFinding => focus_finding(".finding:has(+ .finding:focus-within)"),
+        Shortcut::FocusNextFinding => focus_finding(".entry:focus-within + .entry"),
+        Shortcut::FocusPreviousFinding => focus_finding(PREVIOUS_FINDING),
         Shortcut::Copy => copy::selection(app, scope.snapshot.clone(), results.view.clone()),
     }
 }
@@ -124,15 +138,16 @@ fn shortcut(key: &str, context: &KeyContext) -> Option<Shortcut> {
 }
 
 fn action(key: &str, context: &KeyContext) -> Option<Action> {
+    let shown = context.shown.as_deref();
     let action = match key {
         "?" => Action::OpenDialog(Dialog::Help),
         "b" => Action::WriteNote,
         "w" => Action::ToggleWrap,
         "0" => Action::SetRange(None),
-        "+" | "=" => Action::SetRange(Some(zoomed_in(context.shown?))),
-        "-" => Action::SetRange(zoomed_out(context.shown?, context.whole?)),
-        "[" => Action::SetRange(Some(panned(context.shown?, -PAN_SHARE))),
-        "]" => Action::SetRange(Some(panned(context.shown?, PAN_SHARE))),
+        "+" | "=" => Action::SetRange(Some(zoomed_in(shown?))),
+        "-" => Action::SetRange(zoomed_out(shown?.span(), context.whole?)),
+        "[" => Action::SetRange(Some(panned(shown?.span(), -PAN_SHARE))),
+        "]" => Action::SetRange(Some(panned(shown?.span(), PAN_SHARE))),
         "Escape" => Action::ClosePanels,
         _ => Action::Move(motion(key, context)?),
     };
@@ -162,8 +177,12 @@ fn motion(key: &str, context: &KeyContext) -> Option<Motion> {
     Some(motion)
 }
 
-/// The middle half.
-fn zoomed_in(span: Span) -> Span {
+/// The middle half of what is drawn. On a folded timeline, that of its time may well be empty.
+fn zoomed_in(shown: &FoldedTime) -> Span {
+    if shown.stretches().len() > 1 {
+        return Span::new(shown.time_at(0.25), shown.time_at(0.75));
+    }
+    let span = shown.span();
     if span.length() > MICROSECOND { span.widened(-span.length() / 4) } else { span }
 }
 
@@ -179,9 +198,9 @@ fn panned(span: Span, share: f64) -> Span {
 
 /// Focuses the `neighbour` of the finding that has the focus, or else the first finding.
 fn focus_finding(neighbour: &str) {
-    let has_focus = browser::element(".finding:focus-within").is_some();
-    let finding = if has_focus { neighbour } else { ".finding" };
-    browser::focus(&format!("{finding} > summary"));
+    let has_focus = browser::element(".entry:focus-within").is_some();
+    let finding = if has_focus { neighbour } else { ".entry" };
+    browser::focus(&format!("{finding} > .finding > summary"));
 }
 
 /// When a key takes away the control that had the focus, the open tab gets it.
@@ -232,7 +251,8 @@ mod tests {
     fn zooming_out_undoes_zooming_in_whatever_the_rounding() {
         for nanos in 1_000_000..1_000_008 {
             let whole = Span::new(Instant::EPOCH, Instant::from_nanos(nanos));
-            assert_eq!(zoomed_out(zoomed_in(whole), whole), None, "{nanos}");
+            let middle = zoomed_in(&FoldedTime::unfolded(whole));
+            assert_eq!(zoomed_out(middle, whole), None, "{nanos}");
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::session::Progress;
 use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::hooks::use_polling;
 use crate::ui::providers::use_scope;
-use crate::ui::state::{Action, Removal};
+use crate::ui::state::{Action, Dismissal, Removal};
 use crate::ui::widgets::{Icon, IconButton, meter};
 
 /// A rate over a shorter time than this would be mostly chance.
@@ -21,6 +21,7 @@ pub fn Toasts() -> Html {
     let app = use_app();
     let notices = use_selector(|state| state.notices.clone());
     let removal = use_selector(|state| state.removal.clone());
+    let dismissal = use_selector(|state| state.dismissal.clone());
     let is_loading = !use_scope().snapshot.complete;
     html! {
         <section class="toasts" aria-label="Notices">
@@ -34,6 +35,7 @@ pub fn Toasts() -> Html {
                 </Notice>
             }
             if let Some(removal) = removal { { undo_removal(&app, removal) } }
+            if let Some(dismissal) = dismissal { { undo_dismissal(&app, dismissal) } }
             if is_loading { <LoadingToast /> }
         </section>
     }
@@ -56,6 +58,20 @@ fn undo_removal(app: &App, Removal { label, sources }: Removal) -> Html {
                 icon={Icon::Close}
                 label="Dismiss"
                 onclick={app.on_click(Action::DismissRemoval)}
+            />
+        </div>
+    }
+}
+
+fn undo_dismissal(app: &App, Dismissal { title, ids }: Dismissal) -> Html {
+    html! {
+        <div class="toast" role="status">
+            <span class="name">{ format!("Dismissed: {title}") }</span>
+            <button onclick={app.on_click(Action::RestoreFindings(ids))}>{ "Undo" }</button>
+            <IconButton
+                icon={Icon::Close}
+                label="Hide this notice"
+                onclick={app.on_click(Action::ForgetDismissal)}
             />
         </div>
     }

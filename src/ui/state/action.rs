@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    Baseline, Cursor, Dialog, Motion, PatternOrder, Place, Removal, ReportChoices, Tab,
+    Baseline, Cursor, Dialog, Dismissal, Motion, PatternOrder, Place, Removal, ReportChoices, Tab,
     TraceGrouping,
 };
 use crate::engine::base::time::{Instant, Span, Zone};
@@ -31,6 +31,8 @@ pub enum Action {
     /// Shows the records of a search.
     Show(Search),
     SetRange(Option<Span>),
+    /// Zooms to a range, and lists the findings in it.
+    ShowFindings(Span),
     /// What the address says, and where the user was in that entry of the history.
     Navigate(Search, Option<Place>),
     /// Forgets the search, which was about other logs.
@@ -66,9 +68,25 @@ pub enum Action {
     ToggleColumn(String),
     ToggleHighlight(String),
     TogglePin(String),
+    /// How many components the timeline has room for.
+    SetLanes(usize),
+
+    // Findings.
+    DismissFindings(Dismissal),
+    /// By their ids.
+    RestoreFindings(Vec<String>),
+    /// Stops offering to undo the last dismissal.
+    ForgetDismissal,
 
     // Sources.
+    FilterSources(String),
+    OpenSourceGroup {
+        path: String,
+        open: bool,
+    },
     HideSources(Vec<SourceId>),
+    /// Hides these, and shows all others.
+    HideOnly(Vec<SourceId>),
     ShowSources(Vec<SourceId>),
     Removed(Removal),
     DismissRemoval,

@@ -8,7 +8,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 pub use self::action::Action;
@@ -74,6 +74,13 @@ pub struct Removal {
     pub sources: Vec<SourceId>,
 }
 
+/// A finding that is dismissed, with its recurrences.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dismissal {
+    pub title: String,
+    pub ids: Vec<String>,
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     /// The text of the query box, and what is wrong with it.
@@ -94,7 +101,14 @@ pub struct State {
     pub note_request: Option<NoteTarget>,
 
     pub hidden: BTreeSet<SourceId>,
+    pub source_filter: String,
+    /// Whether each group of sources that the user has opened or closed is open, by its path.
+    pub open_source_groups: BTreeMap<String, bool>,
     pub removal: Option<Removal>,
+    /// The last one, for undoing it.
+    pub dismissal: Option<Dismissal>,
+    /// How many components the timeline has room for. `None` until the user chooses.
+    pub lanes: Option<usize>,
     pub zone: Zone,
     /// The table shows times as seconds from this one.
     pub relative_to: Option<Instant>,

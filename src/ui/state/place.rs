@@ -113,7 +113,7 @@ pub struct Place {
     /// The record whose panel is open.
     pub selected: Option<RecordId>,
     pub cursor: Option<Cursor>,
-    /// Whether each group of findings that the user has opened or closed is open.
+    /// Whether each finding, or fold of findings, that the user has opened or closed is open.
     pub open_findings: BTreeMap<String, bool>,
     pub pattern_order: PatternOrder,
     pub trace_grouping: TraceGrouping,

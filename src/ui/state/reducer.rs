@@ -33,6 +33,10 @@ impl State {
             Action::SetRange(range) => {
                 self.push_search(Search { query: self.typed.clone(), range })
             }
+            Action::ShowFindings(range) => {
+                self.push_search(Search { query: self.typed.clone(), range: Some(range) });
+                self.open_tab(Tab::Findings);
+            }
             Action::Navigate(search, place) => self.navigate(search, place),
             Action::StartAfresh => {
                 self.push_search(Search::default());
@@ -68,8 +72,28 @@ impl State {
             }
             Action::ToggleHighlight(term) => toggle(&mut self.desk.highlights, term),
             Action::TogglePin(stages) => toggle(&mut self.desk.pinned, stages),
+            Action::SetLanes(count) => self.lanes = Some(count),
 
+            Action::DismissFindings(dismissal) => {
+                self.desk.dismissed.extend(dismissal.ids.iter().cloned());
+                self.dismissal = Some(dismissal);
+            }
+            Action::RestoreFindings(ids) => {
+                self.desk.dismissed.retain(|id| !ids.contains(id));
+                self.dismissal = None;
+            }
+            Action::ForgetDismissal => self.dismissal = None,
+
+            Action::FilterSources(filter) => {
+                self.source_filter = filter;
+                // A group that was closed by hand must not hide what the filter finds.
+                self.open_source_groups.clear();
+            }
+            Action::OpenSourceGroup { path, open } => {
+                self.open_source_groups.insert(path, open);
+            }
             Action::HideSources(sources) => self.hidden.extend(sources),
+            Action::HideOnly(sources) => self.hidden = sources.into_iter().collect(),
             Action::ShowSources(sources) => self.hidden.retain(|id| !sources.contains(id)),
             Action::Removed(removal) => {
                 self.forget_sources(&removal.sources);

@@ -77,7 +77,7 @@ fn BaselineChoice() -> Html {
             <span class="dim">{ "Baseline" }</span>
             for source in offered.iter().take(SHOWN_SOURCES) {
                 <Toggle
-                    label={source.name.to_string()}
+                    label={source.label.to_string()}
                     pressed={marked.contains(&source.id)}
                     onclick={choose(toggled(source.id))}
                 />

@@ -19,11 +19,12 @@ use self::scrolling::ScrollKeeper;
 use self::traces::TracesTab;
 use super::app::{App, use_app, use_selector};
 use super::browser;
-use super::providers::{use_diagnosis, use_notes, use_results, use_scope};
+use super::providers::{is_trouble, use_diagnosis, use_notes, use_results, use_scope};
 use super::records::RecordsTab;
+use super::sources::ClosedFilesNotice;
 use super::state::{Action, Tab};
 use super::widgets::{meter, working};
-use crate::engine::analysis::findings::{Severity, fold};
+use crate::engine::analysis::findings::incidents;
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::query::Selection;
@@ -63,7 +64,12 @@ pub fn Tabs() -> Html {
     html! {
         <div class="tabs">
             <ScrollKeeper />
-            <div class="tab-bar"><TabList {current} /><Headline /><RecordCount /></div>
+            <div class="tab-bar">
+                <TabList {current} />
+                <Headline />
+                <ClosedFilesNotice />
+                <RecordCount />
+            </div>
             <div
                 key={current.map_or("", Tab::name)}
                 role="tabpanel"
@@ -87,11 +93,11 @@ fn TabList(&TabListProps { current }: &TabListProps) -> Html {
     let app = use_app();
     let diagnosis = use_diagnosis();
     let notes = use_notes();
+    let incidents = incidents(diagnosis.findings());
+    let troubles = incidents.iter().filter(|incident| is_trouble(incident.root())).count();
     let badge = |tab| match tab {
         Tab::Findings if diagnosis.is_pending() => Some("…".to_owned()),
-        Tab::Findings if !diagnosis.findings().is_empty() => {
-            Some(fold(diagnosis.findings()).len().to_string())
-        }
+        Tab::Findings if troubles > 0 => Some(troubles.to_string()),
         Tab::Notes if !notes.is_empty() => Some(notes.len().to_string()),
         _ => None,
     };
@@ -123,20 +129,23 @@ fn TabList(&TabListProps { current }: &TabListProps) -> Html {
     }
 }
 
-/// Findings that come while another tab is open announce themselves, and leave it to the user to go
-/// there.
+/// The verdict, while the user has not seen the findings. It leaves it to them to go there.
 #[component]
 fn Headline() -> Html {
     let app = use_app();
     let diagnosis = use_diagnosis();
     let is_news = use_selector(|state| state.place.tab.is_some() && !state.has_seen_findings);
-    match diagnosis.findings().first() {
-        Some(worst) if is_news && worst.severity > Severity::Info => html! {
-            <button class="link headline" onclick={app.on_click(Action::OpenTab(Tab::Findings))}>
-                { &worst.title }
-            </button>
-        },
-        _ => html! { <span class="spacer" /> },
+    if !is_news || diagnosis.value.is_none() {
+        return html! { <span class="spacer" /> };
+    }
+    let is_calm = !diagnosis.findings().iter().any(is_trouble);
+    html! {
+        <button
+            class={classes!("link", "headline", is_calm.then_some("calm"))}
+            onclick={app.on_click(Action::OpenTab(Tab::Findings))}
+        >
+            { &diagnosis.triage.verdict }
+        </button>
     }
 }
 

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::engine::notebook::{Placed, PlacedNote};
 use crate::ui::app::{use_app, use_query, use_selector, use_zone};
+use crate::ui::labels::use_source_labels;
 use crate::ui::providers::use_notes;
 use crate::ui::state::{Action, Dialog, EditedNote};
 use crate::ui::widgets::{Icon, Labelled, TextArea, TextInput};
@@ -67,7 +68,7 @@ struct NoteItemProps {
 fn NoteItem(NoteItemProps { placed }: &NoteItemProps) -> Html {
     let app = use_app();
     let query = use_query();
-    let subject = placed.note.on.describe(use_zone());
+    let subject = use_source_labels().describe(&placed.note.on, use_zone());
     let go_there = match placed.placed {
         Placed::OnRange => Some(app.show_on_click(query.text(), placed.note.on.span())),
         Placed::OnRecord(record) => Some(app.on_click(Action::Select(record))),

@@ -46,7 +46,7 @@ impl LogScale {
     }
 
     /// A labelled line at each whole power.
-    fn rules(&self, axis: Axis) -> Vec<Html> {
+    fn rules(&self, axis: &Axis) -> Vec<Html> {
         let mut rules = Vec::new();
         for power in self.least.ceil() as i32..=self.most.floor() as i32 {
             let y = self.y_of(f64::from(power)) + 1.0;
@@ -68,9 +68,9 @@ pub struct LatencyLane {
 }
 
 impl LatencyLane {
-    pub fn new(axis: Axis, marks: &Marks, top: f64) -> Self {
+    pub fn new(axis: &Axis, marks: &Marks, top: f64) -> Self {
         let shown: Vec<_> =
-            marks.iter().filter(|(_, mark)| axis.span.touches(mark.operation())).collect();
+            marks.iter().filter(|(_, mark)| axis.span().touches(mark.operation())).collect();
         let durations = shown.iter().map(|(_, mark)| mark.duration);
         let (Some(fastest), Some(slowest)) = (durations.clone().min(), durations.max()) else {
             return Self::default();

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::lanes::USUAL_LANES;
 use crate::engine::base::level::Level;
 use crate::engine::base::units::format_count;
 use crate::engine::notebook::NoteSubject;
@@ -12,16 +13,18 @@ use crate::ui::dialogs::NoteButton;
 use crate::ui::providers::use_scope;
 use crate::ui::state::{Action, Dialog, NoteTarget};
 use crate::ui::text::TIME_OF_DAY;
-use crate::ui::widgets::{level_class, number};
+use crate::ui::widgets::{Toggle, level_class, number};
 
 #[derive(Properties, PartialEq)]
 pub struct LegendProps {
     pub levels: Vec<(Option<Level>, u64)>,
     pub phases: Vec<Phase>,
+    /// Whether the components' lanes are shown. `None` if the records have no times.
+    pub has_lanes: Option<bool>,
 }
 
 #[component]
-pub fn Legend(LegendProps { levels, phases }: &LegendProps) -> Html {
+pub fn Legend(LegendProps { levels, phases, has_lanes }: &LegendProps) -> Html {
     let app = use_app();
     html! {
         <div class="legend">
@@ -35,9 +38,14 @@ pub fn Legend(LegendProps { levels, phases }: &LegendProps) -> Html {
             <span
                 class="spacer"
             />
-            <RangeControls />
+            if let Some(has_lanes) = *has_lanes { <RangeControls />{ lanes_toggle(&app, has_lanes) } }
         </div>
     }
+}
+
+fn lanes_toggle(app: &App, has_lanes: bool) -> Html {
+    let onclick = app.on_click(Action::SetLanes(if has_lanes { 0 } else { USUAL_LANES }));
+    html! { <Toggle label="Components" pressed={has_lanes} {onclick} /> }
 }
 
 fn level_key(app: &App, level: Option<Level>, count: u64) -> Html {

@@ -1,21 +1,28 @@
-//! The timeline: volume by level, slow operations, findings and notes, over one axis.
+//! The timeline: volume by level, slow operations, findings and notes, and a lane for each
+//! component, over one axis.
 //!
 //! Thousands of elements would take too long to draw, so bars and marks are a few paths, and each
 //! lane works out what the pointer is on.
 
 mod axis;
+mod crowd;
 mod flags;
+mod lanes;
 mod latency;
 mod legend;
 mod pointer;
+mod ticks;
 mod volume;
+
+use std::rc::Rc;
 
 use futures::future::pending;
 use web_sys::Element;
 use yew::prelude::*;
 
-use self::axis::{Axis, LABELS_HEIGHT};
+use self::axis::Axis;
 use self::flags::Flags;
+use self::lanes::{LanePicture, use_lanes};
 use self::latency::LatencyLane;
 use self::legend::Legend;
 use self::pointer::PointerState;
@@ -24,13 +31,13 @@ use super::app::{use_app, use_selector, use_zone};
 use super::browser::tooltip;
 use super::charts::svg::{self, Point, Rect};
 use super::hooks::{Outcome, Size, use_size, use_work};
-use super::providers::{use_diagnosis, use_results, use_scope};
+use super::providers::{use_diagnosis, use_results, use_scope, use_time_scale};
 use super::state::Action;
 use super::widgets::set_on;
 use crate::engine::base::RecordId;
 use crate::engine::base::scan::clip;
-use crate::engine::query::Selection;
-use crate::engine::query::jobs::{Buckets, Rows};
+use crate::engine::query::jobs::{BucketSeries, Rows};
+use crate::engine::query::{FoldedTime, Selection};
 use crate::engine::session::{Priority, Scope, analysis};
 use crate::engine::systems::kubernetes::phases::Phase;
 use crate::engine::systems::latency::Marks;
@@ -61,25 +68,41 @@ pub fn Timeline() -> Html {
     let zone = use_zone();
     let node = use_node_ref();
     let width = use_size(&node).width.max(LEAST_WIDTH);
-    let axis = scope.span().map(|span| Axis { span, width, zone });
+    let scale = use_time_scale();
+    let diagnosis = use_diagnosis();
 
+    let bar_count = ((width / PIXELS_PER_BAR) as usize).next_multiple_of(BARS_PER_STEP);
+    let buckets = scale.as_ref().map(|scale| scale.buckets(bar_count));
     let selection = use_results().finished_view().map(|view| view.select.selection.clone());
-    let volume = use_volume(selection.clone(), width);
+    let volume = use_volume(selection.clone(), buckets.clone());
+    let lanes = use_lanes(selection.clone(), buckets);
     let marks = use_marks(selection);
-    let bars = use_memo((axis, volume.value.clone()), |inputs| match inputs {
-        (Some(axis), Some(volume)) => volume.draw(*axis),
+
+    let axis = scale.map(|scale| Axis { scale, left: lanes.margin(width), width, zone });
+    let findings = diagnosis.findings();
+    let top = flags_top(&scope) + flags::HEIGHT + GAP;
+    let lane_picture =
+        axis.as_ref().map(|axis| LanePicture { lanes: &lanes, axis, scope: &scope, findings, top });
+    // Moving the pointer must not draw any of these again.
+    let inputs = (axis.clone(), lanes.clone(), scope.clone(), diagnosis.triage.clone());
+    let drawn_lanes =
+        use_memo(inputs, |_| lane_picture.as_ref().map(LanePicture::draw).unwrap_or_default());
+    let bars = use_memo((axis.clone(), volume.value.clone()), |inputs| match inputs {
+        (Some(axis), Some(volume)) => volume.draw(axis),
         _ => Html::default(),
     });
-    let latency = use_memo((axis, marks.value.clone()), |inputs| match inputs {
-        (Some(axis), Some(marks)) => LatencyLane::new(*axis, marks, LATENCY_TOP),
+    let latency = use_memo((axis.clone(), marks.value.clone()), |inputs| match inputs {
+        (Some(axis), Some(marks)) => LatencyLane::new(axis, marks, LATENCY_TOP),
         _ => LatencyLane::default(),
     });
 
     let pointer = use_state_eq(|| None::<PointerState>);
     let dragged = pointer.and_then(PointerState::dragged);
-    let spot = match (*pointer, axis) {
+    let spot = match (*pointer, &axis) {
         (Some(PointerState { at, .. }), Some(axis)) if dragged.is_none() => {
-            latency.spot(at).or_else(|| volume.value.as_ref()?.spot(axis, at))
+            let on_volume = || volume.value.as_ref()?.spot(axis, at);
+            let on_lane = || lane_picture.as_ref()?.spot(at);
+            latency.spot(at).or_else(on_volume).or_else(on_lane)
         }
         _ => None,
     };
@@ -87,7 +110,7 @@ pub fn Timeline() -> Html {
     let tip = use_tip(spot.as_ref());
 
     let is_pressed = pointer.is_some_and(|pointer| pointer.pressed_at.is_some());
-    let on_release = match (&dragged, axis, record) {
+    let on_release = match (&dragged, &axis, record) {
         (Some(stretch), Some(axis), _) => {
             Some(Action::SetRange(Some(axis.span_between(stretch.start, stretch.end))))
         }
@@ -95,11 +118,14 @@ pub fn Timeline() -> Html {
         _ => None,
     };
     let follow = follow_pointer(node.clone(), pointer.clone());
-    let onpointerup = follow.reform(move |event| {
-        if let Some(action) = &on_release {
-            app.dispatch(action.clone());
+    let onpointerup = follow.reform({
+        let app = app.clone();
+        move |event| {
+            if let Some(action) = &on_release {
+                app.dispatch(action.clone());
+            }
+            event
         }
-        event
     });
 
     let levels = volume.value.as_ref().map(|volume| volume.totals()).unwrap_or_default();
@@ -107,9 +133,13 @@ pub fn Timeline() -> Html {
         Some(marks) if scope.snapshot.has_traces() => phases_among(marks),
         _ => Vec::new(),
     };
+    let has_lanes = axis.is_some().then_some(!lanes.shown.is_empty());
+    let is_busy = volume.pending || (axis.is_some() && lanes.is_pending);
+    let layers =
+        html! { <>{ (*bars).clone() }{ latency.picture.clone() }{ (*drawn_lanes).clone() }</> };
     html! {
-        <section class="timeline" aria-label="Timeline" aria-busy={volume.pending.to_string()}>
-            <Legend {levels} {phases} />
+        <section class="timeline" aria-label="Timeline" aria-busy={is_busy.to_string()}>
+            <Legend {levels} {phases} {has_lanes} />
             <div
                 class={classes!("plot", record.map(|_| "on-record"))}
                 ref={node}
@@ -119,8 +149,10 @@ pub fn Timeline() -> Html {
                 {onpointerup}
                 onpointerleave={set_on(&pointer, None)}
             >
-                if let Some(axis) = axis {
-                    { picture(&scope, axis, (*bars).clone(), latency.picture.clone()) }
+                if let Some(lanes) = &lane_picture {
+                    { picture(lanes.axis, flags_top(&scope), lanes.bottom(), layers) }
+                    { lanes.names(&app) }
+                    { lanes.more_and_fewer(&app) }
                 } else if scope.snapshot.complete {
                     <span class="dim">{ "These records have no times." }</span>
                 }
@@ -138,15 +170,14 @@ pub fn Timeline() -> Html {
 
 /// `selection` is `None` while a search runs.
 #[hook]
-fn use_volume(selection: Option<Selection>, width: f64) -> Outcome<VolumeLane> {
+fn use_volume(selection: Option<Selection>, buckets: Option<BucketSeries>) -> Outcome<VolumeLane> {
     let session = use_app().session();
-    let bars = ((width / PIXELS_PER_BAR) as usize).next_multiple_of(BARS_PER_STEP);
     let scope = use_scope();
-    use_work((scope, selection, bars), |(scope, selection, bars)| async move {
+    use_work((scope, selection, buckets), |(scope, selection, buckets)| async move {
         let Some(selection) = selection else { return pending().await };
-        let Some(span) = scope.span() else { return Ok(VolumeLane::default()) };
-        let buckets = Buckets::over(span, bars);
-        Ok(VolumeLane { buckets, counts: session.volume(&scope, selection, buckets).await? })
+        let Some(buckets) = buckets else { return Ok(VolumeLane::default()) };
+        let counts = session.volume(&scope, selection, buckets.clone()).await?;
+        Ok(VolumeLane { buckets, counts })
     })
 }
 
@@ -160,9 +191,11 @@ fn use_marks(selection: Option<Selection>) -> Outcome<Marks> {
     let must_wait = scope.snapshot.has_traces() && diagnosis.is_pending();
     let priority = if must_wait { Priority::Idle } else { Priority::Background };
     let scope = Scope { priority, ..(*scope).clone() };
-    use_work((scope, selection), |(scope, selection)| async move {
+    let scale: Option<FoldedTime> = use_time_scale().map(Rc::unwrap_or_clone);
+    use_work((scope, selection, scale), |(scope, selection, scale)| async move {
         let Some(selection) = selection else { return pending().await };
-        analysis::operations(&session, &scope, selection).await
+        let Some(scale) = scale else { return Ok(Marks::default()) };
+        analysis::operations(&session, &scope, selection, scale).await
     })
 }
 
@@ -208,22 +241,25 @@ fn follow_pointer(
     })
 }
 
-fn picture(scope: &Scope, axis: Axis, bars: Html, operations: Html) -> Html {
+/// Findings come late. Their strip is there from the start, or the rows would move under the
+/// pointer.
+fn flags_top(scope: &Scope) -> f64 {
     let latency_height = if scope.snapshot.has_durations() { latency::HEIGHT + GAP } else { 0.0 };
-    let flags_top = LATENCY_TOP + latency_height;
-    // Findings come late. Their strip is there from the start, or the rows would move under the
-    // pointer.
-    let bottom = flags_top + flags::HEIGHT;
+    LATENCY_TOP + latency_height
+}
+
+/// The `lanes` end at `bottom`.
+fn picture(axis: &Axis, flags_top: f64, bottom: f64, lanes: Html) -> Html {
     let layers = html! {
         <>
-            { axis.draw(bottom) }
-            { bars }
-            { operations }
-            <Flags {axis} top={flags_top} />
-            <SelectedTime {axis} {bottom} />
+            { ticks::draw(axis, bottom) }
+            { lanes }
+            { ticks::breaks(axis, bottom) }
+            <Flags axis={axis.clone()} top={flags_top} />
+            <SelectedTime axis={axis.clone()} {bottom} />
         </>
     };
-    let size = Size { width: axis.width, height: bottom + LABELS_HEIGHT };
+    let size = Size { width: axis.width, height: bottom + ticks::HEIGHT };
     svg::picture("Records, slow operations and findings over time", size, layers)
 }
 
@@ -235,11 +271,11 @@ struct SelectedTimeProps {
 
 /// A line at the time of the open record.
 #[component]
-fn SelectedTime(&SelectedTimeProps { axis, bottom }: &SelectedTimeProps) -> Html {
+fn SelectedTime(SelectedTimeProps { axis, bottom }: &SelectedTimeProps) -> Html {
     let selected = use_selector(|state| state.place.selected);
-    let Some(record) = selected.filter(|record| axis.span.contains(record.time)) else {
+    let Some(record) = selected.filter(|record| axis.span().contains(record.time)) else {
         return Html::default();
     };
     let x = axis.x_of(record.time);
-    svg::line("cursor", Point { x, y: 0.0 }, Point { x, y: bottom })
+    svg::line("cursor", Point { x, y: 0.0 }, Point { x, y: *bottom })
 }

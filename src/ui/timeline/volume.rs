@@ -3,10 +3,10 @@
 use yew::prelude::*;
 
 use super::Spot;
-use super::axis::{Axis, LEFT};
+use super::axis::Axis;
 use crate::engine::base::level::{Level, LevelCounts};
 use crate::engine::base::units::format_count;
-use crate::engine::query::jobs::{Buckets, Levels};
+use crate::engine::query::jobs::{BucketSeries, Levels};
 use crate::ui::charts::svg::{self, Point, Rect};
 use crate::ui::text::FULL_TIME;
 use crate::ui::widgets::level_class;
@@ -18,7 +18,7 @@ const LEAST_SIZE: f64 = 2.0;
 
 #[derive(Default, PartialEq)]
 pub struct VolumeLane {
-    pub buckets: Buckets,
+    pub buckets: BucketSeries,
     pub counts: Levels,
 }
 
@@ -39,16 +39,16 @@ impl VolumeLane {
         present(&totals).collect()
     }
 
-    fn column(&self, axis: Axis, bucket: usize) -> Rect {
+    fn column(&self, axis: &Axis, bucket: usize) -> Rect {
         axis.rect(self.buckets.span(bucket), LEAST_SIZE, 0.0, HEIGHT)
     }
 
-    pub fn draw(&self, axis: Axis) -> Html {
+    pub fn draw(&self, axis: &Axis) -> Html {
         let totals = self.counts.by_bucket.iter().map(|counts| counts.iter().sum::<u64>());
         let greatest = totals.max().unwrap_or(0) as f64;
         let mut paths = LevelCounts::default().map(|_| String::new());
         for (bucket, counts) in self.counts.by_bucket.iter().enumerate() {
-            if !self.buckets.span(bucket).touches(axis.span) {
+            if !self.buckets.span(bucket).touches(axis.span()) {
                 continue;
             }
             let column = self.column(axis, bucket);
@@ -71,8 +71,8 @@ impl VolumeLane {
         }
     }
 
-    pub fn spot(&self, axis: Axis, point: Point) -> Option<Spot> {
-        if point.x < LEFT || point.y > HEIGHT {
+    pub fn spot(&self, axis: &Axis, point: Point) -> Option<Spot> {
+        if point.x < axis.left || point.y > HEIGHT || axis.is_on_break(point.x) {
             return None;
         }
         let bucket = self.buckets.of(axis.time_at(point.x))?;
@@ -84,8 +84,9 @@ impl VolumeLane {
         if lines.is_empty() {
             return None;
         }
-        let start = axis.zone.format(self.buckets.span(bucket).start, FULL_TIME);
-        let tip = format!("{start} + {}{lines}", self.buckets.step);
+        let span = self.buckets.span(bucket);
+        let start = axis.zone.format(span.start, FULL_TIME);
+        let tip = format!("{start} + {}{lines}", span.length());
         Some(Spot { rect: self.column(axis, bucket), tip, record: None })
     }
 }

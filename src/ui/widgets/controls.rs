@@ -14,6 +14,15 @@ pub fn set_on<E: 'static, T: Clone + 'static>(state: &UseStateHandle<T>, value: 
     setter(state).reform(move |_| value.clone())
 }
 
+/// Ignores the second half of a double click, which lands on whatever has taken the button's place.
+pub fn single_click(onclick: Callback<MouseEvent>) -> Callback<MouseEvent> {
+    Callback::from(move |click: MouseEvent| {
+        if click.detail() <= 1 {
+            onclick.emit(click);
+        }
+    })
+}
+
 #[derive(Properties, PartialEq)]
 pub struct ToggleProps {
     pub label: AttrValue,

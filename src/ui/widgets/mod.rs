@@ -10,12 +10,13 @@ use yew::prelude::*;
 
 pub use self::controls::{
     Checkbox, Dropdown, DropdownOption, Labelled, Prompt, TextArea, TextInput, Toggle, set_on,
-    setter,
+    setter, single_click,
 };
 pub use self::icon::{Icon, IconButton};
 pub use self::list::{ListColumn, list};
 use super::app::use_app;
 use super::hooks::{Outcome, use_polling};
+use super::text::estimate;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Duration;
 use crate::engine::base::units::{format_count, plural};
@@ -31,6 +32,11 @@ pub fn count(count: u64) -> Html {
 
 pub fn duration(duration: Option<Duration>) -> Html {
     number(duration.map(|duration| duration.to_string()).unwrap_or_default())
+}
+
+pub fn estimated_time(time: &str) -> Html {
+    const WHY: &str = "An estimate: the log gives only an age, such as 5m, and not a time.";
+    html! { <span class="number estimated" data-tip={WHY}>{ estimate(time) }</span> }
 }
 
 pub fn level_class(level: Option<Level>) -> &'static str {

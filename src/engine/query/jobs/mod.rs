@@ -2,6 +2,8 @@
 
 mod aggregate;
 mod census;
+mod components;
+mod periods;
 mod rows;
 mod select;
 mod volume;
@@ -10,9 +12,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::aggregate::Aggregate;
 pub use self::census::{Census, HasField, Sampling, TakeCensus};
+pub use self::components::{
+    ComponentBuckets, ComponentCounts, ComponentVolume, CountComponents, Counts, MOST_COMPONENTS,
+};
+pub use self::periods::{FindPeriods, Period, SHORTEST_GAP};
 pub use self::rows::{Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
-pub use self::volume::{Buckets, Levels, Volume};
+pub use self::volume::{BucketSeries, Buckets, Levels, Volume};
 use crate::engine::index::{Attempt, Block, Job};
 
 /// Builds the filter that lets later searches skip the block.

@@ -43,6 +43,11 @@ impl Row {
         Some(self.time_is.operation(self.time?, self.duration?))
     }
 
+    /// Whether its time was worked out from an age, such as `5m`.
+    pub fn has_estimated_time(&self) -> bool {
+        self.fields.iter().any(|(name, value)| name == "estimated" && value.to_text() == "true")
+    }
+
     /// The fields that say something which the time, level and message do not.
     pub fn extra_fields(&self) -> impl Iterator<Item = &(String, Value)> {
         let is_extra = extra_to(&self.message, self.trace.is_some());

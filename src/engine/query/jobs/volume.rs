@@ -41,10 +41,48 @@ impl Buckets {
     }
 }
 
+/// The buckets of several stretches of time, numbered through from the first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BucketSeries(pub Vec<Buckets>);
+
+impl From<Buckets> for BucketSeries {
+    fn from(buckets: Buckets) -> Self {
+        Self(vec![buckets])
+    }
+}
+
+impl BucketSeries {
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|buckets| buckets.count).sum()
+    }
+
+    /// It holds no time if there is no such bucket.
+    pub fn span(&self, mut bucket: usize) -> Span {
+        for buckets in &self.0 {
+            if bucket < buckets.count {
+                return buckets.span(bucket);
+            }
+            bucket -= buckets.count;
+        }
+        Span::at(Instant::MAX)
+    }
+
+    pub fn of(&self, time: Instant) -> Option<usize> {
+        let mut before = 0;
+        for buckets in &self.0 {
+            if let Some(bucket) = buckets.of(time) {
+                return Some(before + bucket);
+            }
+            before += buckets.count;
+        }
+        None
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Volume {
     pub selection: Selection,
-    pub buckets: Buckets,
+    pub buckets: BucketSeries,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,7 +103,7 @@ impl Job for Volume {
     type Output = Levels;
 
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Levels> {
-        let mut counts = vec![LevelCounts::default(); self.buckets.count];
+        let mut counts = vec![LevelCounts::default(); self.buckets.count()];
         let mut elsewhere = LevelCounts::default();
         let selected = self.selection.of(block)?;
         // A whole block that lies in one bucket has been counted already.
@@ -98,7 +136,7 @@ impl Job for Volume {
     }
 
     fn merge(&self, into: &mut Levels, part: Levels) {
-        into.by_bucket.resize(self.buckets.count, LevelCounts::default());
+        into.by_bucket.resize(self.buckets.count(), LevelCounts::default());
         for (sums, counts) in into.by_bucket.iter_mut().zip(&part.by_bucket) {
             add_counts(sums, counts);
         }
