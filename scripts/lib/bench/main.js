@@ -1,5 +1,6 @@
 // The speed table. Each figure stands beside a peer's from the same run, and every answer is checked.
 import { KINDS } from "./logs.js";
+import { diagnosis } from "./diagnosis.js";
 import { feel } from "./feel.js";
 import { catalog, detection } from "./formats.js";
 import { huge, manyFiles, overlapping, siteSize } from "./scale.js";
@@ -15,6 +16,7 @@ const PARTS = {
   detection,
   huge,
   size: siteSize,
+  diagnosis,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

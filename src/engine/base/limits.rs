@@ -27,6 +27,9 @@ pub const NESTING: usize = 32;
 pub const DURATION: Duration = Duration::days(90);
 /// Kubernetes objects and the output of kubectl are read whole.
 pub const CLUSTER_STATE_BYTES: usize = 128 * MIB;
+/// So is the log of a build.
+pub const BUILD_BYTES: usize = 64 * MIB;
+pub const BUILD_LINES: usize = 1_000_000;
 /// Fields read from one record.
 pub const RECORD_FIELDS: usize = 10_000;
 

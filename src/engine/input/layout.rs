@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::build::Runner;
 use super::doubts::FirstRecords;
 use super::producer::{self, Names};
 use super::settings::Settings;
@@ -12,7 +13,7 @@ use super::{Encoding, Labels, Producer, Text, hints};
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
-use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect};
+use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect, Expected};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
@@ -80,6 +81,23 @@ impl Layout {
         Ok(layout)
     }
 
+    /// For the text that `runner` has rewritten. The times and formats of what a build ran are not
+    /// read, so that its lines keep their order.
+    pub fn of_build(runner: Runner, producer: Producer) -> Self {
+        let mut dialect = Dialect::default();
+        dialect.exclusive = true;
+        Self {
+            format: runner.format().to_owned(),
+            encoding: Encoding::UTF_8,
+            wrappers: vec![Wrapper::Build],
+            dialect,
+            fields: producer.fields(),
+            producer,
+            guesses: runner.guesses(),
+            ..Self::default()
+        }
+    }
+
     /// Notes what the first records say about the clock, and what in them is in doubt.
     fn learn_from(&mut self, text: &Text) {
         let records = hints::first_records(text, &self.dialect);
@@ -116,6 +134,15 @@ impl Layout {
     /// Whether it describes the state of a cluster, perhaps with some lines of a log in between.
     pub fn is_snapshot(&self) -> bool {
         self.dialect.has_defined(CLUSTER_STATE)
+    }
+
+    pub fn is_build(&self) -> bool {
+        Runner::of_format(&self.format).is_some()
+    }
+
+    /// What each of its records should state.
+    pub fn expected(&self) -> Expected {
+        if self.is_build() { Expected::Neither } else { self.dialect.expected() }
     }
 
     pub fn is_wrapped(&self) -> bool {

@@ -7,6 +7,7 @@
 mod archive;
 mod binary;
 mod block_reader;
+pub mod build;
 mod cluster;
 mod compression;
 mod doubts;

@@ -12,7 +12,7 @@ use crate::engine::analysis::System;
 use crate::engine::analysis::complaints::{ClientSamples, Complaints};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::signals::{
-    Activities, Endings, ErrorCounts, Run, SignalName, Signals,
+    Activities, BuildOutput, Endings, ErrorCounts, Run, SignalName, Signals,
 };
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Duration, Instant, MINUTE, SECOND, Span};
@@ -50,6 +50,7 @@ pub struct Facts<'a> {
     pub rules: &'a RuleSet,
     pub systems: &'a [&'a dyn System],
     pub sources: BTreeMap<SourceId, SourceProfile>,
+    pub builds: BuildOutput,
     pub activities: Activities,
     pub errors: ErrorCounts,
     pub endings: Endings,
@@ -86,6 +87,7 @@ impl<'a> Facts<'a> {
             systems,
             periods: Periods::of(&sources),
             sources,
+            builds: signals.builds,
             activities: signals.activities,
             errors: signals.errors,
             endings: signals.endings,

@@ -22,6 +22,7 @@ const LONGEST_TITLE: usize = 160;
 pub struct Kind(Cow<'static, str>);
 
 impl Kind {
+    pub const BUILD_FAILED: Self = Self::new("build-failed");
     pub const STALL: Self = Self::new("stall");
     pub const CRASH: Self = Self::new("crash");
     pub const RESTART: Self = Self::new("restart");

@@ -35,6 +35,13 @@ pub fn verdict<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> String {
     let Some(worst) = troubles.first() else {
         return "Nothing in these logs looks broken.".to_owned();
     };
+    // A build neither goes on failing nor recovers.
+    if troubles.iter().all(|root| root.kind == Kind::BUILD_FAILED) {
+        return match troubles.len() {
+            1 => worst.title.clone(),
+            count => format!("{count} builds failed. {}", worst.title),
+        };
+    }
     let ongoing = troubles.iter().filter(|root| root.ongoing).count();
     let all = plural(troubles.len() as u64, "incident");
     let lead = match (troubles.len(), ongoing) {

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::components::Writers;
 use super::run::RunBuilder;
 use super::{
-    Activities, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals, is_long_by_nature,
+    Activities, BuildOutput, Endings, ErrorCounts, Pointer, Signal, SignalName, Signals,
+    is_long_by_nature,
 };
 use crate::engine::analysis::complaints::{ClientSamples, Complaints};
 use crate::engine::analysis::rules::RuleSet;
@@ -66,6 +67,9 @@ pub struct Collector<'a> {
 
 impl Collector<'_> {
     pub fn collect(&self, block: &Block, selected: &Bits) -> Attempt<Signals> {
+        if block.layout.is_build() {
+            return Ok(Signals { builds: BuildOutput::of(block, selected)?, ..Signals::default() });
+        }
         let mut matcher = self.rules.matcher(block, selected)?;
         let mut runs = RunBuilder::default();
         let mut writers = Writers::new(block);

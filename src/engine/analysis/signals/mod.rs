@@ -5,6 +5,7 @@
 //! across blocks.
 
 mod activity;
+mod builds;
 mod collect;
 mod components;
 mod endings;
@@ -18,6 +19,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use self::activity::{Activities, Activity, Ends};
+pub use self::builds::{BuildOutput, FailedLines, OutputLine, shape_of};
 pub use self::collect::{Collector, SLOW, Scale, client_of_agent, slow_operation};
 pub use self::components::{ErrorCounts, Writers};
 pub use self::endings::{Endings, Quote};
@@ -135,6 +137,7 @@ impl Pointer {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signals {
+    pub builds: BuildOutput,
     pub runs: Runs,
     pub activities: Activities,
     pub errors: ErrorCounts,
@@ -145,6 +148,7 @@ pub struct Signals {
 
 impl Signals {
     pub fn merge(&mut self, other: Self) {
+        self.builds.merge(other.builds);
         self.runs.merge(other.runs);
         self.activities.merge(other.activities);
         self.errors.merge(other.errors);

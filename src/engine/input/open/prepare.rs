@@ -4,10 +4,11 @@ use std::io::Read;
 
 use super::Item;
 use crate::engine::base::Guess;
-use crate::engine::base::limits::{CLUSTER_STATE_BYTES, SAMPLE_BYTES};
+use crate::engine::base::limits::{BUILD_BYTES, BUILD_LINES, CLUSTER_STATE_BYTES, SAMPLE_BYTES};
 use crate::engine::base::time::Instant;
-use crate::engine::base::units::format_bytes;
+use crate::engine::base::units::{format_bytes, format_count};
 use crate::engine::input::block_reader::{BlockReader, Reflow};
+use crate::engine::input::build::Runner;
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::Peekable;
 use crate::engine::input::{Encoding, cluster, layout};
@@ -19,6 +20,8 @@ pub struct Changes {
     pub is_rearranged: bool,
     pub is_json_document: bool,
     pub is_cluster_state: bool,
+    /// What ran it, if it is a build.
+    pub runner: Option<Runner>,
     /// That of the text as it is written. The first release read some kinds so, and stored notes by
     /// their first bytes.
     pub fingerprint: Option<u64>,
@@ -37,6 +40,13 @@ pub fn prepare<R: Read>(
 ) -> Result<Prepared<R>, String> {
     if settings.takes_lines_as_they_are() {
         return Ok((BlockReader::new(input, None), Changes::default()));
+    }
+    if settings.format.is_none()
+        && let Some(runner) = Runner::detect(input.peek(SAMPLE_BYTES))
+    {
+        let mut reader = BlockReader::new(input, None);
+        let changes = build(&mut reader, runner, encoding, &item.member.path);
+        return Ok((reader, changes));
     }
     let form = match cluster::Form::detect(input.peek(SAMPLE_BYTES)) {
         Some(cluster::Form::Confidential) if !settings.force_open => {
@@ -68,6 +78,29 @@ fn reflowed<R: Read>(mut input: Peekable<R>) -> Prepared<R> {
         ..Changes::default()
     };
     (BlockReader::new(input, reflow), changes)
+}
+
+/// Replaces the text of `reader` by its lines with their steps.
+fn build(
+    reader: &mut BlockReader<impl Read>,
+    runner: Runner,
+    encoding: Encoding,
+    path: &str,
+) -> Changes {
+    let has_few_lines = |bytes: &&[u8]| memchr::memchr_iter(b'\n', bytes).count() <= BUILD_LINES;
+    let Some(bytes) = reader.whole(BUILD_BYTES).filter(has_few_lines) else {
+        let warning = format!(
+            "It is read as an ordinary log, because steps are found only in a build of at most {} \
+             and {} lines.",
+            format_bytes(BUILD_BYTES as u64),
+            format_count(BUILD_LINES as u64)
+        );
+        return Changes { warning: Some(warning), ..Changes::default() };
+    };
+    let fingerprint = Some(layout::fingerprint(bytes));
+    let text = runner.rewrite(&encoding.decode(bytes), path);
+    reader.replace(text);
+    Changes { is_rearranged: true, runner: Some(runner), fingerprint, ..Changes::default() }
 }
 
 /// Replaces the text of `reader` by the events and states that it describes. An error says why it

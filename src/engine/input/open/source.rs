@@ -12,6 +12,7 @@ use crate::engine::base::limits::{SAMPLE_BYTES, STORED_BYTES, WIDER_SAMPLE_BYTES
 use crate::engine::base::units::format_bytes;
 use crate::engine::format::has_key_of_a_logger;
 use crate::engine::input::block_reader::BlockReader;
+use crate::engine::input::build::Runner;
 use crate::engine::input::encoding::BYTE_ORDER_MARK;
 use crate::engine::input::sections::Section;
 use crate::engine::input::settings::Settings;
@@ -72,15 +73,19 @@ impl Opener<'_> {
         let encoding = if changes.is_cluster_state { Encoding::UTF_8 } else { decoding.encoding };
 
         let own_formats = &self.request.formats;
-        let detect = |sample: &[u8]| {
-            Layout::detect(sample, encoding, &settings, own_formats, producer_of(item))
+        let detect = |sample: &[u8]| match changes.runner {
+            Some(runner) => Ok(Layout::of_build(runner, producer_of(item))),
+            None => Layout::detect(sample, encoding, &settings, own_formats, producer_of(item)),
         };
         let sample = reader.sample(SAMPLE_BYTES);
         let mut layout = match detect(sample) {
             Ok(layout) => layout,
             Err(error) => return self.fail(item, error.message),
         };
-        let is_wanted = settings.force_open || changes.is_cluster_state || is_called_a_log(item);
+        // Any text may quote a compiler, so only a CI service's own lines vouch for a file.
+        let is_from_ci = changes.runner.is_some_and(|runner| runner != Runner::Terminal);
+        let is_wanted =
+            settings.force_open || changes.is_cluster_state || is_from_ci || is_called_a_log(item);
         if item.member.bundled && !is_wanted {
             let is_data =
                 changes.is_json_document && !has_key_of_a_logger(&String::from_utf8_lossy(sample));

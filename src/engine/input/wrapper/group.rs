@@ -90,6 +90,7 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
     // A wrapper that is a format gives each entry a level, and an indented entry is still one.
     let is_raw_output = !layout.wrappers.iter().any(Wrapper::is_format);
     let is_journal = layout.wrappers.contains(&Wrapper::Journald);
+    let is_build = layout.wrappers.contains(&Wrapper::Build);
     let mut groups = Vec::<Group>::new();
     let mut next = vec![None; lines.len()];
     let mut latest_of_stream = FxHashMap::<u32, usize>::default();
@@ -100,7 +101,7 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
         let above = open.as_ref().map_or("", |group| &lines[group.last_written].text);
         let is_blank = is_blank(line.text.as_bytes());
         let has_header = !is_blank && layout.dialect.header(above, &line.text).is_some();
-        let surely_starts = has_header || (is_raw_output && line.level.is_some());
+        let surely_starts = has_header || is_build || (is_raw_output && line.level.is_some());
         let may_continue = || {
             let is_indented = is_raw_output && line.text.starts_with([' ', '\t']);
             let runs_on = is_indented || is_headed[line.labels as usize];

@@ -44,12 +44,12 @@ pub fn docker(line: &str) -> Option<Peeled<'_>> {
 pub fn stern(line: &str) -> Option<Peeled<'_>> {
     let ([message, node, namespace, pod, container], _) =
         pick(line, ["message", "nodeName", "namespace", "podName", "containerName"]);
-    let labels = [
+    let labels = super::labels([
         ("host", node?.text),
         ("namespace", text(namespace)),
         ("pod", pod?.text),
         ("container", container?.text),
-    ];
+    ]);
     Some(Peeled { labels, ..payload(message?, None) })
 }
 
@@ -121,12 +121,12 @@ pub fn journald(line: &str) -> Option<Peeled<'_>> {
     // What systemd says about a unit belongs to that unit, as it does for `journalctl -u`.
     let unit = about.or(about_user).or(own);
     Some(Peeled {
-        labels: [
+        labels: super::labels([
             ("host", text(host)),
             ("unit", text(unit.or(identifier))),
             ("pid", text(pid)),
             ("container", text(container)),
-        ],
+        ]),
         level: text(priority).parse().ok().map(Level::from_syslog),
         partial: text(partial) == "true",
         ..payload(message?, Some(time?))

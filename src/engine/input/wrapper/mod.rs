@@ -37,6 +37,8 @@ pub enum Wrapper {
     CloudWatch,
     GoogleCloud,
     Journald,
+    /// What `input/build` put there.
+    Build,
 }
 
 /// One line without one wrapper.
@@ -57,8 +59,8 @@ impl<'a> Peeled<'a> {
     }
 }
 
-/// Names and values. No wrapper has more than four, and an array spares each line an allocation.
-type WrapperLabels<'a> = [(&'static str, &'a str); 4];
+/// Names and values. No wrapper has more than five, and an array spares each line an allocation.
+type WrapperLabels<'a> = [(&'static str, &'a str); 5];
 
 impl Wrapper {
     pub fn name(&self) -> &'static str {
@@ -75,6 +77,7 @@ impl Wrapper {
             Self::CloudWatch => "CloudWatch",
             Self::GoogleCloud => "Google Cloud",
             Self::Journald => "journald",
+            Self::Build => "a build",
         }
     }
 
@@ -99,6 +102,7 @@ impl Wrapper {
             Self::CloudWatch => json::cloudwatch(line),
             Self::GoogleCloud => json::google_cloud(line),
             Self::Journald => json::journald(line),
+            Self::Build => prefixes::build(line),
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::Stamp;
 use crate::engine::format::syslog::{self, SyslogLine};
+use crate::engine::input::build::prefix::{self, Prefixed};
 
 const DATE_BYTES: usize = "2025-03-07".len();
 const GITHUB_TIME_BYTES: usize = "2025-03-07T09:15:02.0042000".len();
@@ -77,6 +78,11 @@ pub fn github_job(line: &str) -> Option<Peeled<'_>> {
         return None;
     }
     Some(Peeled { labels: labels([("job", job), ("step", step)]), ..Peeled::of(text) })
+}
+
+pub fn build(line: &str) -> Option<Peeled<'_>> {
+    let Prefixed { time, level, labels, text } = prefix::read(line)?;
+    Some(Peeled { stamp: time.map(Stamp::from_instant), level, labels, ..Peeled::of(text) })
 }
 
 /// A time with its zone, and the space after it.

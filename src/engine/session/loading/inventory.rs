@@ -9,7 +9,6 @@ use crate::engine::base::time::settle::{ClockContext, Settled};
 use crate::engine::base::time::{Clock, Span};
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Error, SourceId, limits};
-use crate::engine::format::Dialect;
 use crate::engine::index::{
     BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED, Understood,
 };
@@ -117,8 +116,7 @@ impl Source {
         for (_, summary) in self.ready() {
             add_counts(&mut levels, &summary.levels);
         }
-        let dialect = self.layout.as_ref().map(|layout| &layout.dialect);
-        let expected = dialect.map(Dialect::expected).unwrap_or_default();
+        let expected = self.layout.as_ref().map(|layout| layout.expected()).unwrap_or_default();
         let understood = Understood::of(self.ready().map(|(_, summary)| summary), expected);
         let doubts = self.layout.as_ref().map_or(&[][..], |layout| &layout.warnings);
         let mut warnings = [&self.warnings, doubts, &self.settled.warnings].concat();
