@@ -11,7 +11,7 @@ async function shoot(name) {
   await page.screenshot({ path: `${path.join(root, "docs/images", name)}.png` });
 }
 
-await press(page, "Open an example");
+await press(page, "A slow cluster");
 await press(page, "disk stalled", ".finding summary");
 await shows(page, ".quotes", "slow fdatasync");
 await shoot("findings");

@@ -8,6 +8,7 @@ mod app;
 mod browser;
 mod charts;
 mod dialogs;
+mod examples;
 mod fields;
 mod hooks;
 mod labels;

@@ -8,6 +8,7 @@ use web_sys::DataTransfer;
 use super::browser::boot;
 use super::browser::files::{self, ChosenFile};
 use super::browser::storage::{LocalStorage, SETUP};
+use super::examples::{Example, SCHEDULER_LOG};
 use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::{Result, limits};
 use crate::engine::notebook::{Notebook, Storage};
@@ -19,13 +20,6 @@ use crate::worker::Pool;
 /// A browser reads fastest straight on, but the rows after a run of blocks show only once all of
 /// the run has been read.
 const RUN_BLOCKS: usize = 32;
-
-const SCHEDULER_LOG: &str = include_str!("../../example/kube-scheduler.log");
-const EXAMPLE: [(&str, &str); 3] = [
-    ("etcd.log", include_str!("../../example/etcd.log")),
-    ("kube-apiserver.log", include_str!("../../example/kube-apiserver.log")),
-    ("kube-scheduler.log", SCHEDULER_LOG),
-];
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -125,8 +119,9 @@ impl Workspace {
         self.add_texts(&[("pasted text", text)]);
     }
 
-    pub fn open_example(&self) {
-        self.add_texts(&EXAMPLE);
+    pub fn open_example(&self, example: &Example) {
+        let files = example.files.iter();
+        self.add(files.filter_map(|(name, bytes)| ChosenFile::of_bytes(name, bytes)).collect());
     }
 
     fn add_texts(&self, texts: &[(&str, &str)]) {

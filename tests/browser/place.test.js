@@ -191,7 +191,7 @@ test("a double click removes one source, which can be undone, and it comes back 
 
 test("the example opens whatever was searched before", async () => {
   const page = await world.open([], `${world.site}#q=absent&from=2020-01-01&to=2020-01-02`);
-  await press(page, "Open an example");
+  await press(page, "A slow cluster");
   await shows(page, ".finding", "disk stalled");
   assert.equal(await page.$eval("#count", (count) => count.textContent), "219 records");
 });

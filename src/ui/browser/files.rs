@@ -1,6 +1,6 @@
 //! The files of a drop or of a file input.
 
-use js_sys::{Array, Promise, Reflect};
+use js_sys::{Array, Promise, Reflect, Uint8Array};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -24,6 +24,11 @@ impl ChosenFile {
     pub fn of_text(name: &str, text: &str) -> Option<Self> {
         let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
         Some(Self::of_blob(name, blob))
+    }
+
+    pub fn of_bytes(name: &str, bytes: &[u8]) -> Option<Self> {
+        let parts = Array::of1(&Uint8Array::from(bytes));
+        Some(Self::of_blob(name, Blob::new_with_u8_array_sequence(&parts).ok()?))
     }
 
     fn of_file(path: String, file: File) -> Self {

@@ -14,6 +14,7 @@ mod layout;
 mod motion;
 mod row;
 mod scroll;
+mod steps;
 mod table;
 mod toolbar;
 

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::fetch::FetchedRows;
 use super::highlight::Highlighter;
 use super::layout::TableLayout;
+use super::steps;
 use crate::engine::base::scan::clip;
 use crate::engine::base::time::{Duration, Instant, SECOND, Zone};
 use crate::engine::base::value::Value;
@@ -124,7 +125,11 @@ fn duration(duration: Duration) -> Html {
 
 fn message(row: &Row, CellStyle { highlighter, notes, .. }: &CellStyle) -> Html {
     let mut fields = String::new();
-    for (name, value) in row.extra_fields().take(SHOWN_FIELDS) {
+    // A build's fields are in the headings of its steps, and its lines keep their indentation.
+    let is_of_build = steps::is_of_build(row);
+    let (text, paints) =
+        if is_of_build { (&row.raw, &row.raw_paints) } else { (&row.message, &row.message_paints) };
+    for (name, value) in row.extra_fields().take(SHOWN_FIELDS).filter(|_| !is_of_build) {
         fields += &format!("  {name}={}", clip(&value.to_text(), FIELD_BYTES));
     }
     let notes = notes.iter().filter(|placed| placed.is_on(row.id)).map(|placed| &placed.note);
@@ -137,7 +142,8 @@ fn message(row: &Row, CellStyle { highlighter, notes, .. }: &CellStyle) -> Html 
                 </span>
             }
             if row.lines > 1 { <span class="fold">{ format!("+{}", row.lines - 1) }</span> }
-            { highlighter.html(&row.message, &row.message_paints) }
+            { steps::heading(row) }
+            { highlighter.html(text, paints) }
             if let Some(line) = stack::exception(&row.raw) {
                 <span class="exception">
                     { highlighter.html(clip(line, EXCEPTION_BYTES), &[]) }

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::highlight::term_class;
+use super::steps::FoldSteps;
 use crate::engine::base::time::{Instant, Span, parse_instant_near};
 use crate::engine::query::jobs::Census;
 use crate::engine::query::{Expr, Grouping, Named, Query, Stage, edit};
@@ -171,6 +172,7 @@ fn TableControls() -> Html {
                 on_enter={app.callback(Action::ToggleHighlight)}
             />
             <Prompt label="Go to time" on_enter={on_time} />
+            <FoldSteps />
             <Toggle label="Wrap" pressed={wrap} onclick={app.on_click(Action::ToggleWrap)} />
         </>
     }

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::ui::app::use_app;
 use crate::ui::browser::boot;
+use crate::ui::examples::{EXAMPLES, Example};
 use crate::ui::state::{Action, Dialog};
 
 const PRIVACY: &str =
@@ -28,10 +29,10 @@ const POINTS: [(&str, &str); 3] = [
 pub fn Welcome() -> Html {
     let app = use_app();
     let paste = app.on_click(Action::OpenDialog(Dialog::Paste));
-    let open_example = {
+    let open = |example: &'static Example| {
         let app = app.clone();
         move |_| {
-            app.workspace.open_example();
+            app.workspace.open_example(example);
             app.dispatch(Action::StartAfresh);
         }
     };
@@ -44,7 +45,12 @@ pub fn Welcome() -> Html {
                     <button class="primary" onclick={app.choose_files()}>{ "Browse files" }</button>
                     <button onclick={app.choose_folder()}>{ "Browse a folder" }</button>
                     <button onclick={paste}>{ "Paste text" }</button>
-                    <button onclick={open_example}>{ "Open an example" }</button>
+                </div>
+                <div class="buttons">
+                    <span class="dim">{ "Or open an example:" }</span>
+                    for example in &EXAMPLES {
+                        <button onclick={open(example)}>{ example.label }</button>
+                    }
                 </div>
             </div>
             <ul class="points">

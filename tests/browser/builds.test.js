@@ -1,0 +1,42 @@
+// The examples of the welcome screen, and the steps of a build in the table.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { press, shows, start, valueOf } from "./harness.js";
+
+const world = await start(process.env.LOGFALL_BROWSER);
+after(() => world.stop());
+
+/** @param {import("puppeteer-core").Page} page @param {number} count */
+const counts = (page, count) =>
+  page.waitForFunction(`parseInt(document.querySelector("#count")?.textContent) === ${count}`);
+
+test("the web shop opens with its culprit", async () => {
+  const page = await world.open([]);
+  await press(page, "A web shop");
+  await shows(page, ".finding", "postgresql");
+});
+
+test("the failed build names its step and its test, and its steps fold", async () => {
+  const page = await world.open([]);
+  await press(page, "A failed build");
+  await shows(page, ".finding", "The step “Run npm test” failed: cart total");
+  await press(page, "Records", "[role=tab]");
+  await shows(page, ".row", "Receiving objects: 100%");
+  const all = await page.$eval("#count", (count) => parseInt(count.textContent ?? ""));
+
+  await press(page, "Set up job", ".build-step");
+  await counts(page, all - 9);
+  await press(page, "Set up job", ".build-step");
+  await counts(page, all);
+
+  await press(page, "Fold steps");
+  await counts(page, 9);
+  const failed = await page.$$eval(".build-step:has(.failed) strong", (names) =>
+    names.map((name) => name.textContent),
+  );
+  assert.deepEqual(failed, ["Run npm test"]);
+  await press(page, "Run npm ci", ".build-step");
+  await shows(page, ".row", "added 684 packages");
+  await press(page, "Fold steps");
+  await valueOf(page, "#query", "");
+});
