@@ -31,6 +31,9 @@ fn section(incident: &Incident) -> String {
         }
         text += &format!("- **Also:** {}\n", escape(&line));
     }
+    for step in &worst.chain {
+        text += &format!("- **Step:** {} {}\n", escape(&step.component), escape(&step.text));
+    }
     for alike in &incident.symptoms {
         text += &format!("- **Symptom:** {}\n", escape(&alike[0].title));
     }

@@ -61,15 +61,11 @@ fn remaining(
         return Some(health.clone());
     }
     let worst = findings.iter().filter(is_own).min_by_key(|finding| !finding.ongoing)?;
-    let state = match (worst.ongoing, worst.severity) {
-        (false, _) => "recovered",
-        (true, Severity::Error) => "failing",
-        (true, _) => "degraded",
-    };
+    
     Some(ComponentHealth {
         severity: worst.severity,
         ongoing: worst.ongoing,
-        state: state.to_owned(),
+        state: worst.state().to_owned(),
         reason: worst.title.clone(),
         ..health.clone()
     })

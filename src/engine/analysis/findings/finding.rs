@@ -240,6 +240,15 @@ impl Finding {
         findings.iter().find(|other| Some(&other.id) == self.caused_by.as_ref())
     }
 
+    /// That in which it leaves its components.
+    pub fn state(&self) -> &'static str {
+        match (self.ongoing, self.severity) {
+            (false, _) => "recovered",
+            (true, Severity::Error) => "failing",
+            (true, _) => "degraded",
+        }
+    }
+
     /// The most likely first, for a person.
     pub fn suspect_names(&self) -> String {
         let names: Vec<&str> = self.suspects.iter().map(|suspect| &*suspect.name).collect();

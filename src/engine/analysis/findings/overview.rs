@@ -80,17 +80,13 @@ fn health(facts: &Facts, all: &[Finding], worst: &Finding, name: &str) -> Compon
     let restarts = own
         .filter(|finding| finding.kind == Kind::RESTART)
         .map(|finding| if let Impact::Failures(count) = finding.impact { count } else { 1 });
-    let state = match (worst.ongoing, worst.severity) {
-        (false, _) => "recovered",
-        (true, Severity::Error) => "failing",
-        (true, _) => "degraded",
-    };
+    
     let mut health = ComponentHealth {
         name: name.to_owned(),
         namespace: namespace.clone(),
         severity: worst.severity,
         ongoing: worst.ongoing,
-        state: state.to_owned(),
+        state: worst.state().to_owned(),
         reason: worst.title.clone(),
         restarts: restarts.sum(),
         errors: facts.errors.of_component(name),

@@ -15,6 +15,8 @@ const LEAST_SILENCE: Duration = Duration::seconds(20);
 const TIMES_USUAL: i64 = 15;
 /// After a longer one, the program was idle or switched off, or the log is pieced together.
 const LONGEST_OUTAGE: Duration = Duration::minutes(6 * 60);
+/// A program that has said within this time that it is up may wait long for its first work.
+const START_UP: Duration = Duration::seconds(10);
 /// A log that falls silent more often than this does so by habit.
 const MOST_SILENCES: usize = 3;
 
@@ -51,7 +53,8 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
             ),
             "Read the records on both sides, and what other sources logged in between.",
         );
-        let is_routine = is_routine || gap.span().length() > LONGEST_OUTAGE;
+        let is_before_work = profile.span.is_some_and(|log| gap.span().start - log.start < START_UP);
+        let is_routine = is_routine || is_before_work || gap.span().length() > LONGEST_OUTAGE;
         let severity = if is_routine { Severity::Info } else { Severity::Warn };
         let basis = Basis::between(facts, Kind::SILENCE, gap, "");
         basis.into_finding(facts, severity, wording)
@@ -77,6 +80,8 @@ mod tests {
                 .collect::<String>()
         };
         assert_eq!(titles(&(lines(10) + &lines(11))), [""; 0]);
+        let waiting = "2025-03-07 09:05:00 INFO up\n".to_owned() + &lines(10) + &lines(11);
+        assert!(titles(&waiting)[0].starts_with("info: "));
         assert_eq!(
             titles(&(lines(10) + &lines(14))),
             ["warn: a.log logged nothing for 3 min 1 s."]

@@ -117,6 +117,8 @@ pub struct Verdict<'e> {
     pub suspects: Vec<(String, Case<'e>)>,
     /// Those that suffered, from the nearest to the suspect to the farthest.
     pub victims: Vec<String>,
+/// It accounts for whatever else went wrong at its time.
+pub explains_all: bool,
 }
 
 struct Court<'e> {
@@ -272,7 +274,8 @@ impl<'e> Court<'e> {
                 case.sole_instance().filter(|_| self.directory.has_peers(&case.component));
             (instance.unwrap_or(&case.component).to_owned(), case)
         };
-        Some(Verdict { suspects: cases.into_iter().map(with_name).collect(), victims })
+        let suspects = cases.into_iter().map(with_name).collect();
+Some(Verdict { suspects, victims, explains_all: self.directory.is_small() })
     }
 
     /// An address that no log claims is probably that of the one component which stopped or went
@@ -301,12 +304,15 @@ impl<'e> Court<'e> {
             cases.first().map(|case| &case.component).into_iter().collect();
         let writers = episode.main_changes().map(|change| &change.complaint.about.component);
         let mut rest = distinct(writers.filter(|name| !chain.contains(name)));
-        while let Some(next) = rest.iter().copied().min_by_key(|name| {
-            let case = cases.iter().find(|case| case.component == **name);
-            let calls_one = case
-                .is_some_and(|case| chain.iter().any(|known| case.callees.contains_key(*known)));
-            (self.directory.is_proxy(name), !calls_one)
-        }) {
+        let is_in_small_system = self.directory.is_small();
+        loop {
+            let calls_one = |name: &String| {
+                let case = cases.iter().find(|case| case.component == *name);
+                case.is_some_and(|case| chain.iter().any(|known| case.callees.contains_key(*known)))
+            };
+            let affected = rest.iter().copied().filter(|name| is_in_small_system || calls_one(name));
+            let next = affected.min_by_key(|name| (self.directory.is_proxy(name), !calls_one(name)));
+            let Some(next) = next else { break };
             rest.retain(|name| *name != next);
             chain.push(next);
         }

@@ -35,6 +35,7 @@ const MOST_TIMES_AS_LONG: i64 = 4;
 const SPARSE_PACE: Duration = Duration::millis(1500);
 /// Only in a longer log is it news that an exception came once.
 const LEAST_RECORDS_FOR_RARITY: u64 = 200;
+const MOST_OTHER_STARTS: usize = 8;
 /// Nobody reads more.
 const MOST_EPISODES: usize = 100;
 
@@ -195,7 +196,9 @@ impl<'f> Episode<'f> {
         surges: &[Surge],
     ) {
         let (span, own_source) = (self.span, self.source);
-        let is_related = |source| facts.are_of_one_installation(own_source, source);
+        let is_related = |source| {
+            facts.sources[&source].has_complaints && facts.are_of_one_installation(own_source, source)
+        };
         let is_part = |source, other: Span, reach: Span| {
             reach.touches(other) && is_within_reach(span, other) && is_related(source)
         };
@@ -220,7 +223,8 @@ impl<'f> Episode<'f> {
         self.misuses = runs(&[&MISUSE], during);
         self.misuses.retain(|run| run.count >= LEAST_MISUSES);
         self.interventions = runs(&[&STOP, &KNOWN_START, &START], with_lead);
-        self.interventions.sort_by_key(|run| run.span.start);
+        self.interventions.retain(|run| !is_habit(facts, run, with_lead));
+self.interventions.sort_by_key(|run| run.span.start);
         self.surges
             .extend(surges.iter().filter(|one| is_part(one.source, one.span, during)).cloned());
         let crashes =
@@ -243,6 +247,12 @@ fn is_background(facts: &Facts, run: &Run) -> bool {
     !run.is(&GRAVE_TROUBLE)
         && run.count < LEAST_TROUBLES
         && alike.count() >= LEAST_TROUBLES as usize
+}
+
+/// Whether its source says so all the time, and so means no start or stop of a process.
+fn is_habit(facts: &Facts, run: &Run, episode: Span) -> bool {
+    let alike = facts.runs_in(&run.signal, run.source).filter(|other| other.subject == run.subject);
+    alike.filter(|other| !other.span.touches(episode)).count() > MOST_OTHER_STARTS
 }
 
 /// The gap in a busy log that takes up most of `span`.

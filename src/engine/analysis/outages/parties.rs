@@ -29,6 +29,11 @@ const PROXY_FORMATS: [&str; 12] = [
     "traefik-json",
 ];
 
+/// These may log in any format.
+const PROXY_NAMES: [&str; 6] = ["caddy", "envoy", "haproxy", "ingress", "nginx", "traefik"];
+
+const MOST_IN_SMALL_SYSTEM: usize = 15;
+
 /// Somebody who may be to blame.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Party {
@@ -93,9 +98,17 @@ impl<'f> Directory<'f> {
         self.parties().any(|party| party.component == component)
     }
 
+    /// In a small system, what goes wrong at one time has one cause. In a large one, that takes a
+    /// call to show.
+    pub fn is_small(&self) -> bool {
+        let components: BTreeSet<&String> = self.parties().map(|party| &party.component).collect();
+        components.len() <= MOST_IN_SMALL_SYSTEM
+    }
+
     pub fn is_proxy(&self, component: &str) -> bool {
         let mut logs = self.known.iter().filter(|(party, _)| party.component == component);
-        logs.clone().next().is_some() && logs.all(|(_, format)| PROXY_FORMATS.contains(format))
+        PROXY_NAMES.iter().any(|name| component.contains(name))
+            || (logs.clone().next().is_some() && logs.all(|(_, format)| PROXY_FORMATS.contains(format)))
     }
 
     /// Whether it is a database, a cache or a queue, which calls nobody.

@@ -116,6 +116,7 @@ fn goes_on(facts: &Facts, finding: &Finding, course: Course) -> bool {
         Course::WhileUnwell if statuses.iter().any(|status| status.kind() != "pod") => {
             statuses.iter().any(|status| status.is_unwell())
         }
+        Course::UntilLifted if is_event => is_recent && !has_got_on(facts, finding),
         // Nothing says how its objects stood.
         _ if is_event && finding.kind.as_str() != "readiness-failure" => {
             quiet_for(facts, finding) <= LONGEST_BACK_OFF && !has_got_on(facts, finding)

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::actions::FindingActions;
-use super::evidence::{Quotes, ways_to_records};
+use super::evidence::{Quotes, chain, ways_to_records};
 use crate::engine::analysis::findings::{Finding, distinct};
 use crate::engine::base::Guess;
 use crate::engine::base::time::Zone;
@@ -149,7 +149,8 @@ fn Details(DetailsProps { occurrences, is_beneath_root }: &DetailsProps) -> Html
     html! {
         <div>
             <p>{ &worst.explanation }</p>
-            <Quotes evidence={worst.evidence.clone()} />
+            { chain(&app, &worst.chain) }
+<Quotes evidence={worst.evidence.clone()} />
             { facts(&about) }
             <div class="occurrence">{ ways_to_records(&app, worst) }</div>
             if !others.is_empty() {

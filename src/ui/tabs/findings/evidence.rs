@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yew::prelude::*;
 
-use crate::engine::analysis::findings::{Evidence, Finding};
+use crate::engine::analysis::findings::{Evidence, Finding, Step};
 use crate::engine::base::Result;
 use crate::engine::format::mask;
 use crate::engine::query::jobs::{Row, Rows};
@@ -32,6 +32,27 @@ pub fn ways_to_records(app: &App, finding: &Finding) -> Html {
                 { lines_of_source(app, of_source) }
             }
         </>
+    }
+}
+
+/// How a fault spread. Each step leads to its records.
+pub fn chain(app: &App, steps: &[Step]) -> Html {
+    html! {
+        if !steps.is_empty() {
+            <ol class="chain" aria-label="How it spread">
+                for Step { component, text, query, evidence } in steps {
+                    <li>
+                        <button class="link" onclick={app.show_on_click(query, None)}>{ component }</button>
+                        <span>{ text }</span>
+                        if let Some(Evidence { label, pointer, .. }) = evidence {
+                            <button class="link code" onclick={app.on_click(Action::Select(pointer.id))}>
+                                { format!("{label}:{}", pointer.line) }
+                            </button>
+                        }
+                    </li>
+                }
+            </ol>
+        }
     }
 }
 
