@@ -21,7 +21,7 @@ fn every_command_keeps_its_flags() {
     let commands = [
         ("sources", "--summary"),
         ("query", "--limit --export"),
-        ("findings", "--fail-on --markdown"),
+        ("findings", "--fail-on --markdown --post-mortem"),
         ("compare", "--base --with"),
         ("report", "-o, --output --query --all --redact --redact-pattern --title --viewer"),
     ];
@@ -137,4 +137,20 @@ fn a_failed_write_leaves_the_report_that_was_there() {
         (std::fs::read(&report).unwrap(), folder.path().read_dir().unwrap().count()),
         (b"good".to_vec(), 2)
     );
+}
+
+#[test]
+fn a_setup_among_the_logs_is_enforced_and_a_post_mortem_quotes_its_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("oven.log"), "2025-03-07 09:15:02 INFO rye is burnt\n")
+        .unwrap();
+    let findings = |flags: &str| logfall(flags).arg(folder.path()).output().unwrap();
+    assert_eq!(findings("findings --fail-on warn").status.code(), Some(0));
+
+    std::fs::copy("tests/fixtures/setup-1.toml", folder.path().join("team.toml")).unwrap();
+    let output = findings("findings --fail-on warn --post-mortem");
+    assert_eq!(output.status.code(), Some(1));
+    let row =
+        "| 2025-03-07 09:15:02 |  | warn | A loaf was burnt 1 time. | oven.log:1 rye is burnt |\n";
+    assert!(String::from_utf8(output.stdout).unwrap().ends_with(row));
 }

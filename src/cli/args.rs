@@ -86,6 +86,10 @@ pub struct FindingsArgs {
     /// Write Markdown, for a ticket
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
+    /// Write Markdown for a post-mortem: a report's title, summary and notes, with the findings in
+    /// order of time
+    #[arg(long, conflicts_with_all = ["json", "markdown"])]
+    pub post_mortem: bool,
 }
 
 #[derive(clap::Args)]
@@ -158,7 +162,7 @@ pub struct ReadingArgs {
     /// Read the files in this format, such as json, csv or redis; a wrong name lists them all
     #[arg(long, global = true, value_name = "NAME")]
     format: Option<String>,
-    /// A TOML file with your own formats, which are then detected like the others
+    /// A TOML file with your own formats, rules and redaction patterns
     #[arg(long, global = true, value_name = "FILE")]
     setup: Option<PathBuf>,
     /// Your own format: a regular expression with groups named time, level, message, duration or
@@ -214,7 +218,7 @@ impl ReadingArgs {
     }
 }
 
-fn read_setup(path: &Path) -> Result<Setup> {
+pub fn read_setup(path: &Path) -> Result<Setup> {
     let text = std::fs::read_to_string(path).map_err(|error| Error::new(cause(&error)));
     text.and_then(|text| Setup::parse(&text)).map_err(|error| {
         Error::new(format!("The setup {} cannot be used: {error}.", path.display()))

@@ -129,6 +129,8 @@ async fn findings(
     let diagnosis = analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
     let written = if as_json {
         out.write_data(&json::findings(&diagnosis))
+    } else if args.post_mortem {
+        out.write_data(&report::post_mortem(&session, &scope).await?)
     } else if args.markdown {
         out.write_data(&markdown::findings(&diagnosis.findings))
     } else {

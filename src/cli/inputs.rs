@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::out::cause;
 use crate::engine::base::time::Instant;
 use crate::engine::base::{Error, Result};
-use crate::engine::session::Input;
+use crate::engine::session::{Input, SETUP_BYTES, Setup};
 
 pub const STANDARD_INPUT: &str = "-";
 
@@ -16,6 +16,8 @@ pub const STANDARD_INPUT: &str = "-";
 pub struct FileList {
     pub paths: Vec<PathBuf>,
     pub inputs: Vec<Input>,
+    /// Those that were among the files.
+    pub setups: Vec<PathBuf>,
 }
 
 impl FileList {
@@ -35,6 +37,8 @@ impl FileList {
         })?;
         if metadata.is_dir() {
             self.add_folder(path);
+        } else if is_setup(path) {
+            self.setups.push(path.to_owned());
         } else {
             let input = self.push(path, with_slashes(path), Some(&metadata));
             input.name_start = input.path.rfind('/').map_or(0, |slash| slash + 1);
@@ -49,6 +53,10 @@ impl FileList {
         for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             let (path, metadata) = match &entry {
                 Ok(entry) if !entry.file_type().is_file() => continue,
+                Ok(entry) if is_setup(entry.path()) => {
+                    self.setups.push(entry.path().to_owned());
+                    continue;
+                }
                 Ok(entry) => (entry.path(), entry.metadata().ok()),
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 // What cannot be listed is still added, so that it is reported with its cause.
@@ -75,6 +83,15 @@ impl FileList {
         });
         &mut self.inputs[number as usize]
     }
+}
+
+fn is_setup(path: &Path) -> bool {
+    let name = with_slashes(path);
+    let is_small =
+        || path.metadata().is_ok_and(|file| file.is_file() && file.len() <= SETUP_BYTES as u64);
+    Setup::may_be_called(&name)
+        && is_small()
+        && std::fs::read_to_string(path).is_ok_and(|text| Setup::is_meant(&name, &text))
 }
 
 fn modified_or_now(metadata: Option<&Metadata>) -> Instant {

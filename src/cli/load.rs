@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::args::read_setup;
 use super::host::Threads;
 use super::inputs::FileList;
 use super::out::{ProgressLine, warn};
@@ -25,7 +26,7 @@ pub async fn load(paths: &[PathBuf], options: Options) -> Result<(Rc<Session>, S
 /// Reads each group of paths into one session, and gives a scope for each group.
 pub async fn load_groups<const N: usize>(
     groups: [&[PathBuf]; N],
-    options: Options,
+    mut options: Options,
 ) -> Result<(Rc<Session>, [Scope; N])> {
     let mut list = FileList::default();
     let mut files_of_groups: [Range<u32>; N] = std::array::from_fn(|_| 0..0);
@@ -35,6 +36,10 @@ pub async fn load_groups<const N: usize>(
             list.add(path)?;
         }
         *files = first..list.next_number();
+    }
+    for path in &list.setups {
+        // The one that the flag names has the last word.
+        options.setup = read_setup(path)?.with(options.setup.entries)?;
     }
     let session = read(list, options).await;
 

@@ -1,4 +1,4 @@
-//! The `report` command.
+//! The `report` command, and the post-mortem of a report.
 
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -11,7 +11,7 @@ use super::commands::parse_query;
 use super::load::load;
 use super::out::cause;
 use crate::engine::base::{Error, Result};
-use crate::engine::notebook::{NoStorage, Notebook, PlacedNote};
+use crate::engine::notebook::{NoStorage, Notebook, PlacedNote, PostMortem};
 use crate::engine::report::{Investigation, Redaction, Viewer};
 use crate::engine::session::report::{self, ReportRequest};
 use crate::engine::session::{Options, Scope, Session};
@@ -36,8 +36,9 @@ pub async fn run(args: ReportArgs, options: Options) -> Result<()> {
     if let Some(query) = &args.query {
         parse_query(query)?;
     }
-    let redaction = redaction(&args)?;
+    redaction(&args, &[])?;
     let (session, scope) = load(&args.files, options).await?;
+    let redaction = redaction(&args, &scope.snapshot.setup.redaction_patterns)?;
 
     // A report that is saved again keeps its notes, its title and its query.
     let notebook = Notebook::new(Rc::new(NoStorage));
@@ -55,6 +56,14 @@ pub async fn run(args: ReportArgs, options: Options) -> Result<()> {
     save(&session, &request, &viewer, &args.output).await
 }
 
+pub async fn post_mortem(session: &Rc<Session>, scope: &Scope) -> Result<String> {
+    let notes = Notebook::new(Rc::new(NoStorage)).notes(session, &scope.snapshot).await;
+    let Investigation { title, summary, zone, .. } = &latest_investigation(scope);
+    PostMortem { title, summary, notes: &notes, dismissed: &[], zone: *zone }
+        .write(session, scope)
+        .await
+}
+
 fn read_viewer(path: &Path) -> Result<Viewer> {
     let html = std::fs::read_to_string(path).map_err(|error| Error::new(cause(&error)))?;
     // The site's index.html has a place for a report too, but not the WebAssembly to show it.
@@ -64,11 +73,11 @@ fn read_viewer(path: &Path) -> Result<Viewer> {
     Viewer::new(&html)
 }
 
-fn redaction(args: &ReportArgs) -> Result<Option<Redaction>> {
+fn redaction(args: &ReportArgs, of_setup: &[String]) -> Result<Option<Redaction>> {
     if !args.redact && args.redact_pattern.is_empty() {
         return Ok(None);
     }
-    let patterns = args.redact_pattern.iter().map(String::as_str);
+    let patterns = args.redact_pattern.iter().chain(of_setup).map(String::as_str);
     match Redaction::new(random_key(), patterns) {
         Ok(redaction) => Ok(Some(redaction)),
         Err(error) => Err(Error::new(format!("--redact-pattern: {error}"))),

@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use wasm_bindgen::UnwrapThrowExt;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlElement;
+use web_sys::{DataTransfer, HtmlElement};
 use yew::prelude::*;
 
+use super::browser::files::{self, ChosenFile};
+use super::setups;
 use super::state::{Action, Removal, Scrolled, Selector, State, Store};
 use super::widgets::single_click;
 use super::workspace::Workspace;
@@ -88,6 +90,26 @@ impl App {
             app.dispatch(Action::Removed(removal.clone()));
             spawn_local(app.session().loader.remove(&removal.sources));
         }))
+    }
+
+    /// Opens the files, folders or text of a drop or of the clipboard.
+    pub fn open_transfer(&self, transfer: &DataTransfer) {
+        if transfer.files().is_some_and(|files| files.length() > 0) {
+            return self.open_files(files::of_transfer(transfer));
+        }
+        let text = transfer.get_data("text/plain").unwrap_or_default();
+        if !text.trim().is_empty() {
+            self.workspace.add_pasted_text(&text);
+        }
+    }
+
+    pub fn open_files(&self, listing: impl Future<Output = Vec<ChosenFile>> + 'static) {
+        let app = self.clone();
+        let expecting = self.session().loader.expect_files();
+        spawn_local(async move {
+            setups::open(&app, listing.await).await;
+            drop(expecting);
+        });
     }
 
     pub fn choose_files(&self) -> Callback<MouseEvent> {

@@ -15,6 +15,7 @@ mod labels;
 mod providers;
 mod record;
 mod records;
+mod setups;
 mod shell;
 mod sources;
 mod state;

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use wasm_bindgen_futures::spawn_local;
-use web_sys::DataTransfer;
 
 use super::browser::boot;
-use super::browser::files::{self, ChosenFile};
+use super::browser::files::ChosenFile;
 use super::browser::storage::{LocalStorage, SETUP};
 use super::examples::{Example, SCHEDULER_LOG};
 use crate::engine::base::time::{Duration, Instant};
@@ -50,7 +49,7 @@ impl Workspace {
         Self { session, pool, storage, notebook }
     }
 
-    /// The user's own formats as they wrote them, perhaps in another tab.
+    /// The user's setup as they wrote it, perhaps in another tab.
     pub fn setup_text(&self) -> String {
         self.storage.get(SETUP).unwrap_or_default()
     }
@@ -94,25 +93,6 @@ impl Workspace {
             }
         }
         inputs
-    }
-
-    /// Adds the files, folders or text of a drop or of the clipboard.
-    pub fn add_transfer(&self, transfer: &DataTransfer) {
-        let has_files = transfer.files().is_some_and(|files| files.length() > 0);
-        if !has_files {
-            let text = transfer.get_data("text/plain").unwrap_or_default();
-            if !text.trim().is_empty() {
-                self.add_pasted_text(&text);
-            }
-            return;
-        }
-        let workspace = self.clone();
-        let expecting = self.session.loader.expect_files();
-        let listing = files::of_transfer(transfer);
-        spawn_local(async move {
-            workspace.add(listing.await);
-            drop(expecting);
-        });
     }
 
     pub fn add_pasted_text(&self, text: &str) {

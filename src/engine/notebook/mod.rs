@@ -12,6 +12,7 @@ mod format_1;
 mod logs;
 mod notes;
 mod placing;
+mod post_mortem;
 
 use std::rc::Rc;
 
@@ -23,6 +24,7 @@ use self::entry::{Entry, Kind};
 use self::logs::Logs;
 pub use self::notes::{Note, NoteSubject};
 pub use self::placing::PlacedNote;
+pub use self::post_mortem::PostMortem;
 use crate::engine::base::{SourceId, to_json};
 use crate::engine::input::settings::Settings;
 pub use crate::engine::report::Placed;

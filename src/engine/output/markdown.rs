@@ -1,6 +1,7 @@
-//! Findings as Markdown, for a ticket.
+//! Findings and investigations as Markdown, for a ticket or a post-mortem.
 
 use crate::engine::analysis::findings::{Finding, Incident, incidents, verdict};
+use crate::engine::base::time::{Span, Zone};
 
 /// More add length and no weight.
 const MOST_EVIDENCE: usize = 5;
@@ -66,6 +67,51 @@ fn when(finding: &Finding) -> String {
         Some(span) => format!("{} to {}", span.start, span.end),
         None => "at an unknown time".to_owned(),
     }
+}
+
+/// A row of a post-mortem's table.
+pub struct Happening {
+    pub span: Option<Span>,
+    /// A finding's severity, or `note`.
+    pub kind: &'static str,
+    pub text: String,
+    /// Where a record is, and what it says.
+    pub quote: Option<(String, String)>,
+}
+
+pub fn post_mortem(
+    title: &str,
+    summary: &str,
+    verdict: &str,
+    happenings: &[Happening],
+    zone: Zone,
+) -> String {
+    let mut text =
+        format!("# {}\n\n", escape(if title.is_empty() { "Post-mortem" } else { title }));
+    for paragraph in summary.lines().filter(|line| !line.trim().is_empty()) {
+        text += &format!("{}\n\n", escape(paragraph));
+    }
+    text += &format!("**{}**\n", escape(verdict));
+    if !happenings.is_empty() {
+        text += &format!(
+            "\n| Time ({zone}) | For | | What happened | Record |\n|---|---|---|---|---|\n"
+        );
+    }
+    for Happening { span, kind, text: what, quote } in happenings {
+        let start = span.map(|span| zone.format(span.start, "%Y-%m-%d %H:%M:%S"));
+        let length = span.map(Span::length).filter(|length| length.is_positive());
+        let quote = quote.as_ref().map(|(place, said)| format!("{place} {said}"));
+        let cells = [
+            start,
+            length.map(|length| length.to_string()),
+            Some((*kind).to_owned()),
+            Some(what.clone()),
+            quote,
+        ];
+        text +=
+            &format!("| {} |\n", cells.map(|cell| escape(&cell.unwrap_or_default())).join(" | "));
+    }
+    text
 }
 
 /// Text from a log must not become a link, an image or a tag.

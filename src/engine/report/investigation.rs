@@ -19,6 +19,8 @@ pub struct Investigation {
     /// The stages of each pinned chart.
     pub pinned: Vec<String>,
     pub highlights: Vec<String>,
+    /// The text of the author's setup, or nothing.
+    pub setup: String,
     /// The names of hidden sources.
     pub hidden: Vec<String>,
     pub tab: Option<String>,

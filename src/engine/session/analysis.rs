@@ -92,7 +92,10 @@ pub(super) async fn diagnose(
 ) -> Result<Diagnosis> {
     let (collect, sources) = collector(session, scope, selection).await?;
     let signals = session.run(collect, scope.blocks(), scope.priority).await?;
-    session.scheduler.compute(Diagnose { sources, signals }).await
+    session
+        .scheduler
+        .compute(Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() })
+        .await
 }
 
 /// The job that gathers what findings are made from, and what they must know about each source.
@@ -128,7 +131,7 @@ pub async fn collector(
         scales.insert(source.id, scale);
         profiles.insert(source.id, profile);
     }
-    Ok((Collect { selection, scales }, profiles))
+    Ok((Collect { selection, scales, rules: scope.snapshot.setup.rules.clone() }, profiles))
 }
 
 fn ages_from(guesses: &[Guess]) -> Option<Instant> {

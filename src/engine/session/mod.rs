@@ -12,6 +12,7 @@ mod in_flight;
 pub mod links;
 mod loading;
 mod outline;
+
 pub mod preview;
 pub mod report;
 mod scheduler;
@@ -31,7 +32,7 @@ pub use self::loading::{Input, Loader, Options, Progress};
 use self::scheduler::{Partial, Work};
 pub use self::scheduler::{Priority, Scheduler};
 pub use self::scope::Scope;
-pub use self::setup::Setup;
+pub use self::setup::{Entry, NamedQuery, SETUP_BYTES, Section, Setup};
 pub use self::snapshot::{BlockInfo, SavedReport, Snapshot};
 pub use self::view::View;
 use crate::engine::base::time::{Duration, Span, round_step};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Setup;
 use crate::engine::base::time::{Duration, NANOSECOND, Span};
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo};
@@ -48,7 +49,7 @@ impl BlockInfo {
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    /// Equal versions have the same records.
+    /// Equal versions have the same records and the same setup.
     pub version: u64,
     /// No load is under way.
     pub complete: bool,
@@ -57,6 +58,8 @@ pub struct Snapshot {
     pub blocks: Vec<BlockInfo>,
     /// The reports that any of the sources came in.
     pub reports: Vec<SavedReport>,
+    /// The user's, with what those reports add to it.
+    pub setup: Rc<Setup>,
     /// For each source that may repeat records of another, that other one.
     overlaps: BTreeMap<SourceId, SourceId>,
     positions: FxHashMap<BlockId, usize>,
@@ -79,7 +82,16 @@ impl Snapshot {
         blocks.sort_by_key(|block| block.span.start);
         let positions =
             blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
-        Self { version, complete, sources, blocks, reports, overlaps: BTreeMap::new(), positions }
+        Self {
+            setup: Rc::default(),
+            version,
+            complete,
+            sources,
+            blocks,
+            reports,
+            overlaps: BTreeMap::new(),
+            positions,
+        }
     }
 
     pub(super) fn warn_of_overlaps(&mut self, overlaps: BTreeMap<SourceId, SourceId>) {

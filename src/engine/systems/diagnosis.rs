@@ -1,12 +1,13 @@
 //! The two steps to a diagnosis as work for the workers, with all the rules and all the systems.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::SYSTEMS;
 use crate::engine::analysis::findings::{Diagnosis, Facts, SourceProfile, diagnose};
-use crate::engine::analysis::rules::RuleSet;
+use crate::engine::analysis::rules::{OwnRules, RuleSet};
 use crate::engine::analysis::signals::{Collector, Scale, Signals};
 use crate::engine::base::SourceId;
 use crate::engine::index::{Attempt, Block, Job, Task};
@@ -15,6 +16,7 @@ use crate::engine::query::Selection;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Collect {
     pub selection: Selection,
+    pub rules: OwnRules,
     pub scales: BTreeMap<SourceId, Scale>,
 }
 
@@ -24,7 +26,8 @@ impl Job for Collect {
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Signals> {
         let selected = self.selection.of(block)?;
         let scale = self.scales.get(&block.place.source).copied().unwrap_or_default();
-        Collector { rules: RuleSet::bundled(), systems: SYSTEMS, scale }.collect(block, &selected)
+        let rules = &*compiled(&self.rules);
+        Collector { rules, systems: SYSTEMS, scale }.collect(block, &selected)
     }
 
     fn merge(&self, into: &mut Signals, part: Signals) {
@@ -36,12 +39,18 @@ impl Job for Collect {
 pub struct Diagnose {
     pub sources: BTreeMap<SourceId, SourceProfile>,
     pub signals: Signals,
+    pub rules: OwnRules,
 }
 
 impl Task for Diagnose {
     type Output = Diagnosis;
 
     fn compute(self) -> Diagnosis {
-        diagnose(&Facts::new(RuleSet::bundled(), SYSTEMS, self.sources, self.signals))
+        diagnose(&Facts::new(&compiled(&self.rules), SYSTEMS, self.sources, self.signals))
     }
+}
+
+fn compiled(rules: &OwnRules) -> Arc<RuleSet> {
+    // A setup is checked when it is read, and the catalog by its tests.
+    rules.with_bundled().unwrap_or_else(|error| panic!("{error}"))
 }

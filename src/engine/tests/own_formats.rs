@@ -65,7 +65,7 @@ fn a_bad_setup_is_told_its_fault() {
     for (good, bad, wanted) in [
         ("version = 1", "", "must start with `version = 1`"),
         ("version = 1", "version = 2\nrules = 3", "of version 2"),
-        ("\"till\"\n", "\"oven\"\n", "two formats are called `oven`"),
+        ("\"till\"\n", "\"oven\"\n", "another format is called `oven` too"),
         ("(?<shelf>", "((?<shelf>", "in the format `oven`"),
         ("[[format]]", "[[formats]]", "unknown field `formats`"),
     ] {

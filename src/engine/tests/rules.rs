@@ -74,8 +74,10 @@ fn rules_read_their_samples_as_their_snapshots_say() {
 #[test]
 fn rules_pass_over_the_samples_that_they_must_not_match() {
     for rule in &RuleSet::bundled().rules {
+        let name = rule.signal.as_str();
+        let has_samples = !rule.must_match.is_empty() && !rule.must_not_match.is_empty();
+        assert!(has_samples, "`{name}` needs a `must_match` and a `must_not_match`");
         for sample in &rule.must_not_match {
-            let name = rule.signal.as_str();
             assert!(run_in(sample, rule).is_none(), "`{name}` must not match: {sample}");
         }
     }

@@ -8,6 +8,7 @@ use yew::prelude::*;
 use super::Modal;
 use super::saving::{problem, use_query_problem, use_saving};
 use crate::engine::base::Result;
+use crate::engine::notebook::{Desk, PostMortem};
 use crate::engine::output::{Shape, markdown};
 use crate::engine::query::{Query, edit};
 use crate::engine::session::export::{self, write_table};
@@ -44,44 +45,56 @@ impl Content {
 }
 
 #[derive(Clone, Copy)]
+enum ExportKind {
+    Result(Shape),
+    Findings,
+    PostMortem,
+}
+
+#[derive(Clone, Copy)]
 struct ExportForm {
     label: &'static str,
     file: &'static str,
-    /// `None` for the findings.
-    shape: Option<Shape>,
+    kind: ExportKind,
     about: &'static str,
 }
 
-const FORMS: [ExportForm; 5] = [
+const FORMS: [ExportForm; 6] = [
     ExportForm {
         label: "Text",
         file: "logfall.log",
-        shape: Some(Shape::Raw),
+        kind: ExportKind::Result(Shape::Raw),
         about: "Plain lines. Records are as they were written.",
     },
     ExportForm {
         label: "NDJSON",
         file: "logfall.ndjson",
-        shape: Some(Shape::Ndjson),
+        kind: ExportKind::Result(Shape::Ndjson),
         about: "One object to a line, for jq, DuckDB or ClickHouse.",
     },
     ExportForm {
         label: "CSV",
         file: "logfall.csv",
-        shape: Some(Shape::Csv),
+        kind: ExportKind::Result(Shape::Csv),
         about: "For a spreadsheet, with the columns that you chose.",
     },
     ExportForm {
         label: "Chrome trace",
         file: "logfall-trace.json",
-        shape: Some(Shape::ChromeTrace),
+        kind: ExportKind::Result(Shape::ChromeTrace),
         about: "Records with a duration, and their steps, for Perfetto.",
     },
     ExportForm {
         label: "Findings",
         file: "findings.md",
-        shape: None,
+        kind: ExportKind::Findings,
         about: "The findings as Markdown, for a ticket.",
+    },
+    ExportForm {
+        label: "Post-mortem",
+        file: "post-mortem.md",
+        kind: ExportKind::PostMortem,
+        about: "Markdown: your title, summary and notes, with the incidents in order of time.",
     },
 ];
 
@@ -93,11 +106,11 @@ pub fn ExportDialog() -> Html {
     let content = use_selector(Content::of);
     let bad_query = use_query_problem();
 
-    let is_offered = |form: &ExportForm| match form.shape {
-        None => true,
-        Some(_) if bad_query.is_some() => false,
-        Some(Shape::ChromeTrace) => content == Content::Records,
-        Some(_) => true,
+    let is_offered = |form: &ExportForm| match form.kind {
+        ExportKind::Findings | ExportKind::PostMortem => true,
+        ExportKind::Result(_) if bad_query.is_some() => false,
+        ExportKind::Result(Shape::ChromeTrace) => content == Content::Records,
+        ExportKind::Result(_) => true,
     };
     let start = |form: ExportForm| {
         let app = app.clone();
@@ -131,23 +144,29 @@ async fn write(app: App, scope: Rc<Scope>, form: ExportForm) -> Result<()> {
     let scope = Scope { snapshot: session.loaded().await, ..(*scope).clone() };
     let download = Download::default();
     let sink = &mut |text: &str| download.write(text);
-    match (form.shape, Content::of(&state)) {
-        (None, _) => {
+    match (form.kind, Content::of(&state)) {
+        (ExportKind::PostMortem, _) => {
+            let notes = &app.notebook().notes(&session, &scope.snapshot).await;
+            let Desk { title, summary, dismissed, .. } = &state.desk;
+            let post_mortem = PostMortem { title, summary, notes, dismissed, zone: state.zone };
+            sink(&post_mortem.write(&session, &scope).await?)?;
+        }
+        (ExportKind::Findings, _) => {
             let diagnosis =
                 analysis::diagnosis(&session, &scope.snapshot, Priority::Urgent).await?;
             let mut findings = diagnosis.findings.clone();
             findings.retain(|finding| scope.holds(finding));
             sink(&markdown::findings(&findings))?;
         }
-        (Some(shape), Content::Patterns) => {
+        (ExportKind::Result(shape), Content::Patterns) => {
             let patterns = analysis::patterns(&session, &scope, &state.query).await?;
             write_table(&patterns.to_table(), shape, sink)?;
         }
-        (Some(Shape::Csv), _) => {
+        (ExportKind::Result(Shape::Csv), _) => {
             let query = for_spreadsheet(&state)?;
             export::write(&session, &scope, &query, Shape::Csv, None, sink).await?;
         }
-        (Some(shape), _) => {
+        (ExportKind::Result(shape), _) => {
             export::write(&session, &scope, &state.query, shape, None, sink).await?;
         }
     }

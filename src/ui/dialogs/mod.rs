@@ -7,6 +7,7 @@ mod note;
 mod paste;
 mod report;
 mod saving;
+mod setup;
 mod source;
 
 use web_sys::HtmlDialogElement;
@@ -19,6 +20,7 @@ pub use self::note::NoteButton;
 use self::note::NoteDialog;
 use self::paste::PasteDialog;
 use self::report::ReportDialog;
+use self::setup::SetupDialog;
 use self::source::SourceDialog;
 use super::app::{use_app, use_selector};
 use super::browser;
@@ -35,6 +37,7 @@ pub fn Dialogs() -> Html {
         Some(Dialog::Source(id)) => html! { <SourceDialog {id} /> },
         Some(Dialog::Report) => html! { <ReportDialog /> },
         Some(Dialog::Export) => html! { <ExportDialog /> },
+        Some(Dialog::Setup) => html! { <SetupDialog /> },
         Some(Dialog::Difference) => html! { <DifferenceDialog /> },
     }
 }

@@ -48,7 +48,20 @@ pub fn NotesProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
             Ok(app.notebook().notes(&app.session(), &snapshot).await)
         }
     });
-    use_stored_desk(snapshot, version, notes.pending);
+    use_stored_desk(snapshot.clone(), version, notes.pending);
+    // It adds to the desk that is stored for these logs, so it waits until that has been read.
+    let is_ready = snapshot.complete && !notes.pending && snapshot.open_sources().next().is_some();
+    let used = use_mut_ref(Rc::default);
+    use_effect_with(is_ready.then(|| snapshot.setup.clone()), {
+        let app = app.clone();
+        move |setup| {
+            if let Some(setup) = setup
+                && used.replace(setup.clone()) != *setup
+            {
+                app.dispatch(Action::UseSetup(setup.clone()));
+            }
+        }
+    });
     use_effect_with(app.workspace.storage.has_refused(), move |has_refused| {
         if *has_refused {
             app.dispatch(Action::Notify(REFUSED.to_owned()));

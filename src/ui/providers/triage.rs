@@ -61,7 +61,7 @@ fn remaining(
         return Some(health.clone());
     }
     let worst = findings.iter().filter(is_own).min_by_key(|finding| !finding.ongoing)?;
-    
+
     Some(ComponentHealth {
         severity: worst.severity,
         ongoing: worst.ongoing,

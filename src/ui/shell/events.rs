@@ -42,22 +42,22 @@ pub fn DropTarget() -> Html {
     });
     use_memo((), |()| {
         let is_dragging = is_dragging.setter();
-        let workspace = app.workspace.clone();
+        let app = app.clone();
         listen("drop", move |event| {
             is_dragging.set(false);
             if let Some(transfer) = dragged_files(event) {
                 event.prevent_default();
-                workspace.add_transfer(&transfer);
+                app.open_transfer(&transfer);
             }
         })
     });
     use_memo((), |()| {
-        let workspace = app.workspace.clone();
+        let app = app.clone();
         listen("paste", move |event| {
             if !is_editing(event)
                 && let Some(transfer) = event.unchecked_ref::<ClipboardEvent>().clipboard_data()
             {
-                workspace.add_transfer(&transfer);
+                app.open_transfer(&transfer);
             }
         })
     });

@@ -62,11 +62,11 @@ pub fn Shell() -> Html {
 #[component]
 fn FileInputs() -> Html {
     let app = use_app();
-    let workspace = app.workspace.clone();
+    let opener = app.clone();
     let onchange = Callback::from(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         if let Some(list) = input.files() {
-            workspace.add(files::of_list(&list));
+            opener.open_files(std::future::ready(files::of_list(&list)));
         }
         // Otherwise, choosing the same files again would be no change.
         input.set_value("");
@@ -122,6 +122,11 @@ fn TopBar(&TopBarProps { has_logs, sidebar_open }: &TopBarProps) -> Html {
             </h1>
             if has_logs {
                 <QueryBox />
+                <IconButton
+                    icon={Icon::Star}
+                    label="Saved queries and rules"
+                    onclick={open(Dialog::Setup)}
+                />
                 <ZoneChoice />
                 <IconButton icon={Icon::Download} label="Export" onclick={open(Dialog::Export)} />
             } else {

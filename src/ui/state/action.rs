@@ -11,6 +11,7 @@ use crate::engine::base::{RecordId, SourceId};
 use crate::engine::notebook::Desk;
 use crate::engine::query::Search;
 use crate::engine::report::Investigation;
+use crate::engine::session::Setup;
 
 #[derive(Clone, PartialEq)]
 pub enum Action {
@@ -108,6 +109,8 @@ pub enum Action {
     /// Goes to the view that a report was saved with.
     Restore(Rc<Investigation>),
     ChooseReport(ReportChoices),
+    /// Shows its highlights and charts, and takes up its redaction patterns.
+    UseSetup(Rc<Setup>),
 
     // What lies over the page.
     OpenDialog(Dialog),

@@ -31,6 +31,7 @@ pub enum Dialog {
     Note(EditedNote),
     Report,
     Export,
+    Setup,
     Difference,
 }
 

@@ -6,9 +6,11 @@ use super::{
     Action, Baseline, Cursor, Motion, MotionRequest, NoteTarget, Place, State, Tab,
     columns_or_usual,
 };
+use crate::engine::analysis::findings::distinct;
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::query::{Query, Search};
 use crate::engine::report::Investigation;
+use crate::engine::session::Setup;
 
 impl State {
     pub(super) fn apply(&mut self, action: Action) {
@@ -112,6 +114,7 @@ impl State {
                 self.stored_desk = *stored;
             }
             Action::Restore(saved) => self.restore(&saved),
+            Action::UseSetup(setup) => self.use_setup(&setup),
             Action::ChooseReport(choices) => self.report = choices,
 
             Action::OpenDialog(dialog) => {
@@ -215,6 +218,15 @@ impl State {
         // The history has this entry already.
         self.history_step = step;
         self.motion = None;
+    }
+
+    fn use_setup(&mut self, setup: &Setup) {
+        let with = |own: &[String], more: &[String]| distinct(own.iter().chain(more).cloned());
+        let charts: Vec<String> = setup.charts.iter().map(|chart| chart.query.clone()).collect();
+        let patterns: Vec<String> = self.report.patterns.lines().map(str::to_owned).collect();
+        self.desk.highlights = with(&self.desk.highlights, &setup.highlights);
+        self.desk.pinned = with(&self.desk.pinned, &charts);
+        self.report.patterns = with(&patterns, &setup.redaction_patterns).join("\n");
     }
 
     fn restore(&mut self, saved: &Investigation) {

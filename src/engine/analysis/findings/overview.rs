@@ -80,7 +80,7 @@ fn health(facts: &Facts, all: &[Finding], worst: &Finding, name: &str) -> Compon
     let restarts = own
         .filter(|finding| finding.kind == Kind::RESTART)
         .map(|finding| if let Impact::Failures(count) = finding.impact { count } else { 1 });
-    
+
     let mut health = ComponentHealth {
         name: name.to_owned(),
         namespace: namespace.clone(),

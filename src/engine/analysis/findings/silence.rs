@@ -53,7 +53,8 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
             ),
             "Read the records on both sides, and what other sources logged in between.",
         );
-        let is_before_work = profile.span.is_some_and(|log| gap.span().start - log.start < START_UP);
+        let is_before_work =
+            profile.span.is_some_and(|log| gap.span().start - log.start < START_UP);
         let is_routine = is_routine || is_before_work || gap.span().length() > LONGEST_OUTAGE;
         let severity = if is_routine { Severity::Info } else { Severity::Warn };
         let basis = Basis::between(facts, Kind::SILENCE, gap, "");

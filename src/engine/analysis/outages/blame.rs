@@ -117,8 +117,8 @@ pub struct Verdict<'e> {
     pub suspects: Vec<(String, Case<'e>)>,
     /// Those that suffered, from the nearest to the suspect to the farthest.
     pub victims: Vec<String>,
-/// It accounts for whatever else went wrong at its time.
-pub explains_all: bool,
+    /// It accounts for whatever else went wrong at its time.
+    pub explains_all: bool,
 }
 
 struct Court<'e> {
@@ -275,7 +275,7 @@ impl<'e> Court<'e> {
             (instance.unwrap_or(&case.component).to_owned(), case)
         };
         let suspects = cases.into_iter().map(with_name).collect();
-Some(Verdict { suspects, victims, explains_all: self.directory.is_small() })
+        Some(Verdict { suspects, victims, explains_all: self.directory.is_small() })
     }
 
     /// An address that no log claims is probably that of the one component which stopped or went
@@ -310,8 +310,10 @@ Some(Verdict { suspects, victims, explains_all: self.directory.is_small() })
                 let case = cases.iter().find(|case| case.component == *name);
                 case.is_some_and(|case| chain.iter().any(|known| case.callees.contains_key(*known)))
             };
-            let affected = rest.iter().copied().filter(|name| is_in_small_system || calls_one(name));
-            let next = affected.min_by_key(|name| (self.directory.is_proxy(name), !calls_one(name)));
+            let affected =
+                rest.iter().copied().filter(|name| is_in_small_system || calls_one(name));
+            let next =
+                affected.min_by_key(|name| (self.directory.is_proxy(name), !calls_one(name)));
             let Some(next) = next else { break };
             rest.retain(|name| *name != next);
             chain.push(next);

@@ -197,7 +197,8 @@ impl<'f> Episode<'f> {
     ) {
         let (span, own_source) = (self.span, self.source);
         let is_related = |source| {
-            facts.sources[&source].has_complaints && facts.are_of_one_installation(own_source, source)
+            facts.sources[&source].has_complaints
+                && facts.are_of_one_installation(own_source, source)
         };
         let is_part = |source, other: Span, reach: Span| {
             reach.touches(other) && is_within_reach(span, other) && is_related(source)
@@ -224,7 +225,7 @@ impl<'f> Episode<'f> {
         self.misuses.retain(|run| run.count >= LEAST_MISUSES);
         self.interventions = runs(&[&STOP, &KNOWN_START, &START], with_lead);
         self.interventions.retain(|run| !is_habit(facts, run, with_lead));
-self.interventions.sort_by_key(|run| run.span.start);
+        self.interventions.sort_by_key(|run| run.span.start);
         self.surges
             .extend(surges.iter().filter(|one| is_part(one.source, one.span, during)).cloned());
         let crashes =

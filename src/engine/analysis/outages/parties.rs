@@ -108,7 +108,8 @@ impl<'f> Directory<'f> {
     pub fn is_proxy(&self, component: &str) -> bool {
         let mut logs = self.known.iter().filter(|(party, _)| party.component == component);
         PROXY_NAMES.iter().any(|name| component.contains(name))
-            || (logs.clone().next().is_some() && logs.all(|(_, format)| PROXY_FORMATS.contains(format)))
+            || (logs.clone().next().is_some()
+                && logs.all(|(_, format)| PROXY_FORMATS.contains(format)))
     }
 
     /// Whether it is a database, a cache or a queue, which calls nobody.

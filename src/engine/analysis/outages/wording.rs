@@ -12,7 +12,8 @@ use crate::engine::analysis::findings::{
 use crate::engine::analysis::signals::{Pointer, Subject};
 use crate::engine::base::time::{SECOND, Span};
 
-const SYMPTOMS: [Kind; 6] = [Kind::STALL, Kind::ERROR_BURST, Kind::FAILING, Kind::SILENCE, Kind::CRASH, Kind::RESTART];
+const SYMPTOMS: [Kind; 6] =
+    [Kind::STALL, Kind::ERROR_BURST, Kind::FAILING, Kind::SILENCE, Kind::CRASH, Kind::RESTART];
 
 const MOST_SUSPECTS: usize = 4;
 /// So many of the records of each ground are cited before any of the next.
@@ -66,7 +67,8 @@ pub fn describe(facts: &Facts, episode: &Episode, verdict: &Verdict) -> Option<F
             .push(Suspect::new(name, format!("It {}.", chain::statement(case.grounds[0]))));
     }
     let explains = &mut finding.explains;
-    let reach = if verdict.explains_all { &mut explains.during } else { &mut explains.in_component };
+    let reach =
+        if verdict.explains_all { &mut explains.during } else { &mut explains.in_component };
     reach.extend(SYMPTOMS);
     Some(finding)
 }

@@ -18,7 +18,7 @@ use crate::engine::query::{Expr, Filter, Named, Query, Stage, edit};
 /// For a rule that states none. A fault that is logged every few seconds is then one finding.
 const USUAL_GAP: Duration = MINUTE;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FileDefinition {
     /// Those of each rule that names none of its own.
@@ -71,7 +71,7 @@ struct OptionDefinition {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct RuleDefinition {
+pub struct RuleDefinition {
     signal: SignalName,
     #[serde(rename = "match")]
     query: String,
@@ -89,7 +89,12 @@ struct RuleDefinition {
     current: Option<String>,
     about: Option<AboutDefinition>,
     finding: Option<FindingDefinition>,
+    // Only the catalog's tests read these.
+    #[serde(default)]
+    #[cfg_attr(not(test), expect(dead_code))]
     must_match: Vec<String>,
+    #[serde(default)]
+    #[cfg_attr(not(test), expect(dead_code))]
     must_not_match: Vec<String>,
 }
 
@@ -99,7 +104,9 @@ struct FindingDefinition {
     kind: Kind,
     severity: Severity,
     title: String,
+    #[serde(default)]
     explanation: String,
+    #[serde(default)]
     advice: String,
     #[serde(default)]
     across_sources: bool,
@@ -125,7 +132,7 @@ pub fn read(contents: &[u8]) -> Result<Vec<Rule>> {
     let captures = Query::parse(&file.captures)?.extracted;
     let mut rules = Vec::new();
     for definition in &file.rules {
-        let name = definition.signal.as_str();
+        let name = definition.name();
         let rule = definition.compile(&file, &captures);
         rules.push(rule.map_err(|error| Error::new(format!("in the rule for `{name}`: {error}")))?);
     }
@@ -133,11 +140,21 @@ pub fn read(contents: &[u8]) -> Result<Vec<Rule>> {
 }
 
 impl RuleDefinition {
+    pub fn name(&self) -> &str {
+        self.signal.as_str()
+    }
+
+    pub(super) fn compile_alone(&self) -> Result<Rule> {
+        self.compile(&FileDefinition::default(), &[])
+    }
+
     fn compile(&self, file: &FileDefinition, captures: &[Named]) -> Result<Rule> {
-        if self.must_match.is_empty() || self.must_not_match.is_empty() {
-            return Err(Error::new("`must_match` and `must_not_match` each need a sample"));
-        }
         let query = Query::parse(&self.query)?;
+        if query.uses_patterns {
+            return Err(Error::new(
+                "patterns differ from log to log, so match some of their words",
+            ));
+        }
         let filter = filter_of(&query)?;
         let captures = [&query.extracted[..], captures].concat();
         let parse = |text: &str| {
@@ -160,6 +177,7 @@ impl RuleDefinition {
         let gap = self.gap.as_deref().or(defaults.gap.as_deref());
         Ok(Rule {
             signal: self.signal.clone(),
+            is_own: false,
             formats: self
                 .formats
                 .as_ref()

@@ -65,7 +65,8 @@ impl Matcher<'_> {
         for found in self.set.phrases.find_overlapping_iter(record.text) {
             let rule = self.set.rule_of_phrase[found.pattern().as_usize()];
             let is_new = self.candidates.iter().all(|known| known.rule != rule);
-            if is_new && words::are_whole(record.text, found.range()) {
+            let is_own = self.set.rules[rule].is_own;
+            if is_new && (is_own || words::are_whole(record.text, found.range())) {
                 self.candidates.push(Candidate { rule, offset: found.start() });
             }
         }

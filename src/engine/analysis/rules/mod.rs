@@ -5,6 +5,7 @@
 
 mod definition;
 mod matcher;
+mod own;
 mod placeholder;
 mod rule;
 mod template;
@@ -12,18 +13,20 @@ mod template;
 mod tests;
 mod words;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+pub use self::definition::RuleDefinition;
+pub use self::own::OwnRules;
 pub use self::rule::{FindingRule, Per, Rule, RunValue};
 use super::signals::SignalName;
 use crate::engine::base::catalog::CatalogFile;
 use crate::engine::base::{Error, Result};
 
 /// The catalog is part of the program, so a fault in it is a bug, which any test of findings shows.
-static BUNDLED: LazyLock<Result<RuleSet>> =
-    LazyLock::new(|| RuleSet::load(&CatalogFile::bundled("rules")));
+static BUNDLED: LazyLock<Result<Arc<RuleSet>>> =
+    LazyLock::new(|| RuleSet::load(&CatalogFile::bundled("rules")).map(Arc::new));
 
 pub struct RuleSet {
     /// In the order of their files, and within each as they are written.
@@ -40,6 +43,10 @@ impl RuleSet {
 
     /// An error names the file and the rule that are at fault.
     pub fn load(files: &[CatalogFile]) -> Result<Self> {
+        Self::of(Self::read_catalog(files)?)
+    }
+
+    fn read_catalog(files: &[CatalogFile]) -> Result<Vec<Rule>> {
         let mut rules: Vec<Rule> = Vec::new();
         for file in files {
             for rule in definition::read(file.contents).map_err(|error| file.error(error))? {
@@ -47,7 +54,10 @@ impl RuleSet {
                 rules.push(rule);
             }
         }
+        Ok(rules)
+    }
 
+    fn of(rules: Vec<Rule>) -> Result<Self> {
         let mut spellings = Vec::new();
         let mut rule_of_phrase = Vec::new();
         for (number, rule) in rules.iter().enumerate() {

@@ -15,6 +15,8 @@ use crate::engine::query::Filter;
 
 pub struct Rule {
     pub signal: SignalName,
+    /// It is from a setup, and matches just what its filter finds in a search.
+    pub(super) is_own: bool,
     pub(super) filter: Filter,
     /// The formats of the records that it applies to, if not all.
     pub(super) formats: Option<Vec<String>>,
@@ -112,7 +114,8 @@ impl Rule {
     /// Events and states quote the logs of others, so only the rules that are made for them apply.
     pub(super) fn applies_to(&self, format: &str) -> bool {
         let is_among = |names: &Vec<String>| names.iter().any(|name| name == format);
-        let is_wanted = self.formats.as_ref().map_or(format != CLUSTER_STATE, is_among);
+        let is_wanted =
+            self.formats.as_ref().map_or(self.is_own || format != CLUSTER_STATE, is_among);
         is_wanted && !is_among(&self.except_formats)
     }
 

@@ -42,7 +42,6 @@ fn a_bad_file_is_named_with_its_fault() {
         ("{loaf}", "{loaf", "never closed"),
         ("{loaf}", "{loaf:upper}", "`:upper` is unknown"),
         ("{subject}", "{loaf}", "a finding cannot use `loaf`"),
-        ("[\"rye is baked\"]", "[]", "each need a sample"),
         ("\"warn\"", "\"hot\"", "unknown variant `hot`"),
     ];
     for (good, bad, wanted) in faults {

@@ -138,7 +138,12 @@ impl Loader {
         let complete = !self.is_loading();
         let mut last = self.snapshot.borrow_mut();
         last.take_if(|snapshot| snapshot.complete != complete);
-        last.get_or_insert_with(|| Rc::new(self.inventory.borrow().snapshot(complete))).clone()
+        let take = || {
+            let mut snapshot = self.inventory.borrow().snapshot(complete);
+            snapshot.setup = Rc::new(self.setup().with_those_of(&snapshot.reports));
+            Rc::new(snapshot)
+        };
+        last.get_or_insert_with(take).clone()
     }
 
     pub fn is_loading(&self) -> bool {
@@ -215,9 +220,10 @@ impl Loader {
         self.setup.borrow().clone()
     }
 
-    /// It holds for the sources that are read from now on.
+    /// Its formats hold for the sources that are read from now on, and all else of it at once.
     pub fn use_setup(&self, setup: Setup) {
         self.setup.replace(setup);
+        self.change(|inventory| inventory.version += 1);
     }
 
     /// Reads `sources` again, even if they have been removed.

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::ReportRequest;
 use super::queries::{self, SavedQuery, Tags};
 use crate::engine::analysis::findings::Finding;
+use crate::engine::analysis::rules::OwnRules;
 use crate::engine::base::Result;
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::input::{Producer, producer};
@@ -17,7 +18,7 @@ use crate::engine::report::{
     Anchor, Excerpt, Investigation, LearnSecrets, Note, Origin, Placed, Proofread, Redaction,
     Rewrite, Tag,
 };
-use crate::engine::session::{BlockInfo, Scope, Session, View, analysis};
+use crate::engine::session::{BlockInfo, Scope, Section, Session, Setup, View, analysis};
 use crate::engine::systems::Diagnose;
 
 /// The records that a report keeps.
@@ -200,6 +201,9 @@ impl Contents {
         investigation.excerpt =
             kept.describe(&Query::parse(&investigation.query)?, redactor.is_some());
         investigation.tags = tags.names();
+        // Any word of a setup may be a secret, and its patterns say what the secrets look like.
+        investigation.setup =
+            if redactor.is_some() { String::new() } else { carried(&snapshot.setup)? };
         if let Some(redactor) = redactor {
             redact_writing(&mut investigation, redactor);
         }
@@ -283,11 +287,18 @@ async fn proofread(
         collect,
     };
     let proof = session.run(job, kept.blocks(), kept.scope.priority).await?;
-    let diagnosis = session.scheduler.compute(Diagnose { sources, signals: proof.signals }).await?;
+    let diagnose = Diagnose { sources, signals: proof.signals, rules: OwnRules::default() };
+    let diagnosis = session.scheduler.compute(diagnose).await?;
     Ok((
         proof.failed.into_iter().map(|number| rewrites[number].clone()).collect(),
         diagnosis.findings,
     ))
+}
+
+/// Each source carries its own format, without the samples, which may be lines of another log.
+fn carried(setup: &Setup) -> Result<String> {
+    let setup = setup.only(|entry| entry.section != Section::Format)?;
+    Ok(if setup.entries.is_empty() { String::new() } else { setup.text() })
 }
 
 /// Every text but the queries, and the description of an excerpt, which is made from those.

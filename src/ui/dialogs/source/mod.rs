@@ -119,8 +119,10 @@ fn apply(app: &App, source: &SourceInfo, settings: Settings, setup: Setup) {
 
     // Other formats may suit any source.
     let mut to_reread = Vec::new();
-    if setup != session.loader.setup() {
+    if setup.formats != session.loader.setup().formats {
         to_reread.extend(snapshot.sources.iter().map(|source| source.id));
+    }
+    if setup != session.loader.setup() {
         session.loader.use_setup(setup);
     }
 

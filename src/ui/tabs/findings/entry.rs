@@ -150,7 +150,7 @@ fn Details(DetailsProps { occurrences, is_beneath_root }: &DetailsProps) -> Html
         <div>
             <p>{ &worst.explanation }</p>
             { chain(&app, &worst.chain) }
-<Quotes evidence={worst.evidence.clone()} />
+            <Quotes evidence={worst.evidence.clone()} />
             { facts(&about) }
             <div class="occurrence">{ ways_to_records(&app, worst) }</div>
             if !others.is_empty() {

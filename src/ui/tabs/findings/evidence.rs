@@ -42,10 +42,15 @@ pub fn chain(app: &App, steps: &[Step]) -> Html {
             <ol class="chain" aria-label="How it spread">
                 for Step { component, text, query, evidence } in steps {
                     <li>
-                        <button class="link" onclick={app.show_on_click(query, None)}>{ component }</button>
+                        <button class="link" onclick={app.show_on_click(query, None)}>
+                            { component }
+                        </button>
                         <span>{ text }</span>
                         if let Some(Evidence { label, pointer, .. }) = evidence {
-                            <button class="link code" onclick={app.on_click(Action::Select(pointer.id))}>
+                            <button
+                                class="link code"
+                                onclick={app.on_click(Action::Select(pointer.id))}
+                            >
                                 { format!("{label}:{}", pointer.line) }
                             </button>
                         }
