@@ -12,7 +12,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::analysis::patterns;
+use crate::engine::analysis::{patterns, requests};
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
@@ -107,6 +107,7 @@ jobs! {
     PrepareSearch(jobs::PrepareSearch),
     Shapes(patterns::Shapes),
     Tally(patterns::Tally),
+    Gather(requests::Gather),
     Collect(systems::Collect),
     Latency(systems::latency::Plot),
     Breakdown(systems::kubernetes::breakdown::Breakdown),
@@ -119,6 +120,7 @@ jobs! {
 one_of!(AnyTask {
     Cluster(patterns::Cluster),
     Diagnose(systems::Diagnose),
+    TakeSurvey(requests::TakeSurvey),
 });
 
 impl AnyTask {
@@ -128,6 +130,7 @@ impl AnyTask {
         match self {
             Self::Cluster(task) => encode(&task.compute()),
             Self::Diagnose(task) => encode(&task.compute()),
+            Self::TakeSurvey(task) => encode(&task.compute()),
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod difference;
 pub mod findings;
 pub mod outages;
 pub mod patterns;
+pub mod requests;
 pub mod rules;
 pub mod signals;
 mod significance;

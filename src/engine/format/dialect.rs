@@ -42,6 +42,8 @@ pub struct Dialect {
     #[serde(default = "formats_of_first_release")]
     pub(super) defined: Vec<DefinedFormat>,
     pub producer_keys: ProducerKeys,
+    /// Some of its first records have the id of a request. Only then are all read for theirs.
+    pub has_requests: bool,
 }
 
 /// The fields in which a source's records say who wrote them.
@@ -68,6 +70,10 @@ impl Dialect {
 
     pub fn has_defined(&self, name: &str) -> bool {
         self.defined.iter().any(|format| format.name() == name)
+    }
+
+    pub fn has_spans(&self) -> bool {
+        self.format(self.primary).has_spans()
     }
 
     pub fn expected(&self) -> Expected {

@@ -73,7 +73,7 @@ fn is_long_hex(word: &str) -> bool {
 }
 
 /// Hexadecimal digits, a UUID or a ULID. Digits alone are a thread or a time.
-fn is_bare_id(word: &str) -> bool {
+pub(super) fn is_bare_id(word: &str) -> bool {
     let is_hex = word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_ulid = word.len() == ULID_LETTERS
         && word.starts_with('0')
@@ -81,7 +81,7 @@ fn is_bare_id(word: &str) -> bool {
     (is_hex || is_ulid) && word.contains(|c: char| c.is_ascii_alphabetic())
 }
 
-fn is_labelled_id(word: &str) -> bool {
+pub(super) fn is_labelled_id(word: &str) -> bool {
     word.len() >= SHORTEST_LABELLED_ID && word.contains(|c: char| c.is_ascii_digit())
 }
 
@@ -113,10 +113,12 @@ fn name_of_label(text: &str) -> Option<&'static str> {
     if !text.ends_with(['d', 'D']) {
         return None;
     }
-    let ends_with = |label: &str| {
-        let letters = text.bytes().rev().filter(|byte| !b" _-.".contains(byte));
-        let last_letters = letters.take(label.len()).map(|letter| letter.to_ascii_lowercase());
-        last_letters.eq(label.bytes().rev())
-    };
-    LABELS.into_iter().find(|(label, _)| ends_with(label)).map(|(_, name)| name)
+    LABELS.into_iter().find(|(label, _)| ends_with_label(text, label)).map(|(_, name)| name)
+}
+
+/// `label` is in small letters and without separators. `text` may have any of either.
+pub(super) fn ends_with_label(text: &str, label: &str) -> bool {
+    let letters = text.bytes().rev().filter(|byte| !matches!(byte, b' ' | b'_' | b'-' | b'.'));
+    let last_letters = letters.take(label.len()).map(|letter| letter.to_ascii_lowercase());
+    last_letters.eq(label.bytes().rev())
 }

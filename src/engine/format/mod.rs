@@ -39,7 +39,9 @@ mod plain;
 mod postgres;
 mod registry;
 mod request;
+pub mod request_id;
 mod sentence;
+pub mod span;
 pub mod stack;
 pub mod syslog;
 mod table;
@@ -158,6 +160,11 @@ pub trait Format {
 
     /// Whether a delimiter alone parts its fields, so that nothing in one can reach into the next.
     fn has_cells(&self) -> bool {
+        false
+    }
+
+    /// Whether its records are the spans of distributed traces, and not lines of a log.
+    fn has_spans(&self) -> bool {
         false
     }
 }

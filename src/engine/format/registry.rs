@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
     DefinedFormat, Format, access, catalog, cef, cmtrace, console, dotnet, envoy, haproxy,
-    http_error, java_util, klog, mysql_slow, plain, postgres, syslog, windows_event,
+    http_error, java_util, klog, mysql_slow, plain, postgres, span, syslog, windows_event,
 };
 use crate::engine::base::{Error, Result};
 
@@ -33,6 +33,7 @@ const BUILT_IN: &[(&str, Parser)] = &[
     ("nested", Parser::Nested),
     ("csv", Parser::Table),
     ("klog", Parser::Shared(&klog::Klog)),
+    ("spans", Parser::Shared(&span::Spans)),
     ("json", Parser::Json),
     ("access", Parser::Shared(&access::Access)),
     ("haproxy", Parser::Shared(&haproxy::Haproxy)),

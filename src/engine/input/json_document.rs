@@ -13,7 +13,7 @@ use crate::engine::format::Dialect;
 use crate::engine::format::json::Members;
 
 /// Keys under which CloudWatch, CloudTrail, Google Cloud and OpenTelemetry list records.
-const LISTS: [&str; 8] = [
+const LISTS: [&str; 12] = [
     "events",
     "logEvents",
     "Records",
@@ -22,7 +22,13 @@ const LISTS: [&str; 8] = [
     "resourceLogs",
     "scopeLogs",
     "logRecords",
+    "resourceSpans",
+    "batches",
+    "scopeSpans",
+    "instrumentationLibrarySpans",
 ];
+/// Loggers have a key of this name too, so it lists records only within another list.
+const SPANS: &[u8] = b"spans";
 /// Members of an envelope that describe the records in it, and are copied into each.
 const CONTEXT: [&str; 5] = ["logGroup", "logStream", "resource", "scope", "labels"];
 
@@ -50,6 +56,8 @@ struct OpenList {
     context: String,
     /// The names of the values, where each record is a list of them.
     columns: Vec<String>,
+    /// Its elements are spans, whose `events` are part of them.
+    has_spans: bool,
 }
 
 #[derive(Default)]
@@ -199,7 +207,12 @@ impl JsonDocument {
         if let Some(export) = self.export {
             return export.lists.get(self.lists.len()).is_some_and(|list| list.as_bytes() == key);
         }
-        LISTS.iter().any(|list| list.as_bytes() == key)
+        let is_list = match self.lists.last() {
+            Some(list) if list.has_spans => false,
+            Some(list) if list.envelope.is_envelope && key == SPANS => true,
+            _ => LISTS.iter().any(|list| list.as_bytes() == key),
+        };
+        is_list
             && self.object.depth == 1
             && self.lists.len() < NESTING
             && !is_record(&self.object.text)
@@ -217,9 +230,10 @@ impl JsonDocument {
             }
         }
         let columns = json_exports::columns(&text);
+        let has_spans = text.ends_with("\"spans\":");
         envelope.text.extend_from_slice(b"[]");
         envelope.is_envelope = true;
-        self.lists.push(OpenList { envelope, context, columns });
+        self.lists.push(OpenList { envelope, context, columns, has_spans });
     }
 
     fn flush(&mut self, out: &mut Pending) {
@@ -228,6 +242,15 @@ impl JsonDocument {
         self.is_escaped = false;
         if is_envelope || text.is_empty() {
             return;
+        }
+        if let Some(split) = self.export.and_then(|export| export.split) {
+            let records = split(&String::from_utf8_lossy(&text));
+            for record in &records {
+                out.push_line(record.as_bytes(), line);
+            }
+            if !records.is_empty() {
+                return;
+            }
         }
         if text.starts_with(b"[")
             && let Some(list) = self.lists.last()

@@ -1,6 +1,7 @@
 //! The JSON in which log services answer a search. Each lists its records under keys that any
 //! document may have, so they count only in a document that shows the service's signs.
 
+use super::json_traces;
 use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::json::{Elements, Members};
 
@@ -9,24 +10,40 @@ pub struct Export {
     signs: &'static [&'static str],
     /// The key of the outermost list, then that of the list in each of its elements.
     pub lists: &'static [&'static str],
+    /// Gives the records of an element of the innermost list, where that holds several.
+    pub split: Option<fn(&str) -> Vec<String>>,
 }
 
-const EXPORTS: [Export; 9] = [
+impl Export {
+    const fn new(signs: &'static [&'static str], lists: &'static [&'static str]) -> Self {
+        Self { signs, lists, split: None }
+    }
+}
+
+const EXPORTS: [Export; 11] = [
+    Export {
+        split: Some(json_traces::jaeger_spans),
+        ..Export::new(&[r#""spans""#, r#""traceID""#, r#""operationName""#], &["data"])
+    },
+    Export {
+        split: Some(json_traces::zipkin_spans),
+        ..Export::new(&[r#""traceId""#, r#""localEndpoint""#], &[])
+    },
     // CloudWatch Logs Insights, whole and as the bare list of its rows
-    Export { signs: &[r#""results""#, r#""field""#, r#""value""#], lists: &["results"] },
-    Export { signs: &[r#""field""#, r#""@ptr""#], lists: &[] },
+    Export::new(&[r#""results""#, r#""field""#, r#""value""#], &["results"]),
+    Export::new(&[r#""field""#, r#""@ptr""#], &[]),
     // Loki
-    Export { signs: &[r#""resultType""#, r#""streams""#], lists: &["result", "values"] },
+    Export::new(&[r#""resultType""#, r#""streams""#], &["result", "values"]),
     // Elasticsearch, and Kibana's view of a response
-    Export { signs: &[r#""hits""#, r#""_source""#], lists: &["hits"] },
+    Export::new(&[r#""hits""#, r#""_source""#], &["hits"]),
     // Datadog
-    Export { signs: &[r#""data""#, r#""attributes""#, r#""log""#], lists: &["data"] },
+    Export::new(&[r#""data""#, r#""attributes""#, r#""log""#], &["data"]),
     // Splunk, in its modes `json` and `json_rows`
-    Export { signs: &[r#""results""#, r#""_raw""#], lists: &["results"] },
-    Export { signs: &[r#""rows""#, r#""_raw""#], lists: &["rows"] },
+    Export::new(&[r#""results""#, r#""_raw""#], &["results"]),
+    Export::new(&[r#""rows""#, r#""_raw""#], &["rows"]),
     // Azure's resource logs, and the tables of Azure Monitor
-    Export { signs: &[r#""records""#, r#""resourceId""#], lists: &["records"] },
-    Export { signs: &[r#""tables""#, r#""columns""#, r#""rows""#], lists: &["tables", "rows"] },
+    Export::new(&[r#""records""#, r#""resourceId""#], &["records"]),
+    Export::new(&[r#""tables""#, r#""columns""#, r#""rows""#], &["tables", "rows"]),
 ];
 
 /// What each of Loki's rows holds.

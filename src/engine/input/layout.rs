@@ -13,7 +13,7 @@ use super::{Encoding, Labels, Producer, Text, hints};
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
-use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect, Expected};
+use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect, Expected, request_id};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
@@ -104,6 +104,7 @@ impl Layout {
         self.hints = hints::read(text, &records);
         self.timed = hints::are_mostly_timed(&records);
         self.dialect.producer_keys = producer::detect_keys(&text.content, &records, &self.dialect);
+        self.dialect.has_requests = request_id::are_in_sample(&text.content, &self.dialect);
         if let Some(component) = self.agreed_component(text, &records) {
             self.producer.component = component;
         }

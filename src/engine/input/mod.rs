@@ -20,6 +20,7 @@ mod hints;
 mod identity;
 mod json_document;
 mod json_exports;
+mod json_traces;
 mod layout;
 mod lost_newlines;
 mod open;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Type;
 use crate::engine::base::value::Raw;
-use crate::engine::format::mask;
+use crate::engine::format::{mask, request_id};
 use crate::engine::index::{Attempt, Block, Column, ColumnBuilder};
 
 /// In front of a name, this reaches a record's own field that a built-in one hides.
@@ -26,6 +26,7 @@ pub enum Field {
     Raw,
     Component,
     Instance,
+    Request,
     /// One that the record itself or its wrapper names.
     Own(String),
     /// One of [`Self::DERIVED`], which a layer above this one works out.
@@ -35,7 +36,7 @@ pub enum Field {
 }
 
 impl Field {
-    pub const BUILT_IN: [(&str, Self); 12] = [
+    pub const BUILT_IN: [(&str, Self); 13] = [
         ("source", Self::Source),
         ("record", Self::Record),
         ("line", Self::Line),
@@ -48,6 +49,7 @@ impl Field {
         ("raw", Self::Raw),
         ("@component", Self::Component),
         ("@instance", Self::Instance),
+        (request_id::FIELD, Self::Request),
     ];
 
     const DERIVED: [&str; 6] =
@@ -66,7 +68,7 @@ impl Field {
         match Self::named(name) {
             Self::Own(name) => name,
             // A record's own field of these names is their value.
-            Self::Component | Self::Instance => name.to_owned(),
+            Self::Component | Self::Instance | Self::Request => name.to_owned(),
             _ => format!("{OWN_PREFIX}{name}"),
         }
     }
@@ -118,6 +120,13 @@ impl Field {
             }
             Self::Component => found(Raw::text(&block.names(at)?.component)),
             Self::Instance => found(Raw::text(&block.names(at)?.instance)),
+            Self::Request => {
+                let record = block.record(at)?;
+                request_id::read(record.format, record.text, scratch);
+                if !scratch.is_empty() {
+                    found(Raw::text(scratch));
+                }
+            }
             Self::Raw => found(Raw::text(block.record(at)?.text)),
             Self::Message => found(Raw::text(&block.record(at)?.message())),
             Self::Shape => {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::lock::{Mutex, MutexGuard};
 
-use super::{Priority, Scope, Session, Snapshot, census};
+use super::{Priority, Scope, Session, Snapshot, census, requests};
 use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
@@ -122,7 +122,10 @@ pub async fn collector(
             step: scale.step,
             has_complaints: false,
         };
-        profile.has_complaints = !SYSTEMS.iter().any(|system| system.diagnoses(&profile));
+        // Spans say exactly who waited for whom, so nothing need be inferred from their counts.
+        let has_spans = source.layout.as_ref().is_some_and(|layout| layout.dialect.has_spans());
+        profile.has_complaints =
+            !has_spans && !SYSTEMS.iter().any(|system| system.diagnoses(&profile));
         // A database logs only the queries that were slow, so their median is not the usual.
         if servers::named_in(&profile.format).is_some() {
             scale.noticeable = Scale::NEVER_SLOW;
@@ -131,7 +134,8 @@ pub async fn collector(
         scales.insert(source.id, scale);
         profiles.insert(source.id, profile);
     }
-    Ok((Collect { selection, scales, rules: scope.snapshot.setup.rules.clone() }, profiles))
+    let sampling = requests::sampling(scope);
+    Ok((Collect { selection, scales, sampling, rules: scope.snapshot.setup.rules.clone() }, profiles))
 }
 
 fn ages_from(guesses: &[Guess]) -> Option<Instant> {

@@ -15,6 +15,7 @@ mod outline;
 
 pub mod preview;
 pub mod report;
+pub mod requests;
 mod scheduler;
 mod scope;
 mod setup;

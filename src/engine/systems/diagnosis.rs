@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SYSTEMS;
 use crate::engine::analysis::findings::{Diagnosis, Facts, SourceProfile, diagnose};
+use crate::engine::analysis::requests::Sampling;
 use crate::engine::analysis::rules::{OwnRules, RuleSet};
 use crate::engine::analysis::signals::{Collector, Scale, Signals};
 use crate::engine::base::SourceId;
@@ -18,6 +19,7 @@ pub struct Collect {
     pub selection: Selection,
     pub rules: OwnRules,
     pub scales: BTreeMap<SourceId, Scale>,
+    pub sampling: Sampling,
 }
 
 impl Job for Collect {
@@ -26,8 +28,10 @@ impl Job for Collect {
     fn run(&self, block: &Block, _: &[u32]) -> Attempt<Signals> {
         let selected = self.selection.of(block)?;
         let scale = self.scales.get(&block.place.source).copied().unwrap_or_default();
-        let rules = &*compiled(&self.rules);
-        Collector { rules, systems: SYSTEMS, scale }.collect(block, &selected)
+        let collector = Collector { rules: &compiled(&self.rules), systems: SYSTEMS, scale };
+        let mut signals = collector.collect(block, &selected)?;
+        signals.requests = self.sampling.sample(block, &selected)?;
+        Ok(signals)
     }
 
     fn merge(&self, into: &mut Signals, part: Signals) {

@@ -20,6 +20,7 @@ mod queries;
 mod records;
 mod redaction;
 mod reports;
+mod requests;
 mod rules;
 mod splits;
 mod tables;

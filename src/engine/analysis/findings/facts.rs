@@ -10,6 +10,7 @@ use super::Finding;
 use super::installations::{Periods, are_in_different_bundles};
 use crate::engine::analysis::System;
 use crate::engine::analysis::complaints::{ClientSamples, Complaints};
+use crate::engine::analysis::requests::{Calls, Requests};
 use crate::engine::analysis::rules::RuleSet;
 use crate::engine::analysis::signals::{
     Activities, BuildOutput, Endings, ErrorCounts, Run, SignalName, Signals,
@@ -56,6 +57,9 @@ pub struct Facts<'a> {
     pub endings: Endings,
     pub complaints: Complaints,
     pub clients: ClientSamples,
+    pub requests: Requests,
+    /// Who calls whom, as far as requests show it.
+    pub calls: Calls,
     periods: Periods,
     runs: BTreeMap<SignalName, RunsOfSignal>,
     /// The systems' verdicts on pairs of sources, which are costly to reach.
@@ -82,7 +86,10 @@ impl<'a> Facts<'a> {
             of_signal.places_by_source.entry(run.source).or_default().push(place);
             of_signal.in_time_order.push(run);
         }
+        let requests = Requests::of(signals.requests);
         Self {
+            calls: Calls::of(&requests),
+            requests,
             rules,
             systems,
             periods: Periods::of(&sources),

@@ -29,6 +29,7 @@ pub use self::finding::{
 pub use self::incidents::{Incident, incidents};
 pub use self::overview::{ComponentHealth, verdict};
 pub use self::restart::START;
+use crate::engine::analysis::requests;
 use crate::engine::base::SourceId;
 
 /// Nobody reads more, and each is drawn on the timeline.
@@ -45,6 +46,7 @@ fn detectors(facts: &Facts) -> Vec<Detector> {
     for system in facts.systems {
         detectors.extend(system.detectors());
     }
+    detectors.push(requests::find);
     detectors.push(from_rules::find);
     detectors.push(crash::find);
     detectors.push(restart::find);

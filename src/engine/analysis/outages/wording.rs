@@ -9,11 +9,21 @@ use crate::engine::analysis::findings::slow::GRAVE_WAIT;
 use crate::engine::analysis::findings::{
     Affected, Basis, Facts, Finding, Impact, Kind, Severity, Site, Suspect, Wording, distinct,
 };
+use crate::engine::analysis::requests;
 use crate::engine::analysis::signals::{Pointer, Subject};
 use crate::engine::base::time::{SECOND, Span};
 
-const SYMPTOMS: [Kind; 6] =
-    [Kind::STALL, Kind::ERROR_BURST, Kind::FAILING, Kind::SILENCE, Kind::CRASH, Kind::RESTART];
+const SYMPTOMS: [Kind; 9] = [
+    requests::LATENCY,
+    requests::FAILED_REQUESTS,
+    requests::PATH_STOPPED,
+    Kind::STALL,
+    Kind::ERROR_BURST,
+    Kind::FAILING,
+    Kind::SILENCE,
+    Kind::CRASH,
+    Kind::RESTART,
+];
 
 const MOST_SUSPECTS: usize = 4;
 /// So many of the records of each ground are cited before any of the next.

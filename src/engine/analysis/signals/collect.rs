@@ -117,7 +117,8 @@ impl Collector<'_> {
                 return understood;
             }
         }
-        if is_slow && !is_long_by_nature(record) {
+        // One slow request has many slow spans. `requests` finds the one whose time is its own.
+        if is_slow && !record.format.has_spans() && !is_long_by_nature(record) {
             note(Signal { client: &client(record), ..slow_operation(record) });
         }
         Understood::Duration

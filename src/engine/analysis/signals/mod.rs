@@ -27,6 +27,7 @@ pub use self::long_lived::{asks_for_stream, is_long_by_nature, url_parameter};
 pub use self::name_counts::NameCounts;
 pub use self::run::{Run, Runs};
 use super::complaints::{ClientSamples, Complaints};
+use crate::engine::analysis::requests::Sample;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::Duration;
 use crate::engine::index::Block;
@@ -144,6 +145,7 @@ pub struct Signals {
     pub endings: Endings,
     pub complaints: Complaints,
     pub clients: ClientSamples,
+    pub requests: Sample,
 }
 
 impl Signals {
@@ -155,5 +157,6 @@ impl Signals {
         self.endings.merge(other.endings);
         self.complaints.merge(other.complaints);
         self.clients.merge(other.clients);
+        self.requests.merge(other.requests);
     }
 }

@@ -36,6 +36,7 @@ impl<'a> TableSample<'a> {
         table.message = self.message_column();
         table.duration = self.first_column(|role| matches!(role, Role::Duration(_)));
         table.decimal_comma = self.has_decimal_commas(table);
+        super::spans::detect(self, table);
     }
 
     /// The column with the most words in it, if its cells are sentences.

@@ -5,6 +5,7 @@ mod columns;
 mod detect;
 mod numbers;
 mod rows;
+mod spans;
 
 use std::borrow::Cow;
 
@@ -17,6 +18,7 @@ use crate::engine::base::value::Raw;
 
 use self::cells::{CellEnd, Cells, RawCell, SPACES, WideColumns};
 pub use self::rows::RowFinder;
+use self::spans::SpanColumns;
 use super::durations::DurationKey;
 use super::{Flow, Format, Header, MORE, Visit, json, keys, visit_present};
 
@@ -38,6 +40,8 @@ pub struct TableFormat {
     duration: Option<usize>,
     /// Numbers are written as `1.500,25`.
     decimal_comma: bool,
+    /// Its rows are spans.
+    spans: Option<SpanColumns>,
 }
 
 /// What one pass over a row finds.
@@ -115,6 +119,9 @@ impl TableFormat {
             stamp.offset = stamp.offset.or(Some(0));
         }
         header.level = header.level.or(level_of_status);
+        if let Some(spans) = &self.spans {
+            spans.complete(self, row, &mut header);
+        }
         RowReading { header, cells }
     }
 
@@ -211,7 +218,11 @@ impl Format for TableFormat {
     }
 
     fn may_wrap(&self) -> bool {
-        self.message.is_some()
+        self.message.is_some() && self.spans.is_none()
+    }
+
+    fn has_spans(&self) -> bool {
+        self.spans.is_some()
     }
 
     fn has_cells(&self) -> bool {

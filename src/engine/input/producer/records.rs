@@ -11,10 +11,14 @@ const INSTANCE: &str = "@instance";
 
 // The fields in which loggers and their collectors say who wrote a record, the surest first.
 // `component` is not one: it usually names a part of a program.
-const COMPONENT_KEYS: [&str; 10] = [
+const COMPONENT_KEYS: [&str; 14] = [
     COMPONENT,
     "service.name",
     "resource.service.name",
+    "resource.attributes.service.name",
+    "process.serviceName",
+    "localEndpoint.serviceName",
+    "ServiceName",
     "service_name",
     "serviceName",
     "service",
@@ -31,8 +35,17 @@ const POD_KEYS: [&str; 6] = [
     "pod_name",
     "PodName",
 ];
-const INSTANCE_KEYS: [&str; 5] =
-    [INSTANCE, "service.instance.id", "instance", "hostname", "host.name"];
+const INSTANCE_KEYS: [&str; 9] = [
+    INSTANCE,
+    "service.instance.id",
+    "resource.attributes.k8s.pod.name",
+    "resource.attributes.service.instance.id",
+    "instance",
+    "hostname",
+    "host.name",
+    "resource.attributes.host.name",
+    "process.hostname",
+];
 
 /// A field that names the writer is in nearly every record. One that is in fewer names what the
 /// record is about.
