@@ -33,6 +33,8 @@ impl Origin {
             FIELD => return Some(Self::Own),
             "rid" | "@tr" => return Some(Self::Request),
             "logging.googleapis.com/trace" => return Some(Self::Trace),
+            // etcd numbers its rounds of agreement so.
+            "sent-request-id" | "received-request-id" => return None,
             _ if !name.ends_with(['d', 'D', 't']) => return None,
             _ => {}
         }

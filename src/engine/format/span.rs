@@ -12,8 +12,8 @@ use crate::engine::base::time::{Duration, MICROSECOND, Stamp, TimeIs};
 use crate::engine::base::units;
 use crate::engine::base::value::Raw;
 
-/// The keys of a trace's id, as they are written.
-const TRACE_KEYS: [&str; 3] = ["\"traceId\"", "\"traceID\"", "\"trace_id\""];
+/// How the key of a trace's id starts.
+const TRACE_KEY: &str = "\"trace";
 
 pub struct Spans;
 
@@ -138,7 +138,7 @@ fn parent_among(references: Raw<'_>) -> Option<Raw<'_>> {
 
 impl Format for Spans {
     fn header(&self, line: &str) -> Option<Header> {
-        if !line.starts_with('{') || !TRACE_KEYS.iter().any(|key| after(line, key).is_some()) {
+        if !line.starts_with('{') || after(line, TRACE_KEY).is_none() {
             return None;
         }
         let parts = Parts::of(line);

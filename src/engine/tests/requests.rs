@@ -110,9 +110,9 @@ fn plain_lines_make_a_waterfall() {
         [
             "proxy POST /bake 106/6",
             " shop POST /bake 100/30",
-            "  shop No loaf came",
             "  oven heated 70/70",
-            "   oven cold!"
+            "   oven cold!",
+            "  shop No loaf came"
         ]
     );
     assert!(waterfall.is_inferred);
@@ -344,4 +344,29 @@ fn requests_do_not_depend_on_the_split() {
     assert_eq!(whole.findings(), split.findings());
     assert_eq!(survey(&whole, None, ""), survey(&split, None, ""));
     assert_eq!(waterfall(&whole, "t7"), waterfall(&split, "t7"));
+}
+
+#[test]
+fn a_large_log_is_sampled_by_whole_requests_and_a_short_range_is_exact() {
+    let mut log = String::new();
+    for number in 0..65_000 {
+        let time = time(number * 10 + 1);
+        writeln!(log, "time={time} msg=in rid=r{number}\ntime={time} msg=out rid=r{number}")
+            .unwrap();
+    }
+    let engine = Engine::of(&log);
+    let all = survey(&engine, None, "");
+    assert_eq!(all.one_in, 2);
+    assert!((31_500..33_500).contains(&all.slowest.count));
+    assert!(all.slowest.first.iter().all(|request| request.records == 2));
+    let early = survey(&engine, Some(Span::new(time(0), time(1000))), "");
+    assert_eq!((early.one_in, early.slowest.count), (1, 100));
+}
+
+#[test]
+fn an_id_on_every_record_is_cut_and_says_so() {
+    let line = |number| format!("time={} msg=step{number} took=1ms rid=same\n", time(number));
+    let engine = Engine::of(&(0..2100).map(line).collect::<String>());
+    let waterfall = waterfall(&engine, "same");
+    assert_eq!((waterfall.records, waterfall.left_out), (2100, 100));
 }

@@ -1,6 +1,7 @@
 //! The record panel: one record's steps, fields, related records and text.
 
 mod fields;
+mod request;
 mod waterfall;
 
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use self::request::RequestOf;
 use super::app::{App, use_app, use_selector, use_zone};
 use super::dialogs::NoteButton;
 use super::hooks::use_work;
@@ -121,9 +123,10 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
                 <h3>{ "Where the time went" }</h3>
                 { waterfall::draw(trace) }
             }
-            <RelatedRecords
+            <RequestOf
                 {row}
             />
+            <RelatedRecords {row} />
             if !row.fields.is_empty() { <h3>{ "Fields" }</h3>{ fields::draw(&app, &row.fields) } }
             <h3>{ "Text" }</h3>
             { text(row, &highlighter, !exceptions.is_empty()) }

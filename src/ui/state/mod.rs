@@ -13,7 +13,8 @@ use std::rc::Rc;
 
 pub use self::action::Action;
 pub use self::place::{
-    Cursor, Motion, MotionRequest, PatternOrder, Place, ScrollAnchor, Scrolled, Tab, TraceGrouping,
+    Cursor, Motion, MotionRequest, PatternOrder, Place, RequestList, ScrollAnchor, Scrolled, Tab,
+    TraceGrouping,
 };
 pub use self::store::{Selector, Store};
 use crate::engine::base::time::{Instant, Span, Zone};

@@ -94,15 +94,24 @@ pub enum PatternOrder {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RequestList {
+    Slowest,
+    Failed,
+    Unfinished,
+    Calls,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TraceGrouping {
     /// `None` is the first layer that has traces.
     pub layer: Option<Layer>,
     pub by: Aspect,
+    pub requests: RequestList,
 }
 
 impl Default for TraceGrouping {
     fn default() -> Self {
-        Self { layer: None, by: Aspect::Verb }
+        Self { layer: None, by: Aspect::Verb, requests: RequestList::Slowest }
     }
 }
 

@@ -5,6 +5,7 @@ mod findings;
 mod gantt;
 mod notes;
 mod patterns;
+mod requests;
 mod scrolling;
 mod traces;
 

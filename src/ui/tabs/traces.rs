@@ -1,13 +1,16 @@
-//! The Traces tab: slow operations by group, and side by side in time.
+//! The Traces tab: Kubernetes' slow operations by group and side by side in time, and then the
+//! requests of any log.
 
 use std::cmp::Reverse;
 
 use yew::prelude::*;
 
 use super::gantt::Gantt;
+use super::requests::Requests;
 use crate::engine::base::units::{Unit, plural};
 use crate::engine::base::value::Value;
 use crate::engine::query::edit;
+use crate::engine::session::requests;
 use crate::engine::systems::kubernetes::breakdown::{Breakdown, TraceGroup, TraceGroups};
 use crate::engine::systems::kubernetes::operation::{Aspect, Layer};
 use crate::engine::systems::kubernetes::phases::Phase;
@@ -29,13 +32,26 @@ const ASPECTS: [(Aspect, &str); 4] = [
     (Aspect::Key, "etcd key"),
 ];
 
-const WHO_WRITES_TRACES: &str = "kube-apiserver and etcd write a trace for each slow operation. \
-    From Kubernetes 1.31, the API server does so only with -v=2 or more.";
+const WHO_WRITES_TRACES: &str = "Spans, and logs with request ids, are followed here. \
+    kube-apiserver and etcd write a trace for each slow operation. From Kubernetes 1.31, the API \
+    server does so only with -v=2 or more.";
 const ONLY_SLOW_REQUESTS: &str = "Traces cover slow requests only (over 500 ms in the API server, \
     100 ms in etcd), so these percentiles are not those of all requests.";
 
 #[component]
 pub fn TracesTab() -> Html {
+    let scope = use_scope();
+    let has_requests = requests::are_in(&scope);
+    html! {
+        <>
+            if scope.snapshot.has_traces() || !has_requests { <KubernetesTraces /> }
+            if has_requests { <Requests /> }
+        </>
+    }
+}
+
+#[component]
+fn KubernetesTraces() -> Html {
     let app = use_app();
     let session = app.session();
     let scope = use_scope();

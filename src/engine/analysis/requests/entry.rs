@@ -129,7 +129,7 @@ impl Entry {
         let is_error = fields.has_failed || block.index.level_code(at) >= Level::Error as u8;
         // The message above a stack trace is often the same for every exception.
         let exception = if is_error { stack::exception(record.text) } else { None };
-        let telling = exception.as_deref().unwrap_or(&message);
+        let telling = exception.unwrap_or(&message);
         let is_http = duration.is_some() && !is_span && !fields.method.is_empty();
         let whole = clip(words::without_preamble(first_line(telling)), LONGEST_TEXT);
         let text = match detail {

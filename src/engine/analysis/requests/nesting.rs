@@ -82,7 +82,8 @@ fn align_coarse(steps: &mut [Step]) {
             centred
         };
         let shift = wanted - step.during.start;
-        if -SECOND < shift && shift <= SECOND + TOLERANCE {
+        // Either may have logged first, and the second may have turned in between.
+        if -SECOND < shift && shift < 2 * SECOND {
             // Lengths that were rounded to nothing would enclose nothing.
             step.during = Span::new(wanted, wanted + length.max(Duration::nanos(1)));
         }

@@ -72,6 +72,7 @@ impl Sampling {
                 sample.add(block, at, &id, Detail::Common)?;
             }
         }
+        sample.shrink();
         Ok(sample)
     }
 }
@@ -101,7 +102,23 @@ impl Sample {
         self.names.0.extend(other.names.0);
         self.gathered += other.gathered;
         if self.entries.len() > MOST_RECORDS + MOST_RECORDS / 2 {
-            self.put_in_order();
+            self.shrink();
+        }
+    }
+
+    /// Frees what is beyond the limits, as where one id is on every record.
+    fn shrink(&mut self) {
+        let before = self.entries.len();
+        self.put_in_order();
+        if self.entries.len() == before {
+            return;
+        }
+        let all = std::mem::take(&mut self.names);
+        for entry in &self.entries {
+            let Entry { request, component, instance, text, quote, peer, .. } = *entry;
+            for name in [request, component, instance, text, quote, peer] {
+                self.names.add(all.text(name));
+            }
         }
     }
 
@@ -154,6 +171,9 @@ impl Job for Gather {
 
     fn merge(&self, into: &mut Sample, part: Sample) {
         into.merge(part);
+        if matches!(self.choice, Choice::One(_)) {
+            into.shrink();
+        }
     }
 }
 
@@ -166,12 +186,6 @@ fn records_of(wanted: &str, block: &Block, mentions: &Bits) -> Attempt<Sample> {
         if id == wanted || (wanted.len() >= SHORTEST_UNIQUE_ID && has_word(record.text, wanted)) {
             sample.add(block, at, wanted, Detail::Whole)?;
         }
-    }
-    // One id may be on every record, and each has a text of its own.
-    sample.put_in_order();
-    if sample.gathered > sample.entries.len() as u64 {
-        let names = sample.entries.iter().flat_map(|e| [e.text, e.component, e.instance, e.peer]);
-        sample.names.0 = names.map(|name| (name, sample.names.text(name).to_owned())).collect();
     }
     Ok(sample)
 }

@@ -140,7 +140,10 @@ fn listing(all: &Requests, requests: &[&Request], test: &dyn Fn(&Request) -> boo
 
 fn listed(all: &Requests, request: &Request) -> Listed {
     let visits = &all.visits[request.visits.clone()];
+    // A gateway may call every operation `/*`.
+    let is_named = |visit: &&Visit| all.text(visit.operation).contains(char::is_alphabetic);
     let first = &visits[0];
+    let named = visits.iter().find(is_named).unwrap_or(first);
     let text = |name: Name| all.text(name).to_owned();
     let spent = |visit: &&Visit| Some(visit.own? + visit.gap.unwrap_or_default());
     let slowest = visits.iter().filter(|visit| visit.own.is_some()).max_by_key(spent);
@@ -150,7 +153,7 @@ fn listed(all: &Requests, request: &Request) -> Listed {
         record: all.entries[first.record].pointer.id,
         during: request.during,
         component: text(first.component),
-        operation: text(first.operation),
+        operation: text(named.operation),
         records: request.records,
         slowest: text(slowest.map_or(Name::NONE, |visit| visit.component)),
         origin: text(origin.map_or(Name::NONE, |visit| visit.component)),
@@ -168,9 +171,14 @@ impl Period<'_> {
     /// By caller and callee.
     fn traffic(&self, all: &Requests) -> BTreeMap<(Name, Name), Traffic> {
         let mut by_edge = BTreeMap::<_, Vec<&Visit>>::new();
-        for visit in self.requests.iter().flat_map(|request| &all.visits[request.visits.clone()]) {
-            let caller = all.caller_of(visit).unwrap_or(Name::NONE);
-            by_edge.entry((caller, visit.component)).or_default().push(visit);
+        for request in self.requests {
+            for (place, visit) in all.visits[request.visits.clone()].iter().enumerate() {
+                // A request comes in once. Of a later visit without a caller, that is not known.
+                let from_outside = (place == 0).then_some(Name::NONE);
+                if let Some(caller) = all.caller_of(visit).or(from_outside) {
+                    by_edge.entry((caller, visit.component)).or_default().push(visit);
+                }
+            }
         }
         by_edge.into_iter().map(|(edge, visits)| (edge, self.traffic_of(&visits))).collect()
     }

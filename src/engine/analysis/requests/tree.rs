@@ -168,6 +168,9 @@ impl<'e> Tree<'e> {
                 self.steps[parent].children.push(*place);
             }
         }
+        for step in &mut self.steps {
+            step.notes.sort_unstable();
+        }
         let mut is_placed = vec![false; self.steps.len()];
         let roots: Vec<usize> =
             by_start.iter().copied().filter(|place| self.steps[*place].parent.is_none()).collect();

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::entry::Name;
+use super::entry::{Entry, Names};
 use super::sample::{SHORTEST_UNIQUE_ID, Sample};
 use super::tree::{Basis, Step, Tree, uncovered};
+use super::visits::Requests;
 use crate::engine::base::RecordId;
 use crate::engine::base::time::{Duration, Span};
 use crate::engine::format::request_id;
+use crate::engine::index::UNTIMED;
 use crate::engine::query::edit;
 
 /// A step of a request, or a record that was logged in one.
@@ -44,13 +46,17 @@ pub struct Waterfall {
     /// Some steps are nested by their times, for want of ids.
     pub is_inferred: bool,
     pub records: u64,
-    /// Those of its records that are beyond the limit.
+    /// Those of its records that are beyond the limit, or have no time.
     pub left_out: u64,
 }
 
 impl Waterfall {
     pub fn of(id: &str, mut sample: Sample) -> Self {
         sample.put_in_order();
+        // A record without a time has no place beside those that have one.
+        if sample.entries.first().is_some_and(|first| first.time() < UNTIMED) {
+            sample.entries.retain(|entry| entry.time() < UNTIMED);
+        }
         let tree = Tree::of(&sample.entries);
         let is_nested_line = |step: &Step| {
             let is_line = matches!(step.basis, Basis::TimedLine | Basis::Lines);
@@ -64,14 +70,12 @@ impl Waterfall {
             left_out: sample.gathered - sample.entries.len() as u64,
             ..Self::default()
         };
-        for &(place, depth) in &tree.order {
-            waterfall.add_step(&sample, &tree, &tree.steps[place], depth);
-        }
-        waterfall.own_times.sort_by_key(|(_, time)| Reverse(*time));
+        waterfall.lines = lines(&sample.names, &tree);
         if let Some(record) = first_error(&tree) {
             let id = tree.entries[record].pointer.id;
             waterfall.first_error = waterfall.lines.iter().rposition(|line| line.record == id);
         }
+        waterfall.add_up(&Requests::of(sample));
         waterfall
     }
 
@@ -84,53 +88,78 @@ impl Waterfall {
         }
     }
 
-    fn add_step(&mut self, sample: &Sample, tree: &Tree, step: &Step, depth: usize) {
-        let text = |name: Name| sample.names.text(name).to_owned();
-        let line_of = |record: usize, depth| {
-            let entry = &tree.entries[record];
-            Line {
-                record: entry.pointer.id,
-                depth,
-                component: text(step.component),
-                instance: text(step.instance),
-                text: text(entry.text),
-                during: Span::at(entry.time()),
-                own: None,
-                is_call: false,
-                is_lower_bound: false,
-                is_error: entry.is_error,
-                is_entrance: false,
+    /// By visits, since the steps within one may overlap.
+    fn add_up(&mut self, request: &Requests) {
+        for visit in &request.visits {
+            self.gaps += visit.gap.unwrap_or_default();
+            let Some(own) = visit.own else { continue };
+            let component = request.text(visit.component);
+            match self.own_times.iter_mut().find(|(name, _)| name == component) {
+                Some((_, sum)) => *sum += own,
+                None => self.own_times.push((component.to_owned(), own)),
             }
-        };
-        let is_call = tree.only_calls(step);
-        let own = match step.children[..] {
-            // The clocks of two machines may differ by more than the gap between them.
-            [callee] if is_call => step.during.length() - tree.steps[callee].during.length(),
-            _ => {
-                uncovered(step.during, step.children.iter().map(|child| tree.steps[*child].during))
-            }
-        };
-        let own = own.max(Duration::ZERO);
-        let mut line =
-            Line { during: step.during, own: Some(own), is_call, ..line_of(step.record, depth) };
-        line.is_entrance = tree.is_entrance(step);
-        if step.basis == Basis::Lines {
-            line = Line { text: String::new(), is_lower_bound: true, is_error: false, ..line };
         }
-        if is_call {
-            self.gaps += own;
-        } else {
-            self.add_own_time(&line.component, own);
-        }
-        self.lines.push(line);
-        self.lines.extend(step.notes.iter().map(|note| line_of(*note, depth + 1)));
+        self.own_times.sort_by_key(|(_, time)| Reverse(*time));
     }
+}
 
-    fn add_own_time(&mut self, component: &str, time: Duration) {
-        match self.own_times.iter_mut().find(|(name, _)| name == component) {
-            Some((_, sum)) => *sum += time,
-            None => self.own_times.push((component.to_owned(), time)),
+/// Below each step, its notes and its children follow in order of time.
+fn lines(names: &Names, tree: &Tree) -> Vec<Line> {
+    let mut lines = Vec::new();
+    // The notes of the steps that are open, the next one last.
+    let mut waiting: Vec<Line> = Vec::new();
+    for &(place, depth) in &tree.order {
+        let step = &tree.steps[place];
+        let is_due = |note: &mut Line| {
+            note.depth > depth || (note.depth == depth && note.during.start <= step.during.start)
+        };
+        while let Some(note) = waiting.pop_if(is_due) {
+            lines.push(note);
         }
+        lines.push(step_line(names, tree, step, depth));
+        let notes = step.notes.iter().rev();
+        waiting.extend(notes.map(|note| record_line(names, &tree.entries[*note], depth + 1)));
+    }
+    lines.extend(waiting.into_iter().rev());
+    lines
+}
+
+fn record_line(names: &Names, entry: &Entry, depth: usize) -> Line {
+    Line {
+        record: entry.pointer.id,
+        depth,
+        component: names.text(entry.component).to_owned(),
+        instance: names.text(entry.instance).to_owned(),
+        text: names.text(entry.text).to_owned(),
+        during: Span::at(entry.time()),
+        own: None,
+        is_call: false,
+        is_lower_bound: false,
+        is_error: entry.is_error,
+        is_entrance: false,
+    }
+}
+
+fn step_line(names: &Names, tree: &Tree, step: &Step, depth: usize) -> Line {
+    let is_call = tree.only_calls(step);
+    let own = match step.children[..] {
+        // The clocks of two machines may differ by more than the gap between them.
+        [callee] if is_call => step.during.length() - tree.steps[callee].during.length(),
+        _ => uncovered(step.during, step.children.iter().map(|child| tree.steps[*child].during)),
+    };
+    let line = Line {
+        component: names.text(step.component).to_owned(),
+        instance: names.text(step.instance).to_owned(),
+        during: step.during,
+        own: Some(own.max(Duration::ZERO)),
+        is_call,
+        is_entrance: tree.is_entrance(step),
+        ..record_line(names, &tree.entries[step.record], depth)
+    };
+    match step.basis {
+        // Its record follows, as the first of its notes.
+        Basis::Lines => Line { text: String::new(), is_lower_bound: true, is_error: false, ..line },
+        _ => line,
     }
 }
 
