@@ -349,7 +349,7 @@ fn requests_do_not_depend_on_the_split() {
 #[test]
 fn a_large_log_is_sampled_by_whole_requests_and_a_short_range_is_exact() {
     let mut log = String::new();
-    for number in 0..65_000 {
+    for number in 0..45_000 {
         let time = time(number * 10 + 1);
         writeln!(log, "time={time} msg=in rid=r{number}\ntime={time} msg=out rid=r{number}")
             .unwrap();
@@ -357,7 +357,7 @@ fn a_large_log_is_sampled_by_whole_requests_and_a_short_range_is_exact() {
     let engine = Engine::of(&log);
     let all = survey(&engine, None, "");
     assert_eq!(all.one_in, 2);
-    assert!((31_500..33_500).contains(&all.slowest.count));
+    assert!((22_000..23_000).contains(&all.slowest.count));
     assert!(all.slowest.first.iter().all(|request| request.records == 2));
     let early = survey(&engine, Some(Span::new(time(0), time(1000))), "");
     assert_eq!((early.one_in, early.slowest.count), (1, 100));

@@ -11,8 +11,8 @@ use crate::engine::format::request_id;
 use crate::engine::index::{Attempt, Bits, Block, Job};
 use crate::engine::query::Selection;
 
-/// So many records take about 15 MiB, and show any change that touches one request in a thousand.
-const WANTED_RECORDS: u64 = 120_000;
+/// The analysis of so many records takes under 100 MiB, even if each is a request of its own.
+const WANTED_RECORDS: u64 = 80_000;
 /// An id with more records is that of a session or a process, and only its first are kept.
 pub const MOST_IN_REQUEST: usize = 2000;
 /// A sample grows past this only if a few ids have most of the records.
