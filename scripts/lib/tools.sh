@@ -78,7 +78,8 @@ need_page_tools() {
     CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --no-default-features "wasm-bindgen-cli@$version" \
       --bin wasm-bindgen --root "$cache/wasm-bindgen-$version"
   fi
-  # It only makes the page smaller, so the build goes on without it.
+  # These two only make the page smaller, so the build goes on without them.
+  if ! have libdeflate-gzip && conda_env tool-libdeflate libdeflate; then PATH="$PATH:$cache/tool-libdeflate/bin"; fi
   if ! has_recent_wasm_opt && conda_env tool-wasm-opt binaryen; then PATH="$cache/tool-wasm-opt/bin:$PATH"; fi
   need_program openssl openssl
   need_program gzip gzip

@@ -135,7 +135,10 @@ pub async fn collector(
         profiles.insert(source.id, profile);
     }
     let sampling = requests::sampling(scope);
-    Ok((Collect { selection, scales, sampling, rules: scope.snapshot.setup.rules.clone() }, profiles))
+    Ok((
+        Collect { selection, scales, sampling, rules: scope.snapshot.setup.rules.clone() },
+        profiles,
+    ))
 }
 
 fn ages_from(guesses: &[Guess]) -> Option<Instant> {
