@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::Item;
+use super::source::producer_of;
 use crate::engine::base::Guess;
 use crate::engine::base::limits::{BUILD_BYTES, BUILD_LINES, CLUSTER_STATE_BYTES, SAMPLE_BYTES};
 use crate::engine::base::time::Instant;
@@ -41,14 +42,18 @@ pub fn prepare<R: Read>(
     if settings.takes_lines_as_they_are() {
         return Ok((BlockReader::new(input, None), Changes::default()));
     }
+    let form = cluster::Form::detect(input.peek(SAMPLE_BYTES));
+    // A container that dies may end with the words of npm or Maven, and is no build.
+    let is_build = |runner: &Runner| *runner != Runner::Terminal || producer_of(item).pod.is_empty();
     if settings.format.is_none()
-        && let Some(runner) = Runner::detect(input.peek(SAMPLE_BYTES))
+        && form.is_none()
+        && let Some(runner) = Runner::detect(input.peek(SAMPLE_BYTES)).filter(is_build)
     {
         let mut reader = BlockReader::new(input, None);
         let changes = build(&mut reader, runner, encoding, &item.member.path);
         return Ok((reader, changes));
     }
-    let form = match cluster::Form::detect(input.peek(SAMPLE_BYTES)) {
+    let form = match form {
         Some(cluster::Form::Confidential) if !settings.force_open => {
             return Err("it holds Secrets or ConfigMaps".to_owned());
         }

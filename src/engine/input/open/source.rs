@@ -190,7 +190,7 @@ fn is_empty(sample: &[u8]) -> bool {
     sample.len() < SAMPLE_BYTES && text.iter().all(|byte| b" \t\r\n*\0".contains(byte))
 }
 
-fn producer_of(item: &Item) -> Producer {
+pub(super) fn producer_of(item: &Item) -> Producer {
     match &item.section {
         Some(Section::Container { namespace, pod, container }) => {
             Producer::of_container(namespace, pod, container)
