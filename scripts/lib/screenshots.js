@@ -3,7 +3,7 @@ import path from "node:path";
 import { press, root, search, shows, start } from "../../tests/browser/harness.js";
 
 const world = await start();
-const page = await world.open();
+let page = await world.open();
 /** @param {string} name */
 async function shoot(name) {
   await page.mouse.move(0, 0);
@@ -11,10 +11,14 @@ async function shoot(name) {
   await page.screenshot({ path: `${path.join(root, "docs/images", name)}.png` });
 }
 
+await press(page, "A web shop");
+await shows(page, ".chain", "postgresql");
+await shoot("findings");
+
+page = await world.open();
 await press(page, "A slow cluster");
 await press(page, "disk stalled", ".finding summary");
 await shows(page, ".quotes", "slow fdatasync");
-await shoot("findings");
 await press(page, "Show its records", ".finding[open] button");
 await press(page, '"Create"', ".row");
 await shows(page, ".links", "inferred");
