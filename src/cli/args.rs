@@ -71,6 +71,9 @@ pub struct QueryArgs {
     /// Write at most this many rows
     #[arg(long, value_name = "N")]
     pub limit: Option<u64>,
+    /// Also show this many records before and after each match
+    #[arg(short = 'C', long, value_name = "N")]
+    pub context: Option<u64>,
     /// Write the rows in another form
     #[arg(long, value_name = "FORM", conflicts_with = "json")]
     pub export: Option<ExportForm>,

@@ -7,7 +7,7 @@ use super::load::{load, load_groups};
 use super::out::{Out, warn};
 use super::overview::overview;
 use super::{report, tables};
-use crate::engine::base::{Error, Result};
+use crate::engine::base::{Error, Result, limits};
 use crate::engine::output::{Shape, json, markdown};
 use crate::engine::query::Query;
 use crate::engine::session::compare::{self, Side};
@@ -44,7 +44,10 @@ async fn sources(args: SourcesArgs, options: Options, as_json: bool, out: &mut O
 }
 
 async fn query(args: QueryArgs, options: Options, as_json: bool, out: &mut Out) -> Result<()> {
-    let query = parse_query(&args.query)?;
+    let mut query = parse_query(&args.query)?;
+    if let Some(records) = args.context {
+        query = parse_query(&query.with_context(records))?;
+    }
     let (session, scope) = load(&args.files, options).await?;
     let shape = match args.export {
         Some(ExportForm::Raw) => Some(Shape::Raw),
@@ -89,9 +92,13 @@ async fn print_table(
     limit: Option<u64>,
     out: &mut Out,
 ) -> Result<Vec<String>> {
-    let table = session.table(scope, query).await?;
-    let most_rows = limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX);
-    out.write(&tables::result(&table, most_rows))?;
+    let table = session.table_of_any_size(scope, query).await?;
+    let end = table.total().min(limit.unwrap_or(u64::MAX));
+    // Each batch is aligned by itself, under headings of its own.
+    for start in (0..end.max(1)).step_by(limits::UNPACKED_ROWS as usize) {
+        let rows = session.table_rows(&table, start..end.min(start + limits::UNPACKED_ROWS)).await?;
+        out.write(&tables::result(&table.headings, &rows))?;
+    }
     let unknown = census::unknown_fields(session, &scope.snapshot, query).await?;
     let mut warnings: Vec<String> = unknown.into_iter().map(|warning| warning.message).collect();
     warnings.extend(table.notes);

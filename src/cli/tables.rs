@@ -8,7 +8,7 @@ use crate::engine::base::units::{Unit, format_bytes, format_count};
 use crate::engine::base::value::Value;
 use crate::engine::index::{SourceInfo, Status};
 use crate::engine::output::terminal::escape;
-use crate::engine::query::Table;
+use crate::engine::query::Heading;
 
 /// Each part of a comparison shows about a screen of rows. Its JSON has them all.
 const MOST_COMPARED_ROWS: usize = 40;
@@ -69,17 +69,17 @@ fn source_notes(source: &SourceInfo) -> String {
     notes.join(", ")
 }
 
-pub fn result(table: &Table, most_rows: usize) -> String {
+pub fn result(headings: &[Heading], rows: &[Vec<Value>]) -> String {
     let mut columns = Vec::new();
-    for (at, heading) in table.headings.iter().enumerate() {
-        if table.rows.iter().all(|row| matches!(row[at], Value::Number(_) | Value::Null)) {
+    for (at, heading) in headings.iter().enumerate() {
+        if rows.iter().all(|row| matches!(row[at], Value::Number(_) | Value::Null)) {
             columns.push(GridColumn::numbers(&heading.name));
         } else {
             columns.push(GridColumn::text(&heading.name));
         }
     }
-    let rows = table.rows.iter().take(most_rows).map(|row| {
-        let cells = table.headings.iter().zip(row);
+    let rows = rows.iter().map(|row| {
+        let cells = headings.iter().zip(row);
         cells.map(|(heading, cell)| heading.format(cell, Zone::UTC)).collect()
     });
     grid(&columns, rows)

@@ -11,13 +11,14 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::engine::analysis::{patterns, requests};
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
 pub use crate::engine::input::{Event, OpenRequest};
-use crate::engine::query::jobs;
+use crate::engine::query::{Stored, jobs, packed_rows};
 use crate::engine::{output, report, systems};
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +31,9 @@ pub enum Request {
     UseTemplates(Templates),
     /// The values that redaction is to replace wherever they stand.
     UseSecrets(report::KnownSecrets),
+    /// Packed marks for some of the worker's blocks, beside those that they have.
+    KeepMarks(Stored, Vec<(BlockId, ByteBuf)>),
+    ForgetMarks(Stored),
     /// Answered with [`Reached`], and the job's merged output up to there.
     Run(AnyJob, Vec<Target>),
     /// Work that needs no blocks, but is too long for the page's thread.
@@ -102,6 +106,9 @@ jobs! {
     CountComponents(jobs::CountComponents),
     ComponentVolume(jobs::ComponentVolume),
     Aggregate(jobs::Aggregate),
+    Scatter(jobs::Scatter),
+    FindEdges(jobs::FindEdges),
+    FindLabels(jobs::FindLabels),
     TakeCensus(jobs::TakeCensus),
     HasField(jobs::HasField),
     PrepareSearch(jobs::PrepareSearch),
@@ -121,6 +128,9 @@ one_of!(AnyTask {
     Cluster(patterns::Cluster),
     Diagnose(systems::Diagnose),
     TakeSurvey(requests::TakeSurvey),
+    Judge(jobs::Judge),
+    MergeGroups(packed_rows::MergeGroups),
+    ReadPages(packed_rows::ReadPages),
 });
 
 impl AnyTask {
@@ -131,6 +141,9 @@ impl AnyTask {
             Self::Cluster(task) => encode(&task.compute()),
             Self::Diagnose(task) => encode(&task.compute()),
             Self::TakeSurvey(task) => encode(&task.compute()),
+            Self::Judge(task) => encode(&task.compute()),
+            Self::MergeGroups(task) => encode(&task.compute()),
+            Self::ReadPages(task) => encode(&task.compute()),
         }
     }
 }

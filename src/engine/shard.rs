@@ -7,6 +7,7 @@ use crate::engine::index::{Attempt, Block, Context, Files, Job, Store};
 use crate::engine::protocol::{
     JobVisitor, Reached, Request, Target, decode, encode, encode_answer,
 };
+use crate::engine::query::MarkStore;
 use crate::engine::systems;
 
 /// After reading this much for one request, a worker answers with what it has.
@@ -39,6 +40,12 @@ impl<F: Files> Shard<F> {
             Request::Remove(blocks) => store.remove(&blocks),
             Request::UseTemplates(templates) => store.use_templates(templates),
             Request::UseSecrets(secrets) => store.context.attach(secrets),
+            Request::KeepMarks(stored, marks) => {
+                store.context.attachment_mut::<MarkStore>().keep(&stored, marks);
+            }
+            Request::ForgetMarks(stored) => {
+                store.context.attachment_mut::<MarkStore>().forget(&stored);
+            }
         }
         Ok(encode(&()))
     }
@@ -55,7 +62,7 @@ impl<F: Files> Shard<F> {
             self.store.run(place, records, &mut self.files, &mut step).await?;
             self.store.cache.trim(self.cache_bytes);
             reached.targets += 1;
-            reached.paused = self.store.loaded - loaded_before >= BYTES_PER_REQUEST;
+            reached.paused = self.store.loaded - loaded_before >= BYTES_PER_REQUEST || job.fills_an_answer();
         }
         Ok(job.answer(reached))
     }
@@ -67,6 +74,7 @@ trait Running {
     fn records_needed(&self, positions: &[u32]) -> Option<Range<usize>>;
     fn step(&mut self, block: &Block, positions: &[u32]) -> Attempt<()>;
     fn has_enough(&self) -> bool;
+    fn fills_an_answer(&self) -> bool;
     fn answer(&self, reached: Reached) -> Vec<u8>;
 }
 
@@ -93,6 +101,10 @@ impl<J: Job> Running for Started<J> {
 
     fn has_enough(&self) -> bool {
         self.job.has_enough(&self.output)
+    }
+
+    fn fills_an_answer(&self) -> bool {
+        self.job.fills_an_answer(&self.output)
     }
 
     fn answer(&self, reached: Reached) -> Vec<u8> {

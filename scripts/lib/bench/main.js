@@ -1,4 +1,5 @@
 // The speed table. Each figure stands beside a peer's from the same run, and every answer is checked.
+import { groups } from "./groups.js";
 import { KINDS } from "./logs.js";
 import { diagnosis } from "./diagnosis.js";
 import { feel } from "./feel.js";
@@ -10,6 +11,7 @@ import { heading } from "./table.js";
 /** @type {Record<string, () => Promise<void> | void>} */
 const PARTS = {
   ...Object.fromEntries(KINDS.map((kind) => [kind, () => speed(kind).then(() => feel(kind))])),
+  groups,
   files: manyFiles,
   overlap: overlapping,
   catalog,

@@ -25,6 +25,11 @@ pub struct RecordId {
 }
 
 impl RecordId {
+    /// Whether no record of their source lies between the two.
+    pub fn adjoins(self, other: Self) -> bool {
+        self.source == other.source && self.record.abs_diff(other.record) == 1
+    }
+
     /// Whether both are one record, even if its source's clock was corrected in between.
     pub fn is(self, other: Self) -> bool {
         self.source == other.source && self.record == other.record

@@ -52,7 +52,21 @@ pub const REPORT_BYTES: u64 = 400 * MIB as u64;
 
 /// Columns, selections and search filters cached by all workers together.
 pub const CACHE_BYTES: usize = 1024 * MIB;
-pub const GROUPS: usize = 200_000;
+/// More groups than this are packed into bytes, and merged by the workers.
+pub const UNPACKED_GROUPS: usize = 8192;
+/// The packed groups of one pass over the records. More of them take several passes.
+pub const PACKED_BYTES: usize = 512 * MIB;
+/// The packed rows of a result.
+pub const TABLE_BYTES: usize = 1024 * MIB;
+/// A result with more rows stays packed, and is read a few rows at a time.
+pub const UNPACKED_ROWS: u64 = 200_000;
+/// What `values` lists for one group.
+pub const LISTED_VALUES: usize = 1000;
+/// What `concat` may make, and `replace` may add.
+pub const COMPUTED_TEXT_BYTES: usize = 64 << 10;
 pub const DISTINCT_VALUES: usize = 5_000_000;
 pub const REGEX_BYTES: usize = 2 * MIB;
 pub const QUERY_NESTING: usize = 64;
+pub const FORMULA_NESTING: usize = 32;
+/// The parts of a formula, with those of the names that it uses.
+pub const FORMULA_PARTS: usize = 200;

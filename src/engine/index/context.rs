@@ -26,6 +26,12 @@ impl Context {
         self.attachments.insert(TypeId::of::<T>(), Box::new(value));
     }
 
+    /// The value of this type, which starts as its default.
+    pub fn attachment_mut<T: Any + Default>(&mut self) -> &mut T {
+        let value = self.attachments.entry(TypeId::of::<T>()).or_insert_with(|| Box::<T>::default());
+        value.downcast_mut().expect("each value is filed under its own type")
+    }
+
     pub fn attachment<T: Any>(&self) -> Option<&T> {
         self.attachments.get(&TypeId::of::<T>())?.downcast_ref()
     }

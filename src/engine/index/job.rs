@@ -22,6 +22,11 @@ pub trait Job: Clone + 'static {
     fn has_enough(&self, _output: &Self::Output) -> bool {
         false
     }
+
+    /// Whether a worker should send this much, before it goes on with its other blocks.
+    fn fills_an_answer(&self, _output: &Self::Output) -> bool {
+        false
+    }
 }
 
 /// A computation that a worker does once, on what jobs have gathered.

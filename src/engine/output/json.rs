@@ -159,6 +159,9 @@ impl Serialize for Record<'_> {
             &Object(row.fields.iter().map(|(name, value)| (&**name, value))),
         )?;
         map.serialize_entry("raw", &row.raw)?;
+        if row.is_context {
+            map.serialize_entry("context", &true)?;
+        }
         if let Some(trace) = &row.trace {
             map.serialize_entry(
                 "steps",

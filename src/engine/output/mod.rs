@@ -79,7 +79,11 @@ impl Shape {
             Self::Csv => csv::record(&row()?),
             Self::Raw => block.record(at)?.text.to_owned(),
             Self::Terminal { colour, source_width } => {
-                terminal::record(block, at, &rows.extracted(block, at)?, colour, source_width)?
+                let extracted = rows.extracted(block, at)?;
+                let is_context = rows.is_context(block, at)?;
+                let has_colours = colour && !is_context;
+                let line = terminal::record(block, at, &extracted, has_colours, source_width)?;
+                if is_context { terminal::paint(&line, None, colour).into_owned() } else { line }
             }
         })
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::aggregate::{Argument, Signature};
+use super::compute::FUNCTIONS;
 use super::syntax::{is_name_character, stage_names};
 use super::{Field, Query, TokenKind, edit};
 use crate::engine::base::level::Level;
 
-/// So many completions fit under the query box.
-const MOST_COMPLETIONS: usize = 10;
+/// So many completions fit under the query box. That is one for each stage.
+const MOST_COMPLETIONS: usize = 13;
 /// Fewer typed letters than this occur inside too many names, so they must start the name.
 const LEAST_LETTERS_INSIDE: usize = 3;
 /// A name that shares less than half its letters with another is not a slip for it.
@@ -64,8 +65,8 @@ pub fn at(text: &str, cursor: usize, fields: &[Known]) -> Vec<Completion> {
     let span = up_to_cursor.len() - typed.len()..up_to_cursor.len();
 
     let Some(expected) = Expected::after(&text[..span.start]) else { return Vec::new() };
-    // Where a filter starts, any word may follow, so nothing is offered unasked.
-    if expected == Expected::Comparison && typed.is_empty() {
+    // Where a filter or a formula starts, any word may follow, so nothing is offered unasked.
+    if matches!(expected, Expected::Comparison | Expected::Formula) && typed.is_empty() {
         return Vec::new();
     }
     let kind = expected.kind();
@@ -83,6 +84,8 @@ enum Expected<'a> {
     Aggregate,
     KeywordAfterAggregate,
     Field,
+    /// A field or a function.
+    Formula,
     Comparison,
 }
 
@@ -91,6 +94,10 @@ impl<'a> Expected<'a> {
     fn after(before: &'a str) -> Option<Self> {
         if before.matches('"').count() % 2 == 1 {
             return None;
+        }
+        if last_stage(before).is_some_and(|stage| stage.starts_with("eval")) {
+            // The name in front of the first `=` is a new one.
+            return last_stage(before)?.contains('=').then_some(Self::Formula);
         }
         if before.ends_with(['=', '<', '>']) {
             return Some(Self::ValueAfter(before.trim_end_matches(['!', '<', '>', '='])));
@@ -102,6 +109,8 @@ impl<'a> Expected<'a> {
             Self::Stage
         } else if stage.starts_with("where") {
             Self::Comparison
+        } else if stage.starts_with("context") || stage.ends_with(" as ") {
+            return None;
         } else if !among_aggregates {
             Self::Field
         } else if stage.trim_end().ends_with(')') {
@@ -117,6 +126,7 @@ impl<'a> Expected<'a> {
             Self::Stage => "stage",
             Self::Aggregate => "aggregate",
             Self::KeywordAfterAggregate => "keyword",
+            Self::Formula => "formula",
             Self::Field | Self::Comparison => "field",
         }
     }
@@ -128,6 +138,10 @@ impl<'a> Expected<'a> {
             Self::Aggregate => aggregates(),
             Self::KeywordAfterAggregate => vec!["by ".to_owned(), "as ".to_owned()],
             Self::Field => field_names(fields).collect(),
+            Self::Formula => {
+                let functions = FUNCTIONS.iter().map(|function| format!("{}(", function.name()));
+                field_names(fields).chain(functions).collect()
+            }
             Self::Comparison => field_names(fields).map(|name| name + "=").collect(),
         }
     }
@@ -203,6 +217,11 @@ mod tests {
         assert_eq!(complete("a | t"), ["timechart ", "top "]);
         assert_eq!(complete("| stats p9"), ["p90(", "p99("]);
         assert_eq!(complete("| stats count() by v"), ["verb"]);
+        assert_eq!(complete("| de"), ["delta ", "dedup "]);
+        assert_eq!(complete("| stats fi"), ["first("]);
+        assert_eq!(complete("| eval a = coa"), ["coalesce("]);
+        assert_eq!(complete("| eval a = lower(v"), ["verb"]);
+        assert_eq!(complete("| related v"), ["verb"]);
         assert!(complete("\"a ve").is_empty());
     }
 }

@@ -47,8 +47,8 @@ impl Table {
             match (key, cell) {
                 (Expr::Bucket(_, step), Value::Time(start)) => {
                     let bucket = Span::new(*start, *start + *step);
-                    if counted.query.has_head() {
-                        // In another range, `head` would keep other records.
+                    if counted.query.looks_at_other_records() {
+                        // In another range, `head` or `dedup` would keep other records.
                         on_time.push(format!("time>={} time<{}", bucket.start, bucket.end));
                         continue;
                     }

@@ -71,6 +71,7 @@ impl Role {
         match self {
             Self::Name => name(text),
             Self::Value => literal(text),
+            Self::Text => quoted(text),
             Self::Search => format!("\"{}\"", escape_quotes(text)),
             Self::Regex => format!("\"{}\"", text.replace('"', "\\\"")),
         }
@@ -96,10 +97,32 @@ impl Query {
         Self::parse(&self.records_part()).unwrap_or_default()
     }
 
-    /// Whether it keeps only its first records, so that a filter in front of that would bring in
-    /// others.
-    pub fn has_head(&self) -> bool {
-        self.record_clauses().into_iter().any(Clause::is_head)
+    /// Whether it has a stage such as `head` or `dedup`, in front of which a filter would bring in
+    /// other records.
+    pub fn looks_at_other_records(&self) -> bool {
+        self.record_clauses().into_iter().any(Clause::looks_at_other_records)
+    }
+
+    /// How many records it shows on each side of every match.
+    pub fn context(&self) -> u64 {
+        let mut clauses = self.record_clauses().into_iter();
+        let records = clauses.find_map(|clause| match clause.kind {
+            ClauseKind::Context { records, around: None } => Some(records),
+            _ => None,
+        });
+        records.unwrap_or(0)
+    }
+
+    /// With so many `records` around each match, in place of any context that it has.
+    pub fn with_context(&self, records: u64) -> String {
+        let others = self.record_clauses().into_iter().filter(|clause| !is_context(clause));
+        let context = if records == 0 { String::new() } else { format!("| context {records}") };
+        join(&[self.text_of_clauses(others), context, self.shaping_part()])
+    }
+
+    /// With `stage` after those that choose its records.
+    pub fn with_stage(&self, stage: &str) -> String {
+        join(&[&self.records_part(), stage, &self.shaping_part()])
     }
 
     /// With `stages` in place of those that shape its records.
@@ -114,7 +137,7 @@ impl Query {
             return self.text().to_owned();
         }
         let clauses = self.record_clauses();
-        let goes_last = self.has_head() || self.names_extracted_field(term);
+        let goes_last = self.looks_at_other_records() || self.names_extracted_field(term);
         let place = if goes_last { clauses.len().saturating_sub(1) } else { 0 };
         let added = self.requirements_of(term);
 
@@ -235,6 +258,10 @@ impl Query {
 
 fn is_fields(clause: &Clause) -> bool {
     matches!(clause.kind, ClauseKind::Fields(_))
+}
+
+fn is_context(clause: &Clause) -> bool {
+    matches!(clause.kind, ClauseKind::Context { .. })
 }
 
 fn is_same_or_opposite(a: &Filter, b: &Filter) -> bool {

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::compare::Test;
+use super::compute::Operator;
+use super::jobs::Near;
 use super::needle::Needle;
-use super::{Bins, Field, Key, Sort};
+use super::{Bins, Field, Key, Sort, Stored};
 use crate::engine::base::expression::Expression;
 use crate::engine::base::time::{Duration, MILLISECOND};
 use crate::engine::base::units::Unit;
-use crate::engine::base::value::Raw;
+use crate::engine::base::value::{Raw, Value};
 use crate::engine::format::durations::DurationKey;
 
 /// Its names are resolved, so it means the same wherever it stands. [`super::Batch`] evaluates it.
@@ -22,6 +24,12 @@ pub enum Expr {
     Bucket(Box<Expr>, Duration),
     /// The lower end of a number's bin.
     Bin(Box<Expr>, Bins),
+    Constant(Value, Type),
+    Call(Operator, Vec<Expr>, Type),
+    /// What `eval` or `delta` gave this name.
+    Defined(String, Box<Expr>),
+    /// The result of the query's `delta` with this number. It has no values until it is bound.
+    Delta(usize, Type, Option<Stored>),
 
     // The rest are true or false.
     And(Vec<Expr>),
@@ -33,6 +41,10 @@ pub enum Expr {
     /// The row is not after this key in this order. A `head` becomes this once its last row is
     /// known.
     Until(Sort, Key),
+    /// The records that a `dedup` or a `related` chose.
+    Marked(Stored),
+    /// The matches of a `context`, and the records around them.
+    Near(Box<Near>),
 }
 
 /// An expression that chooses the rows for which it is true.
@@ -60,6 +72,7 @@ pub enum Type {
     Time,
     /// In milliseconds.
     Duration,
+    Bytes,
     Number,
     /// A part of a whole, from 0 to 1.
     Share,
@@ -101,6 +114,7 @@ impl Expr {
             Self::Compare(left, Test::Present) if left.is(&Field::Trace) => Cost::Index,
             Self::Compare(left, _) => left.cost(),
             Self::Field(field) if field.is_indexed() => Cost::Index,
+            Self::Marked(_) => Cost::Index,
             Self::Search(_) => Cost::SearchOfText,
             _ => Cost::ParsedRecords,
         }
@@ -123,6 +137,7 @@ impl Expr {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Field(field) => field.name(),
+            Self::Defined(name, _) => Some(name),
             Self::Extract(_, capture) => Some(&capture.group),
             Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.name(),
             _ => None,
@@ -132,20 +147,81 @@ impl Expr {
     pub fn value_type(&self) -> Type {
         match self {
             Self::Field(field) => field.value_type(),
-            Self::Column(_, value_type) => value_type.clone(),
-            Self::Bucket(inner, _) | Self::Bin(inner, _) => inner.value_type(),
+            Self::Column(_, value_type)
+            | Self::Constant(_, value_type)
+            | Self::Call(_, _, value_type)
+            | Self::Delta(_, value_type, _) => value_type.clone(),
+            Self::Bucket(inner, _) | Self::Bin(inner, _) | Self::Defined(_, inner) => {
+                inner.value_type()
+            }
             _ => Type::Unknown,
         }
     }
 
     /// Whether it is read from the table that a grouping made, and not from records.
     pub fn is_from_table(&self) -> bool {
+        matches!(self, Self::Column(..)) || self.parts().iter().any(Self::is_from_table)
+    }
+
+    /// A filter for the rows in which it has a value.
+    pub fn where_present(self) -> Filter {
+        Self::Compare(Box::new(self), Test::Present)
+    }
+
+    /// A filter for the rows in which it is a number or a time.
+    pub fn where_operand(self) -> Filter {
+        let zero = Self::Constant(Value::Number(0.0), Type::Number);
+        Self::Call(Operator::Add, vec![self, zero], Type::Unknown).where_present()
+    }
+
+    pub fn is_constant(&self) -> bool {
         match self {
-            Self::Column(..) => true,
-            Self::Extract(inner, _) | Self::Bucket(inner, _) | Self::Bin(inner, _) => {
-                inner.is_from_table()
-            }
+            Self::Constant(..) => true,
+            Self::Call(..) | Self::Defined(..) => self.parts().iter().all(Self::is_constant),
             _ => false,
+        }
+    }
+
+    /// Whether it was written as a filter, and not as a name.
+    pub fn is_filter(&self) -> bool {
+        matches!(
+            self,
+            Self::And(_) | Self::Or(_) | Self::Not(_) | Self::Search(_) | Self::Compare(..)
+        )
+    }
+
+    /// How many expressions it is made of, with itself.
+    pub fn size(&self) -> usize {
+        1 + self.parts().iter().map(Self::size).sum::<usize>()
+    }
+
+    fn parts(&self) -> &[Self] {
+        match self {
+            Self::And(parts) | Self::Or(parts) | Self::Call(_, parts, _) => parts,
+            Self::Extract(inner, _)
+            | Self::Bucket(inner, _)
+            | Self::Bin(inner, _)
+            | Self::Defined(_, inner)
+            | Self::Not(inner)
+            | Self::Compare(inner, _) => std::slice::from_ref(inner),
+            _ => &[],
+        }
+    }
+
+    /// Gives it the values of the query's `deltas`, once the session has worked them out.
+    pub fn bind(&mut self, deltas: &[Stored]) {
+        match self {
+            Self::Delta(number, _, stored) => *stored = deltas.get(*number).cloned(),
+            Self::And(parts) | Self::Or(parts) | Self::Call(_, parts, _) => {
+                parts.iter_mut().for_each(|part| part.bind(deltas));
+            }
+            Self::Extract(inner, _)
+            | Self::Bucket(inner, _)
+            | Self::Bin(inner, _)
+            | Self::Defined(_, inner)
+            | Self::Not(inner)
+            | Self::Compare(inner, _) => inner.bind(deltas),
+            _ => {}
         }
     }
 
@@ -183,6 +259,10 @@ impl Expr {
 }
 
 impl Named {
+    pub fn defined(name: &str, expr: Expr) -> Self {
+        Self { name: name.to_owned(), expr: Expr::Defined(name.to_owned(), Box::new(expr)) }
+    }
+
     /// The field of records that `name` reaches.
     pub fn field(name: String) -> Self {
         Self { expr: Expr::Field(Field::named(&name)), name }
@@ -197,9 +277,19 @@ impl Capture {
 }
 
 impl Type {
+    /// The type of the difference between two of its values.
+    pub fn difference(self) -> Self {
+        match self {
+            Self::Time => Self::Duration,
+            Self::Level => Self::Unknown,
+            other => other,
+        }
+    }
+
     pub fn unit(&self) -> Unit {
         match self {
             Self::Duration => Unit::Milliseconds,
+            Self::Bytes => Unit::Bytes,
             Self::Share => Unit::Share,
             Self::Own(name) => match DurationKey::of(name) {
                 Some(DurationKey { unit: None | Some(MILLISECOND) }) => Unit::Milliseconds,

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::Expr;
+use super::compute::to_instant;
 use super::expr::Type;
 use crate::engine::base::expression::Expression;
 use crate::engine::base::level::Level;
@@ -60,6 +61,9 @@ impl Literal {
             Type::Duration => as_number(text)
                 .or_else(|| as_duration(text, &value_type))
                 .ok_or_else(|| is_not("a duration; write one as 500ms, 1.5s or 2m"))?,
+            Type::Bytes => as_number(text)
+                .or_else(|| as_size(text))
+                .ok_or_else(|| is_not("a size; write one as 512, 2MB or 2MiB"))?,
             Type::Number | Type::Share => {
                 let percentage = as_percentage(text).filter(|_| compared_with.is_from_table());
                 as_number(text).or(percentage).ok_or_else(|| is_not("a number"))?
@@ -122,8 +126,8 @@ impl Literal {
                 _ => value.to_number()?.partial_cmp(amount),
             },
             Meaning::Level(level) => Some(Level::from_word(&value.to_text())?.cmp(level)),
-            Meaning::Time(time) => Some(instant_of(value)?.cmp(time)),
-            Meaning::TimeOfDay(time) => Some(instant_of(value)?.time_of_day().cmp(time)),
+            Meaning::Time(time) => Some(to_instant(value)?.cmp(time)),
+            Meaning::TimeOfDay(time) => Some(to_instant(value)?.time_of_day().cmp(time)),
             Meaning::Text | Meaning::Wildcard(_) => Some((*value.to_text()).cmp(&self.text)),
         }
     }
@@ -138,13 +142,6 @@ impl Literal {
         let value: i128 = text.parse().ok()?;
         let literal: i128 = self.text.parse().ok()?;
         Some(value.cmp(&literal))
-    }
-}
-
-fn instant_of(value: &Value) -> Option<Instant> {
-    match value {
-        Value::Time(time) => Some(*time),
-        _ => parse_instant(&value.to_text(), Zone::UTC),
     }
 }
 

@@ -12,6 +12,7 @@ mod aggregate;
 mod bins;
 mod compare;
 pub mod complete;
+pub mod compute;
 mod drill;
 pub mod edit;
 mod evaluate;
@@ -21,9 +22,13 @@ mod folded;
 pub mod jobs;
 mod literal;
 mod needle;
+pub mod packed_rows;
+pub mod partitions;
 mod plan;
 mod selection;
 mod sort;
+mod stage;
+mod stored;
 pub mod syntax;
 mod table;
 
@@ -31,7 +36,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-pub use self::aggregate::{Grouping, Groups, Quantiles};
+pub use self::aggregate::{Aggregation, Grouping, Groups, Quantiles};
 pub use self::bins::Bins;
 pub use self::drill::{Counted, Search};
 pub use self::evaluate::Batch;
@@ -40,6 +45,8 @@ pub use self::field::Field;
 pub use self::folded::{FoldedTime, Stretch};
 pub use self::selection::{Reach, Selection};
 pub use self::sort::{Key, Sort};
+pub use self::stage::{Action, Relate, Stage};
+pub use self::stored::{MarkStore, Stored};
 use self::syntax::{Syntax, Term};
 pub use self::syntax::{Token, TokenKind};
 pub use self::table::{Heading, Table};
@@ -53,7 +60,7 @@ pub struct Query {
     pub stages: Vec<Stage>,
     /// The result's columns, if its rows are not whole records.
     pub columns: Option<Vec<Named>>,
-    /// Fields that `extract` adds to the records.
+    /// Fields that `extract`, `eval` and `delta` add to the records.
     pub extracted: Vec<Named>,
     /// The records' own fields that it names, and where it first names each.
     pub mentions: Vec<(String, Range<usize>)>,
@@ -62,15 +69,6 @@ pub struct Query {
     pub syntax: Syntax,
     /// What each term of the tree means, by its span.
     meanings: FxHashMap<Range<usize>, Expr>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Stage {
-    Where(Filter),
-    Sort(Sort),
-    Head(u64),
-    /// The stages after this one work on its table, and name its columns.
-    Group(Grouping),
 }
 
 impl Query {

@@ -8,21 +8,23 @@ use std::ops::Range;
 
 use super::aggregate::{Accumulator, Aggregation, Argument};
 use super::compare::Test;
+use super::compute::constant;
 use super::expr::{Capture, Type};
 use super::literal::Literal;
 use super::needle::Needle;
 use super::sort::SortField;
 use super::syntax::{
-    BucketLength, Call, Clause, ClauseKind, GroupClause, GroupKey, Operand, SortTerm, Syntax, Term,
+    Assignment, BucketLength, Call, Clause, ClauseKind, GroupClause, GroupKey, Operand, SortTerm, Syntax, Term,
     TermKind, Word,
 };
-use super::{Bins, Expr, Field, Grouping, Named, Query, Sort, Stage};
+use super::{Action, Bins, Expr, Field, Grouping, Named, Query, Relate, Sort, Stage};
 use crate::engine::base::expression::Expression;
 use crate::engine::base::time::Duration;
-use crate::engine::base::{Error, Result};
+use crate::engine::base::value::Value;
+use crate::engine::base::{Error, Result, limits};
 
 pub fn plan(syntax: Syntax) -> Result<Query> {
-    let mut planner = Planner { text: &syntax.text, query: Query::default(), table: None };
+    let mut planner = Planner { text: &syntax.text, query: Query::default(), table: None, stored: 0 };
     for clause in &syntax.clauses {
         planner.clause(clause)?;
     }
@@ -35,6 +37,9 @@ struct Planner<'a> {
     query: Query,
     /// The columns of the last grouping. Once there is one, they are the only names that exist.
     table: Option<Vec<Named>>,
+    /// How many results of `delta` the records have so far or, after a grouping, how many cells
+    /// each row has.
+    stored: usize,
 }
 
 impl Planner<'_> {
@@ -47,13 +52,71 @@ impl Planner<'_> {
             ClauseKind::Sort(terms) => self.sort(terms)?,
             ClauseKind::Head(count) => self.query.stages.push(Stage::Head(*count)),
             ClauseKind::Fields(terms) => {
-                let columns = terms.iter().map(|term| self.named(term)).collect::<Result<_>>()?;
-                self.query.columns = Some(columns);
+                self.query.columns = Some(self.all_named(terms)?);
             }
             ClauseKind::Extract { regex, from } => self.extract(regex, from.as_ref())?,
             ClauseKind::Group(group) => self.group(group, &clause.span)?,
+            ClauseKind::Eval(assignments) => {
+                for assignment in assignments {
+                    self.eval(assignment)?;
+                }
+            }
+            ClauseKind::Delta { of, alias, keys } => self.delta(of, alias.as_ref(), keys)?,
+            ClauseKind::Dedup(keys) => self.relate(Action::Dedup, keys)?,
+            ClauseKind::Related(_) | ClauseKind::Context { .. } if self.table.is_some() => {
+                let message = "this stage finds records, so it must come before any grouping";
+                return Err(Error::at(clause.span.clone(), message));
+            }
+            ClauseKind::Related(key) => self.relate(Action::Related, std::slice::from_ref(key))?,
+            ClauseKind::Context { records, around } => {
+                let around = match around {
+                    Some(term) => self.expr(term)?,
+                    None => Expr::default(),
+                };
+                self.query.stages.push(Stage::Context { records: *records, around });
+            }
         }
         Ok(())
+    }
+
+    fn eval(&mut self, Assignment { name, formula }: &Assignment) -> Result<()> {
+        let expr = self.expr(formula)?;
+        // A name stands for its formula, so `a = a + a` doubles the size each time.
+        if expr.size() > limits::FORMULA_PARTS {
+            return Err(Error::at(formula.span.clone(), "this formula has too many parts"));
+        }
+        let computed = Named::defined(&name.text, expr);
+        self.query.stages.push(Stage::Eval(computed.clone()));
+        self.define(computed);
+        Ok(())
+    }
+
+    fn delta(&mut self, of: &Term, alias: Option<&Word>, keys: &[Term]) -> Result<()> {
+        let of = self.named(of)?;
+        let value_type = of.expr.value_type().difference();
+        self.relate(Action::Delta(of), keys)?;
+        let expr = match self.table {
+            Some(_) => Expr::Column(self.stored, value_type),
+            None => Expr::Delta(self.stored, value_type, None),
+        };
+        self.stored += 1;
+        self.define(Named::defined(alias.map_or("delta", |alias| &alias.text), expr));
+        Ok(())
+    }
+
+    fn relate(&mut self, action: Action, keys: &[Term]) -> Result<()> {
+        let relate = Relate { action, keys: self.all_named(keys)?, time: self.time_column() };
+        self.query.stages.push(Stage::Relate(relate));
+        Ok(())
+    }
+
+    fn time_column(&self) -> Option<Expr> {
+        self.table.as_ref()?;
+        self.defined("time").cloned()
+    }
+
+    fn all_named(&mut self, terms: &[Term]) -> Result<Vec<Named>> {
+        terms.iter().map(|term| self.named(term)).collect()
     }
 
     fn sort(&mut self, terms: &[SortTerm]) -> Result<()> {
@@ -129,6 +192,7 @@ impl Planner<'_> {
 
         let columns = grouping.columns();
         self.query.columns = Some(columns.clone());
+        self.stored = columns.len();
         self.table = Some(columns);
         self.query.stages.push(Stage::Group(grouping));
         if let Some(count) = group.limit {
@@ -177,7 +241,12 @@ impl Planner<'_> {
             (None, _) => return Err(needs(&format!("a field, as in {function}(duration)"))),
         };
         let name = call.alias.as_ref().map_or(written, |alias| &alias.text);
-        Ok(Aggregation { name: name.to_owned(), argument, empty })
+        let time = self.time_column();
+        if empty.signature().argument == Argument::InOrder && self.table.is_some() && time.is_none()
+        {
+            return Err(needs("a column `time` after grouping"));
+        }
+        Ok(Aggregation { name: name.to_owned(), argument, empty, time })
     }
 
     /// `term` as a column of the result.
@@ -220,6 +289,18 @@ impl Planner<'_> {
                     None => Bins::Logarithmic,
                 };
                 Expr::Bin(Box::new(of), bins)
+            }
+            TermKind::Constant(word) if word.is_quoted => {
+                Expr::Constant(Value::from(&*word.text), Type::Unknown)
+            }
+            TermKind::Constant(word) => constant(&word.text).ok_or_else(|| {
+                let message = "expected a number, a duration or a size here; text needs quotes";
+                Error::at(word.span.clone(), message)
+            })?,
+            TermKind::Call(operator, arguments) => {
+                let arguments = self.exprs(arguments)?;
+                let value_type = operator.result_type(&arguments);
+                Expr::Call(*operator, arguments, value_type)
             }
         };
         self.query.meanings.insert(term.span.clone(), expr.clone());

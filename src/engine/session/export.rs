@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use futures::{StreamExt, stream};
 
+use super::hints::{Hint, hints};
 use super::{Scope, Session, census};
-use crate::engine::base::Result;
+use crate::engine::base::time::Zone;
+use crate::engine::base::{RecordId, Result};
 use crate::engine::output::{Export, Shape};
 use crate::engine::query::jobs::Rows;
 use crate::engine::query::{Query, Table};
@@ -14,6 +16,11 @@ use crate::engine::query::{Query, Table};
 const FIRST_BATCH: u64 = 500;
 const BATCH_GROWTH: u64 = 3;
 const LARGEST_BATCH: u64 = 16_000;
+
+/// Reading packed groups has a fixed cost of some thousand rows, so their batches are larger.
+const GROUPS_IN_BATCH: u64 = 100_000;
+/// What `grep` writes between two groups of lines.
+const CONTEXT_RULE: &str = "--";
 
 /// Receives the text piece by piece. An error stops the writing.
 pub type Sink<'s> = dyn FnMut(&str) -> Result<()> + 's;
@@ -54,14 +61,18 @@ pub async fn write(
     sink: &mut Sink<'_>,
 ) -> Result<Vec<String>> {
     let limit = limit.unwrap_or(u64::MAX);
-    let mut notes = Vec::new();
-    if query.is_grouped() {
-        let table = session.table(scope, query).await?;
-        write_groups(&table, shape, limit, sink)?;
-        notes = table.notes;
+    let notes = if query.is_grouped() {
+        let table = session.table_of_any_size(scope, query).await?;
+        write_groups(session, &table, shape, limit, sink).await?;
+        table.notes
     } else {
-        write_records(session, scope, query, shape, limit, sink).await?;
-    }
+        let total = write_records(session, scope, query, shape, limit, sink).await?;
+        let mut notes = session.notes(scope, query).await?;
+        if total == 0 {
+            notes.extend(hints(session, scope, query, Zone::UTC).await?.iter().map(Hint::sentence));
+        }
+        notes
+    };
     let unknown = census::unknown_fields(session, &scope.snapshot, query).await?;
     let warnings: Vec<String> =
         unknown.into_iter().map(|warning| warning.message).chain(notes).collect();
@@ -69,19 +80,39 @@ pub async fn write(
     Ok(warnings)
 }
 
+/// For a table that has all its rows at hand.
 pub fn write_table(table: &Table, shape: Shape, sink: &mut Sink<'_>) -> Result<()> {
-    write_groups(table, shape, u64::MAX, sink)?;
+    let names = column_names(table);
+    sink(&shape.opening(table.total(), &names))?;
+    let rows = table.rows.iter().map(|row| shape.cells(&names, row));
+    Writer { shape, sink, has_rows: false }.rows(rows)?;
     sink(&shape.closing(&table.notes))
 }
 
-/// Writes the opening and the rows, and not what closes them.
-fn write_groups(table: &Table, shape: Shape, limit: u64, sink: &mut Sink<'_>) -> Result<()> {
-    let names: Vec<&str> = table.headings.iter().map(|heading| &*heading.name).collect();
-    sink(&shape.opening(table.rows.len() as u64, &names))?;
-    let rows = table.rows.iter().take(usize::try_from(limit).unwrap_or(usize::MAX));
-    Writer { shape, sink, has_rows: false }.rows(rows.map(|row| shape.cells(&names, row)))
+fn column_names(table: &Table) -> Vec<&str> {
+    table.headings.iter().map(|heading| &*heading.name).collect()
 }
 
+/// Writes the opening and the rows, and not what closes them.
+async fn write_groups(
+    session: &Session,
+    table: &Table,
+    shape: Shape,
+    limit: u64,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let names = column_names(table);
+    sink(&shape.opening(table.total(), &names))?;
+    let mut writer = Writer { shape, sink, has_rows: false };
+    let end = table.total().min(limit);
+    for start in (0..end).step_by(GROUPS_IN_BATCH as usize) {
+        let rows = session.table_rows(table, start..end.min(start + GROUPS_IN_BATCH)).await?;
+        writer.rows(rows.iter().map(|row| shape.cells(&names, row)))?;
+    }
+    Ok(())
+}
+
+/// Returns how many records the query has, be they written or not.
 async fn write_records(
     session: &Session,
     scope: &Scope,
@@ -89,16 +120,15 @@ async fn write_records(
     shape: Shape,
     limit: u64,
     sink: &mut Sink<'_>,
-) -> Result<()> {
+) -> Result<u64> {
     let view = session.view(scope, query).await?;
     let columns = query.columns.clone().unwrap_or_default();
     let names: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
     sink(&shape.opening(view.total, &names))?;
 
-    let job = Export {
-        rows: Rows { columns, extracted: query.extracted.clone(), most_bytes: None },
-        shape,
-    };
+    let rows = Rows { columns, extracted: query.extracted.clone(), ..Rows::default() };
+    let job = Export { rows: rows.within(&view.select), shape };
+    let has_rules = job.rows.matches.is_some() && matches!(shape, Shape::Terminal { .. });
     let read = async |batch: Range<u64>| {
         let hits = view.hits(session, batch).await?;
         view.read(session, &hits, job.clone(), |(id, _)| *id).await
@@ -106,10 +136,14 @@ async fn write_records(
     // The workers go on with the next batch while this one is put in order.
     let mut texts = stream::iter(batches(view.total.min(limit))).map(read).buffered(2);
     let mut writer = Writer { shape, sink, has_rows: false };
+    let mut previous: Option<RecordId> = None;
     while let Some(batch) = texts.next().await {
-        writer.rows(batch?.into_iter().map(|(_, text)| text))?;
+        writer.rows(batch?.into_iter().map(|(id, text)| {
+            let starts_group = previous.replace(id).is_some_and(|before| !before.adjoins(id));
+            if has_rules && starts_group { format!("{CONTEXT_RULE}\n{text}") } else { text }
+        }))?;
     }
-    Ok(())
+    Ok(view.total)
 }
 
 fn batches(rows: u64) -> Vec<Range<u64>> {

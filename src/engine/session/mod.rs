@@ -8,9 +8,11 @@ pub mod analysis;
 pub mod census;
 pub mod compare;
 pub mod export;
+pub mod hints;
 mod in_flight;
 pub mod links;
 mod loading;
+mod marks;
 mod outline;
 
 pub mod preview;
@@ -18,9 +20,11 @@ pub mod report;
 pub mod requests;
 mod scheduler;
 mod scope;
+mod select;
 mod setup;
 mod snapshot;
 pub mod timeline;
+mod table;
 mod view;
 
 use std::rc::Rc;
@@ -36,17 +40,13 @@ pub use self::scope::Scope;
 pub use self::setup::{Entry, NamedQuery, SETUP_BYTES, Section, Setup};
 pub use self::snapshot::{BlockInfo, SavedReport, Snapshot};
 pub use self::view::View;
-use crate::engine::base::time::{Duration, Span, round_step};
 use crate::engine::base::{RecordId, Result};
 use crate::engine::index::Job;
 use crate::engine::protocol::{AnyJob, Event, OpenRequest};
 use crate::engine::query::jobs::{
-    Aggregate, BucketSeries, Levels, Locate, Matches, Row, Rows, Select, Volume,
+    BucketSeries, Levels, Locate, Matches, Row, Rows, Select, Volume,
 };
-use crate::engine::query::{Counted, Expr, Filter, Query, Selection, Sort, Stage, Table};
-
-/// How many buckets `timechart` makes when it is not told their length.
-const AUTOMATIC_BUCKETS: i64 = 120;
+use crate::engine::query::{Query, Selection};
 
 /// What the page and the CLI each provide: workers, and a way to reach them.
 pub trait Host {
@@ -74,6 +74,7 @@ pub struct Session {
     pub loader: Rc<Loader>,
     pub scheduler: Rc<Scheduler>,
     memo: analysis::Memo,
+    marks: marks::Memo,
 }
 
 impl Session {
@@ -91,6 +92,7 @@ impl Session {
             scheduler: loader.scheduler.clone(),
             loader,
             memo: analysis::Memo::default(),
+            marks: marks::Memo::default(),
         })
     }
 
@@ -138,38 +140,6 @@ impl Session {
         output
     }
 
-    /// Which records the stages before any grouping leave, and in what order.
-    pub async fn select(&self, scope: &Scope, query: &Query) -> Result<Select> {
-        if query.uses_patterns {
-            analysis::prepare_patterns(self, scope).await?;
-        }
-        let selection =
-            Selection { range: scope.range, reach: scope.reach, ..Selection::default() };
-        let mut select = Select { selection, sort: Sort::default() };
-        for stage in query.split().0 {
-            match stage {
-                Stage::Where(filter) => select.narrow(filter.clone()),
-                Stage::Head(count) => select.narrow(self.head(scope, &select, *count).await?),
-                Stage::Sort(sort) => select.sort = sort.then_by(&select.sort),
-                Stage::Group(_) => break,
-            }
-        }
-        Ok(select)
-    }
-
-    /// A filter for the first `count` records of `select`.
-    async fn head(&self, scope: &Scope, select: &Select, count: u64) -> Result<Filter> {
-        if count == 0 {
-            return Ok(Filter::Or(Vec::new()));
-        }
-        let view = self.view_of(scope, select.clone()).await?;
-        let last = view.hits(self, count - 1..count).await?.pop();
-        match last {
-            Some(last) => Ok(Filter::Until(select.sort.clone(), last.key)),
-            None => Ok(Filter::default()),
-        }
-    }
-
     pub async fn view(&self, scope: &Scope, query: &Query) -> Result<View> {
         self.view_of(scope, self.select(scope, query).await?).await
     }
@@ -188,31 +158,6 @@ impl Session {
         let work = scope.blocks().map(Work::whole).collect();
         let chunks = self.run_watched(select.clone(), work, scope.priority, partial).await?;
         Ok(View::new(scope.snapshot.clone(), select, chunks))
-    }
-
-    /// The result of a query that groups.
-    pub async fn table(&self, scope: &Scope, query: &Query) -> Result<Table> {
-        let [Stage::Group(grouping), later @ ..] = query.split().1 else {
-            return Ok(Table::default());
-        };
-        let mut grouping = grouping.clone();
-        if let Some(key) = grouping.keys.first_mut()
-            && let Expr::Bucket(_, step @ Duration::ZERO) = &mut key.expr
-        {
-            let length = scope.span().map_or(Duration::ZERO, Span::length);
-            *step = round_step(length, AUTOMATIC_BUCKETS);
-        }
-        let selection = self.select(scope, query).await?.selection;
-        let job = Aggregate { selection, grouping: grouping.clone() };
-        let groups = self.run(job, scope.blocks(), scope.priority).await?;
-
-        let has_untimed = groups.ungrouped > 0 && scope.blocks().any(|block| block.untimed > 0);
-        let mut table = Table::new(&grouping, groups)?;
-        table.counted = Some(Counted { query: query.ungrouped(), range: scope.range, has_untimed });
-        for stage in later {
-            table = table.apply(stage)?;
-        }
-        Ok(table.project(query.columns.as_deref().unwrap_or_default()))
     }
 
     pub async fn volume(

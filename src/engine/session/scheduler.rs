@@ -112,6 +112,30 @@ impl Scheduler {
         self.call(0, &Request::Compute(task.into()), None).await
     }
 
+    /// Has each worker take one task after another, and passes their encoded outputs to `absorb`.
+    pub(super) async fn compute_all(
+        &self,
+        tasks: Vec<AnyTask>,
+        priority: Priority,
+        absorb: &dyn Fn(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let _busy = (priority == Priority::Urgent).then(|| self.urgent.begin());
+        let share_done = self.track(priority);
+        let share_of_one = 1.0 / tasks.len() as f64;
+        let tasks = RefCell::new(tasks);
+        let work = async |worker: usize| -> Result<()> {
+            loop {
+                self.wait_for_turn(priority).await;
+                let Some(task) = tasks.borrow_mut().pop() else { return Ok(()) };
+                let request = encode(&Request::Compute(task));
+                absorb(decode_answer(&self.host.call(worker, request, None).await?)?)?;
+                share_done.set(share_done.get() + share_of_one);
+            }
+        };
+        try_join_all((0..self.host.workers()).map(work)).await?;
+        Ok(())
+    }
+
     pub(super) async fn run<J: Job + Into<AnyJob>>(
         &self,
         job: J,

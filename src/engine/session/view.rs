@@ -204,6 +204,7 @@ impl View {
     }
 
     pub async fn rows(&self, session: &Session, rows: Range<u64>, job: Rows) -> Result<Vec<Row>> {
+        let job = job.within(&self.select);
         self.read(session, &self.hits(session, rows).await?, job, |row| row.id).await
     }
 }

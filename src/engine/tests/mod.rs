@@ -23,6 +23,7 @@ mod reports;
 mod requests;
 mod rules;
 mod splits;
+mod stages;
 mod tables;
 mod timeline;
 mod untraced;

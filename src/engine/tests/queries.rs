@@ -110,9 +110,14 @@ fn the_references_examples_give_what_it_says() {
         .map(|line| line.rsplit_once(" → ").unwrap())
         .collect();
     assert!(examples.len() > 20);
-    for (query, rows) in examples {
-        assert_eq!(engine.rows(query).len().to_string(), rows, "{query}");
+    let mut wrong = Vec::new();
+    for (query, stated) in examples {
+        let rows = engine.rows(query).len();
+        if rows.to_string() != stated {
+            wrong.push(format!("{query} → {rows}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
@@ -125,6 +130,10 @@ fn errors_point_at_their_place() {
         ("| top a | sort b", "b"),
         ("| top a | where p99(b)>1", "p99(b)"),
         ("| stats avg by a", "avg"),
+        ("| eval a = rond(b)", "rond"),
+        ("| eval a = if(b, 1)", "if(b, 1)"),
+        ("| eval a = 5x", "5x"),
+        ("| top a | context 2", "| context 2"),
         ("| stats count() as a by a | head", "a"),
         ("| stats count() by bin(a, 0)", "0"),
         ("| top a | extract \"(?<b>.)\"", "\"(?<b>.)\""),
@@ -165,6 +174,7 @@ fn stages_give_the_same_on_a_table_as_on_its_records() {
         "| extract \"-(?<n>\\d+)\" from loaf | stats count(n), max(n) by bin(tries, 2)",
         "| extract \"-(?<n>\\d+)\" from loaf | sort -n, record | head 7 | fields record, n, level",
         "| timechart 5s count() by level",
+        "| eval n = tries * 2 | stats count(n>2), range(time), values(n) by level",
     ] {
         let expected = engine.rows(&format!("{on_records} {stages}"));
         assert!(!expected.is_empty(), "{stages}");
@@ -194,20 +204,6 @@ fn a_patterns_variables_can_be_extracted() {
 }
 
 #[test]
-#[ignore = "slow"]
-fn too_many_groups_is_an_error_and_never_a_wrong_count() {
-    let log: String =
-        (0..=crate::engine::base::limits::GROUPS).map(|at| format!("{at}\n")).collect();
-    assert!(
-        Engine::open(&[("a", log)])
-            .text("| top line", Shape::Json)
-            .unwrap_err()
-            .message
-            .contains("200,000 groups")
-    );
-}
-
-#[test]
 fn csv_cells_that_a_spreadsheet_would_run_stay_text() {
     let engine = Engine::open(&[("a", "{\"msg\":\"=SUM(A1)\",\"n\":-1}")]);
     assert_eq!(
@@ -220,7 +216,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_text_upsets_the_parser(text in r#"([-a1 |()"`~=<>!*,\\é]| OR |NOT |stats |top |by |bin\(|count\(|time|extract ){0,14}"#) {
+    fn no_text_upsets_the_parser(text in r#"([-a1 |()"`~=<>!*,\\é]| OR |NOT |stats |top |by |bin\(|count\(|time|extract |eval a=|if\(|\+|/|delta |dedup |context |related ){0,14}"#) {
         let span = Query::parse(&text).err().and_then(|error| error.span).unwrap_or_default();
         prop_assert!(text.get(span).is_some());
     }

@@ -67,7 +67,7 @@ pub fn use_rows(
     let session = use_app().session();
     let scope = use_scope();
     let extracted = use_selector(|state| state.query.extracted.clone());
-    let job = Rows { columns: columns.to_vec(), extracted, most_bytes: Some(CELL_BYTES) };
+    let job = Rows { columns: columns.to_vec(), extracted, ..Rows::clipped_to(CELL_BYTES) };
     let first = (top / BATCH_ROWS).saturating_sub(1) * BATCH_ROWS;
     let wanted = first..first + screen_rows + 3 * BATCH_ROWS;
     use_work((results.view.clone(), wanted, job), |(view, wanted, job)| async move {

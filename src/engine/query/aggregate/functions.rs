@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Quantiles;
+use super::choices::{First, Last, List, Spread};
+use crate::engine::base::RecordId;
 use crate::engine::base::level::Level;
 use crate::engine::base::value::Value;
 use crate::engine::query::expr::Type;
@@ -18,7 +20,7 @@ use crate::engine::query::expr::Type;
 ///
 /// Values are spread over blocks, whose states are merged in any order. The result must not depend
 /// on that order, nor on which block had which value.
-trait Function: Default {
+pub(super) trait Function: Default {
     fn signature() -> Signature;
 
     fn is_called(name: &str) -> bool {
@@ -32,6 +34,11 @@ trait Function: Default {
 
     /// `value` is never null. The signature's [`Argument`] says what else it can be.
     fn add(&mut self, value: &Value);
+
+    /// Takes the place of [`Self::add`] if the argument is [`Argument::InOrder`].
+    fn add_at(&mut self, value: &Value, _place: RecordId) {
+        self.add(value);
+    }
 
     fn merge(&mut self, other: Self);
 
@@ -47,7 +54,7 @@ pub struct Signature {
     /// The names that completion offers.
     pub names: &'static [&'static str],
     /// How it is listed for someone who named a function that does not exist.
-    description: &'static str,
+    pub(super) description: &'static str,
     pub argument: Argument,
     /// `None` if the result has the argument's type.
     pub result: Option<Type>,
@@ -60,7 +67,9 @@ pub struct Signature {
 pub enum Argument {
     /// A field, with all its values.
     Field,
-    /// A field or nothing. Without one, the result is the number of rows.
+    /// A field, with all its values and their places in the order of time.
+    InOrder,
+    /// A field, a filter or nothing. The rows count in which it is present or true, or else all.
     OptionalField,
     /// A field, with only its numbers. The result says how many other values were left out.
     Numbers,
@@ -72,7 +81,7 @@ pub enum Argument {
 }
 
 impl Signature {
-    fn new(names: &'static [&'static str], argument: Argument) -> Self {
+    pub(super) fn new(names: &'static [&'static str], argument: Argument) -> Self {
         Self { names, description: names[0], argument, result: None, is_additive: false }
     }
 
@@ -395,6 +404,12 @@ macro_rules! functions {
                 }
             }
 
+            pub fn add_at(&mut self, value: &Value, place: RecordId) {
+                match self {
+                    $(Self::$function(state) => state.add_at(value, place),)*
+                }
+            }
+
             pub fn merge(&mut self, other: Self) {
                 match (self, other) {
                     $((Self::$function(state), Self::$function(other)) => state.merge(other),)*
@@ -424,7 +439,7 @@ impl Accumulator {
     }
 }
 
-functions!(Count, Distinct, Sum, Average, Min, Max, Share, Percentile);
+functions!(Count, Distinct, Sum, Average, Min, Max, Share, Percentile, First, Last, Spread, List);
 
 #[cfg(test)]
 mod tests {

@@ -1,4 +1,6 @@
 //! The groups that have been found so far. Those of different blocks merge exactly.
+//!
+//! A few groups are kept in a map. Many are packed into partitions, which the workers merge.
 
 use std::collections::hash_map::Entry;
 
@@ -9,11 +11,14 @@ use super::{Accumulator, Argument, Grouping};
 use crate::engine::base::units::{format_count, plural};
 use crate::engine::base::value::Value;
 use crate::engine::base::{Error, Result, limits};
+use crate::engine::query::partitions::{Partitions, Pass, Pieces, hash_of, unpack};
 use crate::engine::query::{Expr, Named};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Groups {
     by_key: FxHashMap<Vec<Value>, Vec<Accumulator>>,
+    /// One key may be in here many times, and in the map too.
+    pub packed: Partitions,
     /// How many rows lack one of the keys, and so are in no group.
     pub ungrouped: u64,
     /// What each aggregate was given, in all groups together. It is empty if nothing was counted.
@@ -76,23 +81,50 @@ impl Groups {
                 self.distinct_values += distinct_values(known) - before;
             }
         }
-        if self.by_key.len() > limits::GROUPS {
-            self.stop(limits::GROUPS, "groups");
-        } else if self.distinct_values > limits::DISTINCT_VALUES {
-            self.stop(limits::DISTINCT_VALUES, "distinct values");
+        if self.distinct_values > limits::DISTINCT_VALUES {
+            self.stop();
         }
     }
 
-    fn stop(&mut self, limit: usize, what: &str) {
-        let limit = format_count(limit as u64);
+    pub(super) fn reserve(&mut self, groups: usize) {
+        self.by_key.reserve(groups);
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &[Value]> {
+        self.by_key.keys().map(Vec::as_slice)
+    }
+
+    pub fn pack_if_many(&mut self, pass: &Pass) {
+        if self.by_key.len() > pass.budget.unpacked_groups {
+            self.pack(pass);
+        }
+    }
+
+    pub fn pack(&mut self, pass: &Pass) {
+        for group in std::mem::take(&mut self.by_key) {
+            self.packed.add(pass, hash_of(&group.0, 0), &group);
+        }
+        self.distinct_values = 0;
+    }
+
+    /// The groups of one partition.
+    pub fn unpacked(pieces: &Pieces) -> Self {
+        let mut groups = Self::default();
+        unpack(pieces, &mut |(key, accumulators)| groups.insert(key, accumulators));
+        groups
+    }
+
+    fn stop(&mut self) {
+        let limit = format_count(limits::DISTINCT_VALUES as u64);
         let message = format!(
-            "Counting stopped at the limit of {limit} {what}. \
+            "Counting stopped at the limit of {limit} distinct values. \
              Narrow the filter or the time range, or use a field with fewer values."
         );
         *self = Self { stopped: Some(Error::new(message)), ..Self::default() };
     }
 
     pub fn merge(&mut self, other: Self) {
+        self.packed.merge(other.packed);
         self.ungrouped += other.ungrouped;
         if self.inputs.len() < other.inputs.len() {
             self.inputs.resize(other.inputs.len(), InputCounts::default());
@@ -146,6 +178,7 @@ impl Groups {
         }
         let mut rows = Vec::with_capacity(self.by_key.len());
         for (mut row, accumulators) in self.by_key {
+            row.reserve_exact(accumulators.len());
             row.extend(accumulators.into_iter().map(Accumulator::result));
             rows.push(row);
         }
@@ -164,6 +197,9 @@ impl Groups {
             if matches!(cell, Value::Number(_) | Value::Bool(_)) {
                 unquoted_by_text.insert(Value::from(&*cell.to_text()), cell.clone());
             }
+        }
+        if unquoted_by_text.is_empty() {
+            return;
         }
         let quoted: Vec<_> =
             self.by_key.extract_if(|key, _| unquoted_by_text.contains_key(&key[column])).collect();

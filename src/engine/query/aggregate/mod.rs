@@ -2,6 +2,7 @@
 //!
 //! The same code groups the records of a block and the rows of an earlier grouping's table.
 
+mod choices;
 mod functions;
 mod groups;
 mod partition;
@@ -14,6 +15,7 @@ pub use self::groups::Groups;
 use self::groups::InputCounts;
 use self::partition::Partition;
 pub use self::quantiles::Quantiles;
+use super::compute::to_instant;
 use super::evaluate::Values;
 use super::expr::Type;
 use super::{Batch, Expr, Named};
@@ -35,17 +37,22 @@ pub struct Aggregation {
     pub argument: Option<Expr>,
     /// The function's state before any row, which each group starts with.
     pub empty: Accumulator,
+    /// The column that puts a table's rows in the order of time.
+    pub time: Option<Expr>,
 }
 
 impl Aggregation {
     /// `count()`
     pub fn count() -> Self {
-        Self { name: "count".to_owned(), argument: None, empty: Accumulator::counted(0) }
+        Self { name: "count".to_owned(), argument: None, empty: Accumulator::counted(0), time: None }
     }
 
     pub fn result_type(&self) -> Type {
         match (self.empty.signature().result, &self.argument) {
             (Some(result), _) => result,
+            (None, Some(argument)) if matches!(self.empty, Accumulator::Spread(_)) => {
+                argument.value_type().difference()
+            }
             (None, Some(argument)) => argument.value_type(),
             (None, None) => Type::Unknown,
         }
@@ -68,6 +75,26 @@ impl Aggregation {
                 let passing = batch.select(argument, partition.rows)?;
                 for (row, group) in partition.members() {
                     accumulators[group].add(&Value::Bool(passing.contains(row)));
+                }
+            }
+            Argument::OptionalField if argument.is_filter() => {
+                let passing = batch.select(argument, partition.rows)?;
+                for (_, group) in partition.members().filter(|(row, _)| passing.contains(*row)) {
+                    accumulators[group].add(&Value::Bool(true));
+                }
+            }
+            Argument::InOrder => {
+                let values = batch.values(argument)?;
+                let times = batch.values_of_each(&self.time)?;
+                for (row, group) in partition.members() {
+                    let mut place = batch.id(row);
+                    if let Some(time) = times.first().and_then(|times| to_instant(&times.get(row))) {
+                        place.time = time;
+                    }
+                    let value = values.get(row);
+                    if !value.is_null() {
+                        accumulators[group].add_at(&value, place);
+                    }
                 }
             }
             Argument::Numbers => {
@@ -137,6 +164,7 @@ impl Grouping {
             by_aggregate.push(accumulators.into_iter());
             groups.inputs.push(inputs);
         }
+        groups.reserve(partition.sizes.len());
         for (first_row, size) in partition.first_rows.iter().zip(&partition.sizes) {
             let key = keys.iter().map(|values| values.get(*first_row)).collect();
             let mut accumulators = Vec::with_capacity(by_aggregate.len());

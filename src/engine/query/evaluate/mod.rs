@@ -8,6 +8,7 @@ mod values;
 
 pub use self::values::Values;
 use super::compare::Test;
+use super::compute::Operator;
 use super::expr::Capture;
 use super::needle::Needle;
 use super::{Expr, Field};
@@ -81,13 +82,41 @@ impl<'a> Batch<'a> {
                 let numbers = self.values(number)?.into_numbers();
                 Ok(Values::Bin(Box::new(numbers), *bins))
             }
+            Expr::Constant(value, _) => Ok(Values::Constant(value.clone())),
+            Expr::Call(operator, arguments, _) => self.call(*operator, arguments),
+            Expr::Defined(_, inner) => self.values(inner),
+            Expr::Delta(_, _, stored) => Ok(match (stored, self.records()) {
+                (Some(stored), Some((block, first))) => Values::Marks(stored.marks(block)?, first),
+                _ => Values::Constant(Value::Null),
+            }),
             Expr::And(_)
+            | Expr::Marked(_)
+            | Expr::Near(_)
             | Expr::Or(_)
             | Expr::Not(_)
             | Expr::Search(_)
             | Expr::Compare(..)
             | Expr::Until(..) => Ok(Values::Truth(self.select(expr, &self.all_rows())?)),
         }
+    }
+
+    pub fn values_of_each<'e>(
+        self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Attempt<Vec<Values<'a>>> {
+        exprs.into_iter().map(|expr| self.values(expr)).collect()
+    }
+
+    fn call(self, operator: Operator, arguments: &[Expr]) -> Attempt<Values<'a>> {
+        let columns = self.values_of_each(arguments)?;
+        let mut results = Vec::with_capacity(self.len());
+        let mut arguments = Vec::new();
+        for row in 0..self.len() {
+            arguments.clear();
+            arguments.extend(columns.iter().map(|values| values.get(row)));
+            results.push(operator.apply(&arguments));
+        }
+        Ok(Values::List(results))
     }
 
     /// The `candidates` for which `filter` is true.
@@ -117,7 +146,21 @@ impl<'a> Batch<'a> {
                 let keys = sort.keys(self)?;
                 Ok(candidates.filter(|row| keys.of(row) <= *last))
             }
+            Expr::Marked(stored) => {
+                let Some((block, first)) = self.records() else { return Ok(candidates.clone()) };
+                let marks = stored.marks(block)?;
+                Ok(candidates.filter(|row| marks.records.contains(first + row)))
+            }
+            Expr::Near(near) => {
+                let Some((block, first)) = self.records() else { return Ok(candidates.clone()) };
+                let records = near.records(block)?;
+                Ok(candidates.filter(|row| records.contains(first + row)))
+            }
             Expr::Field(_)
+            | Expr::Constant(..)
+            | Expr::Call(..)
+            | Expr::Defined(..)
+            | Expr::Delta(..)
             | Expr::Column(..)
             | Expr::Extract(..)
             | Expr::Bucket(..)

@@ -6,6 +6,7 @@ use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::value::Value;
 use crate::engine::index::{Bits, Block, Column, Index};
+use crate::engine::query::stored::Marks;
 use crate::engine::query::{Bins, Field};
 
 /// Each row has a code, an integer that stands for its value and is cheap to get. Rows with equal
@@ -23,6 +24,8 @@ pub enum Values<'a> {
     /// True in these rows, and false in the others.
     Truth(Bits),
     Bin(Box<Numbers<'a>>, Bins),
+    /// The numbers of a block's marks, from the record at this position on.
+    Marks(Rc<Marks>, usize),
 
     // The rest are read from a block's index when they are asked for.
     Record(&'a Block<'a>),
@@ -68,7 +71,7 @@ impl<'a> Values<'a> {
     pub fn code(&self, row: usize) -> i64 {
         match self {
             Self::Constant(_) => 0,
-            Self::List(_) | Self::Cells { .. } => row as i64,
+            Self::List(_) | Self::Cells { .. } | Self::Marks(..) => row as i64,
             Self::Column(column) => column.code(row) as i64,
             Self::Truth(rows) => i64::from(rows.contains(row)),
             Self::Bin(numbers, bins) => bin_code(numbers, *bins, row),
@@ -95,6 +98,11 @@ impl<'a> Values<'a> {
             Self::List(list) => list[code as usize].clone(),
             Self::Cells { rows, column } => rows[code as usize][*column].clone(),
             Self::Column(column) => column.value(code as usize),
+            Self::Marks(marks, first) => {
+                let at = first + code as usize;
+                let number = marks.numbers.get(at).filter(|_| marks.records.contains(at));
+                number.map_or(Value::Null, |number| Value::Number(*number))
+            }
             Self::Truth(_) => Value::Bool(code != 0),
             Self::Bin(..) => Value::Number(f64::from_bits(code as u64)),
             Self::Record(_) | Self::Line(_) => Value::Number(code as f64),

@@ -4,6 +4,9 @@ mod aggregate;
 mod census;
 mod components;
 mod periods;
+mod context;
+mod labels;
+mod relate;
 mod rows;
 mod select;
 mod volume;
@@ -16,6 +19,9 @@ pub use self::components::{
     ComponentBuckets, ComponentCounts, ComponentVolume, CountComponents, Counts, MOST_COMPONENTS,
 };
 pub use self::periods::{FindPeriods, Period, SHORTEST_GAP};
+pub use self::context::{FindEdges, Near};
+pub use self::labels::FindLabels;
+pub use self::relate::{Judge, Scatter};
 pub use self::rows::{Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};
 pub use self::volume::{BucketSeries, Buckets, Levels, Volume};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Select;
 use crate::engine::base::RecordId;
 use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::level::Level;
@@ -11,7 +12,7 @@ use crate::engine::base::value::Value;
 use crate::engine::format::trace::Trace;
 use crate::engine::format::{self, ENOUGH, MORE};
 use crate::engine::index::{Attempt, Block, BlockId, Job, USUAL_FIELDS};
-use crate::engine::query::Named;
+use crate::engine::query::{Named, Selection};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -35,6 +36,8 @@ pub struct Row {
     pub lines: usize,
     /// The values of the columns that were asked for.
     pub cells: Vec<Value>,
+    /// It is no match, and is only shown because it is near one.
+    pub is_context: bool,
 }
 
 impl Row {
@@ -96,11 +99,30 @@ pub struct Rows {
     pub extracted: Vec<Named>,
     /// Cut each text to this many bytes, and leave out fields beyond it.
     pub most_bytes: Option<usize>,
+    /// If there is one, the records outside it are context.
+    pub matches: Option<Selection>,
 }
 
 impl Rows {
     pub fn clipped_to(bytes: usize) -> Self {
         Self { most_bytes: Some(bytes), ..Self::default() }
+    }
+
+    /// The same job, for the records of `select`.
+    pub fn within(&self, select: &Select) -> Self {
+        Self {
+            columns: select.bound(&self.columns),
+            extracted: select.bound(&self.extracted),
+            most_bytes: self.most_bytes,
+            matches: select.before_context.clone(),
+        }
+    }
+
+    pub fn is_context(&self, block: &Block, at: usize) -> Attempt<bool> {
+        match &self.matches {
+            Some(matches) => Ok(!matches.of(block)?.contains(at)),
+            None => Ok(false),
+        }
     }
 
     fn cut(&self, value: Value) -> Value {
@@ -112,7 +134,7 @@ impl Rows {
         }
     }
 
-    /// The fields that the query took from the record's text.
+    /// The fields that the query took or computed from the record's text.
     pub fn extracted(&self, block: &Block, at: usize) -> Attempt<Vec<(String, Value)>> {
         let mut fields = Vec::new();
         for Named { name, expr } in &self.extracted {
@@ -168,6 +190,7 @@ impl Rows {
             bytes: record.text.len(),
             lines: record.lines(),
             cells,
+            is_context: self.is_context(block, at)?,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::index::{Attempt, Block, BlockId, Job, Packed, Weigh};
-use crate::engine::query::{Batch, Filter, Key, Selection, Sort};
+use crate::engine::query::{Batch, Filter, Key, Named, Selection, Sort, Stored};
 
 /// A block's matches, and later a chunk, are cut into about this many chunks, though none smaller
 /// than [`LEAST_CHUNK`].
@@ -17,6 +17,12 @@ const LEAST_CHUNK: usize = 32;
 pub struct Select {
     pub selection: Selection,
     pub sort: Sort,
+    /// What was selected before any `context` added to it.
+    #[serde(skip)]
+    pub before_context: Option<Selection>,
+    /// The results of the query's `delta` stages.
+    #[serde(skip)]
+    pub deltas: Vec<Stored>,
 }
 
 /// A run of one block's matches, in the view's order.
@@ -63,6 +69,15 @@ impl Select {
     pub fn narrow(&mut self, filter: Filter) {
         self.selection.filter =
             Filter::all(vec![std::mem::take(&mut self.selection.filter), filter]);
+    }
+
+    /// The query's `columns`, ready to be evaluated on these records.
+    pub fn bound(&self, columns: &[Named]) -> Vec<Named> {
+        let mut columns = columns.to_vec();
+        for column in &mut columns {
+            column.expr.bind(&self.deltas);
+        }
+        columns
     }
 
     /// The positions of the block's matches, in the view's order.

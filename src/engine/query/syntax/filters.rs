@@ -206,6 +206,13 @@ impl<'a> Parser<'a> {
         Ok(self.word(start, text, Role::Value))
     }
 
+    /// Text in quotes, in a formula.
+    pub(super) fn text_constant(&mut self) -> Result<Word> {
+        let start = self.next_start();
+        let text = unescape(self.quoted('"', TokenKind::Value)?, Role::Value);
+        Ok(self.word(start, text, Role::Text))
+    }
+
     pub(super) fn regex(&mut self) -> Result<Word> {
         let start = self.next_start();
         let source = if self.rest().starts_with('"') {

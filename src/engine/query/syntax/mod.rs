@@ -4,6 +4,7 @@
 //! that. Edits work on this tree, and never on the bare text.
 
 mod filters;
+mod formulas;
 mod parser;
 mod stages;
 
@@ -14,6 +15,7 @@ pub use self::parser::{Token, TokenKind};
 pub(super) use self::parser::{is_name, is_name_character};
 pub(super) use self::stages::stage_names;
 use super::compare::Relation;
+use super::compute::Operator;
 use crate::engine::base::Result;
 use crate::engine::base::time::Duration;
 
@@ -47,6 +49,25 @@ pub enum ClauseKind {
     Fields(Vec<Term>),
     /// `stats`, `timechart` or `top`.
     Group(GroupClause),
+    Eval(Vec<Assignment>),
+    Delta {
+        of: Term,
+        alias: Option<Word>,
+        keys: Vec<Term>,
+    },
+    Dedup(Vec<Term>),
+    Related(Term),
+    Context {
+        records: u64,
+        /// Only the matches that pass this are given their context.
+        around: Option<Term>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub name: Word,
+    pub formula: Term,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,6 +141,10 @@ pub enum TermKind {
         of: Box<Term>,
         width: Option<Word>,
     },
+    /// A number, an amount or quoted text in a formula.
+    Constant(Word),
+    /// An operator or a function in a formula, with its arguments.
+    Call(Operator, Vec<Term>),
 }
 
 /// The operator of a comparison, and what follows it.
@@ -149,6 +174,8 @@ pub enum Role {
     Name,
     /// What the name before it is compared with.
     Value,
+    /// Text in a formula, which always has quotes.
+    Text,
     Search,
     Regex,
 }
@@ -203,16 +230,27 @@ impl Clause {
 
     /// Whether later clauses may use names that this one makes.
     pub fn defines_names(&self) -> bool {
-        matches!(self.kind, ClauseKind::Extract { .. } | ClauseKind::Group(_))
+        use ClauseKind::{Delta, Eval, Extract, Group};
+        matches!(self.kind, Extract { .. } | Group(_) | Eval(_) | Delta { .. })
     }
 
-    /// The filter of the clause, or those inside its aggregates.
+    /// Whether what it does to a record depends on which other records reach it.
+    pub fn looks_at_other_records(&self) -> bool {
+        use ClauseKind::{Context, Dedup, Delta, Head, Related};
+        matches!(self.kind, Head(_) | Delta { .. } | Dedup(_) | Related(_) | Context { .. })
+    }
+
+    /// The filter of the clause, or those inside its aggregates and formulas.
     pub fn conditions(&self) -> Vec<&Term> {
         match &self.kind {
             ClauseKind::Filter(term) | ClauseKind::Where(term) => vec![term],
             ClauseKind::Group(group) => {
                 let arguments = group.aggregates.iter().filter_map(|call| call.argument.as_ref());
                 arguments.filter(|argument| argument.is_condition()).collect()
+            }
+            ClauseKind::Context { around, .. } => around.iter().collect(),
+            ClauseKind::Eval(assignments) => {
+                assignments.iter().flat_map(|assigned| assigned.formula.comparisons()).collect()
             }
             _ => Vec::new(),
         }
@@ -222,6 +260,18 @@ impl Clause {
 impl Term {
     fn is_condition(&self) -> bool {
         !matches!(self.kind, TermKind::Name(_) | TermKind::Bin { .. })
+    }
+
+    /// The parts of a formula that compare something with a written value.
+    fn comparisons(&self) -> Vec<&Self> {
+        match &self.kind {
+            TermKind::All(parts) | TermKind::Any(parts) | TermKind::Call(_, parts) => {
+                parts.iter().flat_map(Self::comparisons).collect()
+            }
+            TermKind::Not(inner) | TermKind::Parentheses(inner) => inner.comparisons(),
+            TermKind::Comparison { left, .. } if !left.is_condition() => vec![self],
+            _ => Vec::new(),
+        }
     }
 
     /// The searches and comparisons that a filter is made of.

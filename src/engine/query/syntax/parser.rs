@@ -199,6 +199,17 @@ impl<'a> Parser<'a> {
         Ok(self.term(start, TermKind::Name(name)))
     }
 
+    /// Whether one name comes next, and then a `)`.
+    pub(super) fn at_lone_field(&mut self) -> bool {
+        let rest = self.rest();
+        let length = match self.peek_column_call() {
+            Some(call) => call.len(),
+            None if rest.starts_with('`') => quoted_length(rest, '`').unwrap_or(rest.len()),
+            None => self.peek_name().len(),
+        };
+        rest[length..].trim_start().starts_with(')')
+    }
+
     /// The name of a column that is written as the call that made it, such as `p99(duration)`.
     pub(super) fn peek_column_call(&mut self) -> Option<&'a str> {
         let function = self.peek_name();
@@ -216,7 +227,7 @@ impl Role {
     fn quote(self) -> char {
         match self {
             Self::Name => '`',
-            Self::Value | Self::Search | Self::Regex => '"',
+            Self::Value | Self::Text | Self::Search | Self::Regex => '"',
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::filters::{Position, Spacing};
 use super::parser::{Parser, TokenKind};
 use super::{
-    BucketLength, Call, ClauseKind, GroupClause, GroupKey, SortTerm, Term, TermKind, Word,
+    Assignment, BucketLength, Call, ClauseKind, GroupClause, GroupKey, SortTerm, Term, TermKind, Word,
 };
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};
@@ -13,7 +13,7 @@ use crate::engine::query::complete::nearest;
 /// Parses what follows the name of a stage.
 type ParseStage = fn(&mut Parser) -> Result<ClauseKind>;
 
-const STAGES: [(&str, ParseStage); 8] = [
+const STAGES: [(&str, ParseStage); 13] = [
     ("stats", stats),
     ("timechart", timechart),
     ("top", top),
@@ -22,10 +22,18 @@ const STAGES: [(&str, ParseStage); 8] = [
     ("sort", sort),
     ("head", head),
     ("fields", fields),
+    ("eval", eval),
+    ("delta", delta),
+    ("dedup", dedup),
+    ("context", context),
+    ("related", related),
 ];
 
 /// How many rows `head` and `top` keep when they are not told, as in the Unix `head`.
 const DEFAULT_ROWS: u64 = 10;
+
+/// How many records `context` adds on each side when it is not told, as in `diff`.
+const DEFAULT_CONTEXT: u64 = 3;
 
 pub fn stage_names() -> impl Iterator<Item = &'static str> {
     STAGES.iter().map(|(name, _)| *name)
@@ -50,7 +58,7 @@ fn timechart(parser: &mut Parser) -> Result<ClauseKind> {
 }
 
 fn top(parser: &mut Parser) -> Result<ClauseKind> {
-    let limit = Some(parser.row_count()?);
+    let limit = Some(parser.count_or(DEFAULT_ROWS)?);
     let keys = parser.list(Parser::key)?;
     Ok(ClauseKind::Group(GroupClause { keys, limit, ..Default::default() }))
 }
@@ -71,11 +79,40 @@ fn sort(parser: &mut Parser) -> Result<ClauseKind> {
 }
 
 fn head(parser: &mut Parser) -> Result<ClauseKind> {
-    Ok(ClauseKind::Head(parser.row_count()?))
+    Ok(ClauseKind::Head(parser.count_or(DEFAULT_ROWS)?))
 }
 
 fn fields(parser: &mut Parser) -> Result<ClauseKind> {
     Ok(ClauseKind::Fields(parser.list(Parser::field)?))
+}
+
+fn eval(parser: &mut Parser) -> Result<ClauseKind> {
+    Ok(ClauseKind::Eval(parser.list(Parser::assignment)?))
+}
+
+fn delta(parser: &mut Parser) -> Result<ClauseKind> {
+    let of = parser.field()?;
+    let alias = parser.alias()?;
+    let keys = if parser.eat_keyword("by") { parser.list(Parser::field)? } else { Vec::new() };
+    Ok(ClauseKind::Delta { of, alias, keys })
+}
+
+fn dedup(parser: &mut Parser) -> Result<ClauseKind> {
+    Ok(ClauseKind::Dedup(parser.list(Parser::field)?))
+}
+
+fn context(parser: &mut Parser) -> Result<ClauseKind> {
+    let records = parser.count_or(DEFAULT_CONTEXT)?;
+    let mut around = None;
+    if parser.eat_keyword("around") {
+        parser.expect_term_after("around")?;
+        around = Some(parser.filter(Spacing::Free)?);
+    }
+    Ok(ClauseKind::Context { records, around })
+}
+
+fn related(parser: &mut Parser) -> Result<ClauseKind> {
+    Ok(ClauseKind::Related(parser.field()?))
 }
 
 impl Parser<'_> {
@@ -108,17 +145,25 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn expect_closing_parenthesis(&mut self) -> Result<()> {
+    fn assignment(&mut self) -> Result<Assignment> {
+        let name = self.name()?;
+        if !self.eat_symbol("=") {
+            return Err(self.error("expected `=` here, as in eval kib = bytes / 1024"));
+        }
+        Ok(Assignment { name, formula: self.formula()? })
+    }
+
+    pub(super) fn expect_closing_parenthesis(&mut self) -> Result<()> {
         if !self.eat_symbol(")") {
             return Err(self.error("expected `)` here"));
         }
         Ok(())
     }
 
-    fn row_count(&mut self) -> Result<u64> {
+    fn count_or(&mut self, default: u64) -> Result<u64> {
         let number = self.peek_name();
         if !number.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
-            return Ok(DEFAULT_ROWS);
+            return Ok(default);
         }
         let Ok(count) = number.parse() else {
             return Err(self.error("expected a whole number here"));
@@ -171,6 +216,7 @@ impl Parser<'_> {
     fn argument(&mut self, expected: Argument) -> Result<Term> {
         match expected {
             Argument::Filter => self.filter(Spacing::Free),
+            Argument::OptionalField if !self.at_lone_field() => self.filter(Spacing::Free),
             _ => self.field(),
         }
     }

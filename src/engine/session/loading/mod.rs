@@ -19,6 +19,7 @@ use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::{SourceId, limits};
 use crate::engine::index::BlockId;
 use crate::engine::input::settings::Settings;
+use crate::engine::query::partitions::Budget;
 use crate::engine::protocol::{OpenRequest, Request, encode};
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ pub struct Options {
     /// How many records, and how many bytes of stored blocks, the workers may hold.
     pub most_records: u64,
     pub most_stored_bytes: u64,
+    pub group_budget: Budget,
     /// A file that is added twice, or a report of an open log, is opened all the same. A comparison
     /// may have the same records on both of its sides.
     pub allows_repeats: bool,
@@ -54,6 +56,7 @@ impl Default for Options {
             copied_bytes: limits::COPIED_FILE_BYTES,
             most_records: u64::MAX,
             most_stored_bytes: u64::MAX,
+            group_budget: Budget::default(),
             allows_repeats: false,
         }
     }
@@ -83,7 +86,7 @@ type RecallSettings = dyn Fn(&Snapshot) -> Vec<(SourceId, Settings)>;
 
 pub struct Loader {
     pub(super) scheduler: Rc<Scheduler>,
-    options: Options,
+    pub(super) options: Options,
     setup: RefCell<Setup>,
     inventory: RefCell<Inventory>,
     /// The last snapshot, until the inventory changes.

@@ -42,7 +42,8 @@ impl Kept {
         } else {
             (Scope::all(request.scope.snapshot.clone()), Query::default())
         };
-        Ok(Self { view: session.view(&scope, &query).await?, scope })
+        let select = session.select_needed(&scope, &query).await?;
+        Ok(Self { view: session.view_of(&scope, select).await?, scope })
     }
 
     fn is_all(&self) -> bool {

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::engine::base::Result;
 use crate::engine::base::value::Value;
-use crate::engine::query::syntax::{Clause, Replacement, Role, Term};
+use crate::engine::query::syntax::{Clause, ClauseKind, Replacement, Role, Term};
 use crate::engine::query::{Expr, Field, Filter, Heading, Query, edit};
 use crate::engine::report::redact::{KnownSecrets, Passage, Redactor};
 use crate::engine::report::{Redaction, Rewrite, Tag};
@@ -25,7 +25,7 @@ fn texts(query: &Query) -> impl Iterator<Item = (&Range<usize>, Role, Passage<'_
         if word.role == Role::Name {
             name = &word.text;
         }
-        let text = if word.role == Role::Value {
+        let text = if matches!(word.role, Role::Value | Role::Text) {
             Passage::Field { name, value: &word.text }
         } else {
             Passage::Plain(&word.text)
@@ -91,7 +91,10 @@ impl SavedQuery {
                 for leaf in leaves {
                     saved.add_term(clause, leaf);
                 }
-            } else if let Some(redactor) = redactor {
+            } else if let Some(redactor) = redactor
+                // A list of groups is a filter, which has no place in a formula.
+                && !matches!(clause.kind, ClauseKind::Eval(_))
+            {
                 for leaf in leaves {
                     saved.list_groups(session, scope, clause, leaf, redactor).await?;
                 }
