@@ -96,7 +96,8 @@ async fn print_table(
     let end = table.total().min(limit.unwrap_or(u64::MAX));
     // Each batch is aligned by itself, under headings of its own.
     for start in (0..end.max(1)).step_by(limits::UNPACKED_ROWS as usize) {
-        let rows = session.table_rows(&table, start..end.min(start + limits::UNPACKED_ROWS)).await?;
+        let rows =
+            session.table_rows(&table, start..end.min(start + limits::UNPACKED_ROWS)).await?;
         out.write(&tables::result(&table.headings, &rows))?;
     }
     let unknown = census::unknown_fields(session, &scope.snapshot, query).await?;

@@ -62,7 +62,8 @@ impl<F: Files> Shard<F> {
             self.store.run(place, records, &mut self.files, &mut step).await?;
             self.store.cache.trim(self.cache_bytes);
             reached.targets += 1;
-            reached.paused = self.store.loaded - loaded_before >= BYTES_PER_REQUEST || job.fills_an_answer();
+            reached.paused =
+                self.store.loaded - loaded_before >= BYTES_PER_REQUEST || job.fills_an_answer();
         }
         Ok(job.answer(reached))
     }

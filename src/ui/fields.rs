@@ -109,6 +109,8 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
 
     let chart = Action::Chart(if *is_amount { counting } else { format!("| top 20 {key}") });
     let over_time = Action::Chart(format!("| timechart count() by {key}"));
+    let add_stage =
+        |stage: &str| Action::SetQuery(query.with_stage(&format!("| {stage} {written}")));
     let buttons = [
         (Icon::Bars, format!("Chart {name}"), chart),
         (Icon::OverTime, format!("Chart {name} over time"), over_time),
@@ -118,6 +120,13 @@ fn FieldValues(FieldValuesProps { name, is_amount }: &FieldValuesProps) -> Html 
             Icon::Minus,
             format!("Only records without {name}"),
             Action::Narrow(format!("-{written}=*")),
+        ),
+        (Icon::Related, format!("All records that share {name} with these"), add_stage("related")),
+        (Icon::First, format!("Only the first record of each {name}"), add_stage("dedup")),
+        (
+            Icon::Gap,
+            format!("Time between records of each {name}"),
+            add_stage("delta time as gap by"),
         ),
     ];
     html! {
@@ -141,7 +150,7 @@ fn commonest_values(app: &App, labels: &SourceLabels, table: &Table) -> Html {
             for row in table.rows.iter().take(SHOWN_VALUES) {
                 { counted_value(app, labels, &table.headings[0], &row[0], count_of(row), largest) }
             }
-            <RestOfList all={table.rows.len()} shown={SHOWN_VALUES} noun="value" />
+            <RestOfList all={table.total() as usize} shown={SHOWN_VALUES} noun="value" />
         </>
     }
 }

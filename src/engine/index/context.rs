@@ -28,7 +28,8 @@ impl Context {
 
     /// The value of this type, which starts as its default.
     pub fn attachment_mut<T: Any + Default>(&mut self) -> &mut T {
-        let value = self.attachments.entry(TypeId::of::<T>()).or_insert_with(|| Box::<T>::default());
+        let value =
+            self.attachments.entry(TypeId::of::<T>()).or_insert_with(|| Box::<T>::default());
         value.downcast_mut().expect("each value is filed under its own type")
     }
 

@@ -58,6 +58,14 @@ pub fn during(span: Span) -> String {
     format!("time>={} time<={}", readable(span.start), readable(span.end))
 }
 
+/// What follows `eval`. A formula that was typed without a name is named after itself.
+pub fn assignment(typed: String) -> String {
+    if Syntax::parse(&format!("| eval {typed}")).is_ok() {
+        return typed;
+    }
+    format!("{} = {typed}", name(&typed))
+}
+
 /// The parts that are not empty, with a space between two.
 pub fn join<S: AsRef<str>>(parts: &[S]) -> String {
     let parts: Vec<&str> =

@@ -174,6 +174,15 @@ impl Expr {
         Self::Call(Operator::Add, vec![self, zero], Type::Unknown).where_present()
     }
 
+    /// One of its values, for a record's row. A whole number without a unit may be an id, and so
+    /// gets no separators.
+    pub fn format_computed(&self, number: f64) -> String {
+        match self.value_type().unit() {
+            Unit::Plain if number.fract() == 0.0 => number.to_string(),
+            unit => unit.format(number),
+        }
+    }
+
     pub fn is_constant(&self) -> bool {
         match self {
             Self::Constant(..) => true,

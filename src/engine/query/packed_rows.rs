@@ -145,7 +145,9 @@ impl Task for MergeGroups {
         let plan = &self.plan;
         let mut table = Table::unordered(&plan.grouping, Groups::unpacked(&self.pieces))?;
         let mut merged = Merged::default();
-        merged.with_lists.extend((0..table.headings.len()).filter(|at| table.headings[*at].has_lists));
+        merged
+            .with_lists
+            .extend((0..table.headings.len()).filter(|at| table.headings[*at].has_lists));
         for step in &plan.steps {
             merged.lacking.push(table.count_lacking(step));
             if let Stage::Where(filter) = step {
@@ -245,7 +247,8 @@ impl Task for ReadPages {
         let mut rows = Vec::new();
         unpack(&self.pages, &mut |row| rows.push(row));
         let in_order = first_in_order(rows, &self.sort, self.rows.end);
-        let wanted: Vec<_> = in_order.into_iter().skip(self.rows.start).map(|(_, row)| row).collect();
+        let wanted: Vec<_> =
+            in_order.into_iter().skip(self.rows.start).map(|(_, row)| row).collect();
         let exprs = self.columns.iter().map(|column| &column.expr);
         let columns = on_table(Batch::Table(&wanted).values_of_each(exprs));
         let cells_of = |row| columns.iter().map(|column| column.get(row)).collect();

@@ -14,8 +14,8 @@ use super::literal::Literal;
 use super::needle::Needle;
 use super::sort::SortField;
 use super::syntax::{
-    Assignment, BucketLength, Call, Clause, ClauseKind, GroupClause, GroupKey, Operand, SortTerm, Syntax, Term,
-    TermKind, Word,
+    Assignment, BucketLength, Call, Clause, ClauseKind, GroupClause, GroupKey, Operand, SortTerm,
+    Syntax, Term, TermKind, Word,
 };
 use super::{Action, Bins, Expr, Field, Grouping, Named, Query, Relate, Sort, Stage};
 use crate::engine::base::expression::Expression;
@@ -24,7 +24,8 @@ use crate::engine::base::value::Value;
 use crate::engine::base::{Error, Result, limits};
 
 pub fn plan(syntax: Syntax) -> Result<Query> {
-    let mut planner = Planner { text: &syntax.text, query: Query::default(), table: None, stored: 0 };
+    let mut planner =
+        Planner { text: &syntax.text, query: Query::default(), table: None, stored: 0 };
     for clause in &syntax.clauses {
         planner.clause(clause)?;
     }

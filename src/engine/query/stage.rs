@@ -15,7 +15,10 @@ pub enum Stage {
     /// It changes no row. It marks where the rows are counted in which the formula has no value.
     Eval(Named),
     Relate(Relate),
-    Context { records: u64, around: Filter },
+    Context {
+        records: u64,
+        around: Filter,
+    },
 }
 
 /// A stage that judges each row by the others that have the same keys.
@@ -101,7 +104,7 @@ impl Stage {
                     Action::Dedup => "dedup leaves out",
                     Action::Related => "related leaves out",
                     Action::Delta(of) => {
-                        needed.push(format!("a number or time in {}", of.name));
+                        needed.push(format!("a usable {}", of.name));
                         "delta passes over"
                     }
                 };

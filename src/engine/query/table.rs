@@ -96,7 +96,8 @@ impl Table {
     /// `dedup` or `delta`.
     fn relate(&mut self, relate: &Relate) {
         let batch = self.batch();
-        let by_time = relate.time.iter().cloned().map(|expr| SortField { expr, is_descending: false });
+        let by_time =
+            relate.time.iter().cloned().map(|expr| SortField { expr, is_descending: false });
         let keys = on_table(batch.values_of_each(relate.keys.iter().map(|key| &key.expr)));
         let operands = on_table(batch.values_of_each(relate.operand()));
 
@@ -106,7 +107,9 @@ impl Table {
         for row in self.order(&Sort(by_time.collect())) {
             let key: Vec<Value> = keys.iter().map(|values| values.get(row)).collect();
             let operand = operands.first().map_or(Some(Value::Null), |of| to_operand(&of.get(row)));
-            let Some(operand) = operand.filter(|_| !key.iter().any(Value::is_null)) else { continue };
+            let Some(operand) = operand.filter(|_| !key.iter().any(Value::is_null)) else {
+                continue;
+            };
             match latest.insert(key, operand.clone()) {
                 Some(before) => deltas[row] = subtract(&operand, &before).unwrap_or_default(),
                 None => firsts.insert(row),
@@ -162,7 +165,9 @@ impl Table {
         for Named { name, expr } in columns {
             let heading = match expr {
                 Expr::Column(position, _) => self.headings[*position].clone(),
-                Expr::Defined(..) => Heading { unit: expr.value_type().unit(), ..Heading::default() },
+                Expr::Defined(..) => {
+                    Heading { unit: expr.value_type().unit(), ..Heading::default() }
+                }
                 _ => Heading { key: Some(expr.clone()), ..Heading::default() },
             };
             headings.push(Heading { name: name.clone(), ..heading });

@@ -45,7 +45,12 @@ pub async fn quick(
         sampling.insert(block, Sampling { one_in, stands_for });
     }
     let selection = view.select.selection.clone();
-    let job = TakeCensus { selection, extracted: view.select.bound(extracted), sampling, thorough: false };
+    let job = TakeCensus {
+        selection,
+        extracted: view.select.bound(extracted),
+        sampling,
+        thorough: false,
+    };
     take(session, view, job, priority).await
 }
 
@@ -78,7 +83,8 @@ pub async fn thorough(
         sampling.insert(block.place.block, Sampling { one_in, stands_for: rows });
     }
     let selection = view.select.selection.clone();
-    let job = TakeCensus { selection, extracted: view.select.bound(extracted), sampling, thorough: true };
+    let job =
+        TakeCensus { selection, extracted: view.select.bound(extracted), sampling, thorough: true };
     take(session, view, job, priority).await
 }
 

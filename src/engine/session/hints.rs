@@ -39,7 +39,12 @@ struct Guess {
 }
 
 /// For a query that leaves no records. `zone` is that in which the user is shown times.
-pub async fn hints(session: &Session, scope: &Scope, query: &Query, zone: Zone) -> Result<Vec<Hint>> {
+pub async fn hints(
+    session: &Session,
+    scope: &Scope,
+    query: &Query,
+    zone: Zone,
+) -> Result<Vec<Hint>> {
     let mut hints = Vec::new();
     for guess in guesses(session, scope, query, zone).await?.into_iter().take(MOST_GUESSES) {
         let text = query.syntax.rewritten(&(0..query.text().len()), &[(guess.span, guess.filter)]);
@@ -52,9 +57,15 @@ pub async fn hints(session: &Session, scope: &Scope, query: &Query, zone: Zone) 
     Ok(hints)
 }
 
-async fn guesses(session: &Session, scope: &Scope, query: &Query, zone: Zone) -> Result<Vec<Guess>> {
+async fn guesses(
+    session: &Session,
+    scope: &Scope,
+    query: &Query,
+    zone: Zone,
+) -> Result<Vec<Guess>> {
     let mut guesses = Vec::new();
-    let Some(filter) = query.syntax.clauses.first().and_then(|first| first.conditions().pop()) else {
+    let Some(filter) = query.syntax.clauses.first().and_then(|first| first.conditions().pop())
+    else {
         return Ok(guesses);
     };
     let terms = filter.requirements();

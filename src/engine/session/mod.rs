@@ -23,8 +23,8 @@ mod scope;
 mod select;
 mod setup;
 mod snapshot;
-pub mod timeline;
 mod table;
+pub mod timeline;
 mod view;
 
 use std::rc::Rc;

@@ -64,7 +64,8 @@ impl Session {
             let counted = Counted { query: query.ungrouped(), range: scope.range, has_untimed };
             unfinished.table.counted = Some(counted);
         }
-        let mut table = self.finish(unfinished, query.columns.as_deref().unwrap_or_default()).await?;
+        let mut table =
+            self.finish(unfinished, query.columns.as_deref().unwrap_or_default()).await?;
         table.notes = [self.notes(scope, query).await?, table.notes].concat();
         Ok(table)
     }
@@ -142,7 +143,8 @@ impl Session {
         groups.pack(pass);
         let whole = self.whole_pass();
         let task = |pieces| MergeGroups { plan: plan.clone(), pieces, pass: whole.clone() }.into();
-        let tasks = std::mem::take(&mut groups.packed).into_filled().into_iter().map(task).collect();
+        let tasks =
+            std::mem::take(&mut groups.packed).into_filled().into_iter().map(task).collect();
         let merged = RefCell::new(merged);
         let absorb = |output: &[u8]| {
             let mut merged = merged.borrow_mut();

@@ -106,7 +106,12 @@ pub fn queries(bytes: &[u8]) {
     }
     match Query::parse(&text) {
         Ok(query) => {
-            for edited in [query.narrow("a=1"), query.reshape("| top a"), query.sort_by("a"), query.with_context(1)] {
+            for edited in [
+                query.narrow("a=1"),
+                query.reshape("| top a"),
+                query.sort_by("a"),
+                query.with_context(1),
+            ] {
                 let _ = Query::parse(&edited);
             }
             let _ = ENGINE.with(|engine| engine.text(&text, Shape::Json));

@@ -45,8 +45,13 @@ fn made_records() -> impl Strategy<Value = Vec<Made>> {
     let size = prop::option::weighted(0.9, -50..50_i64);
     let parts = (0..60_i64, prop::bool::weighted(0.1), user, size);
     prop::collection::vec(parts, 150).prop_map(|all| {
-        let made = |(at, (second, is_error, user, size)): (usize, _)| {
-            Made { source: ["a", "b"][at % 2], record: at / 2 + 1, second, is_error, user, size }
+        let made = |(at, (second, is_error, user, size)): (usize, _)| Made {
+            source: ["a", "b"][at % 2],
+            record: at / 2 + 1,
+            second,
+            is_error,
+            user,
+            size,
         };
         all.into_iter().enumerate().map(made).collect()
     })
@@ -59,12 +64,16 @@ fn files(records: &[Made]) -> [(&'static str, String); 2] {
 
 fn check_context_and_related(engine: &Engine, records: &[Made], distance: usize) {
     let check = |query: &str, keeps: &dyn Fn(&Made) -> bool| {
-        let expected: Vec<Value> = records.iter().filter(|made| keeps(made)).map(Made::place).collect();
+        let expected: Vec<Value> =
+            records.iter().filter(|made| keeps(made)).map(Made::place).collect();
         assert_eq!(engine.rows(&format!("{query} | fields source, record")), expected, "{query}");
     };
     let errors = || records.iter().filter(|made| made.is_error);
-    let is_near = |a: &Made, b: &Made| a.source == b.source && a.record.abs_diff(b.record) <= distance;
-    check(&format!("level=error | context {distance}"), &|made| errors().any(|error| is_near(error, made)));
+    let is_near =
+        |a: &Made, b: &Made| a.source == b.source && a.record.abs_diff(b.record) <= distance;
+    check(&format!("level=error | context {distance}"), &|made| {
+        errors().any(|error| is_near(error, made))
+    });
     check(&format!("level=error | context {distance} around size>0"), &|made| {
         made.is_error || errors().any(|error| error.size > Some(0) && is_near(error, made))
     });
@@ -72,7 +81,8 @@ fn check_context_and_related(engine: &Engine, records: &[Made], distance: usize)
         made.user.is_some() && errors().any(|error| error.user == made.user)
     });
     check("| dedup user, level", &|made| {
-        let first = records.iter().find(|other| (other.user, other.is_error) == (made.user, made.is_error));
+        let first =
+            records.iter().find(|other| (other.user, other.is_error) == (made.user, made.is_error));
         made.user.is_some() && first.map(Made::place) == Some(made.place())
     });
 }
@@ -80,9 +90,15 @@ fn check_context_and_related(engine: &Engine, records: &[Made], distance: usize)
 fn check_delta_and_eval(engine: &Engine, records: &[Made]) {
     let mut expected = Vec::new();
     for (at, made) in records.iter().enumerate() {
-        let earlier = || records[..at].iter().rev().filter(|other| made.user.is_some() && other.user == made.user);
+        let earlier = || {
+            records[..at]
+                .iter()
+                .rev()
+                .filter(|other| made.user.is_some() && other.user == made.user)
+        };
         let gap = earlier().next().map(|other| (made.second - other.second) * 1000);
-        let growth = made.size.zip(earlier().find_map(|other| other.size)).map(|(now, before)| now - before);
+        let growth =
+            made.size.zip(earlier().find_map(|other| other.size)).map(|(now, before)| now - before);
         let kind = if made.size >= Some(10) { "large" } else { "small" };
         let twice = made.size.map(|size| 1 + size * 2);
         expected.push(json!({ "gap": gap, "growth": growth, "kind": kind, "twice": twice }));
@@ -146,7 +162,10 @@ fn oven() -> Engine {
     let line = |second: usize| {
         let level = if second % 5 == 3 { 50 } else { 30 };
         let time = 1_741_338_900_123 + second * second * 1000;
-        format!("{}\n", json!({ "level": level, "time": time, "pid": 1, "hostname": "h", "msg": "baked", "bytes": second * 1024, "job": second / 2 }))
+        format!(
+            "{}\n",
+            json!({ "level": level, "time": time, "pid": 1, "hostname": "h", "msg": "baked", "bytes": second * 1024, "job": second / 2 })
+        )
     };
     Engine::open(&[("a", (0..10).map(line).collect::<String>())])
 }
@@ -158,7 +177,7 @@ fn formulas_give_these_values_and_units() {
         ("bytes + 1KiB", "10 KiB"),
         ("bytes/1024", "9"),
         ("bytes / (2s / 1s)", "4,608"),
-        ("time - time(\"2025-03-07T09:16:20.123Z\")", "1s"),
+        ("time - time(\"2025-03-07T09:16:20.123Z\")", "1 s"),
         ("time-21s", "2025-03-07 09:16:00.123"),
         ("2 * (1 + 2) % 4 - -1", "3"),
         ("round(10 / 3, 2) + floor(1.5) + ceil(1.5) + abs(-1)", "7.33"),
@@ -168,8 +187,13 @@ fn formulas_give_these_values_and_units() {
         ("if(level>=warn OR NOT job<bytes, 1, null)", ""),
     ] {
         let query = format!("record=10 | eval x = {formula} | stats first(x)");
-        let table = block_on(engine.0.table(&engine.scope(), &Query::parse(&query).unwrap())).unwrap();
-        assert_eq!(table.headings[0].format(&table.rows[0][0], Default::default()), shown, "{formula}");
+        let table =
+            block_on(engine.0.table(&engine.scope(), &Query::parse(&query).unwrap())).unwrap();
+        assert_eq!(
+            table.headings[0].format(&table.rows[0][0], Default::default()),
+            shown,
+            "{formula}"
+        );
     }
 }
 
@@ -187,7 +211,8 @@ fn nulls_are_counted() {
 
 #[test]
 fn formulas_cannot_grow_without_end() {
-    for formula in ["a + a, a = ".repeat(60), "1+".repeat(9000), "(".repeat(9000), "-".repeat(9000)] {
+    for formula in ["a + a, a = ".repeat(60), "1+".repeat(9000), "(".repeat(9000), "-".repeat(9000)]
+    {
         assert!(Query::parse(&format!("| eval a = {formula}1")).is_err());
     }
 }
@@ -213,10 +238,13 @@ fn an_excerpt_gives_its_query_the_same_answer() {
         "| eval kind = if(job>2, \"late\", \"early\") | where kind=late",
     ] {
         for redact in [false, true] {
-            let investigation = Investigation { query: query.to_owned(), ..Investigation::default() };
-            let report = Engine::open(&[("report.html", engine.report(investigation, redact).unwrap())]);
+            let investigation =
+                Investigation { query: query.to_owned(), ..Investigation::default() };
+            let report =
+                Engine::open(&[("report.html", engine.report(investigation, redact).unwrap())]);
             let saved = report.0.snapshot().reports[0].investigation.query.clone();
-            let answer = |engine: &Engine, query: &str| engine.rows(&format!("{query} | fields record"));
+            let answer =
+                |engine: &Engine, query: &str| engine.rows(&format!("{query} | fields record"));
             assert_eq!(answer(&report, &saved), answer(&engine, query), "{saved}");
         }
     }
@@ -261,6 +289,9 @@ fn any_row_of_a_table_that_stays_packed_is_found() {
     for start in [0, 190, 29_270, 100_001, groups - 40] {
         let rows = block_on(engine.0.table_rows(&table, start..start + 40)).unwrap();
         let wanted = expected[start as usize..][..40].iter();
-        assert_eq!(rows, Vec::from_iter(wanted.map(|(user, count)| vec![(*user).into(), (*count).into()])));
+        assert_eq!(
+            rows,
+            Vec::from_iter(wanted.map(|(user, count)| vec![(*user).into(), (*count).into()]))
+        );
     }
 }

@@ -7,6 +7,7 @@ mod over_time;
 mod pinned;
 mod ranked;
 mod result;
+mod rows;
 mod series;
 pub mod svg;
 #[cfg(test)]
@@ -71,7 +72,7 @@ pub fn use_table(query: String) -> Outcome<Table> {
     let session = use_app().session();
     let scope = use_scope();
     use_work((scope, query), |(scope, query)| async move {
-        session.table(&scope, &Query::parse(&query)?).await
+        session.table_of_any_size(&scope, &Query::parse(&query)?).await
     })
 }
 
@@ -97,6 +98,9 @@ pub fn Chart(ChartProps { table, height }: &ChartProps) -> Html {
     let chart = match keys[..] {
         _ if table.rows.is_empty() => html! { <span class="dim">{ "No records match." }</span> },
         _ if keys.len() == table.headings.len() => Html::default(),
+        [Expr::Bucket(..), ..] | [Expr::Bin(..)] if table.packed.is_some() => {
+            html! { <span class="dim">{ "There are too many rows to chart." }</span> }
+        }
         [] => ranked::figures(&data),
         [Expr::Bucket(_, step), Expr::Bin(..)] => heatmap::draw(&data, *step, size),
         [Expr::Bucket(_, step), ..] => html! { <OverTime {data} step={*step} {size} /> },

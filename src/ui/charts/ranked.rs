@@ -47,7 +47,7 @@ pub fn bars(data: &ChartData, size: Size) -> Html {
     html! {
         <>
             <div class="bars">for row in 0..shown { { bar(row) } }</div>
-            <RestOfList all={table.rows.len()} {shown} noun="row" />
+            <RestOfList all={table.total() as usize} {shown} noun="row" />
         </>
     }
 }

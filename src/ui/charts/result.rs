@@ -4,19 +4,15 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::{Chart, ChartData, use_table};
-use crate::engine::base::units::{Unit, format_count, plural};
+use super::{Chart, ChartData, rows, use_table};
+use crate::engine::base::units::{Unit, plural};
 use crate::engine::query::{Heading, Table, edit};
 use crate::ui::app::{App, use_app, use_query, use_selector, use_zone};
 use crate::ui::labels::use_source_labels;
 use crate::ui::state::Action;
-use crate::ui::text::or_empty;
-use crate::ui::widgets::{
-    Dropdown, DropdownOption, ListColumn, Message, Prompt, Toggle, list, number, outcome,
-};
+use crate::ui::widgets::{Dropdown, DropdownOption, Message, Prompt, Toggle, outcome};
 
 const CHART_HEIGHT: f64 = 230.0;
-const SHOWN_ROWS: usize = 300;
 
 #[component]
 pub fn GroupedResult() -> Html {
@@ -35,7 +31,7 @@ pub fn GroupedResult() -> Html {
             <>
                 <ResultToolbar {table} />
                 <Chart {table} height={CHART_HEIGHT} />
-                { rows(&ChartData { app, table: table.clone(), zone, labels }) }
+                { rows::draw(ChartData { app, table: table.clone(), zone, labels }) }
             </>
         }
     });
@@ -66,6 +62,10 @@ fn ResultToolbar(ResultToolbarProps { table }: &ResultToolbarProps) -> Html {
                 on_change={add_stage(&app, "sort ".to_owned())}
             />
             if let Some(heading) = first_aggregate { { least_value_prompt(&app, heading) } }
+            <Prompt
+                label="Compute"
+                on_enter={add_stage(&app, "eval ".to_owned()).reform(edit::assignment)}
+            />
             <Prompt label="First rows" on_enter={add_stage(&app, "head ".to_owned())} />
             <Toggle
                 label={if is_pinned { "Pinned" } else { "Pin chart" }}
@@ -77,11 +77,7 @@ fn ResultToolbar(ResultToolbarProps { table }: &ResultToolbarProps) -> Html {
 }
 
 fn describe(table: &Table) -> String {
-    let mut sentences = vec![plural(table.rows.len() as u64, "row") + "."];
-    if table.rows.len() > SHOWN_ROWS {
-        let shown = format_count(SHOWN_ROWS as u64);
-        sentences.push(format!("The first {shown} are listed; export them to get all."));
-    }
+    let mut sentences = vec![plural(table.total(), "row") + "."];
     sentences.extend(table.notes.iter().cloned());
     sentences.join(" ")
 }
@@ -114,24 +110,4 @@ fn least_value_prompt(app: &App, heading: &Heading) -> Html {
     // A share is shown as a percentage, so it is asked for as one.
     let as_percentage = |least: String| format!("{}%", least.trim_end_matches(['%', ' ']));
     html! { <Prompt label="At least %" on_enter={filter.reform(as_percentage)} /> }
-}
-
-fn rows(data: &ChartData) -> Html {
-    let headings = &data.table.headings;
-    let mut columns = Vec::new();
-    for Heading { name, key, .. } in headings {
-        columns.push(if key.is_some() { ListColumn::Left(name) } else { ListColumn::Right(name) });
-    }
-    let cell = |row: usize, column: usize| {
-        let text = data.cell_text(row, column);
-        if headings[column].key.is_none() {
-            return number(text);
-        }
-        match data.drill(vec![row]) {
-            Some(onclick) => html! { <button class="link" {onclick}>{ or_empty(&text) }</button> },
-            None => html! { <span>{ or_empty(&text) }</span> },
-        }
-    };
-    let cells = |row| (0..headings.len()).map(|column| cell(row, column)).collect();
-    list(&columns, (0..data.table.rows.len().min(SHOWN_ROWS)).map(cells))
 }

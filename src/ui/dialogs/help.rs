@@ -8,7 +8,7 @@ use crate::ui::shell::KEYS;
 use crate::ui::widgets::ListColumn::Left;
 use crate::ui::widgets::list;
 
-const QUERIES: [(&str, &str); 19] = [
+const QUERIES: [(&str, &str); 28] = [
     ("webhook timeout", "Both words, in any letter case"),
     ("\"took too long\"", "A phrase"),
     ("~\"lease.*lost\"", "A regular expression"),
@@ -29,6 +29,15 @@ const QUERIES: [(&str, &str); 19] = [
     ("| extract \"size:(?<size>\\d+)\"", "A new field"),
     ("| top pattern | where count>5", "A filter, at any stage"),
     ("| sort -duration, time", "A dash sorts largest first"),
+    ("level>=error | context 2", "Also the records around each match"),
+    ("level>=error | related audit-id", "All records that share an id with a match"),
+    ("| eval seconds = round(duration / 1s, 1)", "Arithmetic on numbers, sizes and times"),
+    ("| eval kind = if(level>=warn, \"bad\", \"good\")", "Also coalesce, lower, substr and more"),
+    ("| stats count(level>=error) by source", "How many pass a filter"),
+    ("| stats first(verb), last(verb) by user-agent", "The earliest and the latest value"),
+    ("| stats range(time), values(verb) by user-agent", "From first to last; each value once"),
+    ("| delta time as gap by source", "The difference from the record before"),
+    ("| dedup verb, resource", "The first record of each"),
     ("| head 20", "The first rows"),
     ("| fields time, verb, duration", "Choose columns"),
 ];

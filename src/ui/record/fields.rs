@@ -74,9 +74,12 @@ fn branch(app: &App, name: &str, fields: &[TreeField]) -> Html {
 }
 
 fn leaf(app: &App, TreeField { name, label, value }: TreeField) -> Html {
+    // A field that the query made does not exist without the query.
+    let is_own = app.current_state().query.extracted.iter().all(|made| made.name != name);
     let name = Field::own_name(name);
     let term = edit::equals(&name, value);
     let exclude = app.on_click(Action::Narrow(format!("-{term}")));
+    let show_all = app.show_on_click(&term, None);
     let include = app.on_click(Action::Narrow(term));
     let toggle_column = app.on_click(Action::ToggleColumn(name));
     let text = value.to_text();
@@ -101,6 +104,13 @@ fn leaf(app: &App, TreeField { name, label, value }: TreeField) -> Html {
                     label={format!("Exclude {label}")}
                     onclick={exclude}
                 />
+                if is_own {
+                    <IconButton
+                        icon={Icon::Related}
+                        label={format!("All records with this {label}")}
+                        onclick={show_all}
+                    />
+                }
                 <IconButton
                     icon={Icon::Column}
                     label={format!("Show {label} as a column")}

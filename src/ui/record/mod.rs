@@ -10,10 +10,10 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use self::request::RequestOf;
-use super::app::{App, use_app, use_selector, use_zone};
+use super::app::{App, use_app, use_query, use_selector, use_zone};
 use super::dialogs::NoteButton;
 use super::hooks::use_work;
-use super::providers::{use_notes, use_scope};
+use super::providers::{use_notes, use_results, use_scope};
 use super::records::{Highlighter, copy, use_highlighter};
 use super::state::{Action, NoteTarget};
 use super::text::FULL_TIME;
@@ -23,6 +23,7 @@ use crate::engine::base::scan::clip;
 use crate::engine::base::units::format_bytes;
 use crate::engine::format::stack;
 use crate::engine::notebook::NoteSubject;
+use crate::engine::query::edit;
 use crate::engine::query::jobs::{Row, Rows};
 use crate::engine::session::{Scope, links};
 use crate::engine::systems::kubernetes::links::Link;
@@ -33,6 +34,8 @@ const TEXT_BYTES: usize = 200_000;
 const HEADLINE_BYTES: usize = 2000;
 const EXCEPTION_BYTES: usize = 600;
 const LINK_BYTES: usize = 120;
+/// So many records are shown on each side of a row that is expanded.
+const EXPANDED_RECORDS: u64 = 5;
 
 #[component]
 pub fn RecordPanel() -> Html {
@@ -51,7 +54,10 @@ fn OpenRecord(&OpenRecordProps { id }: &OpenRecordProps) -> Html {
     let session = app.session();
     let snapshot = use_scope().snapshot.clone();
     let extracted = use_selector(|state| state.query.extracted.clone());
-    let job = Rows { extracted, ..Rows::clipped_to(TEXT_BYTES) };
+    let mut job = Rows { extracted, ..Rows::clipped_to(TEXT_BYTES) };
+    if let Some(view) = use_results().view {
+        job.extracted = view.select.bound(&job.extracted);
+    }
     let read = use_work((snapshot, id, job), |(snapshot, id, job)| async move {
         let row = session.record(&snapshot, id, job).await?;
         Ok(row.map(Rc::new))
@@ -139,7 +145,14 @@ fn RecordDetails(RowProps { row }: &RowProps) -> Html {
 fn RecordButtons(RowProps { row }: &RowProps) -> Html {
     let app = use_app();
     let snapshot = use_scope().snapshot.clone();
+    let query = use_query();
     let id = row.id;
+    let expand = query.with_stage(&format!(
+        "| context {EXPANDED_RECORDS} around source={} record={}",
+        edit::literal(&row.source),
+        id.record
+    ));
+    let can_expand = !query.is_grouped() && !query.records_part().is_empty();
     let copy = {
         let app = app.clone();
         move |_| spawn_local(copy::record(app.clone(), snapshot.clone(), id))
@@ -147,15 +160,20 @@ fn RecordButtons(RowProps { row }: &RowProps) -> Html {
     html! {
         <div class="buttons">
             <button onclick={app.on_click(Action::ShowInContext(id))}>{ "Show in context" }</button>
+            if can_expand {
+                <button
+                    data-tip="Add the records around this one, and keep the filter"
+                    onclick={app.on_click(Action::SetQuery(expand))}
+                >
+                    { "Expand" }
+                </button>
+            }
             if row.time.is_some() {
                 <button onclick={app.on_click(Action::SetRelativeTo(row.time))}>
                     { "Time from here" }
                 </button>
             }
-            <NoteButton
-                target={NoteTarget::Record(id)}
-                subject={NoteSubject::of_row(row)}
-            />
+            <NoteButton target={NoteTarget::Record(id)} subject={NoteSubject::of_row(row)} />
             <button onclick={copy}>{ "Copy" }</button>
         </div>
     }

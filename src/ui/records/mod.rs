@@ -3,6 +3,7 @@
 //! The table is put together in [`table`]. It gets its rows from [`fetch`], and [`cursor`] and
 //! [`anchor`] decide where it is scrolled to.
 
+mod advice;
 mod anchor;
 mod columns;
 pub mod copy;
@@ -20,8 +21,10 @@ mod toolbar;
 
 use yew::prelude::*;
 
+use self::advice::QueryNotes;
 pub use self::columns::chosen_columns;
 pub use self::highlight::{Highlighter, use_highlighter};
+pub use self::scroll::{ROW_HEIGHT, use_scroll};
 use self::table::RecordTable;
 use self::toolbar::Toolbar;
 use super::app::use_selector;
@@ -30,5 +33,5 @@ use super::charts::GroupedResult;
 #[component]
 pub fn RecordsTab() -> Html {
     let is_grouped = use_selector(|state| state.query.is_grouped());
-    html! { <><Toolbar />if is_grouped { <GroupedResult /> } else { <RecordTable /> }</> }
+    html! { <><Toolbar />if is_grouped { <GroupedResult /> } else { <QueryNotes /><RecordTable /> }</> }
 }

@@ -13,8 +13,8 @@ use crate::engine::base::time::{Duration, Instant, SECOND, Zone};
 use crate::engine::base::value::Value;
 use crate::engine::format::stack;
 use crate::engine::notebook::PlacedNote;
-use crate::engine::query::Field;
 use crate::engine::query::jobs::Row;
+use crate::engine::query::{Expr, Field};
 use crate::ui::app::use_app;
 use crate::ui::state::Action;
 use crate::ui::text::TIME_OF_DAY;
@@ -59,6 +59,16 @@ pub fn TableRow(props: &TableRowProps) -> Html {
     let onclick = app.callback(move |click: MouseEvent| {
         if click.shift_key() { Action::ExtendSelection(id) } else { Action::Select(id) }
     });
+    let previous = props.number.checked_sub(1).and_then(|number| fetched.row(number));
+    let is_after_gap = fetched.view.select.before_context.is_some()
+        && previous.is_some_and(|previous| !previous.id.adjoins(id));
+    let class = classes!(
+        "row",
+        level_class(row.level),
+        props.has_cursor.then_some("cursor"),
+        row.is_context.then_some("context"),
+        is_after_gap.then_some("after-gap"),
+    );
     // ARIA counts from one, and the headings are its first row.
     let aria_index = props.number + 2;
     let cells = fetched.columns.iter().zip(&row.cells);
@@ -66,7 +76,7 @@ pub fn TableRow(props: &TableRowProps) -> Html {
     html! {
         <div
             role="row"
-            class={classes!("row", level_class(row.level), props.has_cursor.then_some("cursor"))}
+            {class}
             aria-rowindex={aria_index.to_string()}
             aria-selected={props.is_selected.to_string()}
             {onclick}
@@ -76,15 +86,19 @@ pub fn TableRow(props: &TableRowProps) -> Html {
                     role="gridcell"
                     class={column.expr.is(&Field::Duration).then_some("duration")}
                 >
-                    { cell(row, column.expr.field(), value, &props.style) }
+                    { cell(row, &column.expr, value, &props.style) }
                 </div>
             }
         </div>
     }
 }
 
-fn cell(row: &Row, field: Option<&Field>, value: &Value, style: &CellStyle) -> Html {
-    match (field, value) {
+fn cell(row: &Row, expr: &Expr, value: &Value, style: &CellStyle) -> Html {
+    match (expr.field(), value) {
+        (None, Value::Time(instant)) => time(*instant, style),
+        (None, Value::Number(amount)) if matches!(expr, Expr::Defined(..)) => {
+            widgets::number(expr.format_computed(*amount))
+        }
         (Some(Field::Message), _) => message(row, style),
         (Some(Field::Level), _) => level(row.level),
         (Some(Field::Time), Value::Time(instant)) if row.has_estimated_time() => {

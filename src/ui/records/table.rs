@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::advice::Hints;
 use super::anchor::use_scroll_anchor;
 use super::columns::{chosen_columns, use_layout};
 use super::copy;
@@ -170,6 +171,7 @@ fn NoRecords() -> Html {
             <Message title="Every source is hidden" detail="Tick one in the source list." />
         } else {
             <Message title="No records match" detail="Change the query or the time range.">
+                <Hints />
                 <button onclick={app.show_on_click("", None)}>
                     { "Clear the query and the range" }
                 </button>

@@ -13,7 +13,9 @@ use crate::ui::state::{Action, Motion};
 use crate::ui::widgets::{Checkbox, Dropdown, DropdownOption, Prompt, Toggle};
 
 const ERROR_RATE: &str = "share(level>=error)";
-const FUNCTIONS: [&str; 5] = ["avg", "p50", "p99", "max", "sum"];
+const FUNCTIONS: [&str; 8] = ["avg", "p50", "p99", "max", "sum", "range", "first", "last"];
+/// How many records can be chosen to stand on each side of a match.
+const CONTEXTS: [u64; 6] = [1, 2, 3, 5, 10, 25];
 
 /// What the chart's controls show.
 #[derive(Clone, Default)]
@@ -78,8 +80,12 @@ struct ChartOptions {
 
 impl ChartOptions {
     fn new(census: Option<&Census>, choice: &ChartChoice) -> Self {
-        let mut measures =
-            vec![DropdownOption::new("", "count"), DropdownOption::new(ERROR_RATE, "error rate")];
+        let mut measures = vec![
+            DropdownOption::new("", "count"),
+            DropdownOption::new(ERROR_RATE, "error rate"),
+            DropdownOption::new("count(level>=error)", "errors"),
+            DropdownOption::new("range(time)", "first to last"),
+        ];
         let mut keys = vec![DropdownOption::new("", "by…")];
         for (name, field) in census.iter().flat_map(|census| &census.fields) {
             let written = edit::name(name);
@@ -89,6 +95,7 @@ impl ChartOptions {
                 }
                 keys.push(DropdownOption::plain(&format!("bin({written})")));
             } else {
+                measures.push(DropdownOption::plain(&format!("values({written})")));
                 keys.push(DropdownOption::plain(&written));
             }
         }
@@ -171,9 +178,38 @@ fn TableControls() -> Html {
                 label="Highlight"
                 on_enter={app.callback(Action::ToggleHighlight)}
             />
+            <QueryControls />
             <Prompt label="Go to time" on_enter={on_time} />
             <FoldSteps />
             <Toggle label="Wrap" pressed={wrap} onclick={app.on_click(Action::ToggleWrap)} />
+        </>
+    }
+}
+
+/// The controls that add a stage to the query.
+#[component]
+fn QueryControls() -> Html {
+    let app = use_app();
+    let query = use_query();
+    let context = query.context().to_string();
+    let mut options = vec![DropdownOption::new("0", "no context")];
+    for records in CONTEXTS {
+        options.push(DropdownOption::new(&records.to_string(), &format!("context {records}")));
+    }
+    include(&mut options, &context);
+    let set_context = {
+        let query = query.clone();
+        app.callback(move |records: String| {
+            Action::SetQuery(query.with_context(records.parse().unwrap_or(0)))
+        })
+    };
+    let compute = app.callback(move |typed| {
+        Action::SetQuery(query.with_stage(&format!("| eval {}", edit::assignment(typed))))
+    });
+    html! {
+        <>
+            <Dropdown label="Context" {options} value={context} on_change={set_context} />
+            <Prompt label="Compute" on_enter={compute} />
         </>
     }
 }

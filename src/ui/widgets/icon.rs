@@ -9,6 +9,9 @@ pub enum Icon {
     Minus,
     Settings,
     Column,
+    Related,
+    First,
+    Gap,
     Bars,
     OverTime,
     Note,
@@ -33,6 +36,11 @@ impl Icon {
             Self::Minus => "M3 8h10",
             Self::Settings => "M2 5h12M2 11h12M6 3v4M10 9v4",
             Self::Column => "M2.5 3h11v10h-11zM9.5 3v10",
+            Self::Related => {
+                "M6 10l4-4M7 4.5l1-1a3 3 0 014.5 4.5l-1 1M9 11.5l-1 1A3 3 0 013.5 8l1-1"
+            }
+            Self::First => "M5.5 5.5l3-2.5v10M5.5 13h6",
+            Self::Gap => "M3 4v8M13 4v8M3 8h10",
             Self::Bars => "M3 4h10M3 8h6M3 12h3",
             Self::OverTime => "M2 12l4-5 3 3 5-7",
             Self::Note => "M4 2.5h8v11l-4-3-4 3z",

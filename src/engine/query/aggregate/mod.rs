@@ -44,7 +44,12 @@ pub struct Aggregation {
 impl Aggregation {
     /// `count()`
     pub fn count() -> Self {
-        Self { name: "count".to_owned(), argument: None, empty: Accumulator::counted(0), time: None }
+        Self {
+            name: "count".to_owned(),
+            argument: None,
+            empty: Accumulator::counted(0),
+            time: None,
+        }
     }
 
     pub fn result_type(&self) -> Type {
@@ -88,7 +93,8 @@ impl Aggregation {
                 let times = batch.values_of_each(&self.time)?;
                 for (row, group) in partition.members() {
                     let mut place = batch.id(row);
-                    if let Some(time) = times.first().and_then(|times| to_instant(&times.get(row))) {
+                    if let Some(time) = times.first().and_then(|times| to_instant(&times.get(row)))
+                    {
                         place.time = time;
                     }
                     let value = values.get(row);

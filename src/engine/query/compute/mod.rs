@@ -49,7 +49,11 @@ pub struct Function {
 }
 
 impl Function {
-    const fn new(usage: &'static str, operator: Operator, arguments: RangeInclusive<usize>) -> Self {
+    const fn new(
+        usage: &'static str,
+        operator: Operator,
+        arguments: RangeInclusive<usize>,
+    ) -> Self {
         Self { usage, operator, arguments }
     }
 

@@ -27,7 +27,8 @@ impl Near {
 
     /// The block's matches, and its records that are near a centre.
     pub fn records(&self, block: &Block) -> Attempt<Bits> {
-        let mut centres: Vec<u64> = self.centres(block)?.iter().map(|at| block.number(at)).collect();
+        let mut centres: Vec<u64> =
+            self.centres(block)?.iter().map(|at| block.number(at)).collect();
         let in_source = self.at_edges.iter().filter(|(source, _)| *source == block.place.source);
         centres.extend(in_source.map(|(_, number)| *number));
         centres.sort_unstable();

@@ -3,9 +3,9 @@
 mod aggregate;
 mod census;
 mod components;
-mod periods;
 mod context;
 mod labels;
+mod periods;
 mod relate;
 mod rows;
 mod select;
@@ -18,9 +18,9 @@ pub use self::census::{Census, HasField, Sampling, TakeCensus};
 pub use self::components::{
     ComponentBuckets, ComponentCounts, ComponentVolume, CountComponents, Counts, MOST_COMPONENTS,
 };
-pub use self::periods::{FindPeriods, Period, SHORTEST_GAP};
 pub use self::context::{FindEdges, Near};
 pub use self::labels::FindLabels;
+pub use self::periods::{FindPeriods, Period, SHORTEST_GAP};
 pub use self::relate::{Judge, Scatter};
 pub use self::rows::{Locate, Row, Rows, extra_to};
 pub use self::select::{Chunk, ChunkKeys, Cut, Hit, KeyOf, Matches, Select};

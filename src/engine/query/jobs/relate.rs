@@ -44,7 +44,9 @@ impl Job for Scatter {
         let mut partitions = Partitions::default();
         let matches = self.selection.of(block)?;
         let candidates = match self.relate.action {
-            Action::Related => Selection { filter: Filter::default(), ..self.selection }.of(block)?,
+            Action::Related => {
+                Selection { filter: Filter::default(), ..self.selection }.of(block)?
+            }
             _ => matches.clone(),
         };
         if candidates.is_empty() {

@@ -27,7 +27,9 @@ type ParseTerm<'a> = fn(&mut Parser<'a>) -> Result<Term>;
 
 impl<'a> Parser<'a> {
     pub(super) fn formula(&mut self) -> Result<Term> {
-        self.joined("OR", TermKind::Any, |parser| parser.joined("AND", TermKind::All, Self::negation))
+        self.joined("OR", TermKind::Any, |parser| {
+            parser.joined("AND", TermKind::All, Self::negation)
+        })
     }
 
     fn joined(
@@ -70,7 +72,9 @@ impl<'a> Parser<'a> {
             match (written_value(&right)?, operator) {
                 (Some(value), Operator::Order(relation)) => Operand::Order(relation, value),
                 (Some(value), _) => Operand::Equal(vec![value]),
-                (None, _) => return Ok(self.term(start, TermKind::Call(operator, vec![left, right]))),
+                (None, _) => {
+                    return Ok(self.term(start, TermKind::Call(operator, vec![left, right])));
+                }
             }
         } else {
             return Ok(left);

@@ -3,7 +3,8 @@
 use super::filters::{Position, Spacing};
 use super::parser::{Parser, TokenKind};
 use super::{
-    Assignment, BucketLength, Call, ClauseKind, GroupClause, GroupKey, SortTerm, Term, TermKind, Word,
+    Assignment, BucketLength, Call, ClauseKind, GroupClause, GroupKey, SortTerm, Term, TermKind,
+    Word,
 };
 use crate::engine::base::units::parse_span;
 use crate::engine::base::{Error, Result};

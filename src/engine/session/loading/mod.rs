@@ -19,8 +19,8 @@ use crate::engine::base::time::{Instant, Zone};
 use crate::engine::base::{SourceId, limits};
 use crate::engine::index::BlockId;
 use crate::engine::input::settings::Settings;
-use crate::engine::query::partitions::Budget;
 use crate::engine::protocol::{OpenRequest, Request, encode};
+use crate::engine::query::partitions::Budget;
 
 #[derive(Clone, Debug)]
 pub struct Options {
