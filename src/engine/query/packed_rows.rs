@@ -21,8 +21,34 @@ use crate::engine::index::Task;
 /// Smaller pages are more for the session to sort, and larger ones more for a worker to read.
 const PAGE_ROWS: usize = 256;
 
-/// A row after its key, so that it compares as the table orders it.
-type KeyedRow = (Key, Vec<Value>);
+/// It compares as the table orders its rows.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct KeyedRow {
+    /// The first bytes of the key and then of the first cell. They decide most comparisons without
+    /// following a pointer.
+    lead: (u64, u64, u64),
+    key: Option<Box<[u8]>>,
+    cells: Vec<Value>,
+}
+
+impl KeyedRow {
+    fn new(key: Key, cells: Vec<Value>) -> Self {
+        // Text comes after numbers, times and booleans, and before the other kinds of value.
+        let (kind, text): (u8, &[u8]) = match cells.first() {
+            Some(Value::Number(_) | Value::Time(_) | Value::Bool(_)) | None => (0, &[]),
+            Some(Value::Text(text)) => (1, text.as_bytes()),
+            Some(Value::Json(_) | Value::Null) => (2, &[]),
+        };
+        let mut words = [[0; 8]; 3];
+        let mut room = words.as_flattened_mut();
+        for part in [key.values.as_deref().unwrap_or_default(), &[kind], text] {
+            let (filled, rest) = room.split_at_mut(part.len().min(room.len()));
+            filled.copy_from_slice(&part[..filled.len()]);
+            room = rest;
+        }
+        Self { lead: words.map(u64::from_be_bytes).into(), key: key.values, cells }
+    }
+}
 
 /// What can be done to each partition of a grouping by itself.
 #[derive(Clone, Serialize, Deserialize)]
@@ -162,8 +188,8 @@ impl Task for MergeGroups {
         let most_rows = usize::try_from(plan.most_rows).unwrap_or(usize::MAX);
         for rows in first_in_order(table.rows, &plan.sort, most_rows).chunks(PAGE_ROWS) {
             let mut bytes = ByteBuf::new();
-            for (_, row) in rows {
-                pack(row, &mut bytes);
+            for row in rows {
+                pack(&row.cells, &mut bytes);
             }
             let first = rows[0].clone();
             merged.pages.push(Page { first, rows: rows.len() as u64, bytes, partition: 0 });
@@ -176,7 +202,8 @@ impl Task for MergeGroups {
 fn first_in_order(rows: Vec<Vec<Value>>, sort: &Sort, count: usize) -> Vec<KeyedRow> {
     let sort_keys = on_table(sort.keys(Batch::Table(&rows)));
     let keys: Vec<Key> = (0..rows.len()).map(|row| sort_keys.of(row)).collect();
-    let mut keyed: Vec<KeyedRow> = keys.into_iter().zip(rows).collect();
+    let mut keyed: Vec<KeyedRow> =
+        keys.into_iter().zip(rows).map(|(key, cells)| KeyedRow::new(key, cells)).collect();
     if count < keyed.len() {
         keyed.select_nth_unstable(count);
         keyed.truncate(count);
@@ -248,7 +275,7 @@ impl Task for ReadPages {
         unpack(&self.pages, &mut |row| rows.push(row));
         let in_order = first_in_order(rows, &self.sort, self.rows.end);
         let wanted: Vec<_> =
-            in_order.into_iter().skip(self.rows.start).map(|(_, row)| row).collect();
+            in_order.into_iter().skip(self.rows.start).map(|row| row.cells).collect();
         let exprs = self.columns.iter().map(|column| &column.expr);
         let columns = on_table(Batch::Table(&wanted).values_of_each(exprs));
         let cells_of = |row| columns.iter().map(|column| column.get(row)).collect();

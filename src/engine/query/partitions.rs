@@ -83,7 +83,9 @@ impl Partitions {
 
     /// Adds `entry`, unless its partition is for another pass.
     pub fn add(&mut self, pass: &Pass, hash: u64, entry: &impl Serialize) {
-        self.pieces.resize_with(PARTITIONS, Vec::new);
+        if !self.is_used() {
+            self.pieces = vec![Vec::new(); PARTITIONS];
+        }
         let partition = (hash % PARTITIONS as u64) as usize;
         if !pass.partitions.contains(&partition) {
             return;

@@ -15,6 +15,8 @@ use crate::engine::index::Attempt;
 const TEXT_BYTES: usize = 512;
 /// Ends each value in a key. It is below every byte of text, so that `a` comes before `ab`.
 const END_OF_VALUE: u8 = 0;
+/// What a number or a time takes in a key, with its kind and its end.
+const NUMBER_BYTES: usize = 10;
 const SIGN_BIT: u64 = 1 << 63;
 
 /// Records that tie in all its fields, as they do if it has none, go by time.
@@ -71,7 +73,7 @@ impl Keys<'_> {
         if self.parts.is_empty() {
             return Key { values: None, id };
         }
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(self.parts.len() * NUMBER_BYTES);
         for part in &self.parts {
             part.encode(row, &mut bytes);
         }

@@ -129,8 +129,9 @@ fn check_aggregates(engine: &Engine, records: &[Made]) {
 }
 
 /// What follows a grouping, which the workers run where the groups are packed.
-const ON_GROUPS: [&str; 6] = [
+const ON_GROUPS: [&str; 7] = [
     "| top 5 user",
+    "| eval k = if(size>0, concat(\"u\", user), user) | stats count(), max(level) by k | sort -`max(level)`",
     "| stats count(), p50(size), distinct(size) by user, level | where count>1 | sort level",
     "| stats sum(size) as sum, count() by user | eval mean = sum / count | sort -mean | head 9 | where mean>1",
     "| stats count() as n by user, size | stats sum(n) as n by user | stats count() by n",
