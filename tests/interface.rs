@@ -20,7 +20,7 @@ fn every_command_keeps_its_flags() {
     const EVERYWHERE: &str = "--json --year --zone --date-order --shift --encoding --format --setup --regex --time-layout";
     let commands = [
         ("sources", "--summary"),
-        ("query", "--limit --export"),
+        ("query", "--limit --export --context --follow"),
         ("findings", "--fail-on --markdown --post-mortem"),
         ("compare", "--base --with"),
         ("report", "-o, --output --query --all --redact --redact-pattern --title --viewer"),

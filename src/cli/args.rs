@@ -19,6 +19,7 @@ Examples:
   logfall sources bundle.tar.gz
   logfall query 'level>=warn -healthz' etcd.log kube-apiserver.log
   kubectl logs etcd-n1 | logfall query '| stats count(), p99(duration) by pattern' -
+  kubectl logs -f web | logfall query 'level>=warn' --follow -
   logfall findings logs/ --fail-on error
   logfall compare --base good.log --with bad.log
   logfall report logs/ -o incident.html --redact
@@ -74,6 +75,9 @@ pub struct QueryArgs {
     /// Also show this many records before and after each match
     #[arg(short = 'C', long, value_name = "N")]
     pub context: Option<u64>,
+    /// Keep reading, and write matches as they arrive, through rotations of a file
+    #[arg(short, long)]
+    pub follow: bool,
     /// Write the rows in another form
     #[arg(long, value_name = "FORM", conflicts_with = "json")]
     pub export: Option<ExportForm>,

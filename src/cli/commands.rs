@@ -6,7 +6,7 @@ use super::args::{Args, Command, CompareArgs, ExportForm, FindingsArgs, QueryArg
 use super::load::{load, load_groups};
 use super::out::{Out, warn};
 use super::overview::overview;
-use super::{report, tables};
+use super::{follow, report, tables};
 use crate::engine::base::{Error, Result, limits};
 use crate::engine::output::{Shape, json, markdown};
 use crate::engine::query::Query;
@@ -48,7 +48,6 @@ async fn query(args: QueryArgs, options: Options, as_json: bool, out: &mut Out) 
     if let Some(records) = args.context {
         query = parse_query(&query.with_context(records))?;
     }
-    let (session, scope) = load(&args.files, options).await?;
     let shape = match args.export {
         Some(ExportForm::Raw) => Some(Shape::Raw),
         Some(ExportForm::Ndjson) => Some(Shape::Ndjson),
@@ -57,6 +56,10 @@ async fn query(args: QueryArgs, options: Options, as_json: bool, out: &mut Out) 
         None if as_json => Some(Shape::Json),
         None => None,
     };
+    if args.follow {
+        return follow::run(&args, query, shape, options, out).await;
+    }
+    let (session, scope) = load(&args.files, options).await?;
     let warnings = if let Some(shape) = shape {
         let mut write = |text: &str| out.write_data(text);
         export::write(&session, &scope, &query, shape, args.limit, &mut write).await?
@@ -119,7 +122,7 @@ async fn print_records(
 }
 
 /// A single source needs no column.
-fn source_column_width(scope: &Scope) -> usize {
+pub fn source_column_width(scope: &Scope) -> usize {
     if scope.snapshot.open_sources().count() <= 1 {
         return 0;
     }

@@ -94,7 +94,7 @@ fn is_setup(path: &Path) -> bool {
         && std::fs::read_to_string(path).is_ok_and(|text| Setup::is_meant(&name, &text))
 }
 
-fn modified_or_now(metadata: Option<&Metadata>) -> Instant {
+pub fn modified_or_now(metadata: Option<&Metadata>) -> Instant {
     let modified = metadata.and_then(|metadata| metadata.modified().ok());
     let time = modified.unwrap_or_else(SystemTime::now);
     let since_1970 = time.duration_since(UNIX_EPOCH).unwrap_or_default();

@@ -37,10 +37,7 @@ pub async fn load_groups<const N: usize>(
         }
         *files = first..list.next_number();
     }
-    for path in &list.setups {
-        // The one that the flag names has the last word.
-        options.setup = read_setup(path)?.with(options.setup.entries)?;
-    }
+    add_setups(&list, &mut options)?;
     let session = read(list, options).await;
 
     let snapshot = session.snapshot();
@@ -56,6 +53,15 @@ pub async fn load_groups<const N: usize>(
         Scope { hidden, ..Scope::all(snapshot.clone()) }
     });
     Ok((session, scopes))
+}
+
+/// Takes up the setups that were among the files.
+pub fn add_setups(list: &FileList, options: &mut Options) -> Result<()> {
+    for path in &list.setups {
+        // The one that the flag names has the last word.
+        options.setup = read_setup(path)?.with(options.setup.entries.clone())?;
+    }
+    Ok(())
 }
 
 async fn read(list: FileList, options: Options) -> Rc<Session> {

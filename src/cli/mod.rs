@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod follow;
 mod grid;
 mod host;
 mod inputs;
@@ -10,6 +11,7 @@ mod out;
 mod overview;
 mod report;
 mod tables;
+mod watch;
 
 use std::process::ExitCode;
 

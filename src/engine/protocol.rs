@@ -18,6 +18,7 @@ use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
 pub use crate::engine::input::{Event, OpenRequest};
+use crate::engine::input::{Resume, Tail};
 use crate::engine::query::{Stored, jobs, packed_rows};
 use crate::engine::{output, report, systems};
 
@@ -131,7 +132,16 @@ one_of!(AnyTask {
     Judge(jobs::Judge),
     MergeGroups(packed_rows::MergeGroups),
     ReadPages(packed_rows::ReadPages),
+    Resume(Resume),
 });
+
+impl Task for Resume {
+    type Output = (Vec<Event>, Option<Tail>);
+
+    fn compute(self) -> Self::Output {
+        self.read()
+    }
+}
 
 impl AnyTask {
     /// The task's output, encoded.
@@ -144,6 +154,7 @@ impl AnyTask {
             Self::Judge(task) => encode(&task.compute()),
             Self::MergeGroups(task) => encode(&task.compute()),
             Self::ReadPages(task) => encode(&task.compute()),
+            Self::Resume(task) => encode(&task.compute()),
         }
     }
 }

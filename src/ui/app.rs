@@ -1,18 +1,22 @@
 //! What every component may use: the workspace, and the store of what the user chose.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use futures::FutureExt;
 use wasm_bindgen::UnwrapThrowExt;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DataTransfer, HtmlElement};
 use yew::prelude::*;
 
-use super::browser::files::{self, ChosenFile};
-use super::setups;
+use super::browser::files::{self, Choice};
+use super::browser::handles::{self, Wanted};
+use super::follow::{self, Followed};
 use super::state::{Action, Removal, Scrolled, Selector, State, Store};
 use super::widgets::single_click;
 use super::workspace::Workspace;
+use super::{links, setups};
 use crate::engine::base::SourceId;
 use crate::engine::base::time::{Span, Zone};
 use crate::engine::notebook::Notebook;
@@ -24,7 +28,9 @@ use crate::engine::session::Session;
 pub struct App {
     pub workspace: Workspace,
     pub scrolled: Rc<RefCell<Scrolled>>,
-    /// A browser asks for files only through an input, so the shell keeps two unseen ones.
+    pub followed: Rc<Followed>,
+    pub opened_links: Rc<RefCell<BTreeSet<String>>>,
+    /// Most browsers ask for files only through an input, so the shell keeps two unseen ones.
     pub file_input: NodeRef,
     pub folder_input: NodeRef,
     store: Rc<Store>,
@@ -41,6 +47,8 @@ impl App {
         Self {
             workspace,
             scrolled: Rc::default(),
+            followed: Rc::default(),
+            opened_links: Rc::default(),
             file_input: NodeRef::default(),
             folder_input: NodeRef::default(),
             store: Rc::new(Store::new(state)),
@@ -99,34 +107,54 @@ impl App {
         }
         let text = transfer.get_data("text/plain").unwrap_or_default();
         if !text.trim().is_empty() {
-            self.workspace.add_pasted_text(&text);
+            self.open_text(&text);
         }
     }
 
-    pub fn open_files(&self, listing: impl Future<Output = Vec<ChosenFile>> + 'static) {
+    pub fn open_text(&self, text: &str) {
+        if links::is_link(text) {
+            links::open(self, vec![text.trim().to_owned()]);
+        } else {
+            self.workspace.add_pasted_text(text);
+        }
+    }
+
+    pub fn open_files(&self, listing: impl Future<Output = Choice> + 'static) {
         let app = self.clone();
         let expecting = self.session().loader.expect_files();
+        let listing = listing.boxed_local();
         spawn_local(async move {
-            setups::open(&app, listing.await).await;
+            let Choice { files, roots } = listing.await;
+            let logs = setups::apply_those_among(&app, files).await;
+            let opened = app.workspace.add(logs);
+            follow::begin(&app, roots, &opened);
             drop(expecting);
         });
     }
 
     pub fn choose_files(&self) -> Callback<MouseEvent> {
-        open_chooser(self.file_input.clone())
+        self.choose(Wanted::Files, self.file_input.clone())
     }
 
     pub fn choose_folder(&self) -> Callback<MouseEvent> {
-        open_chooser(self.folder_input.clone())
+        self.choose(Wanted::Folder, self.folder_input.clone())
     }
-}
 
-fn open_chooser(input: NodeRef) -> Callback<MouseEvent> {
-    Callback::from(move |_| {
-        if let Some(input) = input.cast::<HtmlElement>() {
-            input.click();
-        }
-    })
+    /// Only a picker gives handles, with which files can be followed.
+    fn choose(&self, wanted: Wanted, input: NodeRef) -> Callback<MouseEvent> {
+        let app = self.clone();
+        Callback::from(move |_| {
+            if handles::are_supported() {
+                let app = app.clone();
+                spawn_local(async move {
+                    let picked = handles::pick(wanted).await;
+                    app.open_files(handles::choice_of(picked));
+                });
+            } else if let Some(input) = input.cast::<HtmlElement>() {
+                input.click();
+            }
+        })
+    }
 }
 
 #[hook]

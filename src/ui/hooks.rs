@@ -1,5 +1,6 @@
 //! Hooks for work that takes time, and for measuring elements.
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -10,6 +11,7 @@ use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
 use crate::engine::base::{Error, Result};
+use crate::engine::session::Scope;
 
 /// Often enough for a progress bar to look alive.
 const POLLING_MS: u32 = 250;
@@ -82,6 +84,47 @@ where
         Err(_) if pending => Outcome { value: None, error: None, pending },
         Err(error) => Outcome { value: None, error: Some(error.clone()), pending },
     }
+}
+
+/// One question about records that may grow.
+struct Question {
+    /// The records on which it was last put.
+    scope: RefCell<Scope>,
+    is_running: Cell<bool>,
+    is_answered: Cell<bool>,
+}
+
+/// [`use_work`] on the records of `scope`. Growth cancels no run, or slow work would never end, and
+/// the last answer counts as current until the next is there.
+#[hook]
+pub fn use_live_work<I, T, F>(
+    scope: &Scope,
+    inputs: I,
+    work: impl FnOnce(Scope, I) -> F,
+) -> Outcome<T>
+where
+    I: Clone + PartialEq + 'static,
+    T: 'static,
+    F: Future<Output = Result<T>> + 'static,
+{
+    let question = use_memo((scope.edition(), inputs.clone()), |_| Question {
+        scope: RefCell::new(scope.clone()),
+        is_running: Cell::new(false),
+        is_answered: Cell::new(false),
+    });
+    if !question.is_running.get() {
+        question.scope.replace(scope.clone());
+    }
+    let asked = question.scope.borrow().clone();
+    let outcome = use_work((asked, inputs), |(asked, inputs)| {
+        let question = question.clone();
+        question.is_running.set(true);
+        work(asked, inputs).inspect(move |result| {
+            question.is_running.set(false);
+            question.is_answered.set(result.is_ok());
+        })
+    });
+    Outcome { pending: outcome.pending && !question.is_answered.get(), ..outcome }
 }
 
 /// Draws the component again and again, for a figure that changes too often to be state.

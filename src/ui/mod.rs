@@ -10,8 +10,10 @@ mod charts;
 mod dialogs;
 mod examples;
 mod fields;
+mod follow;
 mod hooks;
 mod labels;
+mod links;
 mod providers;
 mod record;
 mod records;
@@ -51,6 +53,7 @@ pub fn run() {
     }
 
     let app = App::new(workspace, State::at(browser::address::read()));
+    links::follow_address(&app);
     let element = gloo::utils::document().get_element_by_id("app");
     let element = element.unwrap_or_else(|| gloo::utils::body().into());
     yew::Renderer::<Root>::with_root_and_props(element, RootProps { app }).render();

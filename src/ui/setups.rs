@@ -29,8 +29,8 @@ pub fn change(app: &App, edit: impl FnOnce(&Setup) -> Result<Setup>) -> Result<(
     Ok(())
 }
 
-/// Applies the setups among `files`, and then opens the others.
-pub async fn open(app: &App, files: Vec<ChosenFile>) {
+/// Applies the setups among `files`, and returns the others.
+pub async fn apply_those_among(app: &App, files: Vec<ChosenFile>) -> Vec<ChosenFile> {
     let mut logs = Vec::new();
     for file in files {
         match text_of_setup(&file).await {
@@ -38,9 +38,7 @@ pub async fn open(app: &App, files: Vec<ChosenFile>) {
             None => logs.push(file),
         }
     }
-    if !logs.is_empty() {
-        app.workspace.add(logs);
-    }
+    logs
 }
 
 async fn text_of_setup(file: &ChosenFile) -> Option<String> {

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use wasm_bindgen_futures::spawn_local;
 
-use super::browser::boot;
 use super::browser::files::ChosenFile;
 use super::browser::storage::{LocalStorage, SETUP};
+use super::browser::{self, boot};
 use super::examples::{Example, SCHEDULER_LOG};
-use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::{Result, limits};
 use crate::engine::notebook::{Notebook, Storage};
 use crate::engine::query::Query;
@@ -58,27 +57,34 @@ impl Workspace {
         self.storage.set(SETUP, Some(text));
     }
 
-    pub fn add(&self, files: Vec<ChosenFile>) {
-        let adding = self.session.loader.add(self.register(files));
+    /// Returns the files with their numbers.
+    pub fn add(&self, mut files: Vec<ChosenFile>) -> Vec<(u32, ChosenFile)> {
+        if files.is_empty() {
+            return Vec::new();
+        }
+        // A folder is listed in no fixed order, and the order of sources breaks ties. Loose files
+        // keep the order in which they were chosen.
+        files.sort_by_cached_key(|file| file.folder().map(|_| file.path.clone()));
+        let inputs = self.register(&files);
+        let numbered = inputs.iter().map(|input| input.file).zip(files).collect();
+
+        let adding = self.session.loader.add(inputs);
         let pool = self.pool.clone();
         spawn_local(async move {
             adding.await;
             pool.rest();
         });
+        numbered
     }
 
     /// Gives the files to the workers, and describes them for the loader.
-    fn register(&self, mut files: Vec<ChosenFile>) -> Vec<Input> {
-        // A folder is listed in no fixed order, and the order of sources breaks ties. Loose files
-        // keep the order in which they were chosen.
-        files.sort_by_cached_key(|file| file.folder().map(|_| file.path.clone()));
-
+    fn register(&self, files: &[ChosenFile]) -> Vec<Input> {
         let mut inputs = Vec::new();
         for siblings in files.chunk_by(|a, b| a.folder() == b.folder()) {
             // A folder is known by the number of its first file.
             let mut folder = None;
             for file in siblings {
-                let number = self.pool.register(file.blob.clone());
+                let number = self.pool.register(file.for_workers());
                 if file.folder().is_some() && folder.is_none() {
                     folder = Some(number);
                 }
@@ -87,7 +93,7 @@ impl Workspace {
                     path: file.path.clone(),
                     name_start: file.folder().map_or(0, |name| name.len() + 1),
                     size: Some(file.blob.size() as u64),
-                    modified: Instant::EPOCH + Duration::millis(file.modified_ms as i64),
+                    modified: browser::instant(file.modified_ms),
                     folder,
                 });
             }

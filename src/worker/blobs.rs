@@ -6,6 +6,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
+use super::busy::{ATTEMPTS, current_file};
+use super::message::NumberedBlob;
 use crate::engine::base::limits::MIB;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::Files;
@@ -45,7 +47,7 @@ pub fn slice(blob: &Blob, offset: u64, length: usize) -> Blob {
 
 pub async fn read_all(blob: &Blob) -> Result<Vec<u8>, Refused> {
     let mut blobs = Blobs::default();
-    blobs.insert(0, blob.clone());
+    blobs.insert(NumberedBlob { number: 0, blob: blob.clone(), handle: None });
     let mut bytes = vec![0; blob.size() as usize];
     blobs.fill(FilePosition { file: 0, offset: 0 }, &mut bytes).await?;
     Ok(bytes)
@@ -122,7 +124,7 @@ impl Drop for BlobStream {
 /// The files that a worker has been given.
 #[derive(Default)]
 pub struct Blobs {
-    by_number: FxHashMap<u32, Blob>,
+    by_number: FxHashMap<u32, NumberedBlob>,
     /// A browser takes as long to start a stream as to read 4 MiB, so one is kept while reads
     /// follow each other.
     stream: Option<BlobStream>,
@@ -132,8 +134,19 @@ pub struct Blobs {
 }
 
 impl Blobs {
-    pub fn insert(&mut self, number: u32, blob: Blob) {
-        self.by_number.insert(number, blob);
+    pub fn insert(&mut self, file: NumberedBlob) {
+        self.by_number.insert(file.number, file);
+    }
+
+    /// Takes the file anew from its handle. One that has shrunk is another file.
+    async fn refresh(&mut self, number: u32) -> Option<()> {
+        let file = self.by_number.get_mut(&number)?;
+        let current = current_file(file.handle.as_ref()?).await?;
+        if current.size() < file.blob.size() {
+            return None;
+        }
+        file.blob = current.into();
+        Some(())
     }
 
     pub fn has_open_file(&self) -> bool {
@@ -145,7 +158,7 @@ impl Blobs {
     }
 
     async fn fill(&mut self, start: FilePosition, buffer: &mut [u8]) -> Result<(), Refused> {
-        let blob = self.by_number.get(&start.file).ok_or(Refused)?;
+        let blob = &self.by_number.get(&start.file).ok_or(Refused)?.blob;
         let follows_last_read = start == self.last_end;
         let stream = if self.stream.as_ref().is_some_and(|open| open.next_byte == start) {
             self.stream.take()
@@ -175,8 +188,15 @@ impl Blobs {
 
 impl Files for Blobs {
     async fn read(&mut self, file: u32, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let outcome = self.fill(FilePosition { file, offset }, buffer).await;
-        // A browser refuses to read a file that has changed since it was chosen.
-        outcome.map_err(|Refused| Error::file_changed(file))
+        for _ in 0..ATTEMPTS {
+            if self.fill(FilePosition { file, offset }, buffer).await.is_ok() {
+                return Ok(());
+            }
+            // A browser refuses to read a file that has changed since it was taken.
+            if self.refresh(file).await.is_none() {
+                break;
+            }
+        }
+        Err(Error::file_changed(file))
     }
 }

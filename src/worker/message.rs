@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::Blob;
+use web_sys::{Blob, FileSystemFileHandle};
 
 use crate::engine::input::OpenRequest;
 use crate::engine::protocol;
@@ -31,6 +31,7 @@ pub enum Message {
 pub struct NumberedBlob {
     pub number: u32,
     pub blob: Blob,
+    pub handle: Option<FileSystemFileHandle>,
 }
 
 impl Message {
@@ -38,7 +39,7 @@ impl Message {
         match self {
             Self::Call { request, new_file: None } => array(CALL, &request, &[]),
             Self::Call { request, new_file: Some(file) } => {
-                array(CALL, &request, &[file.number.into(), file.blob.into()])
+                array(CALL, &request, &[file.number.into(), file.blob.into(), file.handle.into()])
             }
             Self::Open { requests, blob } => {
                 array(OPEN, &protocol::encode(&requests), &[blob.into()])
@@ -67,6 +68,7 @@ impl Message {
                 let new_file = attachments.get(0).as_f64().map(|number| NumberedBlob {
                     number: number as u32,
                     blob: attachments.get(1).unchecked_into(),
+                    handle: attachments.get(2).dyn_into().ok(),
                 });
                 Self::Call { request: bytes, new_file }
             }

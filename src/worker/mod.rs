@@ -5,15 +5,16 @@
 
 mod blob_reader;
 mod blobs;
+pub mod busy;
 mod message;
 mod openers;
 mod pool;
 mod serve;
 mod thread;
 
-pub use self::pool::Pool;
+pub use self::pool::{Pool, PoolFile};
 pub use self::serve::run;
 
 /// What a user is told of a file that the browser would not hand over.
 const REFUSED: &str = "the browser refused to read it. \
-    It may have changed or moved since it was chosen, or be a folder. Add it again";
+    It may be still being written, have moved, or be a folder. Make a copy of it, and open the copy";

@@ -4,18 +4,21 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::{Rc, Weak};
 
-use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
+use futures::{FutureExt, StreamExt};
 use gloo::timers::future::TimeoutFuture;
-use web_sys::Blob;
+use web_sys::{Blob, FileSystemFileHandle};
 
+use super::busy::steady_blob;
 use super::message::{Message, NumberedBlob};
 use super::openers::Openers;
 use super::thread::Thread;
+use crate::engine::base::limits::{COPIED_BUSY_FILE_BYTES, COPIED_FILE_BYTES};
 use crate::engine::base::{Error, Result};
 use crate::engine::input::{Event, OpenRequest};
+use crate::engine::protocol::{Request, encode};
 use crate::engine::session::{Busy, Host};
 
 /// How long background work waits after an answer, for the question that often follows it.
@@ -52,6 +55,33 @@ impl ShardWorker {
     }
 }
 
+#[derive(Clone)]
+pub struct PoolFile {
+    pub blob: Blob,
+    pub handle: Option<FileSystemFileHandle>,
+    /// It was written a moment before it was chosen.
+    pub is_busy: bool,
+}
+
+impl PoolFile {
+    /// What an opener is to read for `request`, which is changed to suit.
+    async fn for_opener(self, request: &mut OpenRequest) -> Blob {
+        let size = request.size.unwrap_or(0);
+        let may_be_refused = match self.handle {
+            Some(_) => self.is_busy || request.only.is_some(),
+            // An opener takes a small file at once, and nothing can be done for a huge one.
+            None => self.is_busy && (COPIED_FILE_BYTES..=COPIED_BUSY_FILE_BYTES).contains(&size),
+        };
+        if may_be_refused
+            && let Some(steady) = steady_blob(&self.blob, self.handle.as_ref(), size).await
+        {
+            request.copied_bytes = COPIED_BUSY_FILE_BYTES;
+            return steady;
+        }
+        self.blob
+    }
+}
+
 type DeathListener = Box<dyn Fn(usize, String)>;
 
 pub struct Pool {
@@ -61,7 +91,7 @@ pub struct Pool {
     workers: RefCell<Vec<Option<ShardWorker>>>,
     openers: Rc<Openers>,
     /// A file's number is its place here.
-    files: RefCell<Vec<Blob>>,
+    files: RefCell<Vec<PoolFile>>,
     death_listener: RefCell<Option<DeathListener>>,
 }
 
@@ -86,10 +116,23 @@ impl Pool {
     }
 
     /// Returns the file's number.
-    pub fn register(&self, blob: Blob) -> u32 {
+    pub fn register(&self, file: PoolFile) -> u32 {
         let mut files = self.files.borrow_mut();
-        files.push(blob);
+        files.push(file);
         files.len() as u32 - 1
+    }
+
+    /// The file of this number is now found elsewhere.
+    pub fn replace(&self, number: u32, file: PoolFile) {
+        self.files.borrow_mut()[number as usize] = file;
+        for at in 0..self.workers() {
+            let had_it =
+                self.workers.borrow_mut()[at].as_mut().is_some_and(|it| it.files.remove(&number));
+            if had_it {
+                // A file travels with a request, and this one does nothing.
+                drop(self.call(at, encode(&Request::Remove(Vec::new())), Some(number)));
+            }
+        }
     }
 
     /// Gives back the memory that opening took.
@@ -97,7 +140,7 @@ impl Pool {
         self.openers.end_spare_workers();
     }
 
-    fn blob(&self, file: u32) -> Blob {
+    fn file(&self, file: u32) -> PoolFile {
         self.files.borrow()[file as usize].clone()
     }
 
@@ -140,7 +183,8 @@ impl Host for Pool {
         if let Some(file) = file
             && worker.files.insert(file)
         {
-            new_file = Some(NumberedBlob { number: file, blob: self.blob(file) });
+            let PoolFile { blob, handle, .. } = self.file(file);
+            new_file = Some(NumberedBlob { number: file, blob, handle });
         }
         worker.thread.post(Message::Call { request, new_file });
 
@@ -158,8 +202,16 @@ impl Host for Pool {
         });
     }
 
-    fn open(&self, requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event> {
-        let blobs = requests.iter().map(|request| self.blob(request.file)).collect();
-        self.openers.open(requests, blobs)
+    fn open(&self, mut requests: Vec<OpenRequest>) -> LocalBoxStream<'static, Event> {
+        let files: Vec<PoolFile> = requests.iter().map(|request| self.file(request.file)).collect();
+        let openers = self.openers.clone();
+        let starting = async move {
+            let mut blobs = Vec::new();
+            for (file, request) in files.into_iter().zip(&mut requests) {
+                blobs.push(file.for_opener(request).await);
+            }
+            openers.open(requests, blobs)
+        };
+        starting.flatten_stream().boxed_local()
     }
 }

@@ -47,7 +47,7 @@ async fn serve(mut inbox: UnboundedReceiver<Array>) {
         match Message::from_array(&array) {
             Message::Call { request, new_file } => {
                 if let Some(file) = new_file {
-                    shard.files.insert(file.number, file.blob);
+                    shard.files.insert(file);
                 }
                 post(&shard.answer(&request).await);
             }

@@ -31,7 +31,11 @@ export function lines(count, line) {
 
 /** @param {"chrome" | "firefox"} kind */
 export async function start(kind = "chrome") {
+  /** @type {Map<string, http.RequestListener>} */
+  const routes = new Map();
   const server = http.createServer((request, response) => {
+    const route = routes.get(request.url?.replace("/some/path/", "") ?? "");
+    if (route) return route(request, response);
     const name = request.url?.match(/^\/some\/path\/([\w.]*)$/)?.[1];
     const file = path.join(root, "dist", name || "index.html");
     if (name === undefined || !fs.existsSync(file)) return void response.writeHead(404).end();
@@ -64,6 +68,9 @@ export async function start(kind = "chrome") {
   return {
     browser,
     site,
+    /** What the site serves beside the page, by the path from there. */
+    routes,
+    folder,
     /** Writes a file for this run. @param {string} name @param {string | Uint8Array} content */
     write(name, content) {
       fs.writeFileSync(path.join(folder, name), content);
@@ -93,6 +100,15 @@ export async function add(page, files) {
   await input.uploadFile(...files);
   await page.waitForSelector('#count[aria-busy="false"]');
   await page.evaluate("logfall.sources()");
+}
+
+/** Drags files or folders from the disk onto the page, which gives it handles. Chromium only. @param {Page} page @param {string[]} files */
+export async function drop(page, files) {
+  const devtools = await page.createCDPSession();
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
+    await devtools.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+  }
 }
 
 /** @param {Page} page @param {string[]} files */

@@ -224,6 +224,8 @@ test("a large file scrolls to its end, keys find errors, and a change on disk is
     "big.log",
     lines(400_000, (at, time) => `${time} ${at === 321_000 ? "ERROR" : "INFO"} row ${at}.`),
   );
+  // A file that was written a moment ago would be copied.
+  fs.utimesSync(file, 1741338000, 1741338000);
   const page = await world.open([file], `${world.site}#q=row`);
   await shows(page, ".row", "row 0.");
   await page.$eval(".table", (table) => (table.scrollTop = table.scrollHeight));
@@ -237,7 +239,8 @@ test("a large file scrolls to its end, keys find errors, and a change on disk is
     file,
     lines(9, (at, time) => `${time} INFO ${at ? "row" : "rotated"}`),
   );
-  const [chooser] = await Promise.all([page.waitForFileChooser(), press(page, "Open it again")]);
+  await page.evaluate("delete window.showOpenFilePicker");
+  const [chooser] = await Promise.all([page.waitForFileChooser(), press(page, "Open a copy")]);
   await chooser.accept([file]);
   await shows(page, "#count", "8 of 9 records");
   fs.rmSync(file);

@@ -29,7 +29,9 @@ impl Error {
     pub fn file_changed(file: u32) -> Self {
         Self {
             changed_file: Some(file),
-            ..Self::new("it changed or disappeared after it was opened. Open it again")
+            ..Self::new(
+                "it changed or disappeared after it was opened. Make a copy of it, and open the copy",
+            )
         }
     }
 }

@@ -13,6 +13,11 @@ pub const SAMPLE_BYTES: usize = 256 << 10;
 pub const WIDER_SAMPLE_BYTES: usize = 16 * MIB;
 /// Files up to this size are copied when opened, so that they outlive a change on disk.
 pub const COPIED_FILE_BYTES: u64 = 8 * MIB as u64;
+/// The same for a file that was written a moment ago, and is likely to be written again.
+pub const COPIED_BUSY_FILE_BYTES: u64 = 128 * MIB as u64;
+/// A file that grows is read on in steps of this size. One whose text must be unpacked or
+/// rearranged is read whole each time, and is followed up to this size.
+pub const GROWTH_STEP_BYTES: u64 = 16 * MIB as u64;
 /// A stretch this long in which no record starts is cut, and the source says so.
 pub const RECORD_BYTES: usize = 16 * MIB;
 /// How many lines of other streams may come between two pieces of one record.

@@ -48,6 +48,8 @@ pub struct Index {
 /// What the coordinator knows of a block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BlockSummary {
+    /// Before they are decoded.
+    pub bytes: u64,
     pub records: u64,
     /// Line breaks; zero where the block knows its own line numbers.
     pub lines: u64,

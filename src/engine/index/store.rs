@@ -107,10 +107,11 @@ fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
         Backing::Stored(stored) => &stored.lines[..],
         Backing::File { .. } => &[],
     };
-    let index = match plan.backing.frames() {
+    let mut index = match plan.backing.frames() {
         Some(frames) => Index::from_frames(&text.content, frames, dialect, plan.clock, scratch),
         None => Index::build(&text, bytes, line_numbers, &plan.layout, plan.clock, scratch),
     };
+    index.summary.bytes = bytes.len() as u64;
     (index, text.is_verbatim())
 }
 
@@ -132,8 +133,10 @@ impl Store {
     }
 
     pub fn use_templates(&mut self, templates: Templates) {
-        self.context.templates = templates;
-        self.cache.invalidate(None);
+        if templates != self.context.templates {
+            self.context.templates = templates;
+            self.cache.invalidate(None);
+        }
     }
 
     pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<BlockSummary> {

@@ -8,10 +8,10 @@ use crate::engine::format::WILDCARD;
 
 /// The templates that stand for several shapes, by their number of words, the most particular
 /// first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Templates(pub BTreeMap<usize, Vec<Template>>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Template {
     pub words: String,
     /// The same with variables in a row as one, so that templates of several lengths can be one

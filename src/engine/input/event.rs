@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::settings::Settings;
-use super::{Identity, Labels, Layout};
+use super::{Ending, Identity, Labels, Layout};
 use crate::engine::base::colour::Paint;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::{Clock, Instant};
@@ -122,6 +122,8 @@ pub enum Event {
     },
     /// The source that began last is one of that report, and has this name in it.
     Saved(String),
+    /// That of the input, if it is a file.
+    Ending(Ending),
     Done,
 }
 

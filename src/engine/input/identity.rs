@@ -50,6 +50,12 @@ impl Identity {
         Some(LogId { lines: self.0.len() as u32, hash: *self.0.last()? })
     }
 
+    /// Whether one of the two sources is the other, or has grown from it.
+    pub fn starts_like(&self, other: &Self) -> bool {
+        self.current().is_some_and(|log| other.is(log))
+            || other.current().is_some_and(|log| self.is(log))
+    }
+
     /// Whether this source is `log`, or has grown from it.
     pub fn is(&self, log: LogId) -> bool {
         let last = (log.lines as usize).checked_sub(1);

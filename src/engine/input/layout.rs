@@ -37,6 +37,8 @@ pub struct Layout {
     pub warnings: Vec<String>,
     /// Most of its first records have a time.
     pub(super) timed: bool,
+    /// Its text is its file as that is written, so what is appended to the file continues it.
+    pub can_grow: bool,
     /// A hash of the first bytes, under which the first release stored notes.
     pub fingerprint: u64,
 }

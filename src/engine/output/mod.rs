@@ -109,6 +109,13 @@ pub struct Export {
     pub shape: Shape,
 }
 
+impl Export {
+    /// Whether a rule is to stand between the groups of a context.
+    pub fn has_rules(&self) -> bool {
+        self.rows.matches.is_some() && matches!(self.shape, Shape::Terminal { .. })
+    }
+}
+
 impl Job for Export {
     type Output = Vec<(RecordId, String)>;
     const READS_POSITIONS: bool = true;

@@ -1,19 +1,22 @@
 //! Patterns and findings, which are worked out once for each state of the records, and what a time
 //! range shows of them.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::lock::{Mutex, MutexGuard};
+use rustc_hash::FxHashMap;
 
-use super::{Priority, Scope, Session, Snapshot, census, requests};
+use super::{BlockInfo, Priority, Scope, Session, Snapshot, census, requests};
 use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
-use crate::engine::analysis::signals::Scale;
-use crate::engine::base::time::{Duration, Instant, NANOSECOND, Stamp};
+use crate::engine::analysis::signals::{Scale, Signals};
+use crate::engine::base::time::{Duration, Instant, NANOSECOND, Span, Stamp};
 use crate::engine::base::{Guess, Result, SourceId};
+use crate::engine::index::BlockId;
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{FoldedTime, Query, Reach, Selection};
@@ -29,6 +32,16 @@ pub(super) struct Memo {
     patterns: Mutex<Option<u64>>,
     diagnosis: Mutex<Option<(u64, Rc<Diagnosis>)>>,
     secrets: Mutex<()>,
+    settled: Cell<Option<Settled>>,
+}
+
+/// The signals of the blocks that growth will not replace, so that it costs only its own blocks.
+struct Settled {
+    edition: u64,
+    job: Collect,
+    /// Each with its span, which changes with its clock.
+    blocks: FxHashMap<BlockId, Span>,
+    signals: Signals,
 }
 
 /// Gives every worker the templates of all the records, shown or not, so that hiding a source
@@ -91,11 +104,47 @@ pub(super) async fn diagnose(
     selection: Selection,
 ) -> Result<Diagnosis> {
     let (collect, sources) = collector(session, scope, selection).await?;
-    let signals = session.run(collect, scope.blocks(), scope.priority).await?;
+    let is_everything = *scope
+        == Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) }
+        && collect.selection == Selection::default();
+    let signals = if is_everything && scope.snapshot.has_grown() {
+        collect_growth(session, scope, collect).await?
+    } else {
+        session.run(collect, scope.blocks(), scope.priority).await?
+    };
     session
         .scheduler
         .compute(Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() })
         .await
+}
+
+/// The signals of all the records, of which it reads only those that are new since the last time.
+async fn collect_growth(session: &Session, scope: &Scope, job: Collect) -> Result<Signals> {
+    let snapshot = &scope.snapshot;
+    let still_holds = |settled: &Settled| {
+        let is_unchanged = |(id, span): (&BlockId, &Span)| {
+            snapshot.block(*id).is_some_and(|block| block.span == *span)
+        };
+        settled.edition == snapshot.edition
+            && settled.job.collects_like(&job)
+            && settled.blocks.iter().all(is_unchanged)
+    };
+    let (mut blocks, mut signals) = match session.memo.settled.take().filter(still_holds) {
+        Some(settled) => (settled.blocks, settled.signals),
+        None => Default::default(),
+    };
+
+    let unread = snapshot.blocks.iter().filter(|block| !blocks.contains_key(&block.place.block));
+    let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
+        unread.partition(|block| snapshot.is_tail(block));
+    signals.merge(session.run(job.clone(), settling.iter().copied(), scope.priority).await?);
+    blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
+    let settled =
+        Settled { edition: snapshot.edition, job: job.clone(), blocks, signals: signals.clone() };
+    session.memo.settled.set(Some(settled));
+
+    signals.merge(session.run(job, tails, scope.priority).await?);
+    Ok(signals)
 }
 
 /// The job that gathers what findings are made from, and what they must know about each source.

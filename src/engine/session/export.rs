@@ -5,7 +5,7 @@ use std::ops::Range;
 use futures::{StreamExt, stream};
 
 use super::hints::{Hint, hints};
-use super::{Scope, Session, census};
+use super::{Scope, Session, View, census};
 use crate::engine::base::time::Zone;
 use crate::engine::base::{RecordId, Result};
 use crate::engine::output::{Export, Shape};
@@ -20,7 +20,7 @@ const LARGEST_BATCH: u64 = 16_000;
 /// Reading packed groups has a fixed cost of some thousand rows, so their batches are larger.
 const GROUPS_IN_BATCH: u64 = 100_000;
 /// What `grep` writes between two groups of lines.
-const CONTEXT_RULE: &str = "--";
+pub(super) const CONTEXT_RULE: &str = "--";
 
 /// Receives the text piece by piece. An error stops the writing.
 pub type Sink<'s> = dyn FnMut(&str) -> Result<()> + 's;
@@ -122,13 +122,11 @@ async fn write_records(
     sink: &mut Sink<'_>,
 ) -> Result<u64> {
     let view = session.view(scope, query).await?;
-    let columns = query.columns.clone().unwrap_or_default();
-    let names: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
+    let job = job_for(query, &view, shape);
+    let names: Vec<&str> = job.rows.columns.iter().map(|column| &*column.name).collect();
     sink(&shape.opening(view.total, &names))?;
 
-    let rows = Rows { columns, extracted: query.extracted.clone(), ..Rows::default() };
-    let job = Export { rows: rows.within(&view.select), shape };
-    let has_rules = job.rows.matches.is_some() && matches!(shape, Shape::Terminal { .. });
+    let has_rules = job.has_rules();
     let read = async |batch: Range<u64>| {
         let hits = view.hits(session, batch).await?;
         view.read(session, &hits, job.clone(), |(id, _)| *id).await
@@ -144,6 +142,12 @@ async fn write_records(
         }))?;
     }
     Ok(view.total)
+}
+
+pub(super) fn job_for(query: &Query, view: &View, shape: Shape) -> Export {
+    let columns = query.columns.clone().unwrap_or_default();
+    let rows = Rows { columns, extracted: query.extracted.clone(), ..Rows::default() };
+    Export { rows: rows.within(&view.select), shape }
 }
 
 fn batches(rows: u64) -> Vec<Range<u64>> {

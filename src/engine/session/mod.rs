@@ -8,6 +8,7 @@ pub mod analysis;
 pub mod census;
 pub mod compare;
 pub mod export;
+pub mod follow;
 pub mod hints;
 mod in_flight;
 pub mod links;
@@ -33,7 +34,7 @@ use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
 pub use self::in_flight::Busy;
-pub use self::loading::{Input, Loader, Options, Progress};
+pub use self::loading::{Growth, Input, LiveFile, Loader, Options, Progress};
 use self::scheduler::{Partial, Work};
 pub use self::scheduler::{Priority, Scheduler};
 pub use self::scope::Scope;

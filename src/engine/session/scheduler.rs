@@ -109,7 +109,15 @@ impl Scheduler {
     }
 
     pub(super) async fn compute<T: Task + Into<AnyTask>>(&self, task: T) -> Result<T::Output> {
-        self.call(0, &Request::Compute(task.into()), None).await
+        self.compute_on(0, task).await
+    }
+
+    pub(super) async fn compute_on<T: Task + Into<AnyTask>>(
+        &self,
+        worker: usize,
+        task: T,
+    ) -> Result<T::Output> {
+        self.call(worker, &Request::Compute(task.into()), None).await
     }
 
     /// Has each worker take one task after another, and passes their encoded outputs to `absorb`.

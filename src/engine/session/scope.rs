@@ -24,6 +24,12 @@ impl Scope {
         Self { snapshot, ..Self::default() }
     }
 
+    /// What stays the same while its files only grow.
+    pub fn edition(&self) -> impl PartialEq + Clone + use<> {
+        let Self { snapshot, hidden, range, reach, .. } = self;
+        (snapshot.edition, snapshot.complete, hidden.clone(), *range, *reach)
+    }
+
     /// The blocks that may hold its records.
     pub fn blocks(&self) -> impl Iterator<Item = &BlockInfo> {
         let is_shown = |block: &&BlockInfo| !self.hidden.contains(&block.place.source);

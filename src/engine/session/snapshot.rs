@@ -51,6 +51,10 @@ impl BlockInfo {
 pub struct Snapshot {
     /// Equal versions have the same records and the same setup.
     pub version: u64,
+    /// Equal editions differ only by what was appended to files.
+    pub edition: u64,
+    /// The files that have grown since they were opened, in order.
+    pub grown_files: Vec<u32>,
     /// No load is under way.
     pub complete: bool,
     pub sources: Vec<SourceInfo>,
@@ -85,6 +89,8 @@ impl Snapshot {
         Self {
             setup: Rc::default(),
             version,
+            edition: version,
+            grown_files: Vec::new(),
             complete,
             sources,
             blocks,
@@ -141,6 +147,17 @@ impl Snapshot {
             sets.extend(report.investigation.origin_of(name));
         }
         sets
+    }
+
+    pub fn has_grown(&self) -> bool {
+        self.grown_files.iter().any(|&file| self.source(SourceId { file, member: 0 }).is_some())
+    }
+
+    /// Whether `block` is the last of a file that grows, and so is soon replaced.
+    pub(super) fn is_tail(&self, block: &BlockInfo) -> bool {
+        let Placement { source, block: id, .. } = block.place;
+        let is_later = |other: &BlockInfo| other.place.source == source && other.place.block > id;
+        self.grown_files.contains(&source.file) && !self.blocks.iter().rev().any(is_later)
     }
 
     pub fn has_traces(&self) -> bool {

@@ -22,6 +22,13 @@ pub struct Collect {
     pub sampling: Sampling,
 }
 
+impl Collect {
+    /// Whether both find the same in any block, given the same rules.
+    pub fn collects_like(&self, other: &Self) -> bool {
+        self.scales == other.scales && self.sampling == other.sampling
+    }
+}
+
 impl Job for Collect {
     type Output = Signals;
 

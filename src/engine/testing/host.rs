@@ -25,7 +25,7 @@ use crate::engine::session::{
 use crate::engine::shard::Shard;
 
 /// 1 June 2025.
-const MODIFIED: Instant = Instant::from_nanos(1_748_736_000_000_000_000);
+pub const MODIFIED: Instant = Instant::from_nanos(1_748_736_000_000_000_000);
 
 #[derive(Clone)]
 struct Memory(Rc<Vec<Vec<u8>>>);

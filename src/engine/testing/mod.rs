@@ -5,4 +5,4 @@ mod extremes;
 mod host;
 
 pub use self::extremes::with_extreme;
-pub use self::host::Engine;
+pub use self::host::{Engine, MODIFIED};

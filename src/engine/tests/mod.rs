@@ -9,6 +9,7 @@ mod doubts;
 mod encodings;
 mod exports;
 mod findings;
+mod growth;
 mod limits;
 mod logs;
 mod misjudged;

@@ -8,7 +8,7 @@ use crate::engine::base::limits::RECORD_BYTES;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
 
-fn awkward_logs() -> Vec<String> {
+pub fn awkward_logs() -> Vec<String> {
     let mixed = logs::mixed(25);
     let new_year = (0..150).map(|at| {
         format!(

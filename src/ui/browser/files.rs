@@ -5,20 +5,51 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry,
-    FileSystemFileEntry,
+    FileSystemFileEntry, FileSystemFileHandle, FileSystemHandle,
 };
 
+use super::handles;
+use crate::worker::PoolFile;
+use crate::worker::busy::was_just_written;
+
+/// What the user dropped or chose.
+#[derive(Default)]
+pub struct Choice {
+    pub files: Vec<ChosenFile>,
+    /// The handles to the files and folders themselves, where the browser gave them.
+    pub roots: Vec<FileSystemHandle>,
+}
+
+impl From<Vec<ChosenFile>> for Choice {
+    fn from(files: Vec<ChosenFile>) -> Self {
+        Self { files, roots: Vec::new() }
+    }
+}
+
+#[derive(Clone)]
 pub struct ChosenFile {
     /// With its folders, if it came in one.
     pub path: String,
     pub blob: Blob,
     /// Since 1970.
     pub modified_ms: f64,
+    /// It is on a disk, and was written a moment ago.
+    pub is_busy: bool,
+    pub handle: Option<FileSystemFileHandle>,
+    /// That of the file itself, or of the folder that it came in.
+    pub root: Option<FileSystemHandle>,
 }
 
 impl ChosenFile {
     pub fn of_blob(name: &str, blob: Blob) -> Self {
-        Self { path: name.to_owned(), blob, modified_ms: js_sys::Date::now() }
+        Self {
+            path: name.to_owned(),
+            blob,
+            modified_ms: js_sys::Date::now(),
+            is_busy: false,
+            handle: None,
+            root: None,
+        }
     }
 
     pub fn of_text(name: &str, text: &str) -> Option<Self> {
@@ -32,7 +63,22 @@ impl ChosenFile {
     }
 
     fn of_file(path: String, file: File) -> Self {
-        Self { path, modified_ms: file.last_modified(), blob: file.into() }
+        let modified_ms = file.last_modified();
+        let is_busy = was_just_written(modified_ms);
+        Self { path, blob: file.into(), modified_ms, is_busy, handle: None, root: None }
+    }
+
+    pub fn of_handle(
+        path: String,
+        file: File,
+        handle: FileSystemFileHandle,
+        root: FileSystemHandle,
+    ) -> Self {
+        Self { handle: Some(handle), root: Some(root), ..Self::of_file(path, file) }
+    }
+
+    pub fn for_workers(&self) -> PoolFile {
+        PoolFile { blob: self.blob.clone(), handle: self.handle.clone(), is_busy: self.is_busy }
     }
 
     /// The outermost folder that it came in.
@@ -55,22 +101,28 @@ pub fn of_list(list: &FileList) -> Vec<ChosenFile> {
 }
 
 /// A transfer can be read only during its event, so that is done before the future is returned.
-pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Vec<ChosenFile>> + use<> {
+pub fn of_transfer(transfer: &DataTransfer) -> impl Future<Output = Choice> + use<> {
     let items = transfer.items();
-    let mut chosen = Vec::new();
-    let mut folders = Vec::new();
+    let mut dropped = Vec::new();
     for item in (0..items.length()).filter_map(|index| items.get(index)) {
-        if let Ok(Some(entry)) = item.webkit_get_as_entry()
-            && entry.is_directory()
-        {
-            folders.push(entry);
-        } else if let Ok(Some(file)) = item.get_as_file() {
-            chosen.push(ChosenFile::of_file(file.name(), file));
-        }
+        let folder = item.webkit_get_as_entry().ok().flatten().filter(|it| it.is_directory());
+        dropped.push((handles::of_item(&item), folder, item.get_as_file().ok().flatten()));
     }
     async move {
-        chosen.extend(files_under(folders).await);
-        chosen
+        let mut roots = Vec::new();
+        let mut without_handles = Vec::new();
+        for (handle, folder, file) in dropped {
+            if let Some(handle) = handle.await {
+                roots.push(handle);
+            } else if let Some(folder) = folder {
+                without_handles.extend(files_under(vec![folder]).await);
+            } else if let Some(file) = file {
+                without_handles.push(ChosenFile::of_file(file.name(), file));
+            }
+        }
+        let mut choice = handles::choice_of(roots).await;
+        choice.files.extend(without_handles);
+        choice
     }
 }
 

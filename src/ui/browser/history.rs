@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::address;
 use crate::engine::query::Search;
 use crate::ui::app::{use_app, use_selector};
+use crate::ui::links;
 use crate::ui::state::{Action, Place, Scrolled};
 
 /// Where the user was on leaving an entry.
@@ -85,6 +86,7 @@ pub fn HistorySync() -> Html {
             };
             app.scrolled.replace(scrolled);
             app.dispatch(Action::Navigate(address::read(), place));
+            links::follow_address(&app);
         })
     });
 

@@ -3,8 +3,11 @@
 pub mod address;
 pub mod boot;
 pub mod download;
+pub mod fetch;
 pub mod files;
+pub mod handles;
 pub mod history;
+pub mod recent;
 pub mod scripting;
 pub mod storage;
 pub mod theme;
@@ -82,5 +85,10 @@ pub fn random() -> u128 {
 }
 
 pub fn now() -> Instant {
-    Instant::EPOCH + Duration::millis(js_sys::Date::now() as i64)
+    instant(js_sys::Date::now())
+}
+
+/// A time as a browser gives it.
+pub fn instant(ms_since_1970: f64) -> Instant {
+    Instant::EPOCH + Duration::millis(ms_since_1970 as i64)
 }

@@ -8,7 +8,7 @@ use super::ChartData;
 use crate::engine::base::value::Value;
 use crate::engine::query::Heading;
 use crate::ui::hooks::{use_size, use_work};
-use crate::ui::records::{ROW_HEIGHT, use_scroll};
+use crate::ui::records::{End, ROW_HEIGHT, use_scroll};
 use crate::ui::state::Action;
 use crate::ui::text::or_empty;
 use crate::ui::widgets::{ListColumn, failed, list, number};
@@ -73,7 +73,7 @@ fn ScrollingRows(ScrollingRowsProps { data }: &ScrollingRowsProps) -> Html {
     let total = data.table.total();
     // The headings take one row.
     let screen_rows = (size.height / ROW_HEIGHT - 1.0).max(1.0);
-    let scroll = use_scroll(&node, total as f64 - screen_rows);
+    let scroll = use_scroll(&node, total as f64 - screen_rows, End::default());
     let top = scroll.position() as u64;
     // A part of a row may show at each edge.
     let drawn = top..total.min(top + screen_rows as u64 + 2);

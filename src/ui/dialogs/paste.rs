@@ -14,7 +14,7 @@ pub fn PasteDialog() -> Html {
     let open = {
         let text = text.clone();
         Callback::from(move |()| {
-            app.workspace.add_pasted_text(&text);
+            app.open_text(&text);
             app.dispatch(Action::CloseDialog);
         })
     };

@@ -7,11 +7,11 @@ use wasm_bindgen::UnwrapThrowExt;
 use yew::html::ChildrenProps;
 use yew::prelude::*;
 
-use super::use_results;
+use super::{use_results, use_scope};
 use crate::engine::query::jobs::Census;
-use crate::engine::session::{Priority, census};
+use crate::engine::session::{Priority, Scope, census};
 use crate::ui::app::{use_app, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 
 type LatestCensus = Option<Rc<Census>>;
 
@@ -24,9 +24,17 @@ pub fn use_census() -> Option<Rc<Census>> {
 #[component]
 pub fn CensusProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     let session = use_app().session();
-    let view = use_results().finished_view().filter(|view| view.snapshot.complete);
+    let scope = use_scope();
+    let results = use_results();
+    let view = results.finished_view().filter(|view| view.snapshot.complete);
     let extracted = use_selector(|state| state.query.extracted.clone());
-    let census = use_work((view, extracted), |(view, extracted)| async move {
+    // The view itself is another at each step of growth.
+    let search = results.search.filter(|_| view.is_some());
+    let counted = Scope::all(
+        view.as_ref().map(|view| view.snapshot.clone()).unwrap_or(scope.snapshot.clone()),
+    );
+    let counted = Scope { hidden: scope.hidden.clone(), ..counted };
+    let census = use_live_work(&counted, (search, extracted), |_, (_, extracted)| async move {
         let Some(view) = view else { return pending().await };
         census::quick(&session, &view, &extracted, Priority::Background).await
     });

@@ -11,9 +11,9 @@ use super::{Triage, is_trouble, use_scope};
 use crate::engine::analysis::findings::{Diagnosis, Finding};
 use crate::engine::base::Error;
 use crate::engine::base::limits::MIB;
-use crate::engine::session::{Priority, Session, Snapshot, analysis};
+use crate::engine::session::{Priority, Scope, Session, Snapshot, analysis};
 use crate::ui::app::{use_app, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::{use_live_work, use_work};
 use crate::ui::state::{Action, Tab};
 
 /// Up to this much input, findings come soon enough to be waited for. With more, the records are
@@ -48,15 +48,16 @@ pub fn use_diagnosis() -> DiagnosisOutcome {
 pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     let app = use_app();
     let snapshot = use_scope().snapshot.clone();
-    let diagnosed = use_work(snapshot.clone(), |snapshot| {
-        let session = app.session();
-        async move {
-            if !snapshot.complete {
-                return pending().await;
+    let diagnosed =
+        use_live_work(&Scope::all(snapshot.clone()), (), |Scope { snapshot, .. }, ()| {
+            let session = app.session();
+            async move {
+                if !snapshot.complete {
+                    return pending().await;
+                }
+                analysis::diagnosis(&session, &snapshot, Priority::Background).await
             }
-            analysis::diagnosis(&session, &snapshot, Priority::Background).await
-        }
-    });
+        });
     // The time that is left after the findings prepares for searches.
     use_work(snapshot.clone(), |snapshot| {
         let session = app.session();

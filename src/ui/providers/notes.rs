@@ -11,9 +11,9 @@ use yew::prelude::*;
 
 use super::use_scope;
 use crate::engine::notebook::PlacedNote;
-use crate::engine::session::Snapshot;
+use crate::engine::session::{Scope, Snapshot};
 use crate::ui::app::{use_app, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 use crate::ui::state::Action;
 
 const REFUSED: &str = "This browser refuses to store your notes, so a reload would lose them. \
@@ -38,7 +38,8 @@ pub fn NotesProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
         })
     });
 
-    let notes = use_work((snapshot.clone(), version), |(snapshot, _)| {
+    let everything = Scope::all(snapshot.clone());
+    let notes = use_live_work(&everything, version, |Scope { snapshot, .. }, _| {
         let app = app.clone();
         async move {
             // Finding the notes' records in every snapshot of a load would slow it down.

@@ -11,10 +11,10 @@ use yew::prelude::*;
 use super::use_scope;
 use crate::engine::base::{Error, Result};
 use crate::engine::query::Query;
-use crate::engine::query::jobs::Matches;
+use crate::engine::query::jobs::{Matches, Select};
 use crate::engine::session::{Scope, Session, View};
 use crate::ui::app::{use_app, use_query, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 
 /// A search that ends sooner than this shows only its whole result, so that the table does not
 /// flicker.
@@ -29,9 +29,16 @@ pub struct Results {
     /// While a search runs, the share of it that is done.
     pub progress: Option<f64>,
     pub failure: Option<Error>,
+    /// What the view selects. Growth may change how that is put, and this stays the same.
+    pub search: Option<Select>,
 }
 
 impl Results {
+    fn new(view: Option<Rc<View>>, progress: Option<f64>) -> Self {
+        let search = view.as_ref().map(|view| view.select.clone());
+        Self { view, progress, failure: None, search }
+    }
+
     /// The view, once it is the whole answer to the present search.
     pub fn finished_view(&self) -> Option<Rc<View>> {
         if self.progress.is_some() { None } else { self.view.clone() }
@@ -68,18 +75,23 @@ pub fn ResultsProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     let scope = use_scope();
     let query = use_query();
     let partial = use_state(|| None::<PartialResults>);
-    let searched = use_work((scope.clone(), query.clone()), |(scope, query)| {
-        search(session, scope, query, partial.setter())
+    let searched = use_live_work(&scope, query.clone(), |scope, query| {
+        search(session, Rc::new(scope), query, partial.setter())
+    });
+    let first_select = use_memo((scope.edition(), query.clone(), searched.pending), |_| {
+        searched.value.as_ref().map(|view| view.select.clone())
     });
 
     let results = match &*partial {
-        _ if !searched.pending => {
-            Results { view: searched.value, progress: None, failure: searched.error }
-        }
-        Some(partial) if partial.scope == scope && partial.query == query => {
+        _ if !searched.pending => Results {
+            failure: searched.error,
+            search: (*first_select).clone(),
+            ..Results::new(searched.value, None)
+        },
+        Some(partial) if partial.scope.edition() == scope.edition() && partial.query == query => {
             partial.results.clone()
         }
-        _ => Results { view: searched.value, progress: Some(0.0), failure: None },
+        _ => Results::new(searched.value, Some(0.0)),
     };
     html! {
         <ContextProvider<Results> context={results}>{ children.clone() }</ContextProvider<Results>>
@@ -100,7 +112,7 @@ async fn search(
         }
         next_showing.set(Date::now() + MORE_MATCHES_MS);
         let view = View::new(scope.snapshot.clone(), select.clone(), matches.clone());
-        let results = Results { view: Some(Rc::new(view)), progress: Some(done), failure: None };
+        let results = Results::new(Some(Rc::new(view)), Some(done));
         partial.set(Some(PartialResults { scope: scope.clone(), query: query.clone(), results }));
     };
     session.watch_view(&scope, select.clone(), &on_progress).await

@@ -11,7 +11,7 @@ use super::use_scope;
 use crate::engine::query::FoldedTime;
 use crate::engine::session::{Scope, timeline};
 use crate::ui::app::use_app;
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 
 type TimeScale = Option<Rc<FoldedTime>>;
 
@@ -27,7 +27,7 @@ pub fn TimeScaleProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     let session = use_app().session();
     let scope = use_scope();
     let at_any_time = Scope { range: None, ..(*scope).clone() };
-    let periods = use_work(at_any_time, |scope| async move {
+    let periods = use_live_work(&at_any_time, (), |scope, ()| async move {
         // Looking through every snapshot of a load would slow it down.
         if !scope.snapshot.complete {
             return pending().await;

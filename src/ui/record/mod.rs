@@ -12,10 +12,11 @@ use yew::prelude::*;
 use self::request::RequestOf;
 use super::app::{App, use_app, use_query, use_selector, use_zone};
 use super::dialogs::NoteButton;
-use super::hooks::use_work;
+use super::hooks::{use_live_work, use_work};
+use super::links::CopyLinkButton;
 use super::providers::{use_notes, use_results, use_scope};
 use super::records::{Highlighter, copy, use_highlighter};
-use super::state::{Action, NoteTarget};
+use super::state::{Action, NoteTarget, Target};
 use super::text::FULL_TIME;
 use super::widgets::{Icon, IconButton, Message, duration, estimated_time, level, number, outcome};
 use crate::engine::base::RecordId;
@@ -175,6 +176,9 @@ fn RecordButtons(RowProps { row }: &RowProps) -> Html {
             }
             <NoteButton target={NoteTarget::Record(id)} subject={NoteSubject::of_row(row)} />
             <button onclick={copy}>{ "Copy" }</button>
+            <CopyLinkButton
+                target={Target::Record { source: row.source.to_string(), number: id.record }}
+            />
         </div>
     }
 }
@@ -183,9 +187,9 @@ fn RecordButtons(RowProps { row }: &RowProps) -> Html {
 fn RelatedRecords(RowProps { row }: &RowProps) -> Html {
     let app = use_app();
     let session = app.session();
-    let snapshot = use_scope().snapshot.clone();
-    let links = use_work((snapshot, row.clone()), |(snapshot, row)| async move {
-        links::of(&session, &Scope::all(snapshot), &row).await
+    let everything = Scope::all(use_scope().snapshot.clone());
+    let links = use_live_work(&everything, row.clone(), |everything, row| async move {
+        links::of(&session, &everything, &row).await
     });
     html! {
         if let Some(links) = links.current().filter(|links| !links.is_empty()) {

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::engine::base::units::plural;
 use crate::engine::session::hints::hints;
 use crate::ui::app::{use_app, use_query, use_zone};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 use crate::ui::providers::{use_results, use_scope};
 use crate::ui::state::Action;
 
@@ -14,8 +14,9 @@ pub fn QueryNotes() -> Html {
     let session = use_app().session();
     // Waiting for the records lets the count use what their search has worked out.
     let is_searched = use_results().finished_view().is_some();
-    let inputs = (use_scope(), use_query(), is_searched);
-    let notes = use_work(inputs, |(scope, query, is_searched)| async move {
+    let scope = use_scope();
+    let inputs = (use_query(), is_searched);
+    let notes = use_live_work(&scope, inputs, |scope, (query, is_searched)| async move {
         if is_searched { session.notes(&scope, &query).await } else { Ok(Vec::new()) }
     });
     html! {
@@ -30,8 +31,9 @@ pub fn QueryNotes() -> Html {
 pub fn Hints() -> Html {
     let app = use_app();
     let session = app.session();
-    let inputs = (use_scope(), use_query(), use_zone());
-    let found = use_work(inputs, |(scope, query, zone)| async move {
+    let scope = use_scope();
+    let inputs = (use_query(), use_zone());
+    let found = use_live_work(&scope, inputs, |scope, (query, zone)| async move {
         hints(&session, &scope, &query, zone).await
     });
     html! {

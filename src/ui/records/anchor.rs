@@ -7,6 +7,7 @@ use super::fetch::NumberedRecord;
 use super::scroll::Scroll;
 use crate::engine::base::{RecordId, Result};
 use crate::engine::query::Key;
+use crate::engine::query::jobs::Select;
 use crate::engine::session::{Session, View};
 use crate::ui::app::{App, use_app};
 use crate::ui::hooks::use_work;
@@ -18,8 +19,8 @@ use crate::ui::state::ScrollAnchor;
 pub fn use_scroll_anchor(results: &Results, scroll: &Scroll, on_screen: Vec<NumberedRecord>) {
     let app = use_app();
     // Another search starts at the top, unless it has an anchor.
-    let search = results.view.as_ref().map(|view| view.select.clone());
-    use_effect_with(search, {
+    let search = results.search.clone();
+    use_effect_with(search.clone(), {
         let scroll = scroll.clone();
         move |_| scroll.go_to(0.0)
     });
@@ -28,20 +29,21 @@ pub fn use_scroll_anchor(results: &Results, scroll: &Scroll, on_screen: Vec<Numb
     let returning = use_work(view.clone(), |view| {
         let app = app.clone();
         let scroll = scroll.clone();
+        let search = search.clone();
         // A motion says where the table is to go.
         let has_motion = app.current_state().motion.is_some();
         async move {
             let Some(view) = view else { return pending().await };
-            if has_motion { Ok(()) } else { return_to_anchor(&app, &view, &scroll).await }
+            if has_motion { Ok(()) } else { return_to_anchor(&app, &view, search, &scroll).await }
         }
     });
 
     let position = scroll.position();
     use_effect(move || {
-        if let Some(view) = view
+        if let Some(search) = search.filter(|_| view.is_some())
             && !returning.pending
         {
-            let anchor = choose_anchor(&app, &view, &on_screen, position);
+            let anchor = choose_anchor(&app, search, &on_screen, position);
             app.scrolled.borrow_mut().table = anchor;
         }
     });
@@ -50,7 +52,7 @@ pub fn use_scroll_anchor(results: &Results, scroll: &Scroll, on_screen: Vec<Numb
 /// The cursor's record if it is on the screen, and otherwise the top one.
 fn choose_anchor(
     app: &App,
-    view: &View,
+    select: Select,
     on_screen: &[NumberedRecord],
     position: f64,
 ) -> Option<ScrollAnchor> {
@@ -58,17 +60,22 @@ fn choose_anchor(
     let under_cursor = cursor.and_then(|cursor| on_screen.iter().find(|row| cursor.at.is(row.id)));
     let anchor = under_cursor.or(on_screen.first())?;
     Some(ScrollAnchor {
-        select: view.select.clone(),
+        select,
         record: anchor.id,
         rows_from_top: anchor.number as f64 - position,
         is_at_start: position == 0.0 && under_cursor.is_none(),
     })
 }
 
-async fn return_to_anchor(app: &App, view: &View, scroll: &Scroll) -> Result<()> {
+async fn return_to_anchor(
+    app: &App,
+    view: &View,
+    search: Option<Select>,
+    scroll: &Scroll,
+) -> Result<()> {
     let Some(anchor) = app.scrolled.borrow().table.clone() else { return Ok(()) };
     // At the very top the table stays there, and shows what a new source has before its first row.
-    if anchor.select != view.select || anchor.is_at_start {
+    if Some(&anchor.select) != search.as_ref() || anchor.is_at_start {
         return Ok(());
     }
     if let Some(row) = row_near(&app.session(), view, anchor.record).await? {

@@ -30,17 +30,28 @@ pub struct Scroll {
     bar: Rc<Cell<Scrollbar>>,
     /// The last position from which a screen is still full.
     last: f64,
+    end: End,
+}
+
+/// How a table keeps up with rows that are added.
+#[derive(Clone, Default, PartialEq)]
+pub struct End {
+    /// It stays at its end, until the user scrolls away.
+    pub sticks: bool,
+    /// Hears whether the user has scrolled to the end, or elsewhere.
+    pub on_scroll: Callback<bool>,
 }
 
 #[hook]
-pub fn use_scroll(node: &NodeRef, last: f64) -> Scroll {
+pub fn use_scroll(node: &NodeRef, last: f64, end: End) -> Scroll {
     let scroll = Scroll {
         node: node.clone(),
         position: use_state_eq(|| 0.0),
         bar: use_memo((), |()| Cell::default()),
         last: last.max(0.0),
+        end,
     };
-    use_effect_with(last, {
+    use_effect_with((last, scroll.end.sticks), {
         let scroll = scroll.clone();
         move |_| {
             let listeners = scroll.listen();
@@ -55,7 +66,7 @@ pub fn use_scroll(node: &NodeRef, last: f64) -> Scroll {
 impl Scroll {
     /// The first row on the screen, with the fraction of it that is above.
     pub fn position(&self) -> f64 {
-        self.position.min(self.last)
+        if self.end.sticks { self.last } else { self.position.min(self.last) }
     }
 
     /// How far the bar can move, in pixels.
@@ -64,6 +75,10 @@ impl Scroll {
     }
 
     pub fn go_to(&self, position: f64) {
+        self.put(if self.end.sticks { self.last } else { position });
+    }
+
+    fn put(&self, position: f64) {
         let position = position.clamp(0.0, self.last);
         if let Some(element) = self.node.cast::<Element>() {
             let share = position / self.last.max(1.0);
@@ -97,6 +112,7 @@ impl Scroll {
         let position = share * self.last;
         self.bar.set(Scrollbar { scroll_top, position });
         self.position.set(position);
+        self.end.on_scroll.emit(is_at_end);
     }
 
     fn follow_wheel(&self, wheel: &WheelEvent) {
@@ -110,6 +126,8 @@ impl Scroll {
             WheelEvent::DOM_DELTA_PIXEL => wheel.delta_y() / ROW_HEIGHT,
             _ => wheel.delta_y(),
         };
-        self.go_to(self.bar.get().position + rows);
+        let position = self.bar.get().position + rows;
+        self.put(position);
+        self.end.on_scroll.emit(position >= self.last);
     }
 }

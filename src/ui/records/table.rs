@@ -10,6 +10,7 @@ use super::anchor::use_scroll_anchor;
 use super::columns::{chosen_columns, use_layout};
 use super::copy;
 use super::cursor::{use_motion, use_selected_rows, use_wrapped_cursor};
+use super::end::{NewRecordsButton, use_end};
 use super::fetch::{FetchedRows, use_rows};
 use super::heading::ColumnHeading;
 use super::highlight::use_highlighter;
@@ -37,12 +38,16 @@ pub fn RecordTable() -> Html {
     let total = results.total();
     // The headings take one row.
     let screen_rows = (size.height / ROW_HEIGHT - 1.0).max(1.0);
+    let end = use_end(&results);
+    // Wrapped rows are drawn upwards from the newest.
+    let is_anchored_below = wrap && end.sticks && total as f64 > screen_rows;
     // One wrapped row may fill the screen, so each must be able to reach its top.
-    let last_position = total as f64 - if wrap { 1.0 } else { screen_rows };
-    let scroll = use_scroll(&node, last_position);
+    let last_position = total as f64 - if wrap && !is_anchored_below { 1.0 } else { screen_rows };
+    let sticks = end.sticks;
+    let scroll = use_scroll(&node, last_position, end);
     let top = scroll.position() as u64;
     // A part of a row may show at each edge.
-    let drawn = top..total.min(top + screen_rows as u64 + 2);
+    let mut drawn = top..total.min(top + screen_rows as u64 + 2);
 
     // All are fetched, so that the rows stay while a column comes or goes for want of room.
     let columns = chosen_columns(&query, &chosen);
@@ -56,6 +61,12 @@ pub fn RecordTable() -> Html {
         _ => Vec::new(),
     };
 
+    // Until the newest rows have been fetched, those that were the newest stay on the screen.
+    if let Some(fetched) = fetched.as_ref().filter(|_| sticks) {
+        let behind = total.saturating_sub(fetched.view.total);
+        drawn = drawn.start.saturating_sub(behind)..drawn.end.saturating_sub(behind);
+    }
+
     use_scroll_anchor(&results, &scroll, on_screen);
     use_motion(&results, &scroll, (size.height > 0.0).then_some(screen_rows));
     use_wrapped_cursor(&scroll, size);
@@ -68,7 +79,7 @@ pub fn RecordTable() -> Html {
     html! {
         <div
             ref={node}
-            class={classes!("table", wrap.then_some("wrap"))}
+            class={classes!("table", wrap.then_some("wrap"), is_anchored_below.then_some("at-end"))}
             tabindex="0"
             role="region"
             aria-label="Records"
@@ -89,9 +100,8 @@ pub fn RecordTable() -> Html {
                 if let Some(error) = fetching.error {
                     { failed("The records cannot be shown", &error.message) }
                 }
-                if selected_count > 1 {
-                    <CopyRowsButton count={selected_count} />
-                }
+                <NewRecordsButton/>
+                if selected_count > 1 { <CopyRowsButton count={selected_count} /> }
             </div>
             <div style={format!("height:{}px", scroll.travel())} />
         </div>

@@ -17,7 +17,7 @@ use crate::ui::records::copy;
 use crate::ui::state::{Action, Dialog, Motion, Tab};
 use crate::ui::tabs::switch_to_tab;
 
-pub const KEYS: [(&str, &str); 17] = [
+pub const KEYS: [(&str, &str); 19] = [
     ("/", "Search"),
     ("j k", "Next and previous row or finding"),
     ("e E", "Next and previous error"),
@@ -25,6 +25,8 @@ pub const KEYS: [(&str, &str); 17] = [
     ("J K", "Select more rows, as Shift and a click does"),
     ("c", "Copy the selected rows"),
     ("b", "Write a note on the record, or else on the time range"),
+    ("f", "Go to the newest records, and stay with them"),
+    ("p", "Pause following, or go on"),
     ("w", "Wrap long lines"),
     ("+ -", "Zoom in and out"),
     ("[ ]", "Move the time range"),
@@ -142,6 +144,8 @@ fn action(key: &str, context: &KeyContext) -> Option<Action> {
     let action = match key {
         "?" => Action::OpenDialog(Dialog::Help),
         "b" => Action::WriteNote,
+        "f" => Action::ReturnToEnd,
+        "p" => Action::TogglePause,
         "w" => Action::ToggleWrap,
         "0" => Action::SetRange(None),
         "+" | "=" => Action::SetRange(Some(zoomed_in(shown?))),

@@ -28,6 +28,8 @@ use super::browser::{files, theme};
 use super::charts::PinnedCharts;
 use super::dialogs::Dialogs;
 use super::fields::FieldList;
+use super::follow::{NewsInTitle, RecentFiles};
+use super::links::TargetSeeker;
 use super::providers::use_scope;
 use super::record::RecordPanel;
 use super::sources::SourceList;
@@ -46,6 +48,9 @@ pub fn Shell() -> Html {
         <div class={classes!("shell", sidebar_open.then_some("sidebar-open"))}>
             <HistorySync />
             <PrintedSummarySync />
+            <TargetSeeker />
+            <RecentFiles />
+            <NewsInTitle />
             <Keyboard />
             <FileInputs />
             <TopBar {has_logs} {sidebar_open} />
@@ -66,7 +71,7 @@ fn FileInputs() -> Html {
     let onchange = Callback::from(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         if let Some(list) = input.files() {
-            opener.open_files(std::future::ready(files::of_list(&list)));
+            opener.open_files(std::future::ready(files::of_list(&list).into()));
         }
         // Otherwise, choosing the same files again would be no change.
         input.set_value("");

@@ -65,7 +65,7 @@ fn failures(app: &App, snapshot: &Snapshot) -> Html {
         <>
             for (source, reason) in failed.into_iter().take(SHOWN_FAILURES) {
                 <Notice class="error" text={reason.clone()}>
-                    if source.changed { { open_again(app, source.id) } }
+                    if source.changed { { open_a_copy(app, source.id) } }
                     <IconButton
                         icon={Icon::Close}
                         label="Dismiss"
@@ -81,26 +81,26 @@ fn failures(app: &App, snapshot: &Snapshot) -> Html {
 fn changed_on_disk(app: &App, source: &SourceInfo) -> Html {
     let text = format!(
         "{} changed or disappeared after it was opened, so the browser will not read it. \
-        Your query and notes are kept.",
+        Make a copy of it, and open the copy. Your query and notes are kept.",
         source.name
     );
     html! {
         <Notice class="warn" {text}>
-            { open_again(app, source.id) }
+            { open_a_copy(app, source.id) }
             <button onclick={app.remove_on_click(vec![source.id], None)}>{ "Close it" }</button>
         </Notice>
     }
 }
 
-/// Closes a source and asks for its file. The query and the notes stay.
-fn open_again(app: &App, source: SourceId) -> Html {
+/// Closes a source and asks for a file. The query and the notes stay.
+fn open_a_copy(app: &App, source: SourceId) -> Html {
     let remove = app.remove_on_click(vec![source], None);
     let choose_files = app.choose_files();
     let onclick = move |click: MouseEvent| {
         choose_files.emit(click.clone());
         remove.emit(click);
     };
-    html! { <button {onclick}>{ "Open it again" }</button> }
+    html! { <button {onclick}>{ "Open a copy" }</button> }
 }
 
 /// How the open reports differ from the logs that they were made of.

@@ -10,7 +10,7 @@ use crate::engine::session::Progress;
 use crate::ui::app::{App, use_app, use_selector};
 use crate::ui::hooks::use_polling;
 use crate::ui::providers::use_scope;
-use crate::ui::state::{Action, Dismissal, Removal};
+use crate::ui::state::{Action, Dismissal, Download, Removal};
 use crate::ui::widgets::{Icon, IconButton, meter};
 
 /// A rate over a shorter time than this would be mostly chance.
@@ -22,6 +22,7 @@ pub fn Toasts() -> Html {
     let notices = use_selector(|state| state.notices.clone());
     let removal = use_selector(|state| state.removal.clone());
     let dismissal = use_selector(|state| state.dismissal.clone());
+    let download = use_selector(|state| state.download.clone());
     let is_loading = !use_scope().snapshot.complete;
     html! {
         <section class="toasts" aria-label="Notices">
@@ -36,7 +37,11 @@ pub fn Toasts() -> Html {
             }
             if let Some(removal) = removal { { undo_removal(&app, removal) } }
             if let Some(dismissal) = dismissal { { undo_dismissal(&app, dismissal) } }
-            if is_loading { <LoadingToast /> }
+            if let Some(download) = download {
+                { downloading(download) }
+            } else if is_loading {
+                <LoadingToast />
+            }
         </section>
     }
 }
@@ -73,6 +78,18 @@ fn undo_dismissal(app: &App, Dismissal { title, ids }: Dismissal) -> Html {
                 label="Hide this notice"
                 onclick={app.on_click(Action::ForgetDismissal)}
             />
+        </div>
+    }
+}
+
+fn downloading(Download { link, progress: Progress { read, total } }: Download) -> Html {
+    let of_total = if total > 0 { format!(" of {}", format_bytes(total)) } else { String::new() };
+    html! {
+        <div class="notice loading">
+            <span class="number">
+                { format!("Downloading {link}: {}{of_total}", format_bytes(read)) }
+            </span>
+            if total > 0 { { meter(read as f64 / total as f64) } }
         </div>
     }
 }

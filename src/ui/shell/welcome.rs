@@ -5,6 +5,7 @@ use yew::prelude::*;
 use crate::ui::app::use_app;
 use crate::ui::browser::boot;
 use crate::ui::examples::{EXAMPLES, Example};
+use crate::ui::follow::ReopenButton;
 use crate::ui::state::{Action, Dialog};
 
 const PRIVACY: &str =
@@ -16,8 +17,8 @@ const POINTS: [(&str, &str); 3] = [
         "JSON, klog, syslog, access logs, CSV and plain text, in folders, archives and gigabytes.",
     ),
     (
-        "Why the cluster was slow",
-        "It reads etcd's and kube-apiserver's traces, and names the cause with its evidence.",
+        "The culprit, with evidence",
+        "It says which service, database, pod or build step failed first, and quotes the lines.",
     ),
     (
         "One file to share",
@@ -46,6 +47,7 @@ pub fn Welcome() -> Html {
                     <button onclick={app.choose_folder()}>{ "Browse a folder" }</button>
                     <button onclick={paste}>{ "Paste text" }</button>
                 </div>
+                <ReopenButton />
                 <div class="buttons">
                     <span class="dim">{ "Or open an example:" }</span>
                     for example in &EXAMPLES {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    Baseline, Cursor, Dialog, Dismissal, Motion, PatternOrder, Place, Removal, ReportChoices, Tab,
-    TraceGrouping,
+    Baseline, Cursor, Dialog, Dismissal, Download, Motion, PatternOrder, Place, Removal,
+    ReportChoices, Tab, Target, TraceGrouping,
 };
 use crate::engine::base::time::{Instant, Span, Zone};
 use crate::engine::base::{RecordId, SourceId};
@@ -61,6 +61,20 @@ pub enum Action {
     /// The table's answer. `None` if the motion led nowhere.
     Moved(Option<Cursor>),
     ShowInContext(RecordId),
+    /// What a link leads to. `None` once it has been shown.
+    Seek(Option<Target>),
+    /// Opens the findings and folds of these names.
+    RevealFinding(Vec<String>),
+
+    // Files that grow.
+    TogglePause,
+    /// The user has scrolled the table, to its end or away from it.
+    Scrolled {
+        to_end: bool,
+    },
+    ReturnToEnd,
+    /// Only the first such notice is shown.
+    NotifyUnfollowed(String),
 
     // How records are shown.
     SetRelativeTo(Option<Instant>),
@@ -117,6 +131,7 @@ pub enum Action {
     CloseDialog,
     Notify(String),
     DismissNotice(String),
+    ShowDownload(Option<Download>),
     DismissIntroduction,
     OpenSidebar(bool),
 }

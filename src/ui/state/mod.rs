@@ -21,6 +21,7 @@ use crate::engine::base::time::{Instant, Span, Zone};
 use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::notebook::{Desk, NoteSubject, PlacedNote};
 use crate::engine::query::{Query, Search};
+use crate::engine::session::Progress;
 
 const USUAL_COLUMNS: [&str; 5] = ["time", "level", "source", "message", "duration"];
 
@@ -83,6 +84,19 @@ pub struct Dismissal {
     pub ids: Vec<String>,
 }
 
+/// What a link leads to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Record { source: String, number: u64 },
+    Finding(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Download {
+    pub link: String,
+    pub progress: Progress,
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     /// The text of the query box, and what is wrong with it.
@@ -101,6 +115,14 @@ pub struct State {
     pub motion: Option<MotionRequest>,
     /// It stays until the target has been read, and its dialog opens.
     pub note_request: Option<NoteTarget>,
+    /// It stays until there are logs to find it in.
+    pub target: Option<Target>,
+
+    /// Files are not read on.
+    pub is_paused: bool,
+    /// The user has scrolled or selected, so the table does not move on with new records.
+    pub has_left_end: bool,
+    pub was_told_of_unfollowed: bool,
 
     pub hidden: BTreeSet<SourceId>,
     pub source_filter: String,
@@ -126,6 +148,7 @@ pub struct State {
     pub report: ReportChoices,
     pub dialog: Option<Dialog>,
     pub notices: Vec<String>,
+    pub download: Option<Download>,
     /// The title and summary of a report that was opened are shown until they are dismissed.
     pub shows_introduction: bool,
     pub has_seen_findings: bool,

@@ -64,6 +64,22 @@ impl State {
             Action::Moved(Some(cursor)) => self.put_cursor(cursor),
             Action::Moved(None) => self.motion = None,
             Action::ShowInContext(record) => self.show_in_context(record),
+            Action::Seek(target) => self.target = target,
+            Action::RevealFinding(names) => {
+                self.open_tab(Tab::Findings);
+                self.place.open_findings.extend(names.into_iter().map(|name| (name, true)));
+            }
+
+            Action::TogglePause => self.is_paused = !self.is_paused,
+            Action::Scrolled { to_end } => {
+                self.has_left_end = !to_end || self.place.selected.is_some();
+            }
+            Action::ReturnToEnd => self.return_to_end(),
+            Action::NotifyUnfollowed(text) => {
+                if !std::mem::replace(&mut self.was_told_of_unfollowed, true) {
+                    self.notices.push(text);
+                }
+            }
 
             Action::SetRelativeTo(time) => self.relative_to = time,
             Action::SetZone(zone) => self.zone = zone,
@@ -128,6 +144,7 @@ impl State {
                 }
             }
             Action::DismissNotice(text) => self.notices.retain(|notice| *notice != text),
+            Action::ShowDownload(download) => self.download = download,
             Action::DismissIntroduction => self.shows_introduction = false,
             Action::OpenSidebar(open) => self.sidebar_open = open,
         }
@@ -251,13 +268,24 @@ impl State {
         }
     }
 
+    fn return_to_end(&mut self) {
+        self.push_search(Search { query: self.typed.clone(), range: None });
+        self.open_tab(Tab::Records);
+        self.close_record();
+        self.place.cursor = None;
+        self.has_left_end = false;
+        self.is_paused = false;
+    }
+
     fn request_motion(&mut self, motion: Motion) {
+        self.has_left_end = true;
         self.open_tab(Tab::Records);
         let number = self.motion.map_or(0, |earlier| earlier.number + 1);
         self.motion = Some(MotionRequest { motion, number });
     }
 
     fn put_cursor(&mut self, cursor: Cursor) {
+        self.has_left_end = true;
         self.motion = None;
         self.place.cursor = Some(cursor);
         self.place.selected = Some(cursor.at);

@@ -13,6 +13,7 @@ use yew::prelude::*;
 
 use self::compare::CompareTab;
 use self::findings::FindingsTab;
+pub use self::findings::folds_around;
 use self::notes::NotesTab;
 pub use self::notes::TitleAndSummary;
 use self::patterns::PatternsTab;
@@ -20,6 +21,7 @@ use self::scrolling::ScrollKeeper;
 use self::traces::TracesTab;
 use super::app::{App, use_app, use_selector};
 use super::browser;
+use super::follow::FollowButton;
 use super::providers::{is_trouble, use_diagnosis, use_notes, use_results, use_scope};
 use super::records::RecordsTab;
 use super::sources::ClosedFilesNotice;
@@ -69,6 +71,7 @@ pub fn Tabs() -> Html {
                 <TabList {current} />
                 <Headline />
                 <ClosedFilesNotice />
+                <FollowButton />
                 <RecordCount />
             </div>
             <div
@@ -155,7 +158,9 @@ fn RecordCount() -> Html {
     let snapshot = use_scope().snapshot.clone();
     let results = use_results();
     let shown = results.total();
-    let all = snapshot.records();
+    // While files grow, the view is a moment behind the snapshot.
+    let counted = results.finished_view().map_or(snapshot.clone(), |view| view.snapshot.clone());
+    let all = counted.records();
     let is_partial = !snapshot.complete || results.progress.is_some();
     let is_filtered =
         results.view.as_ref().is_some_and(|view| view.select.selection != Selection::default());

@@ -36,7 +36,10 @@ impl Default for Sampling {
 
 impl Sampling {
     pub fn for_records(records: u64) -> Self {
-        Self { one_in: records.div_ceil(WANTED_RECORDS).max(1), closer: None }
+        let exact = records.div_ceil(WANTED_RECORDS).max(1);
+        // With three significant bits, the rate of a growing log seldom changes.
+        let one_in = exact.next_multiple_of(1 << exact.ilog2().saturating_sub(2));
+        Self { one_in, closer: None }
     }
 
     /// `records` is how many there are in `range`.

@@ -21,7 +21,7 @@ pub static SLOW: SignalName = SignalName::new("slow");
 const SLOW_GAP: Duration = Duration::seconds(5);
 
 /// What counts as long in one source.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     /// An operation is slow from this duration on.
     pub slow: Duration,

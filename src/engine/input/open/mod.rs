@@ -7,12 +7,13 @@ mod text;
 use std::cell::Cell;
 use std::io::{self, BufReader, Read};
 
+pub(super) use self::text::choose_encoding;
 use super::archive::{self, ArchivedFile};
 use super::compression::Compression;
 use super::evtx::{self, EvtxReader};
 use super::sections::Section;
 use super::stream::{CountingReader, Peekable, READ_BYTES, ReadSeek};
-use super::{Event, Member, OpenRequest, report};
+use super::{Ending, Event, Member, OpenRequest, report};
 use crate::engine::base::limits;
 use crate::engine::base::time::{Duration, Instant};
 use crate::engine::base::units::{format_bytes, format_count};
@@ -60,6 +61,9 @@ pub fn open(request: &OpenRequest, file: &mut dyn ReadSeek, emit: &mut dyn FnMut
         });
     } else {
         opener.unpack(item, &mut input);
+    }
+    if let Some(ending) = request.size.and_then(|size| Ending::read(file, size)) {
+        opener.send(Event::Ending(ending));
     }
     opener.send(Event::Done);
 }

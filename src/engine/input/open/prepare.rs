@@ -44,7 +44,8 @@ pub fn prepare<R: Read>(
     }
     let form = cluster::Form::detect(input.peek(SAMPLE_BYTES));
     // A container that dies may end with the words of npm or Maven, and is no build.
-    let is_build = |runner: &Runner| *runner != Runner::Terminal || producer_of(item).pod.is_empty();
+    let is_build =
+        |runner: &Runner| *runner != Runner::Terminal || producer_of(item).pod.is_empty();
     if settings.format.is_none()
         && form.is_none()
         && let Some(runner) = Runner::detect(input.peek(SAMPLE_BYTES)).filter(is_build)

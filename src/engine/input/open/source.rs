@@ -68,8 +68,8 @@ impl Opener<'_> {
             Ok(prepared) => prepared,
             Err(reason) => return self.leave_closed(item, reason),
         };
-        let stays_in_file =
-            item.is_file && !changes.is_rearranged && item.size > self.request.copied_bytes;
+        let is_as_written = item.is_file && !changes.is_rearranged;
+        let stays_in_file = is_as_written && item.size > self.request.copied_bytes;
         let encoding = if changes.is_cluster_state { Encoding::UTF_8 } else { decoding.encoding };
 
         let own_formats = &self.request.formats;
@@ -99,6 +99,7 @@ impl Opener<'_> {
         {
             layout = wider;
         }
+        layout.can_grow = is_as_written;
         layout.fingerprint = changes.fingerprint.unwrap_or(layout.fingerprint);
         layout.guesses.push(decoding.guess.clone());
         layout.guesses.extend(changes.guesses);

@@ -97,7 +97,7 @@ fn skip_leading_nuls(input: &mut Peekable<impl Read>, limit: u64) -> u64 {
 }
 
 /// The encoding of a file that starts with `sample` and the reason for it, or why it is not text.
-fn choose_encoding(
+pub fn choose_encoding(
     sample: &[u8],
     chosen: Option<Encoding>,
 ) -> Result<(Encoding, &'static str), String> {

@@ -185,10 +185,7 @@ impl Candidate<'_> {
         if pods[0] != pods[1] && pods.iter().flatten().all(|pod| !pod.is_empty()) {
             return false;
         }
-        let first = &self.source.member.identity;
-        let second = &other.source.member.identity;
-        first.current().is_some_and(|log| second.is(log))
-            || second.current().is_some_and(|log| first.is(log))
+        self.source.member.identity.starts_like(&other.source.member.identity)
     }
 
     /// Whether this source of a report may have been saved from the same log as `other`. Of two

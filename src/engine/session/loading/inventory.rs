@@ -13,7 +13,7 @@ use crate::engine::index::{
     BlockId, BlockSummary, Placement, SourceInfo, Status, UNTIMED, Understood,
 };
 use crate::engine::input::settings::Settings;
-use crate::engine::input::{Layout, Member, OpenRequest, Producer, producer};
+use crate::engine::input::{Ending, Layout, Member, OpenRequest, Producer, Tail, producer};
 use crate::engine::session::{BlockInfo, SavedReport, Snapshot};
 
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub struct Inventory {
     pub next_block: BlockId,
     /// Rises whenever the records may have changed.
     pub version: u64,
+    /// How much of that rise is due to files that grew.
+    pub growth: u64,
     /// What the workers hold in all.
     pub records: u64,
     pub stored_bytes: u64,
@@ -38,6 +40,26 @@ pub struct File {
     pub bundle: u32,
     /// Bytes read by the load under way, or `None` if it is not part of one.
     pub progress: Option<u64>,
+    pub ending: Option<Ending>,
+    /// Once it has grown, the text of its last block.
+    pub tail: Option<Tail>,
+    pub has_grown: bool,
+    /// Another file has taken its place, so it cannot be read again.
+    pub is_gone: bool,
+}
+
+impl File {
+    pub fn new(request: OpenRequest, bundle: u32) -> Self {
+        Self {
+            request,
+            bundle,
+            progress: None,
+            ending: None,
+            tail: None,
+            has_grown: false,
+            is_gone: false,
+        }
+    }
 }
 
 pub struct Source {
@@ -45,10 +67,14 @@ pub struct Source {
     pub status: Status,
     /// Its file is no longer what was indexed, so only what is cached can be answered.
     pub changed: bool,
+    /// Reading it stopped before its end.
+    pub is_partial: bool,
     pub layout: Option<Arc<Layout>>,
     pub producer: Arc<Producer>,
     pub bytes: u64,
+    /// What lies before its first block.
     pub lines_before: u64,
+    pub records_before: u64,
     pub hash: Option<u64>,
     /// It was left closed because this source has all of its records.
     pub copy_of: Option<SourceId>,
@@ -74,9 +100,11 @@ impl Source {
             member,
             status,
             changed: false,
+            is_partial: false,
             layout: None,
             bytes,
             lines_before: 0,
+            records_before: 0,
             hash: None,
             copy_of: None,
             warnings: Vec::new(),
@@ -157,7 +185,7 @@ impl Source {
     /// The blocks that have records, each with its place among the others.
     fn placed_blocks(&self, info: &SourceInfo) -> Vec<BlockInfo> {
         let mut blocks = Vec::new();
-        let mut records_before = 0;
+        let mut records_before = self.records_before;
         let mut lines_before = self.lines_before;
         let first_ends = self.ready().find_map(|(_, summary)| summary.ends);
         let mut leading_time = first_ends.map_or(UNTIMED, |(first, _)| first);
@@ -221,6 +249,10 @@ impl Inventory {
             }
         }
         let mut snapshot = Snapshot::new(self.version, complete, sources, blocks, reports);
+        snapshot.edition = self.version - self.growth;
+        for (number, _) in self.files.iter().filter(|(_, file)| file.has_grown) {
+            snapshot.grown_files.push(*number);
+        }
         if complete {
             snapshot.warn_of_overlaps(copies::overlaps(self));
         }
@@ -325,7 +357,23 @@ impl Inventory {
     /// Drops a source's blocks, but for the first `keep`.
     pub fn release(&mut self, id: SourceId, keep: usize) {
         let Some(source) = self.sources.get_mut(&id) else { return };
-        for slot in source.blocks.split_off(keep) {
+        let slots = source.blocks.split_off(keep);
+        self.release_slots(slots);
+    }
+
+    /// Drops a source's first blocks. The records of the others keep their numbers.
+    pub fn release_first(&mut self, id: SourceId, count: usize) {
+        let Some(source) = self.sources.get_mut(&id) else { return };
+        let slots: Vec<Slot> = source.blocks.drain(..count).collect();
+        for summary in slots.iter().filter_map(|slot| slot.summary.as_ref()) {
+            source.records_before += summary.records;
+            source.lines_before += summary.lines;
+        }
+        self.release_slots(slots);
+    }
+
+    fn release_slots(&mut self, slots: Vec<Slot>) {
+        for slot in slots {
             self.records -= slot.summary.map_or(0, |summary| summary.records);
             self.stored_bytes -= slot.stored_bytes;
             self.version += 1;
@@ -341,6 +389,22 @@ impl Inventory {
             source.changed = cause.changed_file.is_some();
             source.status = Status::Failed(cause.message);
         }
+    }
+
+    /// A block cannot be read. If that is because its file has changed, the blocks before it stay.
+    pub fn fail_from(&mut self, id: SourceId, block: BlockId, cause: Error) {
+        let Some(source) = self.sources.get_mut(&id) else { return };
+        let earlier = source.blocks.partition_point(|slot| slot.id < block);
+        if cause.changed_file.is_none() || earlier == 0 {
+            return self.fail(id, cause);
+        }
+        if !source.changed {
+            let warning = "Only its first part is open, because it changed while it was read.";
+            source.warnings.push(warning.to_owned());
+        }
+        source.changed = true;
+        source.is_partial = true;
+        self.release(id, earlier);
     }
 
     pub fn begin_load(&mut self, files: &[u32]) {
@@ -378,6 +442,7 @@ impl Inventory {
             let warning = "Only its first part is open, because reading was cancelled. Add it \
                            again to read it all.";
             source.status = Status::Open;
+            source.is_partial = true;
             source.warnings.push(warning.to_owned());
         }
         self.release(id, ready);

@@ -1,6 +1,8 @@
 //! Adding, reopening and removing sources.
 
 mod copies;
+mod feeding;
+mod growth;
 mod inventory;
 mod names;
 mod queues;
@@ -9,10 +11,11 @@ mod settle;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures::future::{AbortHandle, Abortable};
 
+pub use self::growth::{Growth, LiveFile};
 use self::inventory::{File, Inventory, Source};
 use super::{Busy, Scheduler, Setup, Snapshot};
 use crate::engine::base::time::{Instant, Zone};
@@ -91,6 +94,12 @@ pub struct Loader {
     inventory: RefCell<Inventory>,
     /// The last snapshot, until the inventory changes.
     snapshot: RefCell<Option<Rc<Snapshot>>>,
+    /// While a file grows, the snapshot from before, so that nobody sees it half done.
+    frozen: RefCell<Option<Rc<Snapshot>>>,
+    /// Every snapshot that may still be in use.
+    issued: RefCell<Vec<Weak<Snapshot>>>,
+    /// Blocks that growth has replaced, by worker. They are kept while a snapshot has them.
+    replaced: RefCell<BTreeMap<usize, Vec<BlockId>>>,
     /// Bytes that each worker has been given.
     assigned: Vec<Cell<u64>>,
     /// One load runs at a time.
@@ -109,6 +118,9 @@ impl Loader {
             options,
             inventory: RefCell::default(),
             snapshot: RefCell::default(),
+            frozen: RefCell::default(),
+            issued: RefCell::default(),
+            replaced: RefCell::default(),
             turn: futures::lock::Mutex::new(()),
             running: RefCell::default(),
             on_change: RefCell::default(),
@@ -138,13 +150,20 @@ impl Loader {
     }
 
     pub(super) fn snapshot(&self) -> Rc<Snapshot> {
+        if let Some(frozen) = &*self.frozen.borrow() {
+            return frozen.clone();
+        }
         let complete = !self.is_loading();
         let mut last = self.snapshot.borrow_mut();
         last.take_if(|snapshot| snapshot.complete != complete);
         let take = || {
             let mut snapshot = self.inventory.borrow().snapshot(complete);
             snapshot.setup = Rc::new(self.setup().with_those_of(&snapshot.reports));
-            Rc::new(snapshot)
+            let snapshot = Rc::new(snapshot);
+            let mut issued = self.issued.borrow_mut();
+            issued.retain(|earlier| earlier.strong_count() > 0);
+            issued.push(Rc::downgrade(&snapshot));
+            snapshot
         };
         last.get_or_insert_with(take).clone()
     }
@@ -185,28 +204,34 @@ impl Loader {
             *files_of_size.entry((input.folder, input.size)).or_default() += 1;
         }
         let mut requests = Vec::new();
-        for Input { file, path, name_start, size, modified, folder } in inputs {
-            let request = OpenRequest {
-                file,
-                path,
-                name_start,
-                size,
-                modified,
-                in_folder: folder.is_some(),
-                maybe_copy: folder.is_some() && files_of_size[&(folder, size)] > 1,
-                settings: self.options.settings.clone(),
-                member_settings: BTreeMap::new(),
-                formats: self.setup().formats,
-                only: None,
-                block_bytes: self.options.block_bytes,
-                copied_bytes: self.options.copied_bytes,
-            };
-            let entry =
-                File { request: request.clone(), bundle: folder.unwrap_or(file), progress: None };
+        for input in inputs {
+            let Input { file, folder, size, .. } = input;
+            let maybe_copy = folder.is_some() && files_of_size[&(folder, size)] > 1;
+            let request = OpenRequest { maybe_copy, ..self.request(input) };
+            let entry = File::new(request.clone(), folder.unwrap_or(file));
             self.inventory.borrow_mut().files.insert(file, entry);
             requests.push(request);
         }
         self.load(requests)
+    }
+
+    fn request(&self, input: Input) -> OpenRequest {
+        let Input { file, path, name_start, size, modified, folder } = input;
+        OpenRequest {
+            file,
+            path,
+            name_start,
+            size,
+            modified,
+            in_folder: folder.is_some(),
+            maybe_copy: false,
+            settings: self.options.settings.clone(),
+            member_settings: BTreeMap::new(),
+            formats: self.setup().formats,
+            only: None,
+            block_bytes: self.options.block_bytes,
+            copied_bytes: self.options.copied_bytes,
+        }
     }
 
     /// Gives a source new settings, and reads again as much as they call for.
@@ -278,15 +303,25 @@ impl Loader {
     fn change<T>(&self, edit: impl FnOnce(&mut Inventory) -> T) -> T {
         let result = edit(&mut self.inventory.borrow_mut());
         let released = std::mem::take(&mut self.inventory.borrow_mut().released);
-        for (worker, blocks) in released {
-            // The request is sent at once, and nothing depends on its answer.
-            drop(self.scheduler.host.call(worker, encode(&Request::Remove(blocks)), None));
-        }
         self.snapshot.take();
+        if self.frozen.borrow().is_some() {
+            for (worker, blocks) in released {
+                self.replaced.borrow_mut().entry(worker).or_default().extend(blocks);
+            }
+            return result;
+        }
+        for (worker, blocks) in released {
+            self.drop_blocks(worker, blocks);
+        }
         if let Some(listener) = &*self.on_change.borrow() {
             listener();
         }
         result
+    }
+
+    fn drop_blocks(&self, worker: usize, blocks: Vec<BlockId>) {
+        // The request is sent at once, and nothing depends on its answer.
+        drop(self.scheduler.host.call(worker, encode(&Request::Remove(blocks)), None));
     }
 
     fn sources_where(&self, test: impl Fn(&Source) -> bool) -> Vec<SourceId> {
@@ -303,7 +338,7 @@ impl Loader {
         let inventory = self.inventory.borrow();
         let mut requests = Vec::new();
         for (number, only) in members {
-            if let Some(file) = inventory.files.get(&number) {
+            if let Some(file) = inventory.files.get(&number).filter(|file| !file.is_gone) {
                 let formats = self.setup().formats;
                 requests.push(OpenRequest { only: Some(only), formats, ..file.request.clone() });
             }

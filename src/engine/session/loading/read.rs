@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 
@@ -30,12 +31,28 @@ pub async fn read(loader: &Loader, requests: Vec<OpenRequest>) {
             .for_each_concurrent(loader.assigned.len(), |requests| open(loader, requests, &queues))
             .await;
     };
+    futures::join!(opening, index_all(loader, waiting));
+}
+
+/// The same for the events of one file that are at hand.
+pub async fn read_events(loader: &Loader, file: u32, events: Vec<Event>) {
+    let (queues, waiting) = Queues::new(&loader.assigned);
+    let mut opening = Opening { loader, queues: &queues, current: SourceId { file, member: 0 } };
+    for event in events {
+        loader.change(|inventory| opening.apply(inventory, event));
+    }
+    drop(queues);
+    index_all(loader, waiting).await;
+}
+
+/// Ends once the queues are dropped and empty.
+async fn index_all(loader: &Loader, waiting: Vec<UnboundedReceiver<(SourceId, Plan)>>) {
     let indexing = waiting.into_iter().enumerate().map(|(worker, plans)| {
         plans.for_each_concurrent(REQUESTS_PER_WORKER, move |(source, plan)| {
             index(loader, source, plan, worker)
         })
     });
-    futures::join!(opening, join_all(indexing));
+    join_all(indexing).await;
 }
 
 async fn open(loader: &Loader, requests: Vec<OpenRequest>, queues: &Queues<'_>) {
@@ -114,6 +131,12 @@ impl Opening<'_> {
                     && !report.sources.contains(&source)
                 {
                     report.sources.push(source);
+                }
+            }
+            Event::Ending(ending) => {
+                if let Some(file) = inventory.files.get_mut(&self.current.file) {
+                    file.ending = Some(ending);
+                    file.tail = None;
                 }
             }
             Event::Done => {}
@@ -203,7 +226,7 @@ async fn index(loader: &Loader, id: SourceId, plan: Plan, worker: usize) {
         let summary = match answer {
             Ok(summary) if summary.records <= room => slot.summary.insert(summary),
             Ok(_) => return inventory.fail(id, too_many_records(loader.options.most_records)),
-            Err(error) => return inventory.fail(id, error),
+            Err(error) => return inventory.fail_from(id, block, error),
         };
         inventory.records += summary.records;
         inventory.version += 1;

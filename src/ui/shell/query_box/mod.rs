@@ -9,9 +9,9 @@ use yew::prelude::*;
 
 use self::editor::{Editor, use_editor};
 use crate::engine::base::Error;
-use crate::engine::session::census;
+use crate::engine::session::{Scope, census};
 use crate::ui::app::{use_app, use_query, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::use_live_work;
 use crate::ui::providers::{use_query_error, use_scope};
 use crate::ui::widgets::{Icon, IconButton};
 
@@ -114,11 +114,12 @@ fn use_unknown_field() -> Option<Error> {
     let session = use_app().session();
     let snapshot = use_scope().snapshot.clone();
     let query = use_query();
-    let warnings = use_work((snapshot, query), |(snapshot, query)| async move {
-        if !snapshot.complete {
-            return Ok(Vec::new());
-        }
-        census::unknown_fields(&session, &snapshot, &query).await
-    });
+    let warnings =
+        use_live_work(&Scope::all(snapshot), query, |Scope { snapshot, .. }, query| async move {
+            if !snapshot.complete {
+                return Ok(Vec::new());
+            }
+            census::unknown_fields(&session, &snapshot, &query).await
+        });
     warnings.current().and_then(|warnings| warnings.first().cloned())
 }

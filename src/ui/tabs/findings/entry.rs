@@ -10,11 +10,14 @@ use crate::engine::base::time::Zone;
 use crate::engine::base::units::plural;
 use crate::engine::session::Snapshot;
 use crate::ui::app::{use_app, use_selector, use_zone};
-use crate::ui::providers::{use_diagnosis, use_scope};
-use crate::ui::state::Action;
+use crate::ui::links::CopyLinkButton;
+use crate::ui::providers::{is_trouble, use_diagnosis, use_scope};
+use crate::ui::state::{Action, Target};
 use crate::ui::text::{self, start_and_length};
 use crate::ui::widgets::{facts, level};
 
+/// The name of the fold with the findings that are no trouble.
+pub const ROUTINE: &str = "routine";
 /// About as many as fit beside the count of symptoms.
 const NAMED_VICTIMS: usize = 4;
 
@@ -38,14 +41,12 @@ pub fn Entry(props: &EntryProps) -> Html {
     let zone = use_zone();
     let snapshot = use_scope().snapshot.clone();
     let worst = &occurrences[0];
-    // Symptoms of one group may stand beneath several roots.
-    let name = format!("{} {}", worst.group, worst.caused_by.as_deref().unwrap_or_default());
-    let (open, onclick) = use_opening(name, *open_at_first);
+    let (open, onclick) = use_opening(entry_name(worst), *open_at_first);
     let suspect = worst.suspects.first().filter(|_| !is_beneath_root);
     html! {
         <div class={classes!("entry", worst.severity.level().name())}>
             <details class="finding" {open}>
-                <summary {onclick}>
+                <summary data-group={worst.group.clone()} {onclick}>
                     { level(Some(worst.severity.level())) }
                     <span class="name">{ &worst.title }</span>
                     <span class="particulars">
@@ -69,10 +70,7 @@ pub fn Entry(props: &EntryProps) -> Html {
             </details>
             <FindingActions occurrences={occurrences.clone()} />
             if !symptoms.is_empty() {
-                <Fold
-                    name={format!("symptoms {}", worst.group)}
-                    title={describe_symptoms(symptoms)}
-                >
+                <Fold name={symptoms_name(worst)} title={describe_symptoms(symptoms)}>
                     for group in symptoms {
                         <Entry
                             key={group[0].id.as_str()}
@@ -84,6 +82,26 @@ pub fn Entry(props: &EntryProps) -> Html {
             }
         </div>
     }
+}
+
+/// Symptoms of one group may stand beneath several roots.
+fn entry_name(finding: &Finding) -> String {
+    format!("{} {}", finding.group, finding.caused_by.as_deref().unwrap_or_default())
+}
+
+fn symptoms_name(root: &Finding) -> String {
+    format!("symptoms {}", root.group)
+}
+
+/// The names of all that must be open for `finding` to be seen.
+pub fn folds_around(finding: &Finding, findings: &[Finding]) -> Vec<String> {
+    let mut names = vec![entry_name(finding)];
+    let root = finding.cause_among(findings);
+    names.extend(root.map(symptoms_name));
+    if !is_trouble(root.unwrap_or(finding)) {
+        names.push(ROUTINE.to_owned());
+    }
+    names
 }
 
 /// `3 symptoms, in cart and web`.
@@ -152,7 +170,10 @@ fn Details(DetailsProps { occurrences, is_beneath_root }: &DetailsProps) -> Html
             { chain(&app, &worst.chain) }
             <Quotes evidence={worst.evidence.clone()} />
             { facts(&about) }
-            <div class="occurrence">{ ways_to_records(&app, worst) }</div>
+            <div class="occurrence">
+                { ways_to_records(&app, worst) }
+                <CopyLinkButton target={Target::Finding(worst.id.clone())} />
+            </div>
             if !others.is_empty() {
                 <Fold
                     name={format!("others {}", worst.id)}

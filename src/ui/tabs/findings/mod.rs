@@ -9,7 +9,8 @@ mod evidence;
 use yew::prelude::*;
 
 use self::components::UnhealthyComponents;
-use self::entry::{Entry, Fold};
+pub use self::entry::folds_around;
+use self::entry::{Entry, Fold, ROUTINE};
 use super::LOOKING;
 use crate::engine::analysis::findings::{Finding, Incident, incidents};
 use crate::engine::base::units::plural;
@@ -52,7 +53,7 @@ pub fn FindingsTab() -> Html {
                     <div>{ entries(&troubles, opens_first) }</div>
                     if !routine.is_empty() {
                         <Fold
-                            name="routine"
+                            name={ROUTINE}
                             title={plural(routine.len() as u64, "routine finding")}
                             open_at_first={troubles.is_empty()}
                         >

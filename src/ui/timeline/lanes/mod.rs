@@ -16,7 +16,7 @@ use crate::engine::query::jobs::{
 };
 use crate::engine::session::{Priority, Scope, timeline};
 use crate::ui::app::{use_app, use_selector};
-use crate::ui::hooks::use_work;
+use crate::ui::hooks::{use_live_work, use_work};
 use crate::ui::providers::{use_diagnosis, use_scope};
 
 /// So many leave the findings and the records most of a laptop's screen.
@@ -65,7 +65,7 @@ pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) ->
     let can_count = wanted > 0 && !diagnosis.is_pending();
 
     let everything = Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) };
-    let totals = use_work((everything, can_count), |(everything, can_count)| {
+    let totals = use_live_work(&everything, can_count, |everything, can_count| {
         let session = session.clone();
         async move {
             if !can_count {
@@ -82,10 +82,10 @@ pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) ->
 
     // Where not all have room, those that have records here go first.
     let must_choose = can_count && ranked.len() > wanted;
-    let present = use_work((scope.clone(), selection.clone(), must_choose), |inputs| {
+    let present = use_live_work(&scope, (selection.clone(), must_choose), |scope, inputs| {
         let session = session.clone();
         async move {
-            let (scope, Some(selection), true) = inputs else { return pending().await };
+            let (Some(selection), true) = inputs else { return pending().await };
             timeline::components(&session, &scope, selection).await
         }
     });
