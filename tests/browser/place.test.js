@@ -276,7 +276,7 @@ test("an export holds what is shown, and nothing while the query is bad", async 
     await page.$$eval("dialog .choice button", (buttons) =>
       buttons.map((button) => button.textContent),
     ),
-    ["Findings"],
+    ["Findings", "Post-mortem"],
   );
 });
 

@@ -133,7 +133,9 @@ fn suspected_workload<'f>(
         inventory::statuses(facts, effect.source(), "", workload_of_pod(&suspect.name, ""))
             .is_empty()
     });
-    let any_broken = || worst_broken(facts, all, effect, |_| is_unknown && effect.kind != FLOOD);
+    // What is still broken may then be it, unless the outage has ended.
+    let may_be_any = is_unknown && effect.ongoing && effect.kind != FLOOD;
+    let any_broken = || worst_broken(facts, all, effect, |_| may_be_any);
     worst_broken(facts, all, effect, is_suspected).or_else(any_broken)
 }
 
