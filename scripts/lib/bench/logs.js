@@ -22,13 +22,13 @@ export function log(kind, mib = MIB, name = kind) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   if (!fs.existsSync(`${file}.answers.json`))
     execFileSync(path.join(root, "target/release/examples/biglog"), [kind, String(mib), file]);
-  execFileSync("cat", [file], { stdio: "ignore" });
+  settled(file);
   return { file, answers: JSON.parse(fs.readFileSync(`${file}.answers.json`, "utf8")) };
 }
 
 /** A log of one kind of line, 20 ms apart. @param {string} name @param {number} mib @param {MakeLine} makeLine */
 export function repeatedLine(name, mib, makeLine) {
-  const file = path.join(folder, `${name}.log`);
+  const file = inFolder(`${name}.log`);
   const start = Date.UTC(2026, 4, 28);
   let records = 0;
   fs.writeFileSync(file, "");
@@ -39,15 +39,33 @@ export function repeatedLine(name, mib, makeLine) {
       ids.map((id) => `${makeLine(new Date(start + 20 * id), id)}\n`).join(""),
     );
   }
-  return { file, records };
+  return { file: settled(file), records };
+}
+
+/** What `command` makes of `file`, which it is given as its input. @param {string} file @param {string} ending @param {string} command */
+export function converted(file, ending, command) {
+  const made = `${file}.${ending}`;
+  if (!fs.existsSync(made))
+    execSync(`${command} < '${file}' > '${made}.part' && mv '${made}.part' '${made}'`);
+  return settled(made);
+}
+
+/** The page copies a file that was written a moment ago, in case it is still in use. @param {string} file */
+function settled(file) {
+  const earlier = Date.now() / 1000 - 3600;
+  fs.utimesSync(file, earlier, earlier);
+  execFileSync("cat", [file], { stdio: "ignore" });
+  return file;
+}
+
+/** @param {string} name */
+export function inFolder(name) {
+  fs.mkdirSync(folder, { recursive: true });
+  return path.join(folder, name);
 }
 
 /** @param {string} file */
-export function gzipped(file) {
-  if (!fs.existsSync(`${file}.gz`))
-    execSync(`gzip -c '${file}' > '${file}.part' && mv '${file}.part' '${file}.gz'`);
-  return `${file}.gz`;
-}
+export const gzipped = (file) => converted(file, "gz", "gzip -c");
 
 /**
  * Deals the lines of `file` to `count` files: in turn if `interleaved`, else a stretch to each.

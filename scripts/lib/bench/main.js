@@ -1,4 +1,6 @@
 // The speed table. Each figure stands beside a peer's from the same run, and every answer is checked.
+import { awkward, bundle, forms, stack } from "./arrival.js";
+import { follow } from "./follow.js";
 import { groups } from "./groups.js";
 import { KINDS } from "./logs.js";
 import { diagnosis } from "./diagnosis.js";
@@ -12,6 +14,11 @@ import { heading } from "./table.js";
 const PARTS = {
   ...Object.fromEntries(KINDS.map((kind) => [kind, () => speed(kind).then(() => feel(kind))])),
   groups,
+  forms,
+  stack,
+  bundle,
+  awkward,
+  follow,
   files: manyFiles,
   overlap: overlapping,
   catalog,

@@ -1,6 +1,7 @@
 // Opening and querying one large log, beside the native tools.
 import assert from "node:assert/strict";
 import { cli } from "../../../tests/browser/harness.js";
+import { untilFindings } from "./arrival.js";
 import { bareRead, counts, inBrowser, memory, open, pause, query } from "./browser.js";
 import { MIB, gzipped, log } from "./logs.js";
 import { median, repeated, report, shell, timed, typical } from "./table.js";
@@ -78,13 +79,7 @@ export async function speed(kind) {
   const searching = (/** @type {string} */ how) =>
     shell(`rg ${how} -c -i -F ${answers.needle} '${file}'`, 5);
   const ripgrep = Math.min(await searching("--mmap"), await searching("--no-mmap"));
-  report(
-    `${kind}: first search (bare read ${bare.toFixed(2)} s)`,
-    ours("search"),
-    "ripgrep",
-    ripgrep,
-    4,
-  );
+  report(`${kind}: first search`, ours("search"), "bare read", bare, 1.25);
   report(`${kind}: later search`, ours("later"), "ripgrep", ripgrep, 1);
   if (kind === "etcd" || kind === "app") {
     const duckdb = await shell(
@@ -101,12 +96,8 @@ export async function speed(kind) {
     );
   }
   report(`${kind}: patterns`, ours("patterns"), "opening", ours("open"), 3);
-  const findings = await inBrowser((page) =>
-    open(page, [file], answers.records).then(() =>
-      timed(() => page.evaluate("logfall.findings()")),
-    ),
-  );
-  report(`${kind}: findings`, findings, "opening", ours("open"), 3);
+  const findings = await untilFindings([file], answers.records);
+  report(`${kind}: drop to findings`, findings.all, "opening", findings.opening, 2);
 
   const packed = gzipped(file);
   const unpacking = await typical(() =>
