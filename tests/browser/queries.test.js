@@ -1,5 +1,4 @@
 // Context, related records, computed fields and long tables, reached by clicking.
-import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { add, lines, press, reload, search, shows, start, valueOf } from "./harness.js";
 

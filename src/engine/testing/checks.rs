@@ -10,7 +10,7 @@ use crate::engine::input::report::format::pack;
 use crate::engine::output::Shape;
 use crate::engine::query::{Query, complete};
 use crate::engine::report::Investigation;
-use crate::engine::session::Options;
+use crate::engine::session::{Options, Setup};
 
 /// Everything that the page or the CLI would ask about a source.
 fn explore(engine: &Engine) -> Vec<Value> {
@@ -118,6 +118,14 @@ pub fn queries(bytes: &[u8]) {
         }
         Err(error) => assert!(error.span.is_none_or(|span| text.get(span).is_some())),
     }
+}
+
+/// A setup is refused with a message, or can be saved again and used on a log.
+pub fn setups(bytes: &[u8]) {
+    const LOG: &str = include_str!("../../../.fuzz/inputs/records/general");
+    let Ok(setup) = Setup::parse(&String::from_utf8_lossy(bytes)) else { return };
+    assert_eq!(Setup::parse(&setup.text()).unwrap().entries.len(), setup.entries.len());
+    explore(&Engine::with(&[("a.log", LOG)], Options { setup, ..Options::default() }, 1, 0));
 }
 
 /// Any archive is listed, and costs the file beside it nothing.

@@ -96,3 +96,9 @@ fn bundles() {
 fn reports() {
     check_target("reports", checks::reports);
 }
+
+#[test]
+#[ignore = "slow"]
+fn setups() {
+    check_target("setups", checks::setups);
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+logfall_fuzz::target!(setups);
