@@ -44,6 +44,8 @@ pub struct Dialect {
     pub producer_keys: ProducerKeys,
     /// Some of its first records have the id of a request. Only then are all read for theirs.
     pub has_requests: bool,
+    /// Its times have fractions of a second, so one that is a whole second is so by chance.
+    pub has_fractions: bool,
 }
 
 /// The fields in which a source's records say who wrote them.

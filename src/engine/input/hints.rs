@@ -50,6 +50,12 @@ pub fn read(text: &Text, records: &[Found]) -> Hints {
     hints
 }
 
+pub fn have_fractions(records: &[Found]) -> bool {
+    let stamps = records.iter().filter_map(Found::stamp);
+    let fine = stamps.clone().filter(|stamp| stamp.time % SECOND != Duration::ZERO);
+    fine.count() * 4 > stamps.count() * 3
+}
+
 pub fn first_records(text: &Text, dialect: &Dialect) -> Vec<Found> {
     let mut records = Vec::new();
     let mut has_partial_times = false;

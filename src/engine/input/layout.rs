@@ -107,6 +107,7 @@ impl Layout {
         self.timed = hints::are_mostly_timed(&records);
         self.dialect.producer_keys = producer::detect_keys(&text.content, &records, &self.dialect);
         self.dialect.has_requests = request_id::are_in_sample(&text.content, &self.dialect);
+        self.dialect.has_fractions = hints::have_fractions(&records);
         if let Some(component) = self.agreed_component(text, &records) {
             self.producer.component = component;
         }

@@ -370,3 +370,19 @@ fn an_id_on_every_record_is_cut_and_says_so() {
     let waterfall = waterfall(&engine, "same");
     assert_eq!((waterfall.records, waterfall.left_out), (2100, 100));
 }
+
+#[test]
+fn a_time_that_is_a_whole_second_by_chance_does_not_turn_a_request_round() {
+    let log = |requests: u32, extra_millis: u32| -> String {
+        let line = |at: u32| {
+            let time =
+                format!("2025-03-07T09:{:02}:{:02}.{:03}Z", at / 3000, at / 50 % 60, at % 50 * 20);
+            let millis = 4 + at * 37 % 90 + extra_millis;
+            format!("{time} INFO GET /loaves 200 in {millis} ms request_id=r{at:031}\n")
+        };
+        (0..requests).map(line).collect()
+    };
+    // The proxy's log ends first, as logs do.
+    let found = findings(&[("proxy.log", &log(3000, 2)), ("shop.log", &log(4000, 0))]);
+    assert!(found.iter().all(|finding| finding.severity == Severity::Info), "{found:?}");
+}

@@ -72,6 +72,8 @@ pub struct Entry {
     pub peer: Name,
     pub duration: Option<Duration>,
     pub time_is: TimeIs,
+    /// Its time is cut to a whole second, as in an access log, so it may be up to a second early.
+    pub is_coarse: bool,
     pub is_span: bool,
     pub is_error: bool,
     /// It passes the filter of the query that asked for it.
@@ -138,6 +140,7 @@ impl Entry {
             Detail::Common if is_span => words::route(&message),
             Detail::Common => words::statement(telling),
         };
+        let is_whole_second = block.sort_time(at).offset_in(SECOND) == Duration::ZERO;
         Ok(Self {
             request,
             pointer: Pointer::to(block, at),
@@ -151,6 +154,7 @@ impl Entry {
             peer: names.add(if is_span { clip(&fields.peer, LONGEST_TEXT) } else { "" }),
             duration,
             time_is: block.index.time_is(at),
+            is_coarse: is_whole_second && !is_span && !block.layout.dialect.has_fractions,
             is_span,
             is_error,
             is_match: true,
@@ -164,10 +168,5 @@ impl Entry {
     /// When its operation was under way.
     pub fn during(&self) -> Span {
         self.time_is.operation(self.time(), self.duration.unwrap_or_default())
-    }
-
-    /// Its time is a whole second, as in an access log, so it may be up to a second early.
-    pub fn is_coarse(&self) -> bool {
-        !self.is_span && self.time().offset_in(SECOND) == Duration::ZERO
     }
 }

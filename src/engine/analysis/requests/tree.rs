@@ -43,7 +43,7 @@ impl Step {
             component: entry.component,
             instance: entry.instance,
             during: entry.during(),
-            is_coarse: entry.is_coarse(),
+            is_coarse: entry.is_coarse,
             parent: None,
             children: Vec::new(),
             notes: Vec::new(),
