@@ -88,7 +88,7 @@ export async function open(page, files, records) {
     const when = (test) => new Promise((done) => new MutationObserver((_, observer) => test() && (observer.disconnect(), done(performance.now() - chosen)))
       .observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true }));
     window.marks = Promise.all([
-      when(() => document.querySelector(".row[aria-rowindex]")),
+      when(() => document.querySelector(".row[aria-rowindex], .verdict")),
       when(() => document.querySelector('#count[aria-busy="false"]')?.textContent === "${records.toLocaleString("en")} records" && !document.querySelector('main [aria-busy="true"]')),
     ]), 0`);
   await (await page.$("input"))?.uploadFile(...files);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::string::FromUtf8Error;
 
 use serde::{Deserialize, Serialize};
 
@@ -132,24 +133,29 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut out = Vec::with_capacity(text.len());
-    let mut rest = text;
-    while let Some((before, after)) = rest.split_once('\\') {
-        out.extend_from_slice(before.as_bytes());
-        match push_escape(after, &mut out) {
-            Some(length) => rest = &after[length..],
-            None => {
-                out.push(b'\\');
-                rest = after;
-            }
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    // Escaped JSON has a backslash every few bytes, so a plain loop beats searching for each.
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        if byte != b'\\' {
+            out.push(byte);
+        } else if let Some(letter) = bytes.get(at).copied().and_then(escaped_letter) {
+            out.push(letter);
+            at += 1;
+        } else if let Some(length) = push_coded(&text[at..], &mut out) {
+            at += length;
+        } else {
+            out.push(byte);
         }
     }
-    out.extend_from_slice(rest.as_bytes());
     // Go escapes single bytes, which need not add up to characters.
-    Cow::Owned(String::from_utf8_lossy(&out).into_owned())
+    let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+    Cow::Owned(String::from_utf8(out).unwrap_or_else(lossy))
 }
 
-/// Appends what the escape at the start of `text` stands for, and returns its length.
-fn push_escape(text: &str, out: &mut Vec<u8>) -> Option<usize> {
+/// Appends the character whose code is at the start of `text`, and returns the length of that.
+fn push_coded(text: &str, out: &mut Vec<u8>) -> Option<usize> {
     let hex =
         |from: usize, length: usize| u32::from_str_radix(text.get(from..from + length)?, 16).ok();
     let (code, length) = match *text.as_bytes().first()? {
@@ -169,7 +175,7 @@ fn push_escape(text: &str, out: &mut Vec<u8>) -> Option<usize> {
             }
         }
         b'U' => (hex(1, 8)?, 9),
-        letter => (u32::from(escaped_letter(letter)?), 1),
+        _ => return None,
     };
     let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());

@@ -40,9 +40,10 @@ impl Found {
     }
 
     pub fn marked(mark: &Mark, end: usize, content: &str, dialect: &Dialect) -> Self {
-        let line = first_line(&content[mark.offset..end]);
-        let (format, mut header) =
-            dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
+        let (format, mut header) = mark.header.unwrap_or_else(|| {
+            let line = first_line(&content[mark.offset..end]);
+            dialect.header("", line).unwrap_or_else(|| Dialect::headless(line))
+        });
         header.level = header.level.or(mark.level);
         let found = Self {
             start: mark.offset,

@@ -8,6 +8,7 @@ use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{self, STRIDE};
 use crate::engine::base::time::Stamp;
+use crate::engine::format::{FormatId, Header};
 
 /// What a line's wrappers knew: pod, container, host, unit, stream.
 pub type Labels = Vec<(String, String)>;
@@ -19,6 +20,8 @@ pub struct Mark {
     /// The first and last of the block's lines that it was made from, counted from zero.
     pub first_line: u32,
     pub last_line: u32,
+    /// That of its first line, if that has been read already.
+    pub header: Option<(FormatId, Header)>,
     pub stamp: Option<Stamp>,
     pub level: Option<Level>,
     /// An index into [`Text::labels`].

@@ -118,8 +118,7 @@ fn regex_for_any_of(spellings: &[String]) -> Result<Expression> {
 }
 
 fn rarity(byte: u8) -> usize {
-    let byte = byte.to_ascii_lowercase();
-    COMMON_BYTES.iter().position(|common| *common == byte).unwrap_or(RARITY_OF_OTHER_BYTES)
+    memchr::memchr(byte.to_ascii_lowercase(), COMMON_BYTES).unwrap_or(RARITY_OF_OTHER_BYTES)
 }
 
 /// The offset of the first match at `from` or later.

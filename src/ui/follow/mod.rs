@@ -20,7 +20,7 @@ use crate::engine::session::LiveFile;
 use crate::worker::busy::read_range;
 
 /// With the time that an update takes, new records show well within a second.
-const POLL_MS: u32 = 350;
+const POLL_MS: u32 = 250;
 /// A busy file without a handle is tried so often, and so far apart, to see if it changes.
 const PROBES: u32 = 20;
 const PROBE_MS: u32 = 3000;

@@ -7,6 +7,7 @@ use super::Wrapper;
 use super::layer::{Line, Lines};
 use crate::engine::base::colour::{self, Paint};
 use crate::engine::base::scan::is_blank;
+use crate::engine::format::{FormatId, Header};
 use crate::engine::input::{Labels, Layout, Mark, Text};
 
 /// Which of a source's programs write headers. Where one does not, each of its lines is a record.
@@ -39,7 +40,7 @@ struct Group {
     last: usize,
     /// The last that is not blank.
     last_written: usize,
-    has_header: bool,
+    header: Option<(FormatId, Header)>,
 }
 
 struct Grouped {
@@ -65,7 +66,7 @@ pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
         };
 
         // Without a header of its own, a record keeps that of a wrapper which is a format.
-        let whole = lines[group.first].whole.as_ref().filter(|_| !group.has_header);
+        let whole = lines[group.first].whole.as_ref().filter(|_| group.header.is_none());
         if let Some((text, painted)) = whole {
             push(text, painted);
         }
@@ -78,7 +79,8 @@ pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
                 last_line = last_line.max(line.last);
             }
         }
-        marks.push(Mark { offset, first_line, last_line, stamp, level, labels });
+        let header = group.header;
+        marks.push(Mark { offset, first_line, last_line, header, stamp, level, labels });
     }
     let false_lines = clean.false_lines.clone();
     Text { content: content.into(), marks: Some(marks), labels, paints, false_lines }
@@ -100,17 +102,17 @@ fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {
         let open = latest.filter(|group| line.closely_follows(&lines[group.last]));
         let above = open.as_ref().map_or("", |group| &lines[group.last_written].text);
         let is_blank = is_blank(line.text.as_bytes());
-        let has_header = !is_blank && layout.dialect.header(above, &line.text).is_some();
-        let surely_starts = has_header || is_build || (is_raw_output && line.level.is_some());
+        let header = if is_blank { None } else { layout.dialect.header(above, &line.text) };
+        let surely_starts = header.is_some() || is_build || (is_raw_output && line.level.is_some());
         let may_continue = || {
             let is_indented = is_raw_output && line.text.starts_with([' ', '\t']);
             let runs_on = is_indented || is_headed[line.labels as usize];
             is_blank || line.bare || layout.dialect.continues(above, &line.text, runs_on)
         };
-        let own_group = Group { first: at, last: at, last_written: at, has_header };
+        let own_group = Group { first: at, last: at, last_written: at, header };
         match open {
             // An empty entry of the journal is a record, and what follows goes on without it.
-            Some(group) if is_blank && is_journal && !line.bare && !group.has_header => {
+            Some(group) if is_blank && is_journal && !line.bare && group.header.is_none() => {
                 groups.push(own_group)
             }
             Some(group) if !surely_starts && may_continue() => {

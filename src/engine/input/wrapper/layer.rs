@@ -70,9 +70,14 @@ impl<'a> Lines<'a> {
         for line in self.lines {
             layer.take(line);
         }
-        let mut lines = Vec::with_capacity(layer.out.len());
-        for line in layer.out {
-            split(line, &mut lines);
+        let mut lines = layer.out;
+        for line in &mut lines {
+            drop_own_ending(line);
+        }
+        if lines.iter().any(has_several_lines) {
+            for line in std::mem::take(&mut lines) {
+                split(line, &mut lines);
+            }
         }
         Self { lines, labels: layer.label_sets }
     }
@@ -164,7 +169,7 @@ impl<'a> Layer<'_, 'a> {
     /// The index of the set that has the labels of set `outer`, and those `added`.
     fn intern(&mut self, outer: u32, added: WrapperLabels) -> u32 {
         let mut hash = u64::from(outer);
-        for (_, value) in added {
+        for (_, value) in added.iter().take_while(|(name, _)| !name.is_empty()) {
             hash = xxh3_64_with_seed(value.as_bytes(), hash);
         }
         *self.known_label_sets.entry(hash).or_insert_with(|| {
@@ -198,9 +203,24 @@ fn slice<'a>(text: &Cow<'a, str>, range: Range<usize>) -> Cow<'a, str> {
     }
 }
 
+/// Only a line that was unescaped can hold a line break.
+fn has_several_lines(line: &Line) -> bool {
+    matches!(&line.text, Cow::Owned(text) if memchr::memchr(b'\n', text.as_bytes()).is_some())
+}
+
+/// Docker keeps each line's ending. Dropping that in place spares [`split`] nearly all its work.
+fn drop_own_ending(line: &mut Line) {
+    if let Cow::Owned(text) = &mut line.text
+        && line.paints.is_empty()
+        && memchr::memchr(b'\n', text.as_bytes()).is_some_and(|at| at + 1 == text.len())
+    {
+        text.truncate(text.trim_end_matches(['\n', '\r']).len());
+    }
+}
+
 /// A wrapper may hold several lines in one, and its own line ending.
 fn split<'a>(line: Line<'a>, out: &mut Vec<Line<'a>>) {
-    if matches!(line.text, Cow::Borrowed(_)) || !line.text.contains('\n') {
+    if !has_several_lines(&line) {
         return out.push(line);
     }
     let mut offset = 0;

@@ -2,9 +2,9 @@
 //!
 //! A few groups are kept in a map. Many are packed into partitions, which the workers merge.
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{Accumulator, Argument, Grouping};
@@ -16,7 +16,8 @@ use crate::engine::query::{Expr, Named};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Groups {
-    by_key: FxHashMap<Vec<Value>, Vec<Accumulator>>,
+    /// Groups are visited in the order in which they were allocated, which spares the cache.
+    by_key: IndexMap<Vec<Value>, Vec<Accumulator>, FxBuildHasher>,
     /// One key may be in here many times, and in the map too.
     pub packed: Partitions,
     /// How many rows lack one of the keys, and so are in no group.
@@ -201,8 +202,10 @@ impl Groups {
         if unquoted_by_text.is_empty() {
             return;
         }
-        let quoted: Vec<_> =
-            self.by_key.extract_if(|key, _| unquoted_by_text.contains_key(&key[column])).collect();
+        let quoted: Vec<_> = self
+            .by_key
+            .extract_if(.., |key, _| unquoted_by_text.contains_key(&key[column]))
+            .collect();
         for (mut key, accumulators) in quoted {
             key[column] = unquoted_by_text[&key[column]].clone();
             self.distinct_values -= distinct_values(&accumulators);
