@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{Runner, github, screen, steps, tools};
+use super::tools::{self, Role};
+use super::{Runner, github, screen, steps};
 
 /// A service announces itself within so many lines.
 const OPENING_LINES: usize = 40;
@@ -12,6 +13,11 @@ const OPENING_BYTES: usize = 8 << 10;
 const HEADER_BYTES: usize = 64;
 /// Build tools write no times. If one line in so many has one, a service is speaking.
 const LINES_PER_TIME: usize = 4;
+
+/// So many lines with a time are the log of a program that the build ran.
+const LOG_LINES: usize = 50;
+/// A tool says how a build ended within so many lines of the end.
+const CLOSING_LINES: usize = 100;
 
 const GITHUB_OPENINGS: [&str; 9] = [
     "##[group]",
@@ -51,6 +57,19 @@ impl Runner {
         }
         in_untimed_text(&String::from_utf8_lossy(sample))
     }
+}
+
+/// Whether a program wrote its log into a terminal's `text`.
+pub fn holds_a_log(text: &str) -> bool {
+    text.lines().filter(|line| has_clock(line)).nth(LOG_LINES).is_some()
+}
+
+/// Whether a tool says near the end of a terminal's `text` that the build passed or failed.
+pub fn has_outcome(text: &str) -> bool {
+    text.lines().rev().take(CLOSING_LINES).any(|line| {
+        let role = tools::role_of(&screen::without_colour(line));
+        matches!(role, Some(Role::Success | Role::Exit | Role::Stop | Role::Test | Role::Summary))
+    })
 }
 
 fn announced_by(line: &str) -> Option<Runner> {

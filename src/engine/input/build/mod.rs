@@ -16,6 +16,7 @@ mod steps;
 pub mod tools;
 mod travis;
 
+pub(super) use self::detect::{has_outcome, holds_a_log};
 use self::steps::Steps;
 use super::block_reader::Pending;
 use crate::engine::base::Guess;

@@ -9,10 +9,13 @@ use crate::engine::base::limits::{BUILD_BYTES, BUILD_LINES, CLUSTER_STATE_BYTES,
 use crate::engine::base::time::Instant;
 use crate::engine::base::units::{format_bytes, format_count};
 use crate::engine::input::block_reader::{BlockReader, Reflow};
-use crate::engine::input::build::Runner;
+use crate::engine::input::build::{self, Runner};
 use crate::engine::input::settings::Settings;
 use crate::engine::input::stream::Peekable;
 use crate::engine::input::{Encoding, cluster, layout};
+
+const UNREAD_LOG: &str = "It is read as a build, so the times and levels that a program logged in it \
+    are not. To read those, choose the format text.";
 
 /// What was done to a text.
 #[derive(Default)]
@@ -104,9 +107,22 @@ fn build(
         return Changes { warning: Some(warning), ..Changes::default() };
     };
     let fingerprint = Some(layout::fingerprint(bytes));
-    let text = runner.rewrite(&encoding.decode(bytes), path);
+    let text = encoding.decode(bytes);
+    let holds_a_log = runner == Runner::Terminal && build::holds_a_log(&text);
+    // As with `mvn spring-boot:run`, the build was only the start of a program's log.
+    if holds_a_log && !build::has_outcome(&text) {
+        return Changes::default();
+    }
+    let text = runner.rewrite(&text, path);
     reader.replace(text);
-    Changes { is_rearranged: true, runner: Some(runner), fingerprint, ..Changes::default() }
+    let warning = holds_a_log.then(|| UNREAD_LOG.to_owned());
+    Changes {
+        is_rearranged: true,
+        runner: Some(runner),
+        fingerprint,
+        warning,
+        ..Changes::default()
+    }
 }
 
 /// Replaces the text of `reader` by the events and states that it describes. An error says why it

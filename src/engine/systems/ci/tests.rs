@@ -188,3 +188,17 @@ fn the_name_of_a_step_is_redacted() {
     let shown = format!("{report} {:?} {:?}", saved.rows(""), saved.findings());
     assert!(shown.contains("cannot find value") && !shown.contains("bob@"));
 }
+
+#[test]
+fn a_build_that_goes_on_as_a_programs_log_is_an_ordinary_log() {
+    let build = "[INFO] --- compiler:3.11.0:compile (default-compile) @ shop ---\n".to_owned()
+        + &"[INFO] Downloaded from central: https://repo.example.org/flour.jar\n".repeat(6000);
+    let errors = "2025-03-07 09:15:02.123 ERROR [main] shop.Oven - cannot bake\n\
+                  java.lang.IllegalStateException: cold\n\tat shop.Oven.light(Oven.java:7)\n";
+    let running = build + &errors.repeat(1000);
+    let engine = Engine::open(&[("a.log", &running)]);
+    assert_eq!(engine.rows("level=error time>2025-03-07 Oven.light").len(), 1000);
+
+    let ended = Engine::open(&[("a.log", running + "[INFO] BUILD SUCCESS\n")]);
+    assert!(ended.sources()[0]["warnings"][0].as_str().unwrap().contains("choose the format text"));
+}
