@@ -205,3 +205,13 @@ fn a_follower_writes_what_the_whole_query_does_and_keeps_little() {
         }
     }
 }
+
+#[test]
+fn a_file_that_was_added_twice_grows_once() {
+    let start = numbered(0..5);
+    let engine = Engine::open(&[("a.log", &start), ("a.log", &start)]);
+    for file in [0, 1] {
+        block_on(engine.0.loader.catch_up(file, &written(numbered(0..8).as_bytes()))).unwrap();
+    }
+    assert_eq!(engine.rows("").len(), 8);
+}

@@ -6,11 +6,16 @@ use crate::engine::format::{Flow, MORE, Visit, visit_present};
 
 use super::scan::{Elements, Members};
 
+/// Most dotted names fit into this, and then need no second allocation.
+const USUAL_PATH_BYTES: usize = 64;
+
 /// Visits `value` as the field `name` or, if it is an object, its members as `name.key`.
 #[inline(always)]
 pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
     if value.is_object() || is_escaped_object(value) || name == "attributes" {
-        flatten_under(&mut unescape(name).into_owned(), value, 0, visit)
+        let mut path = String::with_capacity(USUAL_PATH_BYTES);
+        path.push_str(&unescape(name));
+        flatten_under(&mut path, value, 0, visit)
     } else if name.bytes().any(|byte| byte == b'\\') {
         visit(&unescape(name), value)
     } else {

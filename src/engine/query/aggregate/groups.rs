@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Accumulator, Argument, Grouping};
 use crate::engine::base::units::{format_count, plural};
@@ -14,10 +15,13 @@ use crate::engine::base::{Error, Result, limits};
 use crate::engine::query::partitions::{Partitions, Pass, Pieces, hash_of, unpack};
 use crate::engine::query::{Expr, Named};
 
+/// Most groupings have one key and one aggregate. Millions of such groups then need no lists.
+type Few<T> = SmallVec<[T; 1]>;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Groups {
     /// Groups are visited in the order in which they were allocated, which spares the cache.
-    by_key: IndexMap<Vec<Value>, Vec<Accumulator>, FxBuildHasher>,
+    by_key: IndexMap<Few<Value>, Few<Accumulator>, FxBuildHasher>,
     /// One key may be in here many times, and in the map too.
     pub packed: Partitions,
     /// How many rows lack one of the keys, and so are in no group.
@@ -56,7 +60,7 @@ impl InputCounts {
 
 impl Groups {
     /// Adds the `accumulators` of so many `rows` with the same key.
-    pub(super) fn add(&mut self, key: Vec<Value>, rows: u64, accumulators: Vec<Accumulator>) {
+    pub(super) fn add(&mut self, key: Few<Value>, rows: u64, accumulators: Few<Accumulator>) {
         if key.iter().any(Value::is_null) {
             self.ungrouped += rows;
         } else {
@@ -64,7 +68,7 @@ impl Groups {
         }
     }
 
-    fn insert(&mut self, key: Vec<Value>, accumulators: Vec<Accumulator>) {
+    fn insert(&mut self, key: Few<Value>, accumulators: Few<Accumulator>) {
         if self.stopped.is_some() {
             return;
         }
@@ -92,7 +96,7 @@ impl Groups {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &[Value]> {
-        self.by_key.keys().map(Vec::as_slice)
+        self.by_key.keys().map(Few::as_slice)
     }
 
     pub fn pack_if_many(&mut self, pass: &Pass) {
@@ -172,14 +176,15 @@ impl Groups {
         // Without keys there is always one group, even of no rows.
         if grouping.keys.is_empty() {
             let empty = grouping.aggregates.iter().map(|aggregate| aggregate.empty.clone());
-            self.insert(Vec::new(), empty.collect());
+            self.insert(Few::new(), empty.collect());
         }
         if let Some(error) = self.stopped {
             return Err(error);
         }
         let mut rows = Vec::with_capacity(self.by_key.len());
-        for (mut row, accumulators) in self.by_key {
-            row.reserve_exact(accumulators.len());
+        for (key, accumulators) in self.by_key {
+            let mut row = Vec::with_capacity(key.len() + accumulators.len());
+            row.extend(key);
             row.extend(accumulators.into_iter().map(Accumulator::result));
             rows.push(row);
         }

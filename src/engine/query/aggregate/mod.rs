@@ -9,6 +9,7 @@ mod partition;
 mod quantiles;
 
 use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
 
 pub use self::functions::{Accumulator, Argument, Signature};
 pub use self::groups::Groups;
@@ -173,8 +174,7 @@ impl Grouping {
         groups.reserve(partition.sizes.len());
         for (first_row, size) in partition.first_rows.iter().zip(&partition.sizes) {
             let key = keys.iter().map(|values| values.get(*first_row)).collect();
-            let mut accumulators = Vec::with_capacity(by_aggregate.len());
-            accumulators.extend(by_aggregate.iter_mut().filter_map(Iterator::next));
+            let accumulators = by_aggregate.iter_mut().filter_map(Iterator::next).collect();
             groups.add(key, *size, accumulators);
         }
         Ok(groups)
@@ -190,8 +190,8 @@ impl Grouping {
         for (byte, size) in (0..=u8::MAX).zip(selected.count_bytes(codes.bytes)) {
             if size > 0 {
                 let size = u64::from(size);
-                let counts = vec![Accumulator::counted(size); self.aggregates.len()];
-                groups.add(vec![key.value(codes.code(byte))], size, counts);
+                let counts = smallvec![Accumulator::counted(size); self.aggregates.len()];
+                groups.add(smallvec![key.value(codes.code(byte))], size, counts);
             }
         }
         Some(groups)

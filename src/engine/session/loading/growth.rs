@@ -46,6 +46,7 @@ struct Known {
     request: OpenRequest,
     size: u64,
     ending: Option<Ending>,
+    is_open: bool,
     /// It is one plain text, which can only be continued or replaced.
     can_grow: bool,
     /// It changed while it was being opened.
@@ -71,6 +72,9 @@ impl Loader {
             return Ok(self.read_afresh(file, now).await);
         }
         if !known.can_grow && now.size() > GROWTH_STEP_BYTES {
+            if !known.is_open {
+                return Ok(Growth::CaughtUp);
+            }
             return Err(Error::new(format!(
                 "only a plain log that is open whole is followed past {}",
                 format_bytes(GROWTH_STEP_BYTES)
@@ -93,11 +97,17 @@ impl Loader {
         let inventory = self.inventory.borrow();
         let source = inventory.sources.get(&only_source(file))?;
         let file = inventory.files.get(&file)?;
+        // A file that was added twice is followed once.
+        let original = source.copy_of.and_then(|original| inventory.files.get(&original.file));
+        if original.is_some_and(|original| original.bundle != file.bundle) {
+            return None;
+        }
         let is_whole = source.status == Status::Open && !source.is_partial;
         Some(Known {
             request: OpenRequest { formats: self.setup().formats, ..file.request.clone() },
             size: file.request.size?,
             ending: file.ending,
+            is_open: source.status == Status::Open,
             can_grow: is_whole && source.layout.as_ref().is_some_and(|layout| layout.can_grow),
             was_refused: file.ending.is_none() || (source.changed && !is_whole),
         })
