@@ -57,10 +57,9 @@ pub fn records(bytes: &[u8]) {
 fn is_read_as_written(engine: &Engine) -> bool {
     let snapshot = engine.0.snapshot();
     let [source] = &snapshot.sources[..] else { return false };
-    let mut guesses = source.guesses.iter();
-    let is_rewritten = guesses.any(|guess| matches!(&*guess.about, "wrappers" | "line breaks"));
-    let is_bare = source.layout.as_ref().is_some_and(|layout| !layout.is_wrapped());
-    source.records > 0 && &*source.name == "a.log" && is_bare && !is_rewritten
+    let is_bare =
+        source.layout.as_ref().is_some_and(|layout| layout.can_grow && !layout.is_wrapped());
+    source.records > 0 && &*source.name == "a.log" && is_bare
 }
 
 /// A time that is read can be written and read again, and the fast readers agree with the general

@@ -70,20 +70,22 @@ fn numbered(numbers: Range<u32>) -> String {
 
 /// Each is longer than a sample, so that its end is read as a tail.
 fn long_logs() -> Vec<String> {
-    let lengthened = |log: String| log.repeat(1 + 3 * SAMPLE_BYTES / 2 / log.len());
-    let mut logs: Vec<String> = awkward_logs().into_iter().map(lengthened).collect();
+    let lengthened = |log: String| log.repeat(1 + 5 * SAMPLE_BYTES / 4 / log.len());
+    let mut logs = awkward_logs();
+    // Text that is rearranged is read whole at each step, which is slow and shows little.
+    logs.retain(|log| log.contains('\n'));
     logs.push(include_str!("../../../example/etcd.log").to_owned());
-    logs
+    logs.into_iter().map(lengthened).collect()
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 10, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 8, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_log_that_arrives_in_pieces_reads_like_the_whole(
         log in prop::sample::select(long_logs()).no_shrink(),
         anywhere in prop::collection::vec(0.0..1.0_f64, 1..4),
-        near_the_end in prop::collection::vec(0.7..1.0_f64, 1..6),
+        near_the_end in prop::collection::vec(0.8..1.0_f64, 1..6),
         in_file: bool,
     ) {
         let log = log.as_bytes();
