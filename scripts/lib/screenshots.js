@@ -12,6 +12,7 @@ async function shoot(name) {
 }
 
 await press(page, "A web shop");
+await press(page, "postgresql held up", ".finding summary");
 await shows(page, ".chain", "postgresql");
 await shoot("findings");
 

@@ -87,7 +87,7 @@ type DeathListener = Box<dyn Fn(usize, String)>;
 pub struct Pool {
     this: Weak<Self>,
     /// A dead worker is replaced only when it is next called. Otherwise one that cannot start would
-    /// be started for ever.
+    /// be started for ever. The last is the spare one, which starts when it is first called.
     workers: RefCell<Vec<Option<ShardWorker>>>,
     openers: Rc<Openers>,
     /// A file's number is its place here.
@@ -102,7 +102,7 @@ impl Pool {
             let workers = (0..count).map(|number| Some(ShardWorker::spawn(this.clone(), number)));
             Self {
                 this: this.clone(),
-                workers: RefCell::new(workers.collect()),
+                workers: RefCell::new(workers.chain([None]).collect()),
                 openers: Openers::new(),
                 files: RefCell::default(),
                 death_listener: RefCell::default(),
@@ -167,7 +167,11 @@ impl Pool {
 
 impl Host for Pool {
     fn workers(&self) -> usize {
-        self.workers.borrow().len()
+        self.workers.borrow().len() - 1
+    }
+
+    fn spare_worker(&self) -> usize {
+        self.workers()
     }
 
     fn call(

@@ -87,6 +87,20 @@ test("the table stays at the end until the user leaves it, and following pauses"
   await shows(page, ".row", "loaf=639");
 });
 
+test("findings come while a file is written without a pause", async () => {
+  const file = world.write("shop.log", rows(0, 100_000));
+  const page = await world.open();
+  await drop(page, [file]);
+  await holdsExactly(page, 100_000);
+  const stop = keepWriting(file, 100_000);
+  await shows(page, "#follow", "Following");
+  const count = stop();
+  fs.appendFileSync(file, rows(count, count + 3000, "ERROR"));
+  const stopAgain = keepWriting(file, count + 3000);
+  await page.waitForFunction("document.title.includes('new finding')");
+  await holdsExactly(page, stopAgain());
+});
+
 test("a folder gains new files, and a rotated file is found under its new name", async () => {
   const folder = path.join(world.folder, "bakery");
   const inFolder = (name) => path.join(folder, name);
@@ -123,6 +137,7 @@ test("a busy file opens, is searched and scrolled, and returns with one click", 
   await search(page, '"loaf=12345"');
   await shows(page, ".row", "loaf=123459");
   await press(page, "Save report");
+  await shows(page, "dialog", "records, about");
   await page.evaluate("HTMLAnchorElement.prototype.click = () => (window.isSaved = true)");
   await press(page, "Save", "dialog button.primary");
   await page.waitForFunction("window.isSaved");

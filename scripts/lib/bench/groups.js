@@ -24,13 +24,17 @@ export async function groups() {
   }));
 
   for (const [stage, mostRows] of Object.entries(QUERIES)) {
-    const once = () =>
+    // Reading the memory takes time from the page, so it has a run of its own.
+    const once = (isWatched = false) =>
       inBrowser(async (page, world) => {
         const held = () => memory(world.browser.process()?.pid);
         const before = held();
         await open(page, [file], answers.records);
         let most = held();
-        const sampling = setInterval(() => (most = Math.max(most, held())), MEMORY_SAMPLE_MS);
+        const sampling = setInterval(
+          () => isWatched && (most = Math.max(most, held())),
+          MEMORY_SAMPLE_MS,
+        );
         const seconds = await timed(async () => {
           const answer = await query(page, `| ${stage}`);
           assert.equal(answer.total, Math.min(Number(total), mostRows));
@@ -38,10 +42,10 @@ export async function groups() {
         }).finally(() => clearInterval(sampling));
         return { seconds, grown: Math.max(most, held()) - before };
       });
-    const runs = await repeated(once);
+    const runs = await repeated(() => once());
     const peer = await shell(`duckdb -c "${commonest(Math.min(mostRows, expected.length))}"`);
     report(`app: ${stage}`, median(runs.map((run) => run.seconds)), "DuckDB", peer, 3);
-    const grown = median(runs.map((run) => run.grown));
+    const { grown } = await once(true);
     report(`app: ${stage}, peak memory growth`, grown, "the file", MIB, 1, "MiB");
   }
 }

@@ -112,10 +112,10 @@ pub(super) async fn diagnose(
     } else {
         session.run(collect, scope.blocks(), scope.priority).await?
     };
-    session
-        .scheduler
-        .compute(Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() })
-        .await
+    let task = Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() };
+    // New rows must not wait behind it. Otherwise another worker is not worth its start.
+    let worker = if scope.snapshot.has_grown() { session.scheduler.host.spare_worker() } else { 0 };
+    session.scheduler.compute_on(worker, task).await
 }
 
 /// The signals of all the records, of which it reads only those that are new since the last time.

@@ -53,6 +53,11 @@ use crate::engine::query::{Query, Selection};
 pub trait Host {
     fn workers(&self) -> usize;
 
+    /// One for long computations, which holds no blocks if the host can afford that.
+    fn spare_worker(&self) -> usize {
+        0
+    }
+
     /// Sends an encoded request at once. `file` is one that the worker is about to need.
     fn call(
         &self,

@@ -56,6 +56,8 @@ pub struct Scheduler {
     pub(super) urgent: InFlight,
     lingering: InFlight,
     background: InFlight,
+    /// Files grow, so urgent work comes all the time, and waiting for more would starve the rest.
+    pub(super) is_following: Cell<bool>,
     /// The jobs under way, each with the share of it that is done.
     jobs: RefCell<Vec<(Priority, Weak<Cell<f64>>)>>,
 }
@@ -68,6 +70,7 @@ impl Scheduler {
             urgent: InFlight::default(),
             lingering: InFlight::default(),
             background: InFlight::default(),
+            is_following: Cell::new(false),
             jobs: RefCell::default(),
         })
     }
@@ -76,6 +79,11 @@ impl Scheduler {
     /// to themselves.
     pub fn make_way(&self) -> Busy {
         self.urgent.begin()
+    }
+
+    /// Waits until nobody is waiting for any work.
+    pub async fn urgent_work_done(&self) {
+        self.urgent.idle().await;
     }
 
     /// For a moment, as the host sees fit.
@@ -201,7 +209,7 @@ impl Scheduler {
             }
         }
         try_join_all(drains).await?;
-        if priority == Priority::Urgent {
+        if priority == Priority::Urgent && !self.is_following.get() {
             self.hold_back_background();
         }
         Ok(())

@@ -38,7 +38,9 @@ const TOO_LARGE: &str =
 #[component]
 pub fn ReportDialog() -> Html {
     let app = use_app();
-    let scope = use_scope();
+    let latest = use_scope();
+    // The size is estimated once however the files grow. Saving takes their newest records.
+    let scope = use_memo(latest.edition(), |_| Scope::clone(&latest));
     let notes = use_notes();
     let saving = use_saving();
     let view = use_selector(saved_view);

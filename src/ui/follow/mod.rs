@@ -19,8 +19,10 @@ use super::state::Action;
 use crate::engine::session::LiveFile;
 use crate::worker::busy::read_range;
 
-/// With the time that an update takes, new records show well within a second.
-const POLL_MS: u32 = 250;
+/// The page has this long to show an update, and longer if it needs that. The findings then have
+/// the workers to themselves for a moment. New records still show well within a second.
+const SHOWING_MS: u32 = 100;
+const FINDINGS_MS: u32 = 100;
 /// A busy file without a handle is tried so often, and so far apart, to see if it changes.
 const PROBES: u32 = 20;
 const PROBE_MS: u32 = 3000;
@@ -57,7 +59,11 @@ pub fn begin(app: &App, roots: Vec<FileSystemHandle>, files: &[(u32, ChosenFile)
 async fn poll(app: App) {
     let mut is_behind = false;
     loop {
-        TimeoutFuture::new(if is_behind { 0 } else { POLL_MS }).await;
+        TimeoutFuture::new(if is_behind { 0 } else { SHOWING_MS }).await;
+        if !is_behind {
+            app.session().scheduler.urgent_work_done().await;
+            TimeoutFuture::new(FINDINGS_MS).await;
+        }
         is_behind = false;
         if app.current_state().is_paused || app.session().loader.is_loading() {
             continue;

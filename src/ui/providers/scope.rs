@@ -137,7 +137,7 @@ fn use_saved_views(snapshot: &Rc<Snapshot>) {
 fn recover_from_crashes(app: App) {
     let pool = app.workspace.pool.clone();
     // They are counted for each worker, since one cause may kill them all at once.
-    let deaths = vec![Cell::new(0); pool.workers()];
+    let deaths = vec![Cell::new(0); pool.spare_worker() + 1];
     pool.on_death(move |worker, cause| {
         deaths[worker].set(deaths[worker].get() + 1);
         let recovers = deaths[worker].get() <= MOST_RECOVERIES;

@@ -184,9 +184,8 @@ impl Loader {
         now: &impl LiveFile,
     ) -> Result<Growth> {
         self.check_room()?;
-        // The first worker also works out the findings, which may take a while.
-        let last_worker = self.assigned.len() - 1;
-        let (events, tail) = self.scheduler.compute_on(last_worker, resume).await?;
+        self.scheduler.is_following.set(true);
+        let (events, tail) = self.scheduler.compute(resume).await?;
         if !self.holds(file) {
             return Ok(Growth::CaughtUp);
         }

@@ -25,6 +25,8 @@ pub fn ways_to_records(app: &App, finding: &Finding) -> Html {
     let show = app.show_on_click(&finding.query_at_any_time, finding.interval().map(around));
     let mut evidence: Vec<&Evidence> = finding.evidence.iter().collect();
     evidence.sort_by_key(|evidence| (evidence.pointer.id.source, evidence.pointer.line));
+    // One object of a cluster gives several records, all with its line.
+    evidence.dedup_by_key(|evidence| (evidence.pointer.id.source, evidence.pointer.line));
     html! {
         <>
             <button onclick={show}>{ "Show its records" }</button>
