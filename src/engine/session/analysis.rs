@@ -107,7 +107,7 @@ pub(super) async fn diagnose(
     let is_everything = *scope
         == Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) }
         && collect.selection == Selection::default();
-    let signals = if is_everything && scope.snapshot.has_grown() {
+    let signals = if is_everything && !scope.snapshot.tails().is_empty() {
         collect_growth(session, scope, collect).await?
     } else {
         session.run(collect, scope.blocks(), scope.priority).await?
@@ -135,8 +135,9 @@ async fn collect_growth(session: &Session, scope: &Scope, job: Collect) -> Resul
     };
 
     let unread = snapshot.blocks.iter().filter(|block| !blocks.contains_key(&block.place.block));
+    let tail_ids = snapshot.tails();
     let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
-        unread.partition(|block| snapshot.is_tail(block));
+        unread.partition(|block| tail_ids.contains(&block.place.block));
     signals.merge(session.run(job.clone(), settling.iter().copied(), scope.priority).await?);
     blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
     let settled =

@@ -88,7 +88,12 @@ impl Scheduler {
 
     /// For a moment, as the host sees fit.
     pub fn hold_back_background(&self) {
-        self.host.linger(self.lingering.begin());
+        self.host.linger(self.hold_background());
+    }
+
+    /// For as long as the result is kept.
+    pub(super) fn hold_background(&self) -> Busy {
+        self.lingering.begin()
     }
 
     /// How much of the oldest of the most urgent jobs is done, from 0 to 1.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Setup;
+use crate::engine::base::limits::COPIED_FILE_BYTES;
 use crate::engine::base::time::{Duration, NANOSECOND, Span};
 use crate::engine::base::{RecordId, SourceId};
 use crate::engine::index::{BlockId, BlockSummary, Placement, SourceInfo};
@@ -153,11 +154,18 @@ impl Snapshot {
         self.grown_files.iter().any(|&file| self.source(SourceId { file, member: 0 }).is_some())
     }
 
-    /// Whether `block` is the last of a file that grows, and so is soon replaced.
-    pub(super) fn is_tail(&self, block: &BlockInfo) -> bool {
-        let Placement { source, block: id, .. } = block.place;
-        let is_later = |other: &BlockInfo| other.place.source == source && other.place.block > id;
-        self.grown_files.contains(&source.file) && !self.blocks.iter().rev().any(is_later)
+    /// The last blocks of the files that grow, and of the large ones that yet may.
+    pub(super) fn tails(&self) -> Vec<BlockId> {
+        let may_grow = |source: &&SourceInfo| {
+            let is_plain = source.layout.as_ref().is_some_and(|layout| layout.can_grow);
+            self.grown_files.contains(&source.id.file)
+                || (is_plain && source.bytes > COPIED_FILE_BYTES)
+        };
+        let last_block = |source: &SourceInfo| {
+            let own = self.blocks.iter().filter(|block| block.place.source == source.id);
+            own.map(|block| block.place.block).max()
+        };
+        self.open_sources().filter(may_grow).filter_map(last_block).collect()
     }
 
     pub fn has_traces(&self) -> bool {

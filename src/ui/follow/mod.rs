@@ -21,8 +21,8 @@ use crate::worker::busy::read_range;
 
 /// The page has this long to show an update, and longer if it needs that. The findings then have
 /// the workers to themselves for a moment. New records still show well within a second.
-const SHOWING_MS: u32 = 100;
-const FINDINGS_MS: u32 = 100;
+const SHOWING_MS: u32 = 200;
+const FINDINGS_MS: u32 = 50;
 /// A busy file without a handle is tried so often, and so far apart, to see if it changes.
 const PROBES: u32 = 20;
 const PROBE_MS: u32 = 3000;

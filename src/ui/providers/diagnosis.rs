@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use futures::future::pending;
+use gloo::timers::future::TimeoutFuture;
+use js_sys::Date;
 use wasm_bindgen::UnwrapThrowExt;
 use yew::html::ChildrenProps;
 use yew::prelude::*;
@@ -19,6 +21,11 @@ use crate::ui::state::{Action, Tab};
 /// Up to this much input, findings come soon enough to be waited for. With more, the records are
 /// shown first.
 const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
+
+/// While files grow, findings that take longer than this rest between two rounds for as long as they
+/// took, so that they leave the processor to the new rows.
+const QUICK_MS: f64 = 700.0;
+const LONGEST_REST_MS: f64 = 5000.0;
 
 #[derive(Clone, PartialEq)]
 pub struct DiagnosisOutcome {
@@ -48,6 +55,7 @@ pub fn use_diagnosis() -> DiagnosisOutcome {
 pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
     let app = use_app();
     let snapshot = use_scope().snapshot.clone();
+    let rest_until_ms = use_mut_ref(|| 0.0);
     let diagnosed =
         use_live_work(&Scope::all(snapshot.clone()), (), |Scope { snapshot, .. }, ()| {
             let session = app.session();
@@ -55,7 +63,17 @@ pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
                 if !snapshot.complete {
                     return pending().await;
                 }
-                analysis::diagnosis(&session, &snapshot, Priority::Background).await
+                if snapshot.has_grown() {
+                    let rest_ms = *rest_until_ms.borrow() - Date::now();
+                    TimeoutFuture::new(rest_ms.clamp(0.0, LONGEST_REST_MS) as u32).await;
+                }
+                let start_ms = Date::now();
+                let diagnosis =
+                    analysis::diagnosis(&session, &snapshot, Priority::Background).await;
+                let took_ms = Date::now() - start_ms;
+                let rest_ms = if took_ms > QUICK_MS { took_ms } else { 0.0 };
+                rest_until_ms.replace(Date::now() + rest_ms);
+                diagnosis
             }
         });
     // The time that is left after the findings prepares for searches.

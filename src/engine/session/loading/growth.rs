@@ -185,6 +185,8 @@ impl Loader {
     ) -> Result<Growth> {
         self.check_room()?;
         self.scheduler.is_following.set(true);
+        // Background work would get between the steps from here to the new rows, and delay each.
+        let _busy = self.scheduler.hold_background();
         let (events, tail) = self.scheduler.compute(resume).await?;
         if !self.holds(file) {
             return Ok(Growth::CaughtUp);
@@ -203,6 +205,7 @@ impl Loader {
         read::read_events(self, file, events).await;
         settle::settle_clocks(self).await;
         self.frozen.take();
+        self.scheduler.hold_back_background();
 
         self.change(|inventory| {
             if let Some(file) = inventory.files.get_mut(&file) {
