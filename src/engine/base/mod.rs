@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod colour;
 mod error;
+pub mod escapes;
 pub mod expression;
 mod guess;
 mod ids;

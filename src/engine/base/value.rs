@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::string::FromUtf8Error;
 
 use serde::{Deserialize, Serialize};
 
+use super::escapes::unescape;
 use super::time::{Duration, Instant};
 use super::units;
 
@@ -125,75 +125,6 @@ fn number(text: &str, exponent: bool) -> Option<f64> {
     let number: f64 = text.parse().ok()?;
     let exact = !whole || number.abs() < LARGEST_EXACT || digits == b"9007199254740992";
     (number.is_finite() && exact).then_some(number)
-}
-
-/// Reads the escapes of JSON and of Go. One that neither knows is kept as written.
-pub fn unescape(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'\\', text.as_bytes()).is_none() {
-        return Cow::Borrowed(text);
-    }
-    let mut out = Vec::with_capacity(text.len());
-    let bytes = text.as_bytes();
-    let mut at = 0;
-    // Escaped JSON has a backslash every few bytes, so a plain loop beats searching for each.
-    while let Some(&byte) = bytes.get(at) {
-        at += 1;
-        if byte != b'\\' {
-            out.push(byte);
-        } else if let Some(letter) = bytes.get(at).copied().and_then(escaped_letter) {
-            out.push(letter);
-            at += 1;
-        } else if let Some(length) = push_coded(&text[at..], &mut out) {
-            at += length;
-        } else {
-            out.push(byte);
-        }
-    }
-    // Go escapes single bytes, which need not add up to characters.
-    let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
-    Cow::Owned(String::from_utf8(out).unwrap_or_else(lossy))
-}
-
-/// Appends the character whose code is at the start of `text`, and returns the length of that.
-fn push_coded(text: &str, out: &mut Vec<u8>) -> Option<usize> {
-    let hex =
-        |from: usize, length: usize| u32::from_str_radix(text.get(from..from + length)?, 16).ok();
-    let (code, length) = match *text.as_bytes().first()? {
-        b'x' => {
-            out.push(hex(1, 2)? as u8);
-            return Some(3);
-        }
-        b'u' => {
-            let first = hex(1, 4)?;
-            let second = if text.get(5..7) == Some("\\u") { hex(7, 4) } else { None };
-            match (first, second) {
-                // A pair of surrogates stands for one character.
-                (high @ 0xD800..0xDC00, Some(low @ 0xDC00..0xE000)) => {
-                    (0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00), 11)
-                }
-                _ => (first, 5),
-            }
-        }
-        b'U' => (hex(1, 8)?, 9),
-        _ => return None,
-    };
-    let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
-    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-    Some(length)
-}
-
-fn escaped_letter(letter: u8) -> Option<u8> {
-    match letter {
-        b'"' | b'\\' | b'/' | b'\'' => Some(letter),
-        b'n' => Some(b'\n'),
-        b't' => Some(b'\t'),
-        b'r' => Some(b'\r'),
-        b'a' => Some(0x07),
-        b'b' => Some(0x08),
-        b'v' => Some(0x0B),
-        b'f' => Some(0x0C),
-        _ => None,
-    }
 }
 
 impl Value {
@@ -317,13 +248,5 @@ mod tests {
         {
             assert_eq!(Raw::bare(text).to_value(), Value::from(text));
         }
-    }
-
-    #[test]
-    fn go_and_json_escapes_are_read() {
-        assert_eq!(
-            unescape(r#"a\"b\n\xc3\xbc\u00fc\ud83d\udce6\U0001F4E6\q\"#),
-            "a\"b\nüü📦📦\\q\\"
-        );
     }
 }

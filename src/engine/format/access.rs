@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use super::http_names::is_address_list;
+use crate::engine::base::escapes::unescape;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::Cursor;
 use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Stamp};
 use crate::engine::base::units::scaled;
-use crate::engine::base::value::{Raw, unescape};
+use crate::engine::base::value::Raw;
 
 use super::request::visit_request;
 use super::{Flow, Format, Header, MORE, Visit, pairs, visit_present};

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use crate::engine::base::escapes::unescape;
 use crate::engine::base::level::Level;
 use crate::engine::base::scan::{Cursor, first_line};
 use crate::engine::base::time::{Date, Stamp, precise_time, time_of_day};
-use crate::engine::base::value::{Raw, unescape};
+use crate::engine::base::value::Raw;
 
 use super::trace::{Trace, kube};
 use super::{Flow, Format, Header, MORE, Visit, pairs};

@@ -123,6 +123,12 @@ pub trait Format {
 
     fn fields(&self, record: &str, visit: &mut Visit) -> Flow;
 
+    /// The first field called `name`, where there is a quicker way to it than visiting all before
+    /// it. `None` does not mean that there is no such field.
+    fn field_at_once<'a>(&self, _record: &'a str, _name: &str) -> Option<Raw<'a>> {
+        None
+    }
+
     fn field_text(&self, record: &str, name: &str) -> Option<String> {
         let mut text = None;
         let _ = self.fields(record, &mut |key, value| {

@@ -54,6 +54,9 @@ impl<'a> Record<'a> {
     /// Passes the field called `name` to `read`, if there is one.
     #[inline]
     pub fn field<T>(&self, name: &str, read: impl FnOnce(Raw) -> T) -> Option<T> {
+        if let Some(value) = self.format.field_at_once(self.text, name) {
+            return Some(read(value));
+        }
         let mut read = Some(read);
         let mut result = None;
         let _ = self.fields(&mut |key, value| {

@@ -1,7 +1,8 @@
 //! Nested objects as fields with dotted names.
 
+use crate::engine::base::escapes::unescape;
 use crate::engine::base::limits;
-use crate::engine::base::value::{Raw, Spelling, unescape};
+use crate::engine::base::value::{Raw, Spelling};
 use crate::engine::format::{Flow, MORE, Visit, visit_present};
 
 use super::scan::{Elements, Members};
@@ -12,7 +13,7 @@ const USUAL_PATH_BYTES: usize = 64;
 /// Visits `value` as the field `name` or, if it is an object, its members as `name.key`.
 #[inline(always)]
 pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
-    if value.is_object() || is_escaped_object(value) || name == "attributes" {
+    if may_have_members(name, value) {
         let mut path = String::with_capacity(USUAL_PATH_BYTES);
         path.push_str(&unescape(name));
         flatten_under(&mut path, value, 0, visit)
@@ -21,6 +22,11 @@ pub fn flatten(name: &str, value: Raw, visit: &mut Visit) -> Flow {
     } else {
         visit(name, value)
     }
+}
+
+#[inline(always)]
+pub fn may_have_members(name: &str, value: Raw) -> bool {
+    value.is_object() || is_escaped_object(value) || name == "attributes"
 }
 
 /// Whether `value` is a string that holds an object, as where a shipper has quoted a line of JSON.

@@ -15,6 +15,7 @@ use crate::engine::base::time::Date;
 use crate::engine::base::value::{Raw, Spelling};
 
 use self::core_fields::CoreFields;
+use self::flatten::may_have_members;
 pub use self::flatten::{flatten, is_escaped_object, visit_text};
 pub use self::scan::{Elements, Members};
 use super::trace::{Trace, audit, etcd, kube};
@@ -22,6 +23,9 @@ use super::{Flow, Format, Header, MORE, Visit, keys};
 
 /// A program shows in nearly all its records, so a few lines tell which one wrote a log.
 const WRITER_LINES: usize = 50;
+
+/// The member of an etcd trace that holds further fields.
+const ETCD_DETAIL: &str = "detail";
 
 const ETCD_FOLDERS: [&str; 10] = [
     "etcdserver/",
@@ -117,7 +121,7 @@ fn text_of_bytes(array: Raw) -> Option<String> {
 pub fn visit_members(object: &str, visit: &mut Visit) -> Flow {
     for (key, value) in Members::new(object) {
         flatten(key, value, visit)?;
-        if key == "detail" {
+        if key == ETCD_DETAIL {
             etcd::detail(&value.to_text(), visit)?;
         }
     }
@@ -209,6 +213,15 @@ impl Format for Json {
             kube::fields(&message.to_text(), visit)?;
         }
         MORE
+    }
+
+    fn field_at_once<'a>(&self, record: &'a str, name: &str) -> Option<Raw<'a>> {
+        // A dotted name may come out of any object, and any name out of etcd's details.
+        if name.bytes().any(|byte| matches!(byte, b'.' | b'\\')) {
+            return None;
+        }
+        let value = Members::new(record).get_before(name, ETCD_DETAIL)?;
+        if may_have_members(name, value) { None } else { Some(value) }
     }
 
     fn may_wrap(&self) -> bool {

@@ -107,6 +107,20 @@ impl<'a> Members<'a> {
         }
     }
 
+    /// As [`Self::get`], but it gives up at the member `barrier`.
+    pub fn get_before(mut self, name: &str, barrier: &str) -> Option<Raw<'a>> {
+        loop {
+            let (key, value) = self.next_tokens()?;
+            let key = key.bytes(self.text);
+            if key == name.as_bytes() {
+                return Some(value.raw(self.text));
+            }
+            if key == barrier.as_bytes() {
+                return None;
+            }
+        }
+    }
+
     /// The next key's name, and where its value is. `key` is the one before, and becomes this one.
     #[inline(always)]
     pub fn next_known<'k>(

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
+use crate::engine::base::escapes::unescape;
 use crate::engine::base::scan::{Cursor, clip};
 use crate::engine::base::time::Stamp;
-use crate::engine::base::value::unescape;
 
 /// As a delimiter, it stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';

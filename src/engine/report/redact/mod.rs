@@ -29,8 +29,8 @@ use percent_encoding::percent_decode_str;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::escapes::unescape;
 use crate::engine::base::expression::Expression;
-use crate::engine::base::value::unescape;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::Record;
 
