@@ -15,7 +15,7 @@ use crate::engine::base::{Error, RecordId, SourceId};
 use crate::engine::format::ProducerKeys;
 use crate::engine::input::producer::Names;
 use crate::engine::input::split::trim_record;
-use crate::engine::input::{Frames, Layout, Text};
+use crate::engine::input::{Frames, Layout, Text, WrappedLines};
 
 /// The job cannot go on without the block's text. It is run again once that has been read.
 ///
@@ -54,6 +54,8 @@ pub struct Block<'a> {
     pub(super) cache: &'a Cache,
     /// The text, and where in the block it starts if it is only a part.
     pub(super) text: Option<(&'a Text<'a>, usize)>,
+    /// What the text would be made from, for a job that can do without making it.
+    pub wrapped: Option<&'a WrappedLines<'a>>,
 }
 
 impl<'a> Block<'a> {
@@ -193,6 +195,7 @@ impl<'a> Block<'a> {
             layout,
             cache: &Cache::default(),
             text: Some((&text, 0)),
+            wrapped: None,
             ..*self
         })
     }
@@ -200,7 +203,11 @@ impl<'a> Block<'a> {
     /// Sorts rising `positions` by time. The sort is stable, and quick on what is nearly in order.
     pub fn put_in_time_order(&self, positions: &mut [usize]) {
         if !self.index.is_in_time_order || self.index.leading > 0 {
-            positions.sort_by_key(|at| self.sort_time(*at));
+            let mut timed: Vec<_> = positions.iter().map(|at| (self.sort_time(*at), *at)).collect();
+            timed.sort_by_key(|(time, _)| *time);
+            for (position, (_, at)) in positions.iter_mut().zip(timed) {
+                *position = at;
+            }
         }
     }
 }

@@ -259,11 +259,20 @@ impl Index {
 
     /// The record that holds the byte at `offset`, which is not before record `from`.
     pub fn record_at(&self, offset: usize, from: usize) -> usize {
+        self.last_record_where(from, |at| self.starts.get(at) as usize <= offset)
+    }
+
+    /// The record that holds `line`, which is counted from one. It is not before record `from`.
+    pub fn record_at_line(&self, line: u64, from: usize) -> usize {
+        self.last_record_where(from, |at| self.line(at) <= line)
+    }
+
+    fn last_record_where(&self, from: usize, holds: impl Fn(usize) -> bool) -> usize {
         let mut low = from;
         let mut high = self.len();
         while high - low > 1 {
             let middle = low.midpoint(high);
-            if self.starts.get(middle) as usize <= offset { low = middle } else { high = middle }
+            if holds(middle) { low = middle } else { high = middle }
         }
         low
     }

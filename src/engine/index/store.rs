@@ -12,7 +12,7 @@ use super::build::Scratch;
 use super::{Attempt, Block, BlockSummary, Cache, Context, Index, NeedsText, Placement, Templates};
 use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
-use crate::engine::input::{Frames, Layout, Stored, Text};
+use crate::engine::input::{Frames, Layout, Stored, Text, WrappedLines};
 
 pub type BlockId = u32;
 
@@ -71,11 +71,20 @@ impl Plan {
     }
 }
 
+/// What it takes to get a block's text from its bytes. That is learnt as it is indexed.
+#[derive(Clone, Copy, PartialEq)]
+enum Decoding {
+    /// Its bytes are its text, so any part of it can be read alone.
+    Verbatim,
+    /// See [`WrappedLines`].
+    LineByLine,
+    Full,
+}
+
 struct Held {
     plan: Plan,
     index: Index,
-    /// Its bytes are its text, so any part of it can be read alone.
-    verbatim: bool,
+    decoding: Decoding,
     place: Option<Placement>,
 }
 
@@ -90,18 +99,17 @@ pub struct Store {
     pub loaded: u64,
 }
 
-fn decode<'a>(bytes: &'a [u8], plan: &Plan, verbatim: bool) -> Text<'a> {
+fn decode<'a>(bytes: &'a [u8], plan: &Plan, decoding: Decoding) -> Text<'a> {
     match plan.backing.frames() {
         Some(frames) => Text { paints: frames.paints.clone(), ..Text::verbatim(bytes) },
-        _ if verbatim => Text::verbatim(bytes),
+        _ if decoding == Decoding::Verbatim => Text::verbatim(bytes),
         _ => Text::decode(bytes, &plan.layout),
     }
 }
 
-/// The index, and whether the bytes are their own text.
 #[inline(never)]
-fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
-    let text = decode(bytes, plan, false);
+fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, Decoding) {
+    let text = decode(bytes, plan, Decoding::Full);
     let dialect = &plan.layout.dialect;
     let line_numbers = match &plan.backing {
         Backing::Stored(stored) => &stored.lines[..],
@@ -112,7 +120,15 @@ fn build(bytes: &[u8], plan: &Plan, scratch: &mut Scratch) -> (Index, bool) {
         None => Index::build(&text, bytes, line_numbers, &plan.layout, plan.clock, scratch),
     };
     index.summary.bytes = bytes.len() as u64;
-    (index, text.is_verbatim())
+    let decoding = if text.is_verbatim() {
+        Decoding::Verbatim
+    } else if text.is_line_by_line && line_numbers.is_empty() {
+        debug_assert_eq!(WrappedLines::new(bytes, &plan.layout).to_text().content, text.content);
+        Decoding::LineByLine
+    } else {
+        Decoding::Full
+    };
+    (index, decoding)
 }
 
 fn unknown() -> Error {
@@ -152,10 +168,10 @@ impl Store {
                 (self.buffer.load(&plan.backing, None, files).await?, forced)
             }
         };
-        let (mut index, verbatim) = build(bytes, &plan, &mut self.scratch);
+        let (mut index, decoding) = build(bytes, &plan, &mut self.scratch);
         index.summary.forced = forced && index.len() > 0;
         let summary = index.summary.clone();
-        self.held.insert(plan.block, Held { plan, index, verbatim, place: None });
+        self.held.insert(plan.block, Held { plan, index, decoding, place: None });
         Ok(summary)
     }
 
@@ -170,7 +186,7 @@ impl Store {
         let bytes = self.buffer.load(&held.plan.backing, None, files).await?;
         let forced = held.index.summary.forced;
         held.plan.clock = clock;
-        (held.index, held.verbatim) = build(bytes, &held.plan, &mut self.scratch);
+        (held.index, held.decoding) = build(bytes, &held.plan, &mut self.scratch);
         held.index.summary.forced = forced;
         self.cache.forget(block);
         Ok(held.index.summary.clone())
@@ -198,10 +214,10 @@ impl Store {
             held.place = Some(place.clone());
             self.cache.invalidate(Some(place.block));
         }
-        let Held { plan, index, verbatim, .. } = &*held;
+        let Held { plan, index, decoding, .. } = &*held;
         let cache = &self.cache;
         let context = &self.context;
-        let mut attempt = |text: Option<(&Text, usize)>| {
+        let mut attempt = |text: Option<(&Text, usize)>, wrapped: Option<&WrappedLines>| {
             job(&Block {
                 index,
                 place,
@@ -210,16 +226,18 @@ impl Store {
                 context,
                 cache,
                 text,
+                wrapped,
             })
         };
         let kept = self.kept_texts.iter().find(|(kept, _)| *kept == place.block);
-        if attempt(kept.map(|(_, text)| (text, 0))).is_ok() {
+        if attempt(kept.map(|(_, text)| (text, 0)), None).is_ok() {
             return Ok(());
         }
 
         // The part with the wanted records is tried first, where it can be read alone, and then
         // all.
-        let in_parts = *verbatim && matches!(plan.backing, Backing::File { .. });
+        let in_parts =
+            *decoding == Decoding::Verbatim && matches!(plan.backing, Backing::File { .. });
         let mut parts = vec![None];
         if let Some(records) = &records
             && in_parts
@@ -234,9 +252,17 @@ impl Store {
                 .load(&plan.backing, part, files)
                 .await
                 .map_err(|error| place.unreadable(error))?;
-            let text = decode(bytes, plan, *verbatim);
-            self.loaded += text.content.len() as u64;
-            match attempt(Some((&text, offset))) {
+            self.loaded += bytes.len() as u64;
+            let text = if *decoding == Decoding::LineByLine {
+                let wrapped = WrappedLines::new(bytes, &plan.layout);
+                if attempt(None, Some(&wrapped)).is_ok() {
+                    return Ok(());
+                }
+                wrapped.to_text()
+            } else {
+                decode(bytes, plan, *decoding)
+            };
+            match attempt(Some((&text, offset)), None) {
                 Ok(()) if records.is_some() && !in_parts => {
                     self.kept_texts.truncate(KEPT_TEXTS - 1);
                     self.kept_texts.push_front((place.block, text.into_owned()));

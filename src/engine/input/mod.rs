@@ -45,3 +45,4 @@ pub use self::producer::Producer;
 pub use self::stream::ReadSeek;
 pub use self::tail::{Ending, Resume, Tail};
 pub use self::text::{Labels, Mark, Text};
+pub use self::wrapper::WrappedLines;

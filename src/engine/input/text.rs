@@ -38,6 +38,8 @@ pub struct Text<'a> {
     /// Lines that begin where a run of NUL ended, not after a line break. They do not count as
     /// lines.
     pub false_lines: Vec<u32>,
+    /// It had wrappers, and each of its lines came from the line of the same number alone.
+    pub is_line_by_line: bool,
 }
 
 impl<'a> Text<'a> {
@@ -76,8 +78,9 @@ impl<'a> Text<'a> {
     }
 
     pub fn into_owned(self) -> Text<'static> {
-        let Self { content, marks, labels, paints, false_lines } = self;
-        Text { content: content.into_owned().into(), marks, labels, paints, false_lines }
+        let Self { content, marks, labels, paints, false_lines, is_line_by_line } = self;
+        let content = content.into_owned().into();
+        Text { content, marks, labels, paints, false_lines, is_line_by_line }
     }
 }
 

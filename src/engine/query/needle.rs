@@ -9,7 +9,8 @@ use wide::u8x16;
 use crate::engine::base::Result;
 use crate::engine::base::expression::Expression;
 use crate::engine::base::scan::{self, STRIDE};
-use crate::engine::index::{Attempt, Bits, Block};
+use crate::engine::index::{Attempt, Bits, Block, Index};
+use crate::engine::input::WrappedLines;
 
 /// The bytes that logs are mostly made of, the commonest first.
 const COMMON_BYTES: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
@@ -67,15 +68,42 @@ impl Needle {
             }
             Self::Ascii(spellings) => {
                 for spelling in spellings {
-                    let spelling = spelling.as_bytes();
-                    if block.may_contain(spelling) {
-                        let next = |text: &str, from| find(text.as_bytes(), from, spelling);
-                        mark_records(block, &next, &mut found)?;
+                    if block.may_contain(spelling.as_bytes()) {
+                        mark_spelling(block, spelling, &mut found)?;
                     }
                 }
             }
         }
         Ok(found)
+    }
+}
+
+fn mark_spelling(block: &Block, spelling: &str, found: &mut Bits) -> Attempt<()> {
+    let is_in_one_line = !spelling.contains('\n');
+    if let Some(wrapped) = block.wrapped.filter(|_| is_in_one_line) {
+        mark_wrapped_lines(wrapped, block.index, spelling, found);
+        return Ok(());
+    }
+    let next = |text: &str, from| find(text.as_bytes(), from, spelling.as_bytes());
+    mark_records(block, &next, found)
+}
+
+/// Unwraps only the lines that have a part of `spelling`, since that part may be in a wrapper.
+fn mark_wrapped_lines(wrapped: &WrappedLines, index: &Index, spelling: &str, found: &mut Bits) {
+    let part = WrappedLines::unescaped_part(spelling).as_bytes();
+    let mut rest = &*wrapped.text;
+    let mut line_number = 0;
+    let mut record = 0;
+    while let Some(offset) = find(rest.as_bytes(), 0, part).filter(|at| *at < rest.len()) {
+        let before = &rest.as_bytes()[..offset];
+        line_number += memchr::memchr_iter(b'\n', before).count() as u64 + 1;
+        let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        let line = scan::first_line(&rest[start..]);
+        if find(wrapped.unwrap_line(line).as_bytes(), 0, spelling.as_bytes()).is_some() {
+            record = index.record_at_line(line_number, record);
+            found.insert(record);
+        }
+        rest = rest.get(start + line.len() + 1..).unwrap_or_default();
     }
 }
 

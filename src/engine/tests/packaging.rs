@@ -186,6 +186,44 @@ fn wrapping_changes_nothing() {
 }
 
 #[test]
+fn a_search_sees_the_lines_and_not_their_wrappers() {
+    const LOG: &str = "2025-03-07 09:15:02 INFO oven=3 is lit\n\
+                       2025-03-07 09:15:03 ERROR \"rye\" is burnt\n\
+                       \tat bake(Oven.java:7)\n\
+                       \n\
+                       2025-03-07 09:15:04 INFO stderr is quiet, and the RYE is out\n";
+    let in_cri = |line: &str| format!("{TIME} stderr F {line}");
+    let in_docker = |line: &str| {
+        let object = json!({ "log": format!("{line}\n"), "stream": "stderr", "time": TIME });
+        object.to_string().replace('=', r"\u003d")
+    };
+    let coloured = LOG.replace("burnt", "bur\x1b[0mnt");
+    let forms = [
+        wrap(LOG, in_cri),
+        wrap(LOG, in_docker),
+        wrap(&wrap(LOG, in_cri), in_docker),
+        wrap(&coloured, in_docker),
+    ];
+    let searches = [
+        ("rye", json!([2, 3])),
+        ("burnt", json!([2])),
+        ("oven.java", json!([2])),
+        ("stderr", json!([3])),
+        (r#""oven=3""#, json!([1])),
+        (r#""\"rye\" is""#, json!([2])),
+        (r#""(""#, json!([2])),
+        (r#""F 2025""#, json!([])),
+    ];
+    for form in &forms {
+        for (search, expected) in &searches {
+            let rows = Engine::of(form).rows(search);
+            let found: Value = rows.iter().map(|row| row["record"].clone()).collect();
+            assert_eq!(found, *expected, "{search} in {form}");
+        }
+    }
+}
+
+#[test]
 fn sterns_own_lines_give_it_away() {
     let rows = Engine::open(&[("a", "+ shop api-1 › api\nshop api-1 api hello there\n")])
         .rows("namespace=shop | fields pod, message");

@@ -51,11 +51,14 @@ struct Grouped {
 
 /// The text of `clean` without its wrappers, with each record's lines together.
 pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
-    let Lines { lines, labels } = layout.wrappers.iter().fold(Lines::of(clean), Lines::peel);
+    let Lines { lines, labels, had_escaped_colours } =
+        layout.wrappers.iter().fold(Lines::of(clean), Lines::peel);
     let Grouped { groups, next } = group(&lines, &labels, layout);
     let mut content = String::with_capacity(clean.content.len());
     let mut marks = Vec::with_capacity(groups.len());
     let mut paints = Vec::new();
+    let mut lines_written = 0;
+    let mut keeps_lines = true;
     for group in groups {
         let Line { first: first_line, stamp, level, labels, .. } = lines[group.first];
         let offset = content.len();
@@ -77,13 +80,21 @@ pub fn unwrap(clean: &Text, layout: &Layout) -> Text<'static> {
             if !is_part_of_whole {
                 push(&line.text, &line.paints);
                 last_line = last_line.max(line.last);
+                keeps_lines &= line.first == lines_written && line.last == lines_written;
+                lines_written += 1;
             }
         }
         let header = group.header;
         marks.push(Mark { offset, first_line, last_line, header, stamp, level, labels });
     }
     let false_lines = clean.false_lines.clone();
-    Text { content: content.into(), marks: Some(marks), labels, paints, false_lines }
+    let is_line_by_line = keeps_lines
+        && lines_written as usize == lines.len()
+        && clean.is_verbatim()
+        && !had_escaped_colours
+        && !layout.wrappers.iter().any(Wrapper::is_format);
+    let content = content.into();
+    Text { content, marks: Some(marks), labels, paints, false_lines, is_line_by_line }
 }
 
 fn group(lines: &[Line], labels: &[Labels], layout: &Layout) -> Grouped {

@@ -34,6 +34,8 @@ pub struct Line<'a> {
 pub struct Lines<'a> {
     pub lines: Vec<Line<'a>>,
     pub labels: Vec<Labels>,
+    /// Colour codes were taken out of some line after it was unescaped.
+    pub had_escaped_colours: bool,
 }
 
 impl Line<'_> {
@@ -54,7 +56,7 @@ impl<'a> Lines<'a> {
             lines.push(Line { text, paints, first: number, last: number, ..Line::default() });
             offset += line.len() + 1;
         }
-        Self { lines, labels: vec![Labels::new()] }
+        Self { lines, labels: vec![Labels::new()], had_escaped_colours: false }
     }
 
     pub fn peel(self, wrapper: &Wrapper) -> Self {
@@ -66,6 +68,7 @@ impl<'a> Lines<'a> {
             unfinished: FxHashMap::default(),
             last_prefix_width: 0,
             last_stream: 0,
+            had_escaped_colours: self.had_escaped_colours,
         };
         for line in self.lines {
             layer.take(line);
@@ -79,7 +82,7 @@ impl<'a> Lines<'a> {
                 split(line, &mut lines);
             }
         }
-        Self { lines, labels: layer.label_sets }
+        Self { lines, labels: layer.label_sets, had_escaped_colours: layer.had_escaped_colours }
     }
 }
 
@@ -94,6 +97,7 @@ struct Layer<'w, 'a> {
     /// journalctl indents the further lines of a message by this much.
     last_prefix_width: usize,
     last_stream: u32,
+    had_escaped_colours: bool,
 }
 
 impl<'a> Layer<'_, 'a> {
@@ -117,7 +121,12 @@ impl<'a> Layer<'_, 'a> {
                 self.last_prefix_width = range.start;
                 slice(&outer, range)
             }
-            Cow::Owned(inner) => colour::strip(inner.into(), &mut line.paints),
+            Cow::Owned(inner) => {
+                let length = inner.len();
+                let plain = colour::strip(inner.into(), &mut line.paints);
+                self.had_escaped_colours |= plain.len() != length;
+                plain
+            }
         };
         if self.wrapper.is_format() {
             line.whole = Some((outer, outer_paints));

@@ -7,6 +7,7 @@ mod detect;
 mod group;
 mod json;
 mod layer;
+mod lines;
 mod prefixes;
 
 use std::borrow::Cow;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::detect::detect;
 pub use self::group::{Streams, unwrap};
+pub use self::lines::WrappedLines;
 use crate::engine::base::level::Level;
 use crate::engine::base::time::Stamp;
 
