@@ -9,13 +9,18 @@ use super::{Scope, Session, View, census};
 use crate::engine::base::time::Zone;
 use crate::engine::base::{RecordId, Result};
 use crate::engine::output::{Export, Shape};
-use crate::engine::query::jobs::Rows;
+use crate::engine::query::jobs::{Hit, Rows};
 use crate::engine::query::{Query, Table};
 
 /// Rows are written in batches that start small, so that the first appear at once.
 const FIRST_BATCH: u64 = 500;
 const BATCH_GROWTH: u64 = 3;
-const LARGEST_BATCH: u64 = 16_000;
+const USUAL_BATCH: u64 = 16_000;
+/// Where neighbouring rows lie all over a file, each batch reads all of that again. Batches then
+/// hold about this much text, so that they are few.
+const SCATTERED_BATCH_BYTES: u64 = 64 << 20;
+/// About what a row takes beside its text.
+const ROW_BYTES: u64 = 150;
 
 /// Reading packed groups has a fixed cost of some thousand rows, so their batches are larger.
 const GROUPS_IN_BATCH: u64 = 100_000;
@@ -131,8 +136,10 @@ async fn write_records(
         let hits = view.hits(session, batch).await?;
         view.read(session, &hits, job.clone(), |(id, _)| *id).await
     };
+    let rows = view.total.min(limit);
+    let batches = batches(rows, largest_batch(session, &view, rows).await?);
     // The workers go on with the next batch while this one is put in order.
-    let mut texts = stream::iter(batches(view.total.min(limit))).map(read).buffered(2);
+    let mut texts = stream::iter(batches).map(read).buffered(2);
     let mut writer = Writer { shape, sink, has_rows: false };
     let mut previous: Option<RecordId> = None;
     while let Some(batch) = texts.next().await {
@@ -150,11 +157,30 @@ pub(super) fn job_for(query: &Query, view: &View, shape: Shape) -> Export {
     Export { rows: rows.within(&view.select), shape }
 }
 
-fn batches(rows: u64) -> Vec<Range<u64>> {
+/// For writing the first `rows` of `view`.
+async fn largest_batch(session: &Session, view: &View, rows: u64) -> Result<u64> {
+    if rows <= USUAL_BATCH {
+        return Ok(USUAL_BATCH);
+    }
+    let first = view.hits(session, 0..FIRST_BATCH).await?;
+    let is_jump = |pair: &&[Hit]| {
+        pair[0].key.id.source == pair[1].key.id.source && pair[0].block != pair[1].block
+    };
+    let is_scattered = first.windows(2).filter(is_jump).count() > first.len() / 4;
+    if !is_scattered {
+        return Ok(USUAL_BATCH);
+    }
+    let bytes: u64 = view.snapshot.open_sources().map(|source| source.bytes).sum();
+    let records: u64 = view.snapshot.open_sources().map(|source| source.records).sum();
+    let record_bytes = bytes / records.max(1) + ROW_BYTES;
+    Ok((SCATTERED_BATCH_BYTES / record_bytes).max(USUAL_BATCH))
+}
+
+fn batches(rows: u64, largest: u64) -> Vec<Range<u64>> {
     let mut batches = Vec::new();
     let mut start = 0;
     while start < rows {
-        let end = rows.min(start + (start * BATCH_GROWTH).clamp(FIRST_BATCH, LARGEST_BATCH));
+        let end = rows.min(start + (start * BATCH_GROWTH).clamp(FIRST_BATCH, largest));
         batches.push(start..end);
         start = end;
     }

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::{Engine, logs, packaging, records, tables};
 use crate::engine::base::limits::RECORD_BYTES;
+use crate::engine::output::Shape;
 use crate::engine::query::Query;
 use crate::engine::session::Options;
 
@@ -89,4 +90,16 @@ fn any_row_of_many_overlapping_sources_is_found() {
         assert_eq!(rows.collect::<Vec<_>>(), Vec::from_iter(start..start + 40));
         assert_eq!(block_on(view.rank(&engine.0, &hits[7].key)).unwrap(), start + 7);
     }
+}
+
+#[test]
+fn a_shuffled_log_is_exported_in_order_of_time() {
+    const RECORDS: u64 = 40_000;
+    let line = |at: u64| format!("{{\"ts\":{},\"msg\":\"a\"}}\n", 1_741_338_902_000 + at);
+    // 7919 shares no factor with the number of records, so each comes once.
+    let shuffled: String = (0..RECORDS).map(|at| line(at * 7919 % RECORDS)).collect();
+    let options = Options { block_bytes: 1 << 16, ..Options::default() };
+    let engine = Engine::with(&[("a.log", shuffled)], options, 2, usize::MAX);
+    let sorted: String = (0..RECORDS).map(line).collect();
+    assert!(engine.text("", Shape::Raw).unwrap() == sorted);
 }

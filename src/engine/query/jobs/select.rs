@@ -59,6 +59,17 @@ struct SortedMatches {
     count: usize,
 }
 
+impl SortedMatches {
+    fn new(matches: &[usize]) -> Self {
+        let positions: Vec<i64> = matches.iter().map(|at| *at as i64).collect();
+        Self { positions: Packed::new(&positions), count: positions.len() }
+    }
+
+    fn to_vec(&self) -> Vec<usize> {
+        (0..self.count).map(|at| self.positions.get(at) as usize).collect()
+    }
+}
+
 impl Weigh for SortedMatches {
     fn bytes(&self) -> usize {
         self.positions.bytes()
@@ -94,11 +105,21 @@ impl Select {
         }
         let sorted = block.cached(self, false, || {
             let keys = self.sort.keys(Batch::Block(block))?;
-            let mut positions: Vec<i64> = selected.iter().map(|at| at as i64).collect();
-            positions.sort_by_cached_key(|at| keys.of(*at as usize));
-            Ok(SortedMatches { positions: Packed::new(&positions), count: positions.len() })
+            let mut matches: Vec<usize> = selected.iter().collect();
+            matches.sort_by_cached_key(|at| keys.of(*at));
+            Ok(SortedMatches::new(&matches))
         })?;
-        Ok((0..sorted.count).map(|at| sorted.positions.get(at) as usize).collect())
+        Ok(sorted.to_vec())
+    }
+
+    /// As [`Self::matches`], for a block whose rows are being listed. More of them will be, so even
+    /// an order of time is kept, unless it is that of the file.
+    fn listed_matches(&self, block: &Block) -> Attempt<Vec<usize>> {
+        if !self.sort.is_by_time() || block.index.is_in_time_order {
+            return self.matches(block);
+        }
+        let sorted = block.cached(self, false, || Ok(SortedMatches::new(&self.matches(block)?)))?;
+        Ok(sorted.to_vec())
     }
 
     /// Cuts each of `parts` of the block's `matches` into chunks.
@@ -147,7 +168,7 @@ impl Job for Cut {
     type Output = Matches;
 
     fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Matches> {
-        self.0.cut(block, &self.0.matches(block)?, bounds.as_chunks().0)
+        self.0.cut(block, &self.0.listed_matches(block)?, bounds.as_chunks().0)
     }
 
     fn merge(&self, into: &mut Matches, part: Matches) {
@@ -191,7 +212,7 @@ impl Job for ChunkKeys {
     type Output = Vec<Hit>;
 
     fn run(&self, block: &Block, bounds: &[u32]) -> Attempt<Vec<Hit>> {
-        let matches = self.0.matches(block)?;
+        let matches = self.0.listed_matches(block)?;
         let keys = self.0.sort.keys(Batch::Block(block))?;
         let mut hits = Vec::new();
         for &[start, end] in bounds.as_chunks().0 {
