@@ -8,6 +8,10 @@ use rustc_hash::FxBuildHasher;
 use super::{Packed, Weigh};
 use crate::engine::base::value::{Raw, Spelling, Value};
 
+/// A field with so many values may have another in each record. Making room for that at once spares
+/// hashing them all again and again.
+const MANY_VALUES: u32 = 500;
+
 /// Values as they were written, end to end. Code 0 is no value; the first value has code 1.
 #[derive(Default)]
 struct Dictionary {
@@ -87,7 +91,7 @@ impl ColumnBuilder {
 
     #[inline]
     pub fn intern(&mut self, raw: Raw) -> u32 {
-        let Self { dictionary, known, .. } = self;
+        let Self { dictionary, known, codes } = self;
         let hash = FxBuildHasher.hash_one(raw.text);
         if let Some(code) = known.find(hash, |code| dictionary.raw(*code as usize) == Some(raw)) {
             return *code;
@@ -96,9 +100,13 @@ impl ColumnBuilder {
         dictionary.ends.push(dictionary.text.len() as u32);
         dictionary.spellings.push(raw.spelling);
         let code = dictionary.ends.len() as u32;
-        known.insert_unique(hash, code, |code| {
+        let hash_of = |code: &u32| {
             FxBuildHasher.hash_one(dictionary.raw(*code as usize).map_or("", |raw| raw.text))
-        });
+        };
+        if code == MANY_VALUES {
+            known.reserve(codes.len(), hash_of);
+        }
+        known.insert_unique(hash, code, hash_of);
         code
     }
 

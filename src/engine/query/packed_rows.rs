@@ -186,7 +186,8 @@ impl Task for MergeGroups {
             return Ok(merged);
         }
         let most_rows = usize::try_from(plan.most_rows).unwrap_or(usize::MAX);
-        for rows in first_in_order(table.rows, &plan.sort, most_rows).chunks(PAGE_ROWS) {
+        let keyed = with_keys(table.rows, &plan.sort);
+        for rows in first_in_order(&keyed, most_rows).chunks(PAGE_ROWS) {
             let mut bytes = ByteBuf::new();
             for row in rows {
                 pack(&row.cells, &mut bytes);
@@ -198,18 +199,22 @@ impl Task for MergeGroups {
     }
 }
 
-/// The first `count` of `rows` in the order of `sort`.
-fn first_in_order(rows: Vec<Vec<Value>>, sort: &Sort, count: usize) -> Vec<KeyedRow> {
+fn with_keys(rows: Vec<Vec<Value>>, sort: &Sort) -> Vec<KeyedRow> {
     let sort_keys = on_table(sort.keys(Batch::Table(&rows)));
     let keys: Vec<Key> = (0..rows.len()).map(|row| sort_keys.of(row)).collect();
-    let mut keyed: Vec<KeyedRow> =
-        keys.into_iter().zip(rows).map(|(key, cells)| KeyedRow::new(key, cells)).collect();
-    if count < keyed.len() {
-        keyed.select_nth_unstable(count);
-        keyed.truncate(count);
+    keys.into_iter().zip(rows).map(|(key, cells)| KeyedRow::new(key, cells)).collect()
+}
+
+/// The first `count` of `rows`, in order. The rows themselves stay where they are, because freeing
+/// them in any other order than they were made in takes longer than sorting them.
+fn first_in_order(rows: &[KeyedRow], count: usize) -> Vec<&KeyedRow> {
+    let mut order: Vec<_> = rows.iter().map(|row| (row.lead, row)).collect();
+    if count < order.len() {
+        order.select_nth_unstable(count);
+        order.truncate(count);
     }
-    keyed.sort_unstable();
-    keyed
+    order.sort_unstable();
+    order.into_iter().map(|(_, row)| row).collect()
 }
 
 #[derive(Debug)]
@@ -273,9 +278,10 @@ impl Task for ReadPages {
     fn compute(self) -> Self::Output {
         let mut rows = Vec::new();
         unpack(&self.pages, &mut |row| rows.push(row));
-        let in_order = first_in_order(rows, &self.sort, self.rows.end);
+        let keyed = with_keys(rows, &self.sort);
+        let in_order = first_in_order(&keyed, self.rows.end);
         let wanted: Vec<_> =
-            in_order.into_iter().skip(self.rows.start).map(|row| row.cells).collect();
+            in_order.into_iter().skip(self.rows.start).map(|row| row.cells.clone()).collect();
         let exprs = self.columns.iter().map(|column| &column.expr);
         let columns = on_table(Batch::Table(&wanted).values_of_each(exprs));
         let cells_of = |row| columns.iter().map(|column| column.get(row)).collect();

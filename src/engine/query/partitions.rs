@@ -120,8 +120,7 @@ pub fn hash_of(key: &[Value], seed: u64) -> u64 {
 }
 
 pub fn pack(entry: &impl Serialize, piece: &mut Vec<u8>) {
-    let packed = postcard::to_extend(entry, std::mem::take(piece));
-    *piece = packed.expect("entries hold only what postcard can write");
+    postcard::to_io(entry, piece).expect("entries hold only what postcard can write");
 }
 
 /// Calls `visit` with each entry that was packed into `pieces`.

@@ -18,6 +18,9 @@ use crate::engine::query::{Expr, Named};
 /// Most groupings have one key and one aggregate. Millions of such groups then need no lists.
 type Few<T> = SmallVec<[T; 1]>;
 
+/// What an id and its count take when they are packed.
+const USUAL_PACKED_BYTES: usize = 32;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Groups {
     /// Groups are visited in the order in which they were allocated, which spares the cache.
@@ -115,6 +118,8 @@ impl Groups {
     /// The groups of one partition.
     pub fn unpacked(pieces: &Pieces) -> Self {
         let mut groups = Self::default();
+        let bytes: usize = pieces.iter().map(|piece| piece.len()).sum();
+        groups.reserve(bytes / USUAL_PACKED_BYTES);
         unpack(pieces, &mut |(key, accumulators)| groups.insert(key, accumulators));
         groups
     }
