@@ -105,13 +105,18 @@ fn plain_start(bytes: &[u8], whole: bool, layout: &Layout) -> Option<usize> {
             continue;
         }
         if let Some(previous) = &previous
-            && layout.dialect.start(previous.content.trim_end_matches('\n'), line).is_some()
+            && layout.dialect.start(last_line(previous), line).is_some()
         {
             return Some(start);
         }
         previous = Some(text);
     }
     None
+}
+
+/// One line of a file is two where a run of NULs breaks it.
+fn last_line<'a>(text: &'a Text) -> &'a str {
+    text.content.lines().rfind(|line| !is_blank(line.as_bytes())).unwrap_or_default()
 }
 
 /// A line of a table may lie within a quoted cell, where it starts nothing however it looks.
