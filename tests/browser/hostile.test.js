@@ -11,6 +11,16 @@ const world = await start();
 after(() => world.stop());
 const repeat = (count, piece) => Array.from({ length: count }, (_, at) => piece(at)).join("");
 const klog = "I0307 09:15:06.910300       1 trace.go:236] ";
+const pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: oven\n";
+const span = (id, parent) => ({
+  traceId: "5b8efff798038103",
+  id: String(1e15 + id),
+  parentId: String(1e15 + parent),
+  name: "bake",
+  timestamp: 1741338902000000,
+  duration: 1000,
+  localEndpoint: { serviceName: "oven" },
+});
 const squeezed = (bytes, times) => gzipSync(Buffer.concat(Array(times).fill(gzipSync(bytes))));
 
 // Each is a file's content, and what its source must then say.
@@ -41,6 +51,21 @@ const INPUTS = {
     () => repeat(4, (at) => `${["0001", "9999"][at % 2]}-01-01T00:00:00Z INFO late\n`),
     /"records":4,.*1678/,
   ],
+  "aliases.yaml": [
+    () =>
+      `${pod}a0: &a0 [x]\n${repeat(60, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]\n`)}`,
+    /"records":\d+,.*shown as it is written/,
+  ],
+  "deep.yaml": [() => `${pod}status:\n${"- ".repeat(200_000)}x\n`, /nested more than 32 levels/],
+  "pods.txt": [
+    () =>
+      `NAME          READY   STATUS    RESTARTS   AGE\n${repeat(200_001, (at) => `oven-${1e5 + at}   0/1     Pending   0          5m\n`)}`,
+    /at most 200,000 objects and events/,
+  ],
+  "ring.json": [
+    () => JSON.stringify(Array.from({ length: 100_000 }, (_, at) => span(at, (at + 1) % 100_000))),
+    /"records":100000,/,
+  ],
 };
 const files = Object.entries(INPUTS).map(([name, [content, says]]) => ({
   name,
@@ -64,6 +89,16 @@ test("the CLI answers within 3 GiB of address space and a minute", () => {
       assert.equal(capped(...args, example[0], file).status, 0, `${args} ${file}`);
   }
   assert.match(capped("query", '~"(.{999}){999}"', example[0]).stderr, /too costly/);
+  const doubling = repeat(60, (at) => `, a${at + 1} = coalesce(a${at}, a${at})`);
+  assert.match(capped("query", `| eval a0 = raw${doubling}`, example[0]).stderr, /too many parts/);
+  const setups = [
+    [repeat(300_000, (at) => `[[query]]\nname = "${at}"\nquery = "a"\n`), /over 1 MiB/],
+    [`[[format]]\nname = "a"\nregexes = ['(?<message>(.{999}){999})']`, /too costly/],
+  ];
+  for (const [text, says] of setups) {
+    const setup = world.write("logfall.toml", `version = 1\n${text}`);
+    assert.match(capped("findings", "--setup", setup, example[0]).stderr, says);
+  }
 });
 
 test("the page answers, and keeps its other files and its notes", async () => {

@@ -32,7 +32,9 @@ pub const NESTING: usize = 32;
 pub const DURATION: Duration = Duration::days(90);
 /// Kubernetes objects and the output of kubectl are read whole.
 pub const CLUSTER_STATE_BYTES: usize = 128 * MIB;
-/// So is the log of a build.
+/// Objects and events in one such file. The largest cluster that Kubernetes supports has 150,000 pods.
+pub const CLUSTER_OBJECTS: usize = 200_000;
+/// The log of a build is read whole too.
 pub const BUILD_BYTES: usize = 64 * MIB;
 pub const BUILD_LINES: usize = 1_000_000;
 /// Fields read from one record.

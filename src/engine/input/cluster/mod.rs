@@ -24,7 +24,9 @@ use self::model::Contents;
 use super::block_reader::Pending;
 use super::{Encoding, Text};
 use crate::engine::base::Guess;
+use crate::engine::base::limits::CLUSTER_OBJECTS;
 use crate::engine::base::time::{Instant, SECOND};
+use crate::engine::base::units::format_count;
 
 /// Every form has one of these near its start, which spares other texts the closer look.
 const SIGNS: [&str; 6] = ["apiVersion", "resourceVersion", "NAME", "LAST SEEN", "Name:", "Loaded:"];
@@ -56,8 +58,14 @@ impl Form {
         documents::detect(documents::unquoted(&text).as_bytes()).or_else(|| printed::detect(&text))
     }
 
-    /// Ages are counted back from `modified`, unless the text shows when it was printed.
-    pub fn rewrite(self, bytes: &[u8], encoding: Encoding, modified: Instant) -> Rewritten {
+    /// Ages are counted back from `modified`, unless the text shows when it was printed. An error
+    /// names the limit that it passed.
+    pub fn rewrite(
+        self,
+        bytes: &[u8],
+        encoding: Encoding,
+        modified: Instant,
+    ) -> Result<Rewritten, String> {
         let text = &tidy(bytes, encoding);
         let mut contents = Contents::default();
         let outcome = match self {
@@ -69,6 +77,12 @@ impl Form {
             }
             Self::Confidential => Ok(()),
         };
+        if contents.objects.len() + contents.events.len() > CLUSTER_OBJECTS {
+            let most = format_count(CLUSTER_OBJECTS as u64);
+            return Err(format!(
+                "at most {most} objects and events are read from one file. Save each namespace by itself"
+            ));
+        }
 
         let after_change = contents.latest_time().filter(|latest| *latest > modified);
         let (now, reason) = match contents.printed_at().or(after_change) {
@@ -85,7 +99,7 @@ impl Form {
             let reason = format!("ages such as 5m are counted back from this, since {reason}");
             guesses.push(Guess::new(Guess::AGES, now, reason));
         }
-        Rewritten { text: written.text, guesses, damage: outcome.err() }
+        Ok(Rewritten { text: written.text, guesses, damage: outcome.err() })
     }
 }
 

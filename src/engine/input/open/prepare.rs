@@ -140,7 +140,7 @@ fn cluster_state(
         ));
     };
     let fingerprint = layout::fingerprint(bytes);
-    let rewritten = form.rewrite(bytes, encoding, modified);
+    let rewritten = form.rewrite(bytes, encoding, modified)?;
     let damage = rewritten.damage.map(|cause| format!("it is cut or damaged ({cause})"));
     if rewritten.text.text.is_empty() {
         return Err(damage.unwrap_or_else(|| "it has no object with a state".to_owned()));
