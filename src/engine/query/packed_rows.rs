@@ -187,14 +187,7 @@ impl Task for MergeGroups {
         }
         let most_rows = usize::try_from(plan.most_rows).unwrap_or(usize::MAX);
         let keyed = with_keys(table.rows, &plan.sort);
-        for rows in first_in_order(&keyed, most_rows).chunks(PAGE_ROWS) {
-            let mut bytes = ByteBuf::new();
-            for row in rows {
-                pack(&row.cells, &mut bytes);
-            }
-            let first = rows[0].clone();
-            merged.pages.push(Page { first, rows: rows.len() as u64, bytes, partition: 0 });
-        }
+        merged.pages = pages_of(first_rows(&keyed, most_rows));
         Ok(merged)
     }
 }
@@ -205,16 +198,37 @@ fn with_keys(rows: Vec<Vec<Value>>, sort: &Sort) -> Vec<KeyedRow> {
     keys.into_iter().zip(rows).map(|(key, cells)| KeyedRow::new(key, cells)).collect()
 }
 
-/// The first `count` of `rows`, in order. The rows themselves stay where they are, because freeing
-/// them in any other order than they were made in takes longer than sorting them.
-fn first_in_order(rows: &[KeyedRow], count: usize) -> Vec<&KeyedRow> {
-    let mut order: Vec<_> = rows.iter().map(|row| (row.lead, row)).collect();
-    if count < order.len() {
-        order.select_nth_unstable(count);
-        order.truncate(count);
+/// The first `count` of `rows`, not yet in order. The rows themselves stay where they are, because
+/// freeing them in any other order than they were made in takes longer than sorting them.
+fn first_rows(rows: &[KeyedRow], count: usize) -> Vec<&KeyedRow> {
+    let mut first: Vec<&KeyedRow> = rows.iter().collect();
+    if count < first.len() {
+        first.select_nth_unstable(count);
+        first.truncate(count);
     }
-    order.sort_unstable();
-    order.into_iter().map(|(_, row)| row).collect()
+    first
+}
+
+/// The rows are packed before they are sorted, while each still lies beside the next in memory.
+fn pages_of(rows: Vec<&KeyedRow>) -> Vec<Page> {
+    let mut packed = Vec::new();
+    let mut entries = Vec::with_capacity(rows.len());
+    for row in rows {
+        let start = packed.len();
+        pack(&row.cells, &mut packed);
+        entries.push((row.lead, row, start, packed.len()));
+    }
+    entries.sort_unstable();
+
+    let mut pages = Vec::new();
+    for entries in entries.chunks(PAGE_ROWS) {
+        let parts: Vec<&[u8]> =
+            entries.iter().map(|&(.., start, end)| &packed[start..end]).collect();
+        let (_, first, ..) = entries[0];
+        let bytes = ByteBuf::from(parts.concat());
+        pages.push(Page { first: first.clone(), rows: entries.len() as u64, bytes, partition: 0 });
+    }
+    pages
 }
 
 #[derive(Debug)]
@@ -279,7 +293,8 @@ impl Task for ReadPages {
         let mut rows = Vec::new();
         unpack(&self.pages, &mut |row| rows.push(row));
         let keyed = with_keys(rows, &self.sort);
-        let in_order = first_in_order(&keyed, self.rows.end);
+        let mut in_order = first_rows(&keyed, self.rows.end);
+        in_order.sort_unstable();
         let wanted: Vec<_> =
             in_order.into_iter().skip(self.rows.start).map(|row| row.cells.clone()).collect();
         let exprs = self.columns.iter().map(|column| &column.expr);

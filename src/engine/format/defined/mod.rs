@@ -240,14 +240,17 @@ impl DefinedFormat {
         } else {
             visit_with_usual_names(visit, |visit| parts.visit(visit))?;
         }
+        let regexes = &self.compiled().message_regexes;
+        let is_free_text = !self.is_keyed() && !self.has_cells();
+        if regexes.is_empty() && !is_free_text {
+            return MORE;
+        }
         let message = self.message_of(parts);
         let line = first_line(&message);
-        for found in
-            self.compiled().message_regexes.iter().filter_map(|regex| regex.match_anywhere(line))
-        {
+        for found in regexes.iter().filter_map(|regex| regex.match_anywhere(line)) {
             Groups { found, line }.visit(visit)?;
         }
-        if self.is_keyed() || self.has_cells() {
+        if !is_free_text {
             return MORE;
         }
         pairs::visit(record, visit)?;
