@@ -110,11 +110,8 @@ fn labels(axis: &Axis, flags: &[Flag]) -> Vec<Html> {
         flags.iter().map(|flag| flag.rect.x..flag.rect.right()).collect();
     let mut labels = Vec::new();
     for (own, Flag { rect, finding }) in flags.iter().enumerate() {
-        let text = match finding.label() {
-            "unknown" => finding.kind.as_str(),
-            label => label,
-        };
-        let width = svg::text_width(text);
+        let text = label_of(finding);
+        let width = svg::text_width(&text);
         let has_room = |place: &Place| {
             let extent = place.extent(width);
             let is_clear = |(position, other): (usize, &Range<f64>)| {
@@ -127,13 +124,21 @@ fn labels(axis: &Axis, flags: &[Flag]) -> Vec<Html> {
         let Some(place) = places(*rect, width).into_iter().find(has_room) else { continue };
         let extent = place.extent(width);
         taken.push(extent.start - MARGIN..extent.end + MARGIN);
-        let label =
-            svg::text(place.anchor, Point { x: place.x, y: rect.y + 10.0 }, text.to_owned());
+        let label = svg::text(place.anchor, Point { x: place.x, y: rect.y + 10.0 }, text);
         labels.push(html! {
             <g class={classes!(place.class, finding.severity.level().name())}>{ label }</g>
         });
     }
     labels
+}
+
+/// Its cause, or its kind where the cause is not known or takes a sentence to explain.
+fn label_of(finding: &Finding) -> String {
+    const MOST_WORDS: usize = 2;
+    let cause = finding.label();
+    let is_clear = cause != "unknown" && cause.split('-').count() <= MOST_WORDS;
+    let label = if is_clear { cause } else { finding.kind.as_str() };
+    label.replace('-', " ")
 }
 
 /// Where a label may go.

@@ -188,7 +188,7 @@ pub fn draw(all: &[Edge], has_range: bool) -> Html {
         format!("Point at an edge for its rate, median and errors. Thick red ones {red}.");
     if edges.len() < all.len() {
         let rare = plural((all.len() - edges.len()) as u64, "rare edge");
-        caption += &format!(" Only the list has {rare}.");
+        caption += &format!(" “Who calls whom” also lists {rare}.");
     }
     html! {
         <>
