@@ -1,7 +1,7 @@
 // The examples of the welcome screen, and the steps of a build in the table.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { press, shows, start, valueOf } from "./harness.js";
+import { press, seriousViolations, shows, start, tabTo, valueOf } from "./harness.js";
 
 const world = await start(process.env.LOGFALL_BROWSER);
 after(() => world.stop());
@@ -39,4 +39,36 @@ test("the failed build names its step and its test, and its steps fold", async (
   await shows(page, ".row", "added 684 packages");
   await press(page, "Fold steps");
   await valueOf(page, "#query", "");
+});
+
+test("a step unfolds by keyboard", async () => {
+  const page = await world.open([]);
+  await press(page, "A failed build");
+  await shows(page, ".finding", "Run npm test");
+  await page.keyboard.press("2");
+  await tabTo(page, "Fold steps");
+  await page.keyboard.press("Enter");
+  await counts(page, 9);
+  await tabTo(page, "Set up job");
+  await page.keyboard.press("Enter");
+  await counts(page, 18);
+  assert.deepEqual(await seriousViolations(page), []);
+});
+
+test("axe finds nothing serious in any dialog, in either theme", async () => {
+  const page = await world.open([]);
+  await press(page, "A web shop");
+  await shows(page, ".finding", "postgresql");
+  const dialogs = ["Saved queries", "Export", "Queries and keys", "Settings", "Save report"];
+  for (const theme of ["one", "the other"]) {
+    for (const label of dialogs) {
+      await tabTo(page, label);
+      await page.keyboard.press("Enter");
+      await page.waitForSelector("dialog[open]");
+      assert.deepEqual(await seriousViolations(page), [], `${label} in ${theme} theme`);
+      await page.keyboard.press("Escape");
+      await page.waitForSelector("dialog[open]", { hidden: true });
+    }
+    await press(page, "light and dark");
+  }
 });

@@ -163,6 +163,19 @@ export async function press(page, text, selector = "button") {
     .catch(again);
 }
 
+/** Presses Tab until the focus is on the button that shows `text`, or is labelled so. @param {Page} page @param {string} text */
+export async function tabTo(page, text) {
+  const isThere = (/** @type {string} */ text) => {
+    const button = document.querySelector("button:focus");
+    return (button?.getAttribute("aria-label") ?? button?.textContent)?.includes(text);
+  };
+  for (let presses = 0; presses < 400; presses++) {
+    if (await page.evaluate(isThere, text)) return;
+    await page.keyboard.press("Tab");
+  }
+  throw new Error(`Tab does not reach "${text}"`);
+}
+
 /** @param {Page} page @param {string} query */
 export async function search(page, query) {
   await page.focus("#query");

@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import zlib from "node:zlib";
 import { cli, example, lines, press, search, shows, start, valueOf } from "./harness.js";
 
-const world = await start();
+const world = await start(process.env.LOGFALL_BROWSER);
 after(() => world.stop());
 
 /** A zip of one file that is stored as it is. */

@@ -97,6 +97,35 @@ test("a report opens from a file in WebKit", needsWebKit, async () => {
   });
 });
 
+test(
+  "WebKit diagnoses a web stack, a cluster and a build as the CLI does",
+  needsWebKit,
+  async () => {
+    const files = [
+      "example-apps/shop.tar.xz",
+      "example-apps/failed-build.log",
+      "tests/fixtures/clusters/pods.json",
+      "tests/fixtures/setup-1.toml",
+    ].map((name) => path.join(root, name));
+    const titles = ({ findings }) => findings.map((finding) => finding.title);
+    await inWebKit(path.join(root, "dist/logfall.html"), async ({ evaluate, shows, add }) => {
+      await add(files);
+      await shows(".finding", "postgresql held up shop");
+      await shows(".finding", "Run npm test");
+      assert.deepEqual(
+        titles(await evaluate("logfall.findings()")),
+        titles(native("findings", ...files)),
+      );
+      const query =
+        "status>=500 | related @request | eval s = duration / 1s | stats max(s) by source";
+      assert.deepEqual(
+        await evaluate(`logfall.query('${query}')`),
+        native("query", query, ...files),
+      );
+    });
+  },
+);
+
 test("the one-file viewer reads small, packed and large files in WebKit", needsWebKit, async () => {
   const [packed, large] = ["packed.log.gz", "large.log"].map((name) => path.join(folder, name));
   fs.writeFileSync(packed, gzipSync("2026-12-25 04:17:00 WARN packed\n"));
