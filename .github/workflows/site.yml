@@ -16,7 +16,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
         with:
           cache-directories: ~/.cache/logfall
-      - run: scripts/test
+      - run: scripts/test --all
       - uses: actions/upload-pages-artifact@v5
         with:
           path: dist

@@ -31,6 +31,7 @@ test("the failed build names its step and its test, and its steps fold", async (
 
   await press(page, "Fold steps");
   await counts(page, 9);
+  await shows(page, ".build-step:has(.failed)", "Run npm test");
   const failed = await page.$$eval(".build-step:has(.failed) strong", (names) =>
     names.map((name) => name.textContent),
   );
@@ -55,7 +56,10 @@ test("a step unfolds by keyboard", async () => {
   assert.deepEqual(await seriousViolations(page), []);
 });
 
-test("axe finds nothing serious in any dialog, in either theme", async () => {
+// In Firefox, Tab leaves the page after its last control and does not come round again.
+const chromiumOnly = { skip: process.env.LOGFALL_BROWSER === "firefox" };
+
+test("axe finds nothing serious in any dialog, in either theme", chromiumOnly, async () => {
   const page = await world.open([]);
   await press(page, "A web shop");
   await shows(page, ".finding", "postgresql");

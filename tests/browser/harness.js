@@ -10,7 +10,7 @@ import puppeteer from "puppeteer-core";
 /** @typedef {import("puppeteer-core").Page} Page */
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const cli = path.join(root, "target/release/logfall");
+export const cli = path.join(root, process.env.LOGFALL_CLI ?? "target/release/logfall");
 export const example = ["etcd.log", "kube-apiserver.log", "kube-scheduler.log"].map((name) =>
   path.join(root, "example", name),
 );
@@ -56,6 +56,8 @@ export async function start(kind = "chrome") {
           "--disable-gpu",
           "--disable-quic",
           "--disable-component-update",
+          // These take a second of the processor's time for each new window.
+          "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
           ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
         ]
       : [],

@@ -100,8 +100,8 @@ proptest! {
             prop_assert_eq!(grown.catch_up(&written(&log[..*cut])), Growth::CaughtUp);
             // The last findings then build on earlier ones.
             if step + 3 == cuts.len() {
- grown.findings();
-}
+                grown.findings();
+            }
         }
         let whole = Engine::open(&[("a.log", log)]);
         prop_assert_eq!(grown.sources(), whole.sources());
