@@ -57,9 +57,9 @@ test("a step unfolds by keyboard", async () => {
 });
 
 // In Firefox, Tab leaves the page after its last control and does not come round again.
-const chromiumOnly = { skip: process.env.LOGFALL_BROWSER === "firefox" };
+const chromium = { skip: process.env.LOGFALL_BROWSER === "firefox" };
 
-test("axe finds nothing serious in any dialog, in either theme", chromiumOnly, async () => {
+test("axe finds nothing serious in any dialog, in either theme", chromium, async () => {
   const page = await world.open([]);
   await press(page, "A web shop");
   await shows(page, ".finding", "postgresql");

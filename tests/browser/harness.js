@@ -102,6 +102,8 @@ export async function add(page, files) {
   await input.uploadFile(...files);
   await page.waitForSelector('#count[aria-busy="false"]');
   await page.evaluate("logfall.sources()");
+  // The findings add lanes to the timeline, which would move a button from under a click.
+  await page.waitForSelector('.timeline[aria-busy="true"]', { hidden: true });
 }
 
 /** Drags files or folders from the disk onto the page, which gives it handles. Chromium only. @param {Page} page @param {string[]} files */

@@ -134,7 +134,7 @@ pub fn Timeline() -> Html {
         _ => Vec::new(),
     };
     let has_lanes = axis.is_some().then_some(!lanes.shown.is_empty());
-    let is_busy = volume.pending || (axis.is_some() && lanes.is_pending);
+    let is_busy = volume.pending || diagnosis.is_pending() || (axis.is_some() && lanes.is_pending);
     let layers =
         html! { <>{ (*bars).clone() }{ latency.picture.clone() }{ (*drawn_lanes).clone() }</> };
     html! {

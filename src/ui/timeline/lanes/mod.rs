@@ -74,6 +74,7 @@ pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) ->
             timeline::components(&session, &everything, Selection::default()).await
         }
     });
+    let is_ranking = can_count && totals.pending;
     let inputs = (scope.snapshot.clone(), totals.current().cloned(), diagnosis.triage.clone());
     let ranked = use_memo(inputs, |(snapshot, totals, triage)| match totals {
         Some(totals) => choice::rank(totals, &triage.components),
@@ -111,7 +112,7 @@ pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) ->
         left_out: ranked.len() - shown.len(),
         is_count_cut: ranked.len() >= MOST_COMPONENTS,
         longest_name: ranked.iter().map(|lane| lane.component.len()).max().unwrap_or(0),
-        is_pending: !shown.is_empty() && counts.pending,
+        is_pending: is_ranking || (!shown.is_empty() && counts.pending),
         counts: counts.value,
         shown,
     }

@@ -74,9 +74,7 @@ const files = Object.entries(INPUTS).map(([name, [content, says]]) => ({
 }));
 const QUERIES = ["| top pattern", "name7=1", '~"(a+)+$b"'];
 
-const needsRelease = { skip: !cli.includes("release") && "it needs the release build" };
-
-test("the CLI answers within 3 GiB of address space and a minute", needsRelease, () => {
+test("the CLI answers within 3 GiB of address space and a minute", () => {
   const capped = (...args) =>
     spawnSync(
       "sh",
