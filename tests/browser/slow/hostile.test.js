@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { add, cli, example, press, search, shows, start } from "./harness.js";
+import { add, cli, example, press, search, shows, start } from "../harness.js";
 
 const world = await start();
 after(() => world.stop());
