@@ -37,7 +37,7 @@ apt_install() {
   have apt-get || return 1
   [[ $EUID == 0 ]] || sudo=(sudo)
   say "installing $*"
-  "${sudo[@]}" apt-get update -qq >&2 && "${sudo[@]}" apt-get install -y -qq "$@" >&2
+  "${sudo[@]}" apt-get update -qq >&2 && "${sudo[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
 }
 
 has_wasm_target() {

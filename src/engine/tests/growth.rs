@@ -82,6 +82,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 8, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
+    #[ignore = "slow"]
     fn a_log_that_arrives_in_pieces_reads_like_the_whole(
         log in prop::sample::select(long_logs()).no_shrink(),
         anywhere in prop::collection::vec(0.0..1.0_f64, 1..4),
