@@ -9,6 +9,8 @@
 //!   session then sends the rest, unless the work has been cancelled or something more urgent has
 //!   come.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -18,7 +20,7 @@ use crate::engine::base::time::Clock;
 use crate::engine::base::{Error, Result};
 use crate::engine::index::{BlockId, Job, Placement, Plan, Task, Templates};
 pub use crate::engine::input::{Event, OpenRequest};
-use crate::engine::input::{Resume, Tail};
+use crate::engine::input::{Layout, Resume, Tail};
 use crate::engine::query::{Stored, jobs, packed_rows};
 use crate::engine::{output, report, systems};
 
@@ -29,6 +31,8 @@ pub enum Request {
     /// Read a block's times again. Answered with its summary.
     Reclock(BlockId, Clock),
     Remove(Vec<BlockId>),
+    /// A layout for these blocks, under which their indexes still hold.
+    UseLayout(Vec<BlockId>, Arc<Layout>),
     UseTemplates(Templates),
     /// The values that redaction is to replace wherever they stand.
     UseSecrets(report::KnownSecrets),
@@ -116,6 +120,7 @@ jobs! {
     Shapes(patterns::Shapes),
     Tally(patterns::Tally),
     Gather(requests::Gather),
+    SightIds(requests::SightIds),
     Collect(systems::Collect),
     Latency(systems::latency::Plot),
     Breakdown(systems::kubernetes::breakdown::Breakdown),

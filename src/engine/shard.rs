@@ -38,6 +38,7 @@ impl<F: Files> Shard<F> {
             Request::Run(job, targets) => return self.run(&mut *job.accept(Start), &targets).await,
             Request::Compute(task) => return Ok(task.compute()),
             Request::Remove(blocks) => store.remove(&blocks),
+            Request::UseLayout(blocks, layout) => store.use_layout(&blocks, &layout),
             Request::UseTemplates(templates) => store.use_templates(templates),
             Request::UseSecrets(secrets) => store.context.attach(secrets),
             Request::KeepMarks(stored, marks) => {

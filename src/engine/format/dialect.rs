@@ -8,6 +8,7 @@ use crate::engine::base::scan::Cursor;
 use super::general::General;
 use super::json::Json;
 use super::logfmt::Logfmt;
+use super::loose_ids::RecurringIds;
 use super::nested::Nested;
 use super::plain::Plain;
 use super::registry::{Parser, formats_of_first_release};
@@ -44,6 +45,8 @@ pub struct Dialect {
     pub producer_keys: ProducerKeys,
     /// Some of its first records have the id of a request. Only then are all read for theirs.
     pub has_requests: bool,
+    /// Its requests have ids without a name, which other sources share.
+    pub recurring_ids: Option<RecurringIds>,
     /// Its times have fractions of a second, so one that is a whole second is so by chance.
     pub has_fractions: bool,
 }
@@ -104,13 +107,16 @@ impl Dialect {
         self.table.as_ref()?.row_finder()
     }
 
-    /// The only text that it takes from the log itself.
-    pub fn column_names(&mut self) -> Vec<&mut String> {
+    /// The only text that it takes from the log itself: the names of columns, and the cues of ids.
+    pub fn words_from_log(&mut self) -> Vec<&mut String> {
         let mut names: Vec<&mut String> =
             self.table.iter_mut().flat_map(|table| &mut table.columns).collect();
+        if let Some(ids) = &mut self.recurring_ids {
+            names.extend(ids.cues.iter_mut().chain(&mut ids.other_cues));
+        }
         if let Some(nested) = &mut self.nested {
-            names.extend(nested.outer.column_names());
-            names.extend(nested.inner.column_names());
+            names.extend(nested.outer.words_from_log());
+            names.extend(nested.inner.words_from_log());
         }
         names
     }

@@ -31,6 +31,7 @@ mod keys;
 mod klog;
 pub mod level_scale;
 mod logfmt;
+pub mod loose_ids;
 mod mask;
 mod mysql_slow;
 mod nested;

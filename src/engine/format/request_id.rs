@@ -76,7 +76,7 @@ fn trace_of_traceparent(value: &str) -> Option<&str> {
 }
 
 /// Writes the id of the request of `record` into `id`, which is left empty if there is none.
-pub fn read(format: &dyn Format, record: &str, id: &mut String) {
+pub fn read(dialect: &Dialect, format: &dyn Format, record: &str, id: &mut String) {
     id.clear();
     let mut best = None;
     let mut is_access = false;
@@ -95,7 +95,9 @@ pub fn read(format: &dyn Format, record: &str, id: &mut String) {
         MORE
     });
     if best.is_none() {
-        id.push_str(in_text(first_line(record), is_access).unwrap_or_default());
+        let line = first_line(record);
+        let recurring = || dialect.recurring_ids.as_ref()?.find(line);
+        id.push_str(in_text(line, is_access).or_else(recurring).unwrap_or_default());
     }
 }
 
@@ -121,14 +123,19 @@ fn in_text(line: &str, is_access: bool) -> Option<&str> {
     if is_id { Some(last) } else { None }
 }
 
-/// Whether some lines from all over `sample` belong to a request.
-pub fn are_in_sample(sample: &str, dialect: &Dialect) -> bool {
+/// Some lines from all over `sample`.
+pub fn lines_to_see(sample: &str) -> impl Iterator<Item = &str> {
     let lines = memchr::memchr_iter(b'\n', sample.as_bytes()).count();
-    let mut id = String::new();
     // An odd step meets both of two kinds of line that take turns.
-    sample.lines().step_by((lines / LINES_TO_SEE) | 1).any(|line| {
+    sample.lines().step_by((lines / LINES_TO_SEE) | 1)
+}
+
+/// Whether some lines of `sample` belong to a request.
+pub fn are_in_sample(sample: &str, dialect: &Dialect) -> bool {
+    let mut id = String::new();
+    lines_to_see(sample).any(|line| {
         let Some((format, _)) = dialect.header("", line) else { return false };
-        read(dialect.format(format), line, &mut id);
+        read(dialect, dialect.format(format), line, &mut id);
         !id.is_empty()
     })
 }

@@ -155,6 +155,15 @@ impl Store {
         }
     }
 
+    pub fn use_layout(&mut self, blocks: &[BlockId], layout: &Arc<Layout>) {
+        for block in blocks {
+            if let Some(held) = self.held.get_mut(block) {
+                held.plan.layout = layout.clone();
+                self.cache.forget(*block);
+            }
+        }
+    }
+
     pub async fn add(&mut self, mut plan: Plan, files: &mut impl Files) -> Result<BlockSummary> {
         let (bytes, forced) = match &mut plan.backing {
             Backing::File { file, text, range } => {

@@ -13,7 +13,10 @@ use super::{Encoding, Labels, Producer, Text, hints};
 use crate::engine::base::scan::first_line;
 use crate::engine::base::time::settle::Hints;
 use crate::engine::base::{Guess, Result};
-use crate::engine::format::{CLUSTER_STATE, DefinedFormat, Dialect, Expected, request_id};
+use crate::engine::format::loose_ids::{self, RecurringIds};
+use crate::engine::format::{
+    CLUSTER_STATE, DefinedFormat, Dialect, Expected, ProducerKeys, request_id,
+};
 
 /// Stored notes of format 1 depend on this.
 const FINGERPRINT_BYTES: usize = 1024;
@@ -37,6 +40,8 @@ pub struct Layout {
     pub warnings: Vec<String>,
     /// Most of its first records have a time.
     pub(super) timed: bool,
+    /// It names no requests, but has ids that may be theirs.
+    pub has_loose_ids: bool,
     /// Its text is its file as that is written, so what is appended to the file continues it.
     pub can_grow: bool,
     /// A hash of the first bytes, under which the first release stored notes.
@@ -107,6 +112,8 @@ impl Layout {
         self.timed = hints::are_mostly_timed(&records);
         self.dialect.producer_keys = producer::detect_keys(&text.content, &records, &self.dialect);
         self.dialect.has_requests = request_id::are_in_sample(&text.content, &self.dialect);
+        self.has_loose_ids = !self.dialect.has_requests
+            && loose_ids::are_in(request_id::lines_to_see(&text.content));
         self.dialect.has_fractions = hints::have_fractions(&records);
         if let Some(component) = self.agreed_component(text, &records) {
             self.producer.component = component;
@@ -133,6 +140,20 @@ impl Layout {
         });
         let first = components.next()?;
         components.all(|other| other == first).then_some(first)
+    }
+
+    pub fn use_recurring_ids(&mut self, ids: RecurringIds) {
+        let value = format!("ids of {} characters in its text", ids.form.length);
+        let reason = "other components write each of them within a moment";
+        self.guesses.push(Guess::new("requests", value, reason));
+        self.dialect.recurring_ids = Some(ids);
+        self.dialect.has_requests = true;
+        self.has_loose_ids = false;
+    }
+
+    /// Whether its records or their wrappers may name different components.
+    pub fn may_mix_components(&self) -> bool {
+        self.is_wrapped() || self.dialect.producer_keys != ProducerKeys::default()
     }
 
     /// Whether it describes the state of a cluster, perhaps with some lines of a log in between.

@@ -122,7 +122,7 @@ impl Field {
             Self::Instance => found(Raw::text(&block.names(at)?.instance)),
             Self::Request => {
                 let record = block.record(at)?;
-                request_id::read(record.format, record.text, scratch);
+                request_id::read(&block.layout.dialect, record.format, record.text, scratch);
                 if !scratch.is_empty() {
                     found(Raw::text(scratch));
                 }

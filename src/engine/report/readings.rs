@@ -70,7 +70,7 @@ impl Job for Proofread {
         let mut layout = block.layout.clone();
         let mut name = block.place.source_name.to_string();
         if let Some(redactor) = self.excerpt.redactor(block) {
-            for text in layout.dialect.column_names().into_iter().chain([&mut name]) {
+            for text in layout.dialect.words_from_log().into_iter().chain([&mut name]) {
                 *text = redactor.plain(text);
             }
             layout.producer = Producer::of_path(&name, 0);

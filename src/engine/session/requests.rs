@@ -57,7 +57,7 @@ pub fn id_of(snapshot: &Snapshot, row: &Row) -> Option<String> {
     let line = first_line(&row.raw);
     let (format, _) = dialect.header("", line).unwrap_or_else(|| Dialect::headless(line));
     let mut id = String::new();
-    request_id::read(dialect.format(format), &row.raw, &mut id);
+    request_id::read(dialect, dialect.format(format), &row.raw, &mut id);
     if id.is_empty() { None } else { Some(id) }
 }
 

@@ -56,6 +56,18 @@ fn with_small_blocks(start: &[u8], in_file: bool) -> Engine {
     Engine::with(&[("a.log", start)], options, 3, usize::MAX)
 }
 
+#[test]
+fn ids_are_learnt_as_a_log_grows() {
+    let [shop, oven] = super::recurring_ids::shop_and_oven();
+    let lines = |count: usize| shop.split_inclusive('\n').take(count).collect::<String>();
+    let engine = Engine::open(&[("shop.log", lines(1)), ("oven.log", oven)]);
+    assert_eq!(engine.rows("@request=*").len(), 0);
+    for count in [30, 40] {
+        engine.catch_up(&written(lines(count).as_bytes()));
+        assert_eq!(engine.rows("source=shop.log @request=*").len(), count);
+    }
+}
+
 /// Numbered lines of 64 bytes, ten to a second.
 fn numbered(numbers: Range<u32>) -> String {
     let line = |at: u32| {

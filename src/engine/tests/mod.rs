@@ -19,6 +19,7 @@ mod own_formats;
 mod packaging;
 mod queries;
 mod records;
+mod recurring_ids;
 mod redaction;
 mod reports;
 mod requests;

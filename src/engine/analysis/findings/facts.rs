@@ -30,7 +30,7 @@ const COLLECTION_SKEW: Duration = MINUTE;
 const BEFORE_ANNOUNCEMENT: Duration = SECOND;
 
 /// What detectors know of a source, beside its signals.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SourceProfile {
     pub name: Arc<str>,
     pub label: Arc<str>,

@@ -9,6 +9,7 @@ mod calls;
 mod entry;
 mod findings;
 mod nesting;
+mod recurring;
 mod sample;
 mod survey;
 mod tree;
@@ -18,6 +19,7 @@ mod words;
 
 pub use self::calls::Calls;
 pub use self::findings::{FAILED_REQUESTS, LATENCY, PATH_STOPPED, find};
+pub use self::recurring::SightIds;
 pub use self::sample::{Choice, Gather, Sample, Sampling};
 pub use self::survey::{Edge, Listed, Listing, Survey, TakeSurvey, Traffic};
 pub use self::visits::Requests;

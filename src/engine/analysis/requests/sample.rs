@@ -66,7 +66,7 @@ impl Sampling {
         let mut id = String::new();
         for at in selected.iter().filter(|at| block.index.time(*at).is_some()) {
             let record = block.record(at)?;
-            request_id::read(record.format, record.text, &mut id);
+            request_id::read(&block.layout.dialect, record.format, record.text, &mut id);
             let one_in = match self.closer {
                 Some((range, one_in)) if range.contains(block.sort_time(at)) => one_in,
                 _ => self.one_in,
@@ -185,7 +185,7 @@ fn records_of(wanted: &str, block: &Block, mentions: &Bits) -> Attempt<Sample> {
     let mut id = String::new();
     for at in mentions.iter() {
         let record = block.record(at)?;
-        request_id::read(record.format, record.text, &mut id);
+        request_id::read(&block.layout.dialect, record.format, record.text, &mut id);
         if id == wanted || (wanted.len() >= SHORTEST_UNIQUE_ID && has_word(record.text, wanted)) {
             sample.add(block, at, wanted, Detail::Whole)?;
         }

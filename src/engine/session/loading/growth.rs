@@ -3,17 +3,18 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
 
 use super::inventory::{Inventory, Source};
-use super::{Loader, read, settle};
+use super::{Loader, read, recurring, settle};
 use crate::engine::base::limits::{GROWTH_STEP_BYTES, SAMPLE_BYTES};
 use crate::engine::base::time::Instant;
 use crate::engine::base::units::format_bytes;
 use crate::engine::base::{Error, Result, SourceId};
 use crate::engine::index::Status;
-use crate::engine::input::{Ending, Identity, OpenRequest, Resume, Tail};
+use crate::engine::input::{Ending, Event, Identity, Layout, OpenRequest, Resume, Tail};
 
 /// An edge this near to the end was found without the text that has come since, so it is found
 /// again.
@@ -147,9 +148,7 @@ impl Loader {
         }
         tail.text.extend_from_slice(&bytes[(held_end - start) as usize..]);
 
-        let id = only_source(file);
-        let layout = self.inventory.borrow().sources.get(&id).and_then(|it| it.layout.clone());
-        let Some(layout) = layout else { return Ok(Growth::CaughtUp) };
+        let Some(layout) = self.layout_of(file) else { return Ok(Growth::CaughtUp) };
         let block_bytes = self.options.block_bytes as u64 / TAILS_IN_BLOCK;
         let resume = Resume::Tail { tail, layout, block_bytes };
         self.grow(file, resume, kept_blocks, end, now).await
@@ -171,7 +170,27 @@ impl Loader {
             ..known.request.clone()
         };
         let resume = Resume::Whole { request: Box::new(request), bytes: ByteBuf::from(bytes) };
-        self.grow(known.request.file, resume, 0, end, now).await
+        let file = known.request.file;
+        let growth = self.grow(file, resume, 0, end, now).await?;
+        if self.layout_of(file).is_some_and(|layout| layout.has_loose_ids) {
+            recurring::learn_ids(self).await;
+        }
+        Ok(growth)
+    }
+
+    fn layout_of(&self, file: u32) -> Option<Arc<Layout>> {
+        self.inventory.borrow().sources.get(&only_source(file))?.layout.clone()
+    }
+
+    /// A layout that is detected anew lacks what was learnt from the other sources.
+    fn keep_recurring_ids(&self, file: u32, events: &mut [Event]) {
+        let Some(earlier) = self.layout_of(file) else { return };
+        let Some(ids) = &earlier.dialect.recurring_ids else { return };
+        for event in events {
+            if let Event::Source { layout, .. } = event {
+                layout.use_recurring_ids(ids.clone());
+            }
+        }
     }
 
     /// Puts the blocks of `resume` after the first `kept_blocks`, in what looks like one step.
@@ -187,10 +206,11 @@ impl Loader {
         self.scheduler.is_following.set(true);
         // Background work would get between the steps from here to the new rows, and delay each.
         let _busy = self.scheduler.hold_background();
-        let (events, tail) = self.scheduler.compute(resume).await?;
+        let (mut events, tail) = self.scheduler.compute(resume).await?;
         if !self.holds(file) {
             return Ok(Growth::CaughtUp);
         }
+        self.keep_recurring_ids(file, &mut events);
         self.drop_unused_blocks();
         let before = self.snapshot();
         let setup_before = self.setup();

@@ -7,6 +7,7 @@ mod inventory;
 mod names;
 mod queues;
 mod read;
+mod recurring;
 mod settle;
 
 use std::cell::{Cell, RefCell};
@@ -384,6 +385,7 @@ impl Loader {
             if !loader.options.allows_repeats {
                 loader.change(copies::close_contained);
             }
+            recurring::learn_ids(&loader).await;
             drop(busy);
             if !loader.is_loading() {
                 loader.running.take();

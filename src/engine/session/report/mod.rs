@@ -79,7 +79,7 @@ fn saved_source(
         // The hash of the first kilobyte would confirm a guess at a secret in it.
         source.fingerprint ^= redactor.redaction.salt();
         let reasons = source.guesses.iter_mut().map(|guess| &mut guess.reason);
-        let texts = reasons.chain(&mut source.warnings).chain(source.dialect.column_names());
+        let texts = reasons.chain(&mut source.warnings).chain(source.dialect.words_from_log());
         for text in texts.chain([&mut source.name]) {
             *text = redactor.plain(text);
         }

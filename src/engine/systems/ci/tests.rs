@@ -104,6 +104,39 @@ fn a_build_that_passed_has_no_finding() {
     }
 }
 
+/// The log of a whole job, with `steps` between its start and `end`.
+fn github_job(steps: &str, end: &str) -> String {
+    let stamped = |text: &str| -> String {
+        text.lines().map(|line| format!("2025-03-07T09:15:02.0000000Z {line}\n")).collect()
+    };
+    stamped("Current runner version: '2.322.0'") + steps + &stamped(end)
+}
+
+#[test]
+fn a_step_that_was_allowed_to_fail_is_no_failure_if_the_job_shows_that_it_passed() {
+    let steps = github("error: no flour", 1) + &github("baked", 0);
+    let passed = github_job(&steps, "Post job cleanup.\nCache saved with the key: flour-1");
+    assert_eq!(findings(&[("a.log", &passed)]), []);
+
+    let saved_regardless = steps + &github("Cache saved with key: flour-1", 0);
+    let failed = github_job(&saved_regardless, "Post job cleanup.");
+    assert_eq!(title(&failed), "The step “Run ./check” failed: error: no flour");
+}
+
+#[test]
+fn a_step_may_fail_without_an_error_mark() {
+    let reason = "src/oven.c:3:5: error: 'heat' undeclared";
+    let end = "Cleaning up orphan processes";
+    let action = format!("##[group]Run bakers/oven@v2\nwith:\n##[endgroup]\n{reason}");
+    assert_eq!(findings(&[("a.log", &github_job("", &format!("{action}\n{end}")))]), []);
+    let crashed = github_job("", &format!("{action}\nNode.js v20.18.0\n{end}"));
+    assert!(title(&crashed).starts_with("The step “Run bakers/oven@v2” failed: oven.c:3:5"));
+
+    let script = github(reason, 0);
+    assert!(title(&github_job(&script, "")).starts_with("The step “Run ./check” failed: oven.c"));
+    assert_eq!(findings(&[("a.log", &github_job(&script, end))]), []);
+}
+
 #[test]
 fn a_passing_log_rules_out_what_both_hold() {
     let failing = github("error: the cache took 12 s\nthe loaf is flat", 1);
