@@ -34,6 +34,14 @@ impl Form {
         (has_letter && !is_name).then_some(Self { length: word.len(), is_hex })
     }
 
+    /// How many must recur before they count as requests. A short id may be the name of a device,
+    /// which a few programs mention as it appears.
+    pub fn needed_to_recur(self) -> usize {
+        const LONG: usize = 16;
+        const SHORT_IDS: usize = 50;
+        if self.length >= LONG { FEWEST_IDS } else { SHORT_IDS }
+    }
+
     /// It asks less than [`Self::of`], since some ids have no letter by chance.
     fn fits(self, word: &str) -> bool {
         word.len() == self.length && has_digit(word) && (!self.is_hex || is_hex(word))

@@ -92,6 +92,15 @@ fn ids_that_last_or_stay_in_one_source_are_no_requests() {
 }
 
 #[test]
+fn the_names_of_a_few_devices_are_no_requests() {
+    let link = |at| if at < 20 { format!("veth{}", &uuid("link", at)[..8]) } else { String::new() };
+    let manager = log(|at| format!("new device {}", link(at)));
+    let switch = log(|at| format!("added port {}", link(at)));
+    let engine = Engine::open(&[("manager.log", manager), ("switch.log", switch)]);
+    assert_eq!(engine.rows("@request=*").len(), 0);
+}
+
+#[test]
 fn a_report_keeps_what_was_learnt() {
     let [shop, oven] = shop_and_oven();
     let engine = Engine::open(&[("shop.log", shop), ("oven.log", oven)]);

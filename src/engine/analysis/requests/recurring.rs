@@ -128,7 +128,7 @@ impl Sightings {
         let places = of_form().flat_map(|seen| &seen.places);
         let cued = places.filter(|place| place.cue.iter().any(|cue| ids.cues.contains(cue)));
         let sources = cued.map(|place| place.source).collect();
-        (most_requests >= FEWEST_IDS).then_some((ids, sources))
+        (most_requests >= form.needed_to_recur()).then_some((ids, sources))
     }
 }
 
