@@ -87,9 +87,11 @@ export async function open(page, files, records) {
     addEventListener("change", (event) => (window.chosen = event.timeStamp), true);
     const when = (test) => new Promise((done) => new MutationObserver((_, observer) => test() && (observer.disconnect(), done(performance.now() - chosen)))
       .observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true }));
+    // The timeline stays busy until the findings have added their flags, which is timed apart.
+    const busy = 'main [aria-busy="true"]:not(.timeline), .timeline.counting';
     window.marks = Promise.all([
       when(() => document.querySelector(".row[aria-rowindex], .verdict")),
-      when(() => document.querySelector('#count[aria-busy="false"]')?.textContent === "${records.toLocaleString("en")} records" && !document.querySelector('main [aria-busy="true"]')),
+      when(() => document.querySelector('#count[aria-busy="false"]')?.textContent === "${records.toLocaleString("en")} records" && !document.querySelector(busy)),
     ]), 0`);
   await (await page.$("input"))?.uploadFile(...files);
   const [first, all] = /** @type {number[]} */ (await page.evaluate("window.marks"));

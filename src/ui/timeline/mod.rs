@@ -138,7 +138,11 @@ pub fn Timeline() -> Html {
     let layers =
         html! { <>{ (*bars).clone() }{ latency.picture.clone() }{ (*drawn_lanes).clone() }</> };
     html! {
-        <section class="timeline" aria-label="Timeline" aria-busy={is_busy.to_string()}>
+        <section
+            class={classes!("timeline", volume.pending.then_some("counting"))}
+            aria-label="Timeline"
+            aria-busy={is_busy.to_string()}
+        >
             <Legend {levels} {phases} {has_lanes} />
             <div
                 class={classes!("plot", record.map(|_| "on-record"))}
