@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::http_names::is_address_list;
 use crate::engine::base::escapes::unescape;
 use crate::engine::base::level::Level;
-use crate::engine::base::scan::Cursor;
+use crate::engine::base::scan::{Cursor, after};
 use crate::engine::base::time::{Duration, MILLISECOND, SECOND, Stamp};
 use crate::engine::base::units::scaled;
 use crate::engine::base::value::Raw;
@@ -37,6 +37,10 @@ fn parse(line: &str) -> Option<AccessLine<'_>> {
         return None;
     }
     cursor.expect(b'[')?;
+    // Other logs have brackets too, and trying every form of time on them is costly.
+    if !after(cursor.rest(), "]")?.starts_with(" \"") {
+        return None;
+    }
     let stamp = Stamp::read_bracketed(&mut cursor)?;
     cursor.expect(b']')?;
     cursor.expect(b' ')?;

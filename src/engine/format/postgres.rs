@@ -1,7 +1,7 @@
 //! PostgreSQL: a time, the site's `log_line_prefix`, then `LOG:  text`.
 
 use crate::engine::base::level::Level;
-use crate::engine::base::scan::{Cursor, clip, first_line};
+use crate::engine::base::scan::{Cursor, after, clip, first_line};
 use crate::engine::base::time::{Duration, MILLISECOND, Stamp};
 use crate::engine::base::units::scaled;
 
@@ -28,6 +28,8 @@ fn level(severity: &str) -> Option<Level> {
 
 impl Headed for Postgres {
     fn parts<'a>(&self, record: &'a str) -> Option<HeadedParts<'a>> {
+        // This rules out nearly every foreign line, for less than reading its time costs.
+        after(clip(record, 2 * LONGEST_PREFIX), AFTER_SEVERITY)?;
         let mut cursor = Cursor::new(record);
         let stamp = Stamp::read_iso(&mut cursor)?;
         let rest = cursor.rest();

@@ -1,6 +1,6 @@
 //! Durations that a message gives in words.
 
-use crate::engine::base::scan::first_line;
+use crate::engine::base::scan::{find_any, first_line};
 use crate::engine::base::time::Duration;
 use crate::engine::base::units::parse_duration;
 
@@ -29,15 +29,18 @@ const WORDS_OF_WAITING: [&str; 4] = ["retry", "retrying", "again", "next"];
 /// `took 1.2s` or `Completed 200 OK in 23 ms`; but not `retrying in 5s`.
 pub fn duration(text: &str) -> Option<Duration> {
     let line = first_line(text);
-    // The end of `took`, `took:` or `in`, and then a number.
-    for (at, window) in line.as_bytes().windows(3).enumerate() {
-        let space = at + 1;
-        if let [b'k' | b'n' | b':', b' ', b'0'..=b'9'] = window
+    let bytes = line.as_bytes();
+    let mut space = find_any(bytes, 1, [b' ']);
+    while space + 1 < bytes.len() {
+        // The end of `took`, `took:` or `in`, and then a number.
+        if matches!(bytes[space - 1], b'k' | b'n' | b':')
+            && bytes[space + 1].is_ascii_digit()
             && announces_duration(&line[..space])
             && let Some(duration) = leading_duration(&line[space + 1..])
         {
             return Some(duration);
         }
+        space = find_any(bytes, space + 1, [b' ']);
     }
     None
 }
