@@ -1,5 +1,9 @@
 //! Trying a set of rules on the records of a block.
 
+use std::iter::Peekable;
+use std::vec::IntoIter;
+
+use super::phrases::Occurrence;
 use super::{RuleSet, words};
 use crate::engine::analysis::signals::{Signal, SignalName};
 use crate::engine::index::{Attempt, Bits, Block, Record};
@@ -7,6 +11,8 @@ use crate::engine::index::{Attempt, Bits, Block, Record};
 pub struct Matcher<'a> {
     set: &'a RuleSet,
     block: &'a Block<'a>,
+    /// The phrases in the block's text, from the record that was last read on.
+    occurrences: Peekable<IntoIter<Occurrence>>,
     /// Each rule that has no phrase to look for, and the records that pass its filter.
     unphrased: Vec<(usize, Bits)>,
     /// The rules to try on one record. It is kept from one to the next to save allocating it.
@@ -21,7 +27,7 @@ struct Candidate {
 }
 
 impl RuleSet {
-    /// For the `selected` records of `block`.
+    /// For the `selected` records of `block`, which are to be read in their order.
     pub fn matcher<'a>(&'a self, block: &'a Block<'a>, selected: &Bits) -> Attempt<Matcher<'a>> {
         let mut unphrased = Vec::new();
         for (number, rule) in self.rules.iter().enumerate() {
@@ -33,7 +39,8 @@ impl RuleSet {
                 }
             }
         }
-        Ok(Matcher { set: self, block, unphrased, candidates: Vec::new() })
+        let occurrences = self.phrases.find(block.text()?.as_bytes()).into_iter().peekable();
+        Ok(Matcher { set: self, block, occurrences, unphrased, candidates: Vec::new() })
     }
 }
 
@@ -62,12 +69,19 @@ impl Matcher<'_> {
     #[inline]
     fn find_candidates(&mut self, record: &Record, at: usize) {
         self.candidates.clear();
-        for found in self.set.phrases.find_overlapping_iter(record.text) {
-            let rule = self.set.rule_of_phrase[found.pattern().as_usize()];
+        let start = self.block.index.bytes_of(at..at + 1).start;
+        let end = start + record.text.len();
+        while let Some(found) = self.occurrences.next_if(|found| found.range.end <= end) {
+            // It is in a record that was passed over.
+            if found.range.start < start {
+                continue;
+            }
+            let range = found.range.start - start..found.range.end - start;
+            let rule = self.set.rule_of_phrase[found.phrase];
             let is_new = self.candidates.iter().all(|known| known.rule != rule);
             let is_own = self.set.rules[rule].is_own;
-            if is_new && (is_own || words::are_whole(record.text, found.range())) {
-                self.candidates.push(Candidate { rule, offset: found.start() });
+            if is_new && (is_own || words::are_whole(record.text, range.clone())) {
+                self.candidates.push(Candidate { rule, offset: range.start });
             }
         }
         for (rule, passing) in &self.unphrased {

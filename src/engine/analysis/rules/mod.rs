@@ -6,6 +6,7 @@
 mod definition;
 mod matcher;
 mod own;
+mod phrases;
 mod placeholder;
 mod rule;
 mod template;
@@ -15,14 +16,13 @@ mod words;
 
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 pub use self::definition::RuleDefinition;
 pub use self::own::OwnRules;
+use self::phrases::Phrases;
 pub use self::rule::{FindingRule, Per, Rule, RunValue};
 use super::signals::SignalName;
+use crate::engine::base::Result;
 use crate::engine::base::catalog::CatalogFile;
-use crate::engine::base::{Error, Result};
 
 /// The catalog is part of the program, so a fault in it is a bug, which any test of findings shows.
 static BUNDLED: LazyLock<Result<Arc<RuleSet>>> =
@@ -31,8 +31,7 @@ static BUNDLED: LazyLock<Result<Arc<RuleSet>>> =
 pub struct RuleSet {
     /// In the order of their files, and within each as they are written.
     pub rules: Vec<Rule>,
-    /// The phrases of all rules, so that a record is searched once however many they are.
-    phrases: AhoCorasick,
+    phrases: Phrases,
     rule_of_phrase: Vec<usize>,
 }
 
@@ -66,11 +65,7 @@ impl RuleSet {
                 rule_of_phrase.push(number);
             }
         }
-        let phrases = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(spellings)
-            .map_err(|error| Error::new(format!("the rules have too many phrases: {error}")))?;
+        let phrases = Phrases::new(spellings)?;
         Ok(Self { rules, phrases, rule_of_phrase })
     }
 
