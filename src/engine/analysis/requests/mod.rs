@@ -11,6 +11,7 @@ mod findings;
 mod nesting;
 mod recurring;
 mod sample;
+mod shortcut;
 mod survey;
 mod tree;
 mod visits;

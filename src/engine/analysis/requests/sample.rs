@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Detail, Entry, Name, Names};
+use super::shortcut::Shortcut;
 use crate::engine::base::time::Span;
 use crate::engine::format::request_id;
 use crate::engine::index::{Attempt, Bits, Block, Job};
@@ -64,14 +65,20 @@ impl Sampling {
         }
         sample.sampling = *self;
         let mut id = String::new();
+        let mut shortcut = Shortcut::default();
         for at in selected.iter().filter(|at| block.index.time(*at).is_some()) {
             let record = block.record(at)?;
-            request_id::read(&block.layout.dialect, record.format, record.text, &mut id);
             let one_in = match self.closer {
                 Some((range, one_in)) if range.contains(block.sort_time(at)) => one_in,
                 _ => self.one_in,
             };
-            if !id.is_empty() && Self::keeps(one_in, Name::of(&id)) {
+            let is_kept = |id: &str| !id.is_empty() && Self::keeps(one_in, Name::of(id));
+            if shortcut.id_in(record.text).is_some_and(|id| !is_kept(id)) {
+                continue;
+            }
+            request_id::read(&block.layout.dialect, record.format, record.text, &mut id);
+            shortcut.learn(record.text, &id);
+            if is_kept(&id) {
                 sample.add(block, at, &id, Detail::Common)?;
             }
         }
