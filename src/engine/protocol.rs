@@ -133,6 +133,7 @@ jobs! {
 one_of!(AnyTask {
     Cluster(patterns::Cluster),
     Diagnose(systems::Diagnose),
+    Glance(systems::Glance),
     TakeSurvey(requests::TakeSurvey),
     Judge(jobs::Judge),
     MergeGroups(packed_rows::MergeGroups),
@@ -155,6 +156,7 @@ impl AnyTask {
         match self {
             Self::Cluster(task) => encode(&task.compute()),
             Self::Diagnose(task) => encode(&task.compute()),
+            Self::Glance(task) => encode(&task.compute()),
             Self::TakeSurvey(task) => encode(&task.compute()),
             Self::Judge(task) => encode(&task.compute()),
             Self::MergeGroups(task) => encode(&task.compute()),

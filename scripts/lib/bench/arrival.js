@@ -102,7 +102,7 @@ export async function bundle() {
       const input = await page.$("input");
       return timed(async () => {
         await input?.uploadFile(BUNDLE);
-        await page.waitForSelector(".verdict, .tab-bar .headline", { timeout: 0 });
+        await page.waitForSelector(".verdict, .tab-bar .headline:not(.so-far)", { timeout: 0 });
       });
     }),
   );

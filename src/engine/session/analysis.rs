@@ -1,13 +1,14 @@
 //! Patterns and findings, which are worked out once for each state of the records, and what a time
 //! range shows of them.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::lock::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
+use super::early::{self, Early};
 use super::{BlockInfo, Priority, Scope, Session, Snapshot, census, requests};
 use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
@@ -33,6 +34,7 @@ pub(super) struct Memo {
     diagnosis: Mutex<Option<(u64, Rc<Diagnosis>)>>,
     secrets: Mutex<()>,
     settled: Cell<Option<Settled>>,
+    pub(super) early: RefCell<Early>,
 }
 
 /// The signals of the blocks that growth will not replace, so that it costs only its own blocks.
@@ -107,10 +109,12 @@ pub(super) async fn diagnose(
     let is_everything = *scope
         == Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) }
         && collect.selection == Selection::default();
-    let signals = if is_everything && !scope.snapshot.tails().is_empty() {
-        collect_growth(session, scope, collect).await?
-    } else {
+    let signals = if !is_everything {
         session.run(collect, scope.blocks(), scope.priority).await?
+    } else if scope.snapshot.tails().is_empty() {
+        early::collect(session, scope, collect, scope.blocks().collect(), &sources).await?
+    } else {
+        collect_growth(session, scope, collect, &sources).await?
     };
     let task = Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() };
     // New rows must not wait behind it. Otherwise another worker is not worth its start.
@@ -119,7 +123,12 @@ pub(super) async fn diagnose(
 }
 
 /// The signals of all the records, of which it reads only those that are new since the last time.
-async fn collect_growth(session: &Session, scope: &Scope, job: Collect) -> Result<Signals> {
+async fn collect_growth(
+    session: &Session,
+    scope: &Scope,
+    job: Collect,
+    sources: &BTreeMap<SourceId, SourceProfile>,
+) -> Result<Signals> {
     let snapshot = &scope.snapshot;
     let still_holds = |settled: &Settled| {
         let is_unchanged = |(id, span): (&BlockId, &Span)| {
@@ -138,7 +147,7 @@ async fn collect_growth(session: &Session, scope: &Scope, job: Collect) -> Resul
     let tail_ids = snapshot.tails();
     let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
         unread.partition(|block| tail_ids.contains(&block.place.block));
-    signals.merge(session.run(job.clone(), settling.iter().copied(), scope.priority).await?);
+    signals.merge(early::collect(session, scope, job.clone(), settling.clone(), sources).await?);
     blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
     let settled =
         Settled { edition: snapshot.edition, job: job.clone(), blocks, signals: signals.clone() };

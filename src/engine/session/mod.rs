@@ -7,6 +7,7 @@
 pub mod analysis;
 pub mod census;
 pub mod compare;
+pub mod early;
 pub mod export;
 pub mod follow;
 pub mod hints;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::SYSTEMS;
-use crate::engine::analysis::findings::{Diagnosis, Facts, SourceProfile, diagnose};
+use crate::engine::analysis::findings::{
+    Diagnosis, EarlyFinding, Facts, SourceProfile, diagnose, early_findings,
+};
 use crate::engine::analysis::requests::Sampling;
 use crate::engine::analysis::rules::{OwnRules, RuleSet};
-use crate::engine::analysis::signals::{Collector, Scale, Signals};
+use crate::engine::analysis::signals::{Collector, Runs, Scale, Signals};
 use crate::engine::base::SourceId;
 use crate::engine::index::{Attempt, Block, Job, Task};
 use crate::engine::query::Selection;
@@ -58,6 +60,23 @@ impl Task for Diagnose {
 
     fn compute(self) -> Diagnosis {
         diagnose(&Facts::new(&compiled(&self.rules), SYSTEMS, self.sources, self.signals))
+    }
+}
+
+/// A look at the runs of the blocks that have been read so far.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Glance {
+    pub sources: BTreeMap<SourceId, SourceProfile>,
+    pub runs: Runs,
+    pub rules: OwnRules,
+}
+
+impl Task for Glance {
+    type Output = Vec<EarlyFinding>;
+
+    fn compute(self) -> Vec<EarlyFinding> {
+        let signals = Signals { runs: self.runs, ..Signals::default() };
+        early_findings(&Facts::new(&compiled(&self.rules), SYSTEMS, self.sources, signals))
     }
 }
 

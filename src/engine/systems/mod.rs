@@ -5,7 +5,7 @@ mod diagnosis;
 pub mod kubernetes;
 pub mod latency;
 
-pub use self::diagnosis::{Collect, Diagnose};
+pub use self::diagnosis::{Collect, Diagnose, Glance};
 use crate::engine::analysis::System;
 use crate::engine::index::Record;
 

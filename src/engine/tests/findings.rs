@@ -1,12 +1,15 @@
 //! Helpers for the tests that stand beside each kind of finding.
 
+use std::pin::pin;
+
+use futures::FutureExt;
 use futures::executor::block_on;
 
-use super::{Engine, incident};
+use super::{Engine, incident, klog};
 use crate::engine::analysis::findings::Finding;
 use crate::engine::output::markdown;
 use crate::engine::query::Query;
-use crate::engine::session::{Scope, analysis};
+use crate::engine::session::{Options, Priority, Scope, analysis, early};
 
 /// Also checks that each finding's query shows all of its evidence.
 pub fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
@@ -58,4 +61,24 @@ fn the_example_has_the_findings_of_its_snapshot() {
 #[test]
 fn a_finding_says_that_the_log_which_it_rests_on_had_ended() {
     assert!(incident().findings()[0].explanation.contains("That log ends 1 min 48 s earlier"));
+}
+
+#[test]
+fn a_crash_is_found_before_the_diagnosis_is_complete_and_unread_parts_are_no_silence() {
+    let mut log = klog('I', 0, "baking") + "panic: out of flour\n\ngoroutine 1 [running]:\n";
+    for number in 0..3000 {
+        log += &klog('I', 1 + number / 60, "baking");
+    }
+    let options = Options { block_bytes: 1024, run_blocks: 32, ..Options::default() };
+    let engine = Engine::with(&[("a.log", log)], options, 2, usize::MAX);
+    let snapshot = engine.0.snapshot();
+
+    let mut diagnosis = pin!(analysis::diagnosis(&engine.0, &snapshot, Priority::Background));
+    while early::findings(&engine.0, &snapshot).is_empty() {
+        assert!(diagnosis.as_mut().now_or_never().is_none());
+    }
+    let found = early::findings(&engine.0, &snapshot);
+    assert_eq!(found.len(), 1);
+    assert_eq!(found[0].title, "The process in a.log crashed: panic: out of flour");
+    assert_eq!(block_on(diagnosis).unwrap().findings[0].query, found[0].query);
 }

@@ -12,8 +12,8 @@ mod traces;
 use yew::prelude::*;
 
 use self::compare::CompareTab;
-use self::findings::FindingsTab;
 pub use self::findings::folds_around;
+use self::findings::{EarlyHeadline, FindingsTab};
 use self::notes::NotesTab;
 pub use self::notes::TitleAndSummary;
 use self::patterns::PatternsTab;
@@ -139,6 +139,9 @@ fn Headline() -> Html {
     let app = use_app();
     let diagnosis = use_diagnosis();
     let is_news = use_selector(|state| state.place.tab.is_some() && !state.has_seen_findings);
+    if is_news && diagnosis.is_pending() {
+        return html! { <EarlyHeadline /> };
+    }
     if !is_news || diagnosis.value.is_none() {
         return html! { <span class="spacer" /> };
     }

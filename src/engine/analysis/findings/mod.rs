@@ -5,6 +5,7 @@
 
 mod basis;
 mod crash;
+mod early;
 mod error_burst;
 mod facts;
 mod failing;
@@ -22,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::basis::{Basis, Wording, any_of, distinct};
+pub use self::early::{EarlyFinding, early_findings};
 pub use self::facts::{Facts, KNOWN_START, SourceProfile, episodes};
 pub use self::finding::{
     Affected, Evidence, Explains, Finding, Impact, Kind, Severity, Site, Step, Suspect, fold,

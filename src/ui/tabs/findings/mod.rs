@@ -3,12 +3,15 @@
 
 mod actions;
 mod components;
+mod early;
 mod entry;
 mod evidence;
 
 use yew::prelude::*;
 
 use self::components::UnhealthyComponents;
+use self::early::EarlyFindings;
+pub use self::early::EarlyHeadline;
 pub use self::entry::folds_around;
 use self::entry::{Entry, Fold, ROUTINE};
 use super::LOOKING;
@@ -34,7 +37,9 @@ pub fn FindingsTab() -> Html {
     if let Some(error) = &outcome.error {
         return failed("The findings cannot be worked out", &error.message);
     }
-    let Some(diagnosis) = &outcome.value else { return working(LOOKING) };
+    let Some(diagnosis) = &outcome.value else {
+        return html! { <>{ working(LOOKING) }<EarlyFindings /></> };
+    };
     let triage = &outcome.triage;
 
     let shown = incidents(triage.findings.iter().filter(|finding| scope.holds(finding)));
