@@ -16,7 +16,7 @@ use crate::engine::input::WrappedLines;
 const COMMON_BYTES: &[u8] = b" e\"t0a:12sor.ni-c/34567l89d,pumbfgh=_vwykxjqz";
 /// Any other byte counts as being as rare as the one at this place, since some logs are full of
 /// brackets or backslashes.
-const RARITY_OF_OTHER_BYTES: usize = 30;
+const RARITY_OF_OTHER_BYTES: u8 = 30;
 /// Setting this bit makes an ASCII letter lower case.
 const LOWER_CASE_BIT: u8 = 0x20;
 
@@ -145,16 +145,23 @@ fn regex_for_any_of(spellings: &[String]) -> Result<Expression> {
     Expression::new(&format!("(?i){}", escaped.join("|")))
 }
 
-fn rarity(byte: u8) -> usize {
-    memchr::memchr(byte.to_ascii_lowercase(), COMMON_BYTES).unwrap_or(RARITY_OF_OTHER_BYTES)
-}
+/// By the byte. It is a table because every search of a single record needs it anew.
+static RARITY: [u8; 256] = {
+    let mut rarity = [RARITY_OF_OTHER_BYTES; 256];
+    let mut place = 0;
+    while place < COMMON_BYTES.len() {
+        rarity[COMMON_BYTES[place] as usize] = place as u8;
+        place += 1;
+    }
+    rarity
+};
 
 /// The offset of the first match at `from` or later.
 ///
 /// It compares the needle's two rarest bytes at many places at once, and the whole needle only
 /// where both agree.
 fn find(haystack: &[u8], from: usize, needle: &[u8]) -> Option<usize> {
-    let rarity_at = |at: &usize| rarity(needle[*at]);
+    let rarity_at = |at: &usize| RARITY[usize::from(needle[*at].to_ascii_lowercase())];
     let Some(first) = (0..needle.len()).max_by_key(rarity_at) else { return Some(from) };
     let second = (0..needle.len()).filter(|at| *at != first).max_by_key(rarity_at).unwrap_or(first);
     let is_at = |at: usize| {

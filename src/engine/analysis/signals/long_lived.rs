@@ -1,5 +1,6 @@
 //! Durations that are long by nature. Nobody waited for them, so they make no stall.
 
+use crate::engine::base::scan::after;
 use crate::engine::format::{ENOUGH, MORE};
 use crate::engine::index::Record;
 
@@ -45,6 +46,8 @@ pub fn asks_for_stream(url: &str) -> bool {
 
 /// The value of the parameter called `name`, in a URL or in its query alone.
 pub fn url_parameter<'u>(url: &'u str, name: &str) -> Option<&'u str> {
+    // Most addresses lack it, which is told far sooner than they are split.
+    after(url, name)?;
     // Go's JSON writes `&` as an escape.
     let mut parameters = url.split(['?', '&']).flat_map(|part| part.split("\\u0026"));
     parameters.find_map(|parameter| parameter.strip_prefix(name)?.strip_prefix('='))

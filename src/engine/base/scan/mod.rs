@@ -194,13 +194,25 @@ pub fn is_blank(line: &[u8]) -> bool {
 /// The text after the first `phrase`. `str::find` has no vector path in WebAssembly.
 #[inline]
 pub fn after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    let bytes = text.as_bytes();
-    let first = *phrase.as_bytes().first()?;
-    let mut at = find_any(bytes, 0, [first]);
-    while !bytes.get(at..at + phrase.len())?.eq(phrase.as_bytes()) {
-        at = find_any(bytes, at + 1, [first]);
+    let (bytes, wanted) = (text.as_bytes(), phrase.as_bytes());
+    let (first, last) = (*wanted.first()?, *wanted.last()?);
+    let is_at = |at: usize| bytes[at] == first && bytes[at..].starts_with(wanted);
+
+    // The whole phrase is compared only where both of its ends agree.
+    let mut start = 0;
+    while let Some(ends) = load(bytes, start + wanted.len() - 1) {
+        let mut hits = (any_of(load(bytes, start)?, [first]) & any_of(ends, [last])).to_bitmask();
+        while hits != 0 {
+            let at = start + hits.trailing_zeros() as usize;
+            if is_at(at) {
+                return text.get(at + wanted.len()..);
+            }
+            hits &= hits - 1;
+        }
+        start += LANES;
     }
-    text.get(at + phrase.len()..)
+    let at = (start..=bytes.len().checked_sub(wanted.len())?).find(|at| is_at(*at))?;
+    text.get(at + wanted.len()..)
 }
 
 /// At most `bytes` bytes from the start of `text`, ending on a character.
@@ -253,6 +265,11 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn a_phrase_is_found_wherever_it_stands(text in "[abü]{0,60}", phrase in "[abü]{1,6}") {
+            prop_assert_eq!(after(&text, &phrase), text.split_once(&phrase).map(|(_, rest)| rest));
+        }
+
         #[test]
         fn brackets_balance_across_vectors(before in "a{0,20}", text in r#"\[[\[\]{}"\\abcdef]{0,50}"#) {
             let wanted = plainly_after_brackets(text.as_bytes()).map(|end| before.len() + end);
