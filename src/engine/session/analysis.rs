@@ -1,23 +1,23 @@
 //! Patterns and findings, which are worked out once for each state of the records, and what a time
 //! range shows of them.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::lock::{Mutex, MutexGuard};
-use rustc_hash::FxHashMap;
 
 use super::early::{self, Early};
-use super::{BlockInfo, Priority, Scope, Session, Snapshot, census, requests};
+use super::settled::{self, Settled};
+use super::{Priority, Scope, Session, Snapshot, census, requests};
 use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
-use crate::engine::analysis::signals::{Scale, Signals};
-use crate::engine::base::time::{Duration, Instant, NANOSECOND, Span, Stamp};
+use crate::engine::analysis::signals::Scale;
+use crate::engine::base::time::{Duration, Instant, NANOSECOND, Stamp};
 use crate::engine::base::{Guess, Result, SourceId};
-use crate::engine::index::BlockId;
+use crate::engine::index::SourceInfo;
 use crate::engine::protocol::Request;
 use crate::engine::query::jobs::{Buckets, PrepareSearch};
 use crate::engine::query::{FoldedTime, Query, Reach, Selection};
@@ -33,17 +33,8 @@ pub(super) struct Memo {
     patterns: Mutex<Option<u64>>,
     diagnosis: Mutex<Option<(u64, Rc<Diagnosis>)>>,
     secrets: Mutex<()>,
-    settled: Cell<Option<Settled>>,
+    pub(super) settled: RefCell<Option<Settled>>,
     pub(super) early: RefCell<Early>,
-}
-
-/// The signals of the blocks that growth will not replace, so that it costs only its own blocks.
-struct Settled {
-    edition: u64,
-    job: Collect,
-    /// Each with its span, which changes with its clock.
-    blocks: FxHashMap<BlockId, Span>,
-    signals: Signals,
 }
 
 /// Gives every worker the templates of all the records, shown or not, so that hiding a source
@@ -105,56 +96,26 @@ pub(super) async fn diagnose(
     scope: &Scope,
     selection: Selection,
 ) -> Result<Diagnosis> {
-    let (collect, sources) = collector(session, scope, selection).await?;
+    // Idle work must not slip in between the steps, and hold up the last.
+    let _busy = session.scheduler.hold_idle_work();
     let is_everything = *scope
         == Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) }
-        && collect.selection == Selection::default();
-    let signals = if !is_everything {
-        session.run(collect, scope.blocks(), scope.priority).await?
-    } else if scope.snapshot.tails().is_empty() {
-        early::collect(session, scope, collect, scope.blocks().collect(), &sources).await?
+        && selection == Selection::default();
+    let (signals, sources) = if is_everything && !scope.snapshot.tails().is_empty() {
+        settled::collect(session, scope).await?
     } else {
-        collect_growth(session, scope, collect, &sources).await?
+        let (job, sources) = collector(session, scope, selection).await?;
+        let signals = if is_everything {
+            early::collect(session, scope, job, scope.blocks().collect(), &sources).await?
+        } else {
+            session.run(job, scope.blocks(), scope.priority).await?
+        };
+        (signals, sources)
     };
     let task = Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() };
     // New rows must not wait behind it. Otherwise another worker is not worth its start.
     let worker = if scope.snapshot.has_grown() { session.scheduler.host.spare_worker() } else { 0 };
     session.scheduler.compute_on(worker, task).await
-}
-
-/// The signals of all the records, of which it reads only those that are new since the last time.
-async fn collect_growth(
-    session: &Session,
-    scope: &Scope,
-    job: Collect,
-    sources: &BTreeMap<SourceId, SourceProfile>,
-) -> Result<Signals> {
-    let snapshot = &scope.snapshot;
-    let still_holds = |settled: &Settled| {
-        let is_unchanged = |(id, span): (&BlockId, &Span)| {
-            snapshot.block(*id).is_some_and(|block| block.span == *span)
-        };
-        settled.edition == snapshot.edition
-            && settled.job.collects_like(&job)
-            && settled.blocks.iter().all(is_unchanged)
-    };
-    let (mut blocks, mut signals) = match session.memo.settled.take().filter(still_holds) {
-        Some(settled) => (settled.blocks, settled.signals),
-        None => Default::default(),
-    };
-
-    let unread = snapshot.blocks.iter().filter(|block| !blocks.contains_key(&block.place.block));
-    let tail_ids = snapshot.tails();
-    let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
-        unread.partition(|block| tail_ids.contains(&block.place.block));
-    signals.merge(early::collect(session, scope, job.clone(), settling.clone(), sources).await?);
-    blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
-    let settled =
-        Settled { edition: snapshot.edition, job: job.clone(), blocks, signals: signals.clone() };
-    session.memo.settled.set(Some(settled));
-
-    signals.merge(session.run(job, tails, scope.priority).await?);
-    Ok(signals)
 }
 
 /// The job that gathers what findings are made from, and what they must know about each source.
@@ -170,21 +131,7 @@ pub async fn collector(
         let length = source.span.map_or(Duration::ZERO, |span| span.length());
         let median = medians.get(&*source.name).copied().unwrap_or_default();
         let mut scale = Scale::new(length, median);
-        let mut profile = SourceProfile {
-            name: source.name.clone(),
-            label: source.label.clone(),
-            producer: source.producer.clone(),
-            format: source.format.clone().unwrap_or_default(),
-            span: source.span,
-            is_snapshot: source.layout.as_ref().is_some_and(|layout| layout.is_snapshot()),
-            ages_from: ages_from(&source.guesses),
-            step: scale.step,
-            has_complaints: false,
-        };
-        // Spans say exactly who waited for whom, so nothing need be inferred from their counts.
-        let has_spans = source.layout.as_ref().is_some_and(|layout| layout.dialect.has_spans());
-        profile.has_complaints =
-            !has_spans && !SYSTEMS.iter().any(|system| system.diagnoses(&profile));
+        let profile = profile_of(source, scale.step);
         // A database logs only the queries that were slow, so their median is not the usual.
         if servers::named_in(&profile.format).is_some() {
             scale.noticeable = Scale::NEVER_SLOW;
@@ -198,6 +145,25 @@ pub async fn collector(
         Collect { selection, scales, sampling, rules: scope.snapshot.setup.rules.clone() },
         profiles,
     ))
+}
+
+/// `step` is that of its scale.
+pub(super) fn profile_of(source: &SourceInfo, step: Duration) -> SourceProfile {
+    let mut profile = SourceProfile {
+        name: source.name.clone(),
+        label: source.label.clone(),
+        producer: source.producer.clone(),
+        format: source.format.clone().unwrap_or_default(),
+        span: source.span,
+        is_snapshot: source.layout.as_ref().is_some_and(|layout| layout.is_snapshot()),
+        ages_from: ages_from(&source.guesses),
+        step,
+        has_complaints: false,
+    };
+    // Spans say exactly who waited for whom, so nothing need be inferred from their counts.
+    let has_spans = source.layout.as_ref().is_some_and(|layout| layout.dialect.has_spans());
+    profile.has_complaints = !has_spans && !SYSTEMS.iter().any(|system| system.diagnoses(&profile));
+    profile
 }
 
 fn ages_from(guesses: &[Guess]) -> Option<Instant> {

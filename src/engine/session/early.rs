@@ -13,10 +13,12 @@ use crate::engine::analysis::signals::Signals;
 use crate::engine::base::{Result, SourceId};
 use crate::engine::systems::{Collect, Glance};
 
-/// Fewer blocks are read within a second, which is too short a wait to fill.
-const LEAST_BLOCKS: usize = 64;
+/// Fewer blocks are read in a second or two, which is too short a wait to matter.
+pub(super) const MANY_BLOCKS: usize = 64;
 /// A glance takes a worker from reading, so there is one for each such share of the work.
 const SHARE_BETWEEN_GLANCES: f64 = 0.25;
+/// A glance has only the gravest runs, since a copy of all would take much time and memory.
+const RUNS_OF_EACH_SIGNAL: usize = 20;
 
 /// The findings so far, and the edition of the records that they are about.
 #[derive(Default)]
@@ -40,7 +42,7 @@ pub(super) async fn collect(
     sources: &BTreeMap<SourceId, SourceProfile>,
 ) -> Result<Signals> {
     // Whoever asks urgently waits for the whole answer, as the command line does.
-    if scope.priority == Priority::Urgent || blocks.len() < LEAST_BLOCKS {
+    if scope.priority == Priority::Urgent || blocks.len() < MANY_BLOCKS {
         return session.run(job, blocks, scope.priority).await;
     }
 
@@ -49,7 +51,7 @@ pub(super) async fn collect(
     let watch = move |signals: &Signals, share_done: f64| {
         if (next_share.get()..1.0).contains(&share_done) {
             next_share.set(share_done + SHARE_BETWEEN_GLANCES);
-            sender.unbounded_send(signals.runs.clone()).ok();
+            sender.unbounded_send(signals.runs.gravest(RUNS_OF_EACH_SIGNAL)).ok();
         }
     };
     // It owns `watch`, so that the channel closes when the job ends.

@@ -23,6 +23,7 @@ pub mod requests;
 mod scheduler;
 mod scope;
 mod select;
+mod settled;
 mod setup;
 mod snapshot;
 mod table;

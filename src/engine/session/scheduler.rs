@@ -96,6 +96,11 @@ impl Scheduler {
         self.lingering.begin()
     }
 
+    /// For as long as the result is kept.
+    pub(super) fn hold_idle_work(&self) -> Busy {
+        self.background.begin()
+    }
+
     /// How much of the oldest of the most urgent jobs is done, from 0 to 1.
     pub fn share_done(&self) -> Option<f64> {
         let jobs = self.jobs.borrow();

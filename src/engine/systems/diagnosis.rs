@@ -25,9 +25,10 @@ pub struct Collect {
 }
 
 impl Collect {
-    /// Whether both find the same in any block, given the same rules.
-    pub fn collects_like(&self, other: &Self) -> bool {
-        self.scales == other.scales && self.sampling == other.sampling
+    /// Whether it finds the same as `earlier` in the sources which that knew, given the same rules.
+    pub fn goes_on_from(&self, earlier: &Self) -> bool {
+        let is_kept = |(source, scale): (&SourceId, &Scale)| self.scales.get(source) == Some(scale);
+        self.sampling == earlier.sampling && earlier.scales.iter().all(is_kept)
     }
 }
 

@@ -135,6 +135,24 @@ fn only_the_new_bytes_are_read() {
 }
 
 #[test]
+fn a_large_log_keeps_its_idea_of_slow_until_it_has_grown_by_half() {
+    let taking =
+        |numbers: Range<u32>, took: &str| numbered(numbers).replace("at Zürich quay", took);
+    let mut log = taking(0..3100, "took 20 ms") + &taking(3100..6000, "took 90 ms");
+    let options = Options { block_bytes: 2048, ..Options::default() };
+    let engine = Engine::with(&[("a.log", &log)], options, 2, usize::MAX);
+    let mut is_stall_after = |more: String| {
+        log += &more;
+        engine.catch_up(&written(log.as_bytes()));
+        engine.findings().iter().any(|finding| finding.kind.as_str() == "stall")
+    };
+    assert!(!is_stall_after(taking(6000..6010, "took 90 ms")));
+    // The median is now 90 ms, and ten times that would be slow.
+    assert!(is_stall_after(taking(6010..6400, "took 90 ms") + &taking(6400..6410, "took 600 ms")));
+    assert!(!is_stall_after(taking(6410..9500, "took 90 ms")));
+}
+
+#[test]
 fn a_view_from_before_the_growth_can_still_be_read() {
     let log = numbered(0..9000);
     let engine = with_small_blocks(&log.as_bytes()[..numbered(0..6000).len()], false);

@@ -1,6 +1,7 @@
 //! Runs: signals of one name, subject and component, in one source, that follow each other closely.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -186,6 +187,20 @@ impl Runs {
             });
             self.0.truncate(MOST_RUNS);
         }
+    }
+
+    /// Of each signal, the `most` runs that lasted longest or else came most often.
+    pub fn gravest(&self, most: usize) -> Self {
+        let mut by_signal: BTreeMap<&SignalName, Vec<&Run>> = BTreeMap::new();
+        for run in &self.0 {
+            by_signal.entry(&run.signal).or_default().push(run);
+        }
+        let mut gravest = Vec::new();
+        for mut runs in by_signal.into_values() {
+            runs.sort_by_key(|run| Reverse((run.total_duration, run.count)));
+            gravest.extend(runs.into_iter().take(most).cloned());
+        }
+        Self(gravest)
     }
 
     /// The runs in order of time, with those that block edges had cut joined again.
