@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 const LENGTHS: RangeInclusive<usize> = 8..=36;
 /// Fewer ids of one form may be alike by chance.
 pub const FEWEST_IDS: usize = 5;
+/// Each container's network interface has such a name, which several programs log as it appears.
+const INTERFACE_PREFIXES: [&str; 6] = ["veth", "cali", "lxc", "tap", "eni", "azv"];
 
 /// What the ids from one generator have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,7 +33,8 @@ impl Form {
         let is_hex = is_hex(word);
         // `job_8f3k2a` has a prefix, but `web-5d8f7c-x2x4z` is a name.
         let is_name = !is_hex && word.matches(['-', '_']).count() > 1;
-        (has_letter && !is_name).then_some(Self { length: word.len(), is_hex })
+        let is_interface = INTERFACE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+        (has_letter && !is_name && !is_interface).then_some(Self { length: word.len(), is_hex })
     }
 
     /// How many must recur before they count as requests. A short id may be the name of a device,

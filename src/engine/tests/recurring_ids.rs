@@ -92,12 +92,15 @@ fn ids_that_last_or_stay_in_one_source_are_no_requests() {
 }
 
 #[test]
-fn the_names_of_a_few_devices_are_no_requests() {
-    let link = |at| if at < 20 { format!("veth{}", &uuid("link", at)[..8]) } else { String::new() };
-    let manager = log(|at| format!("new device {}", link(at)));
-    let switch = log(|at| format!("added port {}", link(at)));
-    let engine = Engine::open(&[("manager.log", manager), ("switch.log", switch)]);
-    assert_eq!(engine.rows("@request=*").len(), 0);
+fn the_names_of_devices_are_no_requests() {
+    for (prefix, count) in [("disk", 20), ("veth", REQUESTS)] {
+        let name = |at| format!("{prefix}{}", &uuid("device", at)[..8]);
+        let device = |at| if at < count { name(at) } else { String::new() };
+        let manager = log(|at| format!("new device {}", device(at)));
+        let switch = log(|at| format!("added port {}", device(at)));
+        let engine = Engine::open(&[("manager.log", manager), ("switch.log", switch)]);
+        assert_eq!(engine.rows("@request=*").len(), 0, "{prefix}");
+    }
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Episode<'_> {
     pub fn operation(&self, all: &Requests) -> String {
         match nearly_all(&self.hits, &|visit| visit.operation).map(|name| all.text(name)) {
             None | Some("") => String::new(),
-            Some(operation) => format!(" They asked for {operation}."),
+            Some(operation) => format!(" Their operation was \"{operation}\"."),
         }
     }
 }
