@@ -16,6 +16,8 @@ use crate::engine::base::time::{Duration, Span, TimeIs};
 const MOST_CITATIONS: usize = 6;
 /// Past this many runs, the least of them are dropped, which bounds their memory.
 const MOST_RUNS: usize = 40_000;
+/// So few are not worth joining before the end.
+const FEW_RUNS: usize = 128;
 /// Each record may have a key of its own, so a run keeps only so many. Its clients are all counted.
 const MOST_KEYS: usize = 512;
 
@@ -174,25 +176,38 @@ impl Run {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Runs(Vec<Run>);
+pub struct Runs {
+    list: Vec<Run>,
+    /// How many there were when they were last joined.
+    joined_count: usize,
+}
 
 impl Runs {
+    fn new(list: Vec<Run>) -> Self {
+        Self { list, joined_count: 0 }
+    }
+
     pub(super) fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
-        if self.0.len() > 2 * MOST_RUNS {
-            self.0 = std::mem::take(self).joined();
+        self.list.extend(other.list);
+        // Each piece of a long run has its own lists of names, so the pieces must not pile up.
+        if self.list.len() <= 2 * self.joined_count.max(FEW_RUNS) {
+            return;
+        }
+        let mut list = std::mem::take(self).joined();
+        if list.len() > MOST_RUNS {
             // What is rare, such as a crash, has no duration, and is kept before slow operations.
-            self.0.sort_by_key(|run| {
+            list.sort_by_key(|run| {
                 (run.total_duration.is_positive(), Reverse(run.total_duration), Reverse(run.count))
             });
-            self.0.truncate(MOST_RUNS);
+            list.truncate(MOST_RUNS);
         }
+        *self = Self { joined_count: list.len(), list };
     }
 
     /// Of each signal, the `most` runs that lasted longest or else came most often.
     pub fn gravest(&self, most: usize) -> Self {
         let mut by_signal: BTreeMap<&SignalName, Vec<&Run>> = BTreeMap::new();
-        for run in &self.0 {
+        for run in &self.list {
             by_signal.entry(&run.signal).or_default().push(run);
         }
         let mut gravest = Vec::new();
@@ -200,14 +215,14 @@ impl Runs {
             runs.sort_by_key(|run| Reverse((run.total_duration, run.count)));
             gravest.extend(runs.into_iter().take(most).cloned());
         }
-        Self(gravest)
+        Self::new(gravest)
     }
 
     /// The runs in order of time, with those that block edges had cut joined again.
     pub fn joined(mut self) -> Vec<Run> {
-        self.0.sort_by(|a, b| (a.identity(), a.span.start).cmp(&(b.identity(), b.span.start)));
+        self.list.sort_by(|a, b| (a.identity(), a.span.start).cmp(&(b.identity(), b.span.start)));
         let mut joined: Vec<Run> = Vec::new();
-        for run in self.0 {
+        for run in self.list {
             match joined.last_mut() {
                 Some(last) if last.identity() == run.identity() && last.reaches(run.span) => {
                     last.merge(&run);
@@ -256,6 +271,6 @@ impl RunBuilder {
     }
 
     pub fn finish(self) -> Runs {
-        Runs(self.runs)
+        Runs::new(self.runs)
     }
 }

@@ -138,6 +138,9 @@ fn note_request(signal: Signal, operation: &Operation, note: &mut dyn FnMut(Sign
 
 /// Other programs say "took too long" too, so the words around it are needed.
 fn is_etcd_warning(text: &str) -> bool {
+    if after(text, "took too long").is_none() {
+        return false;
+    }
     let in_old_words = after(text, "took too long (").and_then(|rest| after(rest, ") to execute"));
     in_old_words.is_some() || after(text, "apply request took too long").is_some()
 }
