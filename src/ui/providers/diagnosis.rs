@@ -24,7 +24,7 @@ const QUICK_INPUT_BYTES: u64 = 32 * MIB as u64;
 
 /// While files grow, findings that take longer than this rest between two rounds for as long as they
 /// took, so that they leave the processor to the new rows.
-const QUICK_MS: f64 = 700.0;
+const QUICK_MS: f64 = 1000.0;
 const LONGEST_REST_MS: f64 = 5000.0;
 
 #[derive(Clone, PartialEq)]
@@ -63,9 +63,15 @@ pub fn DiagnosisProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
                 if !snapshot.complete {
                     return pending().await;
                 }
+                let mut snapshot = snapshot;
                 if snapshot.has_grown() {
                     let rest_ms = *rest_until_ms.borrow() - Date::now();
                     TimeoutFuture::new(rest_ms.clamp(0.0, LONGEST_REST_MS) as u32).await;
+                    // What came meanwhile need not wait for another round.
+                    let latest = session.snapshot();
+                    if latest.edition == snapshot.edition {
+                        snapshot = latest;
+                    }
                 }
                 let start_ms = Date::now();
                 let diagnosis =
