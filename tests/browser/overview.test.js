@@ -293,6 +293,7 @@ test("the overview passes axe in both themes, and fits a phone", chromium, async
     assert.deepEqual(await seriousViolations(page), []);
   }
   await page.setViewport({ width: 375, height: 667 });
+  await gone(page, ".lane-name");
   const panel = "[role=tabpanel]";
   assert.equal(await page.$eval(panel, (found) => found.scrollWidth), await width(page, panel));
 });

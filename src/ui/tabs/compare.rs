@@ -75,19 +75,21 @@ fn BaselineChoice() -> Html {
     html! {
         <div class="toolbar">
             <span class="dim">{ "Baseline" }</span>
-            for source in offered.iter().take(SHOWN_SOURCES) {
-                <Toggle
-                    label={source.label.to_string()}
-                    pressed={marked.contains(&source.id)}
-                    onclick={choose(toggled(source.id))}
+            <div class="choices">
+                for source in offered.iter().take(SHOWN_SOURCES) {
+                    <Toggle
+                        label={source.label.to_string()}
+                        pressed={marked.contains(&source.id)}
+                        onclick={choose(toggled(source.id))}
+                    />
+                }
+                <RestOfList
+                    all={offered.len()}
+                    shown={SHOWN_SOURCES}
+                    noun="source"
+                    advice="; hide others to reach them"
                 />
-            }
-            <RestOfList
-                all={offered.len()}
-                shown={SHOWN_SOURCES}
-                noun="source"
-                advice="; hide others to reach them"
-            />
+            </div>
             if let Baseline::Range(range) = baseline {
                 <Toggle
                     label={Anchor::Range(range).describe(zone)}

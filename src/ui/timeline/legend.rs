@@ -35,10 +35,9 @@ pub fn Legend(LegendProps { levels, phases, has_lanes }: &LegendProps) -> Html {
                     for phase in phases { { phase_key(&app, *phase) } }
                 </span>
             }
-            <span
-                class="spacer"
-            />
-            if let Some(has_lanes) = *has_lanes { <RangeControls />{ lanes_toggle(&app, has_lanes) } }
+            if let Some(has_lanes) = *has_lanes {
+                <span class="controls"><RangeControls />{ lanes_toggle(&app, has_lanes) }</span>
+            }
         </div>
     }
 }

@@ -75,7 +75,7 @@ pub fn Timeline() -> Html {
     let buckets = scale.as_ref().map(|scale| scale.buckets(bar_count));
     let selection = use_results().finished_view().map(|view| view.select.selection.clone());
     let volume = use_volume(selection.clone(), buckets.clone());
-    let lanes = use_lanes(selection.clone(), buckets);
+    let lanes = use_lanes(selection.clone(), buckets, width);
     let marks = use_marks(selection);
 
     let axis = scale.map(|scale| Axis { scale, left: lanes.margin(width), width, zone });

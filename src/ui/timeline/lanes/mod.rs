@@ -21,6 +21,8 @@ use crate::ui::providers::{use_diagnosis, use_scope};
 
 /// So many leave the findings and the records most of a laptop's screen.
 pub const USUAL_LANES: usize = 6;
+/// A narrower timeline is on a phone, where lanes would take half of the screen.
+const WIDTH_FOR_LANES: f64 = 500.0;
 
 #[derive(Clone, PartialEq)]
 pub struct Lane {
@@ -53,7 +55,7 @@ pub struct Lanes {
 
 /// `selection` is `None` while a search runs.
 #[hook]
-pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) -> Lanes {
+pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>, width: f64) -> Lanes {
     let session = use_app().session();
     let scope = Scope { priority: Priority::Background, ..(*use_scope()).clone() };
     let diagnosis = use_diagnosis();
@@ -61,7 +63,8 @@ pub fn use_lanes(selection: Option<Selection>, buckets: Option<BucketSeries>) ->
     // Lanes come with the findings. Until then they would only slow down a large load, and move the
     // rows that the user is reading.
     let has_seen_findings = use_selector(|state| state.has_seen_findings);
-    let wanted = asked.unwrap_or(if has_seen_findings { USUAL_LANES } else { 0 });
+    let are_due = has_seen_findings && width >= WIDTH_FOR_LANES;
+    let wanted = asked.unwrap_or(if are_due { USUAL_LANES } else { 0 });
     let can_count = wanted > 0 && !diagnosis.is_pending();
 
     let everything = Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) };
