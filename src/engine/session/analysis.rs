@@ -110,7 +110,7 @@ pub(super) async fn diagnose(
         } else {
             session.run(job, scope.blocks(), scope.priority).await?
         };
-        (signals, sources)
+        (vec![signals.into()], sources)
     };
     let task = Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() };
     // New rows must not wait behind it. Otherwise another worker is not worth its start.

@@ -1,6 +1,7 @@
 //! The signals of logs that grow, of which each round reads only the blocks that are new.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -22,7 +23,7 @@ pub(super) struct Settled {
     plan: Plan,
     /// Each with its span, which changes with its clock.
     blocks: FxHashMap<BlockId, Span>,
-    signals: Signals,
+    signals: Arc<Signals>,
 }
 
 /// A job, and how many records each source had when its scales were chosen.
@@ -72,7 +73,10 @@ async fn plan(session: &Session, scope: &Scope) -> Result<(Plan, Profiles)> {
 }
 
 /// The signals of all the records, and what findings must know about each source.
-pub(super) async fn collect(session: &Session, scope: &Scope) -> Result<(Signals, Profiles)> {
+pub(super) async fn collect(
+    session: &Session,
+    scope: &Scope,
+) -> Result<(Vec<Arc<Signals>>, Profiles)> {
     let snapshot = &scope.snapshot;
     let (plan, profiles) = plan(session, scope).await?;
     let job = plan.job.clone();
@@ -87,11 +91,12 @@ pub(super) async fn collect(session: &Session, scope: &Scope) -> Result<(Signals
     let tail_ids = snapshot.tails();
     let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
         unread.partition(|block| tail_ids.contains(&block.place.block));
-    signals.merge(early::collect(session, scope, job.clone(), settling.clone(), &profiles).await?);
+    let more = early::collect(session, scope, job.clone(), settling.clone(), &profiles).await?;
+    Arc::make_mut(&mut signals).merge(more);
     blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
     let settled = Settled { edition: snapshot.edition, plan, blocks, signals: signals.clone() };
     session.memo.settled.replace(Some(settled));
 
-    signals.merge(session.run(job, tails, scope.priority).await?);
-    Ok((signals, profiles))
+    let of_tails = session.run(job, tails, scope.priority).await?;
+    Ok((vec![signals, Arc::new(of_tails)], profiles))
 }

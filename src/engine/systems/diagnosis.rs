@@ -52,7 +52,8 @@ impl Job for Collect {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Diagnose {
     pub sources: BTreeMap<SourceId, SourceProfile>,
-    pub signals: Signals,
+    /// In parts, so that one which the session keeps need not be copied to be sent.
+    pub signals: Vec<Arc<Signals>>,
     pub rules: OwnRules,
 }
 
@@ -60,7 +61,12 @@ impl Task for Diagnose {
     type Output = Diagnosis;
 
     fn compute(self) -> Diagnosis {
-        diagnose(&Facts::new(&compiled(&self.rules), SYSTEMS, self.sources, self.signals))
+        let mut parts = self.signals.into_iter().map(Arc::unwrap_or_clone);
+        let mut signals = parts.next().unwrap_or_default();
+        for part in parts {
+            signals.merge(part);
+        }
+        diagnose(&Facts::new(&compiled(&self.rules), SYSTEMS, self.sources, signals))
     }
 }
 

@@ -288,7 +288,8 @@ async fn proofread(
         collect,
     };
     let proof = session.run(job, kept.blocks(), kept.scope.priority).await?;
-    let diagnose = Diagnose { sources, signals: proof.signals, rules: OwnRules::default() };
+    let signals = vec![proof.signals.into()];
+    let diagnose = Diagnose { sources, signals, rules: OwnRules::default() };
     let diagnosis = session.scheduler.compute(diagnose).await?;
     Ok((
         proof.failed.into_iter().map(|number| rewrites[number].clone()).collect(),
