@@ -1,7 +1,7 @@
 //! What the three kinds of finding have in common.
 
-use super::episodes::{self, Episode, LEAST_HITS, SURE_SURPRISE};
-use super::{FAILED_REQUESTS, LATENCY};
+use super::episodes::{Episode, LEAST_HITS, SURE_SURPRISE};
+use super::{FAILED_REQUESTS, LATENCY, series};
 use crate::engine::analysis::findings::{
     Affected, Basis, Facts, Finding, Impact, Kind, Severity, Site, Suspect, Wording, distinct,
 };
@@ -40,7 +40,7 @@ pub struct Change<'r> {
 
 /// The value of `key` that nearly all `visits` have.
 pub fn nearly_all(visits: &[&Visit], key: &dyn Fn(&Visit) -> Name) -> Option<Name> {
-    let groups = episodes::grouped(visits, key);
+    let groups = series::grouped(visits, key);
     let largest = groups.iter().max_by_key(|group| group.len())?;
     if largest.len() * 100 >= visits.len() * NEARLY_ALL_PERCENT {
         Some(key(largest[0]))

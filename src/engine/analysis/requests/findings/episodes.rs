@@ -1,10 +1,7 @@
 //! Finding the stretches of time in which something happened to far more visits than it usually
 //! does. Being slow, failing and skipping a step are all found this way.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::engine::analysis::requests::entry::Name;
-use crate::engine::analysis::requests::visits::{Requests, Visit};
+use crate::engine::analysis::requests::visits::Visit;
 use crate::engine::analysis::significance::surprise;
 use crate::engine::base::time::{Duration, Span};
 
@@ -31,6 +28,12 @@ pub struct Mark<'r> {
     pub is_hit: bool,
 }
 
+impl<'r> Mark<'r> {
+    pub fn all(visits: &[&'r Visit], is_hit: &dyn Fn(&Visit) -> bool) -> Vec<Self> {
+        visits.iter().map(|visit| Self { visit, is_hit: is_hit(visit) }).collect()
+    }
+}
+
 pub struct Episode<'r> {
     /// In order of time, and one for each request.
     pub hits: Vec<&'r Visit>,
@@ -50,57 +53,7 @@ impl Episode<'_> {
     }
 }
 
-/// The visits by `key`, each group in order of time.
-pub fn grouped<'r>(visits: &[&'r Visit], key: &dyn Fn(&Visit) -> Name) -> Vec<Vec<&'r Visit>> {
-    let mut groups = BTreeMap::<Name, Vec<&Visit>>::new();
-    for visit in visits {
-        groups.entry(key(visit)).or_default().push(visit);
-    }
-    groups.into_values().collect()
-}
-
-/// The episodes in the `marks` of one component: in all of them, or in those of one operation,
-/// caller or instance. Of those that overlap, the clearest is kept.
-///
-/// In an episode, more than `least_share` of the requests are hit.
-pub fn in_component<'r>(all: &Requests, marks: &[Mark<'r>], least_share: f64) -> Vec<Episode<'r>> {
-    let whole = one_per_request(marks.iter());
-    let mut found = in_series(&whole, &[], least_share);
-    for part in parts(marks, &|visit| visit.operation) {
-        found.extend(in_series(&part, &[], least_share));
-    }
-    for part in parts(marks, &|visit| all.caller_of(visit).unwrap_or(Name::NONE)) {
-        found.extend(in_series(&part, &[], least_share));
-    }
-    // An instance is also held against its peers, since it may have been bad all along.
-    for part in parts(marks, &|visit| visit.instance) {
-        let is_peer = |mark: &&Mark| mark.visit.instance != part[0].visit.instance;
-        let peers: Vec<Mark> = whole.iter().filter(is_peer).copied().collect();
-        found.extend(in_series(&part, &peers, least_share));
-    }
-    clearest(found)
-}
-
-/// The series of each value of `key` that has enough hits. There are none if all have one value.
-fn parts<'r>(marks: &[Mark<'r>], key: &dyn Fn(&Visit) -> Name) -> Vec<Vec<Mark<'r>>> {
-    let mut parts = BTreeMap::<Name, Vec<&Mark>>::new();
-    for mark in marks {
-        parts.entry(key(mark.visit)).or_default().push(mark);
-    }
-    if parts.len() == 1 {
-        return Vec::new();
-    }
-    let series = parts.into_values().map(|part| one_per_request(part.into_iter()));
-    series.filter(|series| count_hits(series) >= LEAST_HITS).collect()
-}
-
-/// The visits of one request share their fate, so together they are one piece of evidence.
-pub fn one_per_request<'m, 'r: 'm>(marks: impl Iterator<Item = &'m Mark<'r>>) -> Vec<Mark<'r>> {
-    let mut seen = BTreeSet::new();
-    marks.filter(|mark| seen.insert(mark.visit.request)).copied().collect()
-}
-
-fn count_hits(marks: &[Mark]) -> usize {
+pub fn count_hits(marks: &[Mark]) -> usize {
     marks.iter().filter(|mark| mark.is_hit).count()
 }
 
@@ -116,19 +69,25 @@ pub fn clearest(mut episodes: Vec<Episode>) -> Vec<Episode> {
     kept
 }
 
-/// `series` is in order of time. `peers` are further marks to compare with.
+/// `series` is in order of time. `peers` gives further marks to compare with, if there is need.
 pub fn in_series<'r>(
     series: &[Mark<'r>],
-    peers: &[Mark<'r>],
+    peers: &dyn Fn() -> Vec<Mark<'r>>,
     least_share: f64,
 ) -> Vec<Episode<'r>> {
     /// Each is compared with the whole series, and a series with more is mere noise.
     const MOST_STRETCHES: usize = 20;
     let mut stretches = dense_stretches(series, least_share);
     stretches.retain(|(first, last)| count_hits(&series[*first..=*last]) >= LEAST_HITS);
+    if stretches.is_empty() {
+        return Vec::new();
+    }
     stretches.sort_by_key(|(first, last)| std::cmp::Reverse(last - first));
     stretches.truncate(MOST_STRETCHES);
-    stretches.into_iter().filter_map(|(first, last)| judge(series, peers, first, last)).collect()
+    let peers = peers();
+    let all_hits = count_hits(series) + count_hits(&peers);
+    let judge = |(first, last)| judge(series, &peers, all_hits, first, last);
+    stretches.into_iter().filter_map(judge).collect()
 }
 
 /// The first and last places of each stretch in which more than `least_share` are hits.
@@ -159,34 +118,42 @@ fn dense_stretches(series: &[Mark], least_share: f64) -> Vec<(usize, usize)> {
     stretches
 }
 
+/// `all_hits` counts those of `series` and `peers`.
 fn judge<'r>(
     series: &[Mark<'r>],
     peers: &[Mark<'r>],
+    all_hits: usize,
     first: usize,
     last: usize,
 ) -> Option<Episode<'r>> {
     let inside = &series[first..=last];
-    let others = [&series[..first], &series[last + 1..], peers].concat();
-    let (hits, other_hits) = (count_hits(inside) as f64, count_hits(&others) as f64);
-    let (count, other_count) = (inside.len() as f64, others.len() as f64);
-    if others.len() < LEAST_OTHERS || other_hits / other_count > MOST_USUAL_SHARE {
+    let others = series.len() - inside.len() + peers.len();
+    let hits = count_hits(inside) as f64;
+    let other_hits = all_hits as f64 - hits;
+    let (count, other_count) = (inside.len() as f64, others as f64);
+    if others < LEAST_OTHERS || other_hits / other_count > MOST_USUAL_SHARE {
         return None;
     }
+
     let overall = (hits + other_hits) / (count + other_count);
     let in_both = surprise(hits / count, overall, count)
         + surprise(other_hits / other_count, overall, other_count);
-    let visits = |marks: &[Mark<'r>], is_hit: bool| {
-        marks.iter().filter(|mark| mark.is_hit == is_hit).map(|mark| mark.visit).collect()
-    };
-    let episode = Episode {
-        hits: visits(inside, true),
+    let surprise = in_both - (series.len() as f64).ln();
+    let is_to_end = series.len() - 1 - last <= MOST_SPARED;
+    let needed = if is_to_end { LEAST_SURPRISE } else { SURE_SURPRISE };
+    let length = series[last].visit.during.start - series[first].visit.during.start;
+    let is_clear = surprise >= needed && length >= LEAST_LENGTH;
+    if !is_clear {
+        return None;
+    }
+
+    let others = series[..first].iter().chain(&series[last + 1..]).chain(peers);
+    Some(Episode {
+        hits: inside.iter().filter(|mark| mark.is_hit).map(|mark| mark.visit).collect(),
         requests: inside.len(),
-        usual: visits(&others, false),
+        usual: others.filter(|mark| !mark.is_hit).map(|mark| mark.visit).collect(),
         is_from_start: first == 0,
-        is_to_end: series.len() - 1 - last <= MOST_SPARED,
-        surprise: in_both - (series.len() as f64).ln(),
-    };
-    let needed = if episode.is_to_end { LEAST_SURPRISE } else { SURE_SURPRISE };
-    let is_clear = episode.surprise >= needed && episode.span().length() >= LEAST_LENGTH;
-    if is_clear { Some(episode) } else { None }
+        is_to_end,
+        surprise,
+    })
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::FAILED_REQUESTS;
 use super::change::{Change, nearly_all};
-use super::episodes::{self, Episode, LEAST_HITS, Mark};
+use super::episodes::{Episode, LEAST_HITS, SURE_SURPRISE};
+use super::series::{self, Component};
 use crate::engine::analysis::findings::{Facts, Impact, Severity, Suspect};
 use crate::engine::analysis::requests::entry::Name;
 use crate::engine::analysis::requests::tree::Basis;
@@ -22,22 +23,20 @@ const LEAST_STEADY_REQUESTS: usize = 8;
 /// `visits` are those of one component, in order of time.
 pub fn changes<'r>(facts: &Facts, visits: &[&'r Visit]) -> Vec<Change<'r>> {
     let all = &facts.requests;
-    let marks_of = |error: Option<Name>| -> Vec<Mark<'r>> {
-        let mark = |visit| Mark { visit, is_hit: record_of(all, visit, error).is_some() };
-        visits.iter().copied().map(mark).collect()
-    };
+    let component = Component::of(all, visits);
     let mut changes: Vec<Change> = Vec::new();
     let errors = commonest_errors(all, visits).into_iter().map(Some);
     for error in [None].into_iter().chain(errors) {
-        for episode in episodes::in_component(all, &marks_of(error), LEAST_FAILING_SHARE) {
+        let has_failed = |visit: &Visit| record_of(all, visit, error).is_some();
+        for episode in component.episodes(&has_failed, LEAST_FAILING_SHARE) {
             // One failure may log several errors.
             if !changes.iter().any(|known| known.episode.span().touches(episode.span())) {
                 changes.push(describe(all, episode, error));
             }
         }
     }
-    if let Some(episode) = steady(&marks_of(None)).filter(|_| changes.is_empty()) {
-        changes.push(describe(all, episode, None));
+    if changes.is_empty() {
+        changes.extend(steady(visits).map(|episode| describe(all, episode, None)));
     }
     changes
 }
@@ -60,12 +59,12 @@ fn commonest_errors(all: &Requests, visits: &[&Visit]) -> Vec<Name> {
     errors
 }
 
-/// All of the marks as one episode, if nearly all are hits.
-fn steady<'r>(marks: &[Mark<'r>]) -> Option<Episode<'r>> {
+/// All of the visits as one episode, if nearly all have failed.
+fn steady<'r>(visits: &[&'r Visit]) -> Option<Episode<'r>> {
     // A log of errors alone does not show the requests that went well.
-    let series = episodes::one_per_request(marks.iter().filter(|m| m.visit.basis != Basis::Lines));
-    let hits: Vec<&Visit> =
-        series.iter().filter(|mark| mark.is_hit).map(|mark| mark.visit).collect();
+    let known: Vec<&Visit> = visits.iter().copied().filter(|v| v.basis != Basis::Lines).collect();
+    let series = series::one_per_request(&known);
+    let hits: Vec<&Visit> = series.iter().copied().filter(|v| !v.own_errors().is_empty()).collect();
     if hits.len() < LEAST_STEADY_REQUESTS || hits.len() * 100 < series.len() * STEADY_PERCENT {
         return None;
     }
@@ -75,7 +74,7 @@ fn steady<'r>(marks: &[Mark<'r>]) -> Option<Episode<'r>> {
         usual: Vec::new(),
         is_from_start: true,
         is_to_end: true,
-        surprise: episodes::SURE_SURPRISE,
+        surprise: SURE_SURPRISE,
     })
 }
 

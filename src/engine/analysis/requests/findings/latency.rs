@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::LATENCY;
 use super::change::{Change, nearly_all};
-use super::episodes::{self, Episode, Mark};
+use super::episodes::{self, Episode};
+use super::series::{self, Component};
 use crate::engine::analysis::findings::{Facts, Impact, Severity, Suspect};
 use crate::engine::analysis::requests::entry::Name;
 use crate::engine::analysis::requests::tree::Basis;
@@ -40,8 +41,12 @@ impl Measure {
 
     fn percentile(self, visits: &[&Visit], percent: usize) -> Duration {
         let mut times: Vec<Duration> = visits.iter().filter_map(|visit| self.of(visit)).collect();
-        times.sort();
-        times.get(times.len() * percent / 100).copied().unwrap_or_default()
+        if times.is_empty() {
+            return Duration::ZERO;
+        }
+        let rank = times.len() * percent / 100;
+        let (_, time, _) = times.select_nth_unstable(rank);
+        *time
     }
 
     /// Visits with the same value of this should take about as long.
@@ -70,19 +75,18 @@ pub fn changes<'r>(facts: &Facts, components: &[Vec<&'r Visit>]) -> Vec<Change<'
 }
 
 fn slow_episodes<'r>(all: &Requests, visits: &[&'r Visit], measure: Measure) -> Vec<Episode<'r>> {
+    let timed: Vec<&Visit> = visits.iter().copied().filter(|v| measure.of(v).is_some()).collect();
     let likeness = |visit: &Visit| measure.likeness(all, visit);
     let mut quick = BTreeMap::new();
-    for alike in episodes::grouped(visits, &likeness) {
+    for alike in series::grouped(&timed, &likeness) {
         quick.insert(likeness(alike[0]), measure.percentile(&alike, QUICK_PERCENTILE));
     }
+    let component = Component::of(all, &timed);
     let mut found = Vec::new();
     for (times, margin) in BARS {
-        let mut marks = Vec::new();
-        for &visit in visits {
-            let bar = quick[&likeness(visit)] * times + margin;
-            marks.extend(measure.of(visit).map(|time| Mark { visit, is_hit: time > bar }));
-        }
-        found.extend(episodes::in_component(all, &marks, LEAST_SLOW_SHARE));
+        let bar = |visit: &Visit| quick[&likeness(visit)] * times + margin;
+        let is_slow = |visit: &Visit| measure.of(visit).is_some_and(|time| time > bar(visit));
+        found.extend(component.episodes(&is_slow, LEAST_SLOW_SHARE));
     }
     found.retain(|episode| Growth::of(all, episode, measure).amount() >= LEAST_GROWTH);
     episodes::clearest(found)

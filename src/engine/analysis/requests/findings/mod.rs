@@ -6,6 +6,7 @@ mod episodes;
 mod failures;
 mod latency;
 mod paths;
+mod series;
 
 use std::collections::BTreeSet;
 
@@ -24,7 +25,7 @@ const MOST_SUSPECTS: usize = 4;
 pub fn find(facts: &Facts, _: &[Finding]) -> Vec<Finding> {
     let mut visits: Vec<&Visit> = facts.requests.visits.iter().collect();
     visits.sort_by_key(|visit| visit.during.start);
-    let components = episodes::grouped(&visits, &|visit| visit.component);
+    let components = series::grouped(&visits, &|visit| visit.component);
 
     let mut changes = latency::changes(facts, &components);
     for visits in &components {

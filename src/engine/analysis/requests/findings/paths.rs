@@ -2,9 +2,9 @@
 //!
 //! An early return or a swallowed exception logs nothing. It shows only in what is missing.
 
-use super::PATH_STOPPED;
 use super::change::Change;
 use super::episodes::{self, Episode, LEAST_HITS, Mark};
+use super::{PATH_STOPPED, series};
 use crate::engine::analysis::findings::{Facts, Impact, Severity, Suspect, distinct};
 use crate::engine::analysis::requests::tree::Basis;
 use crate::engine::analysis::requests::visits::{Action, Requests, Visit};
@@ -20,7 +20,7 @@ pub fn changes<'r>(facts: &Facts, visits: &[&'r Visit]) -> Vec<Change<'r>> {
     // Without a record of its own, a visit's operation is not known.
     let known: Vec<&Visit> = visits.iter().copied().filter(|v| v.basis != Basis::Lines).collect();
     let mut changes = Vec::new();
-    for mut visits in episodes::grouped(&known, &|visit| visit.operation) {
+    for mut visits in series::grouped(&known, &|visit| visit.operation) {
         // A failure skips steps too, and is a finding of its own. But some operations log an error
         // as a matter of course.
         let has_error = |visit: &&Visit| !visit.errors.is_empty();
@@ -35,9 +35,10 @@ pub fn changes<'r>(facts: &Facts, visits: &[&'r Visit]) -> Vec<Change<'r>> {
         // A call that is missing says most, and so comes first.
         actions.sort();
         actions.truncate(MOST_ACTIONS);
+        let series = series::one_per_request(&visits);
         let mut found: Vec<Change> = Vec::new();
         for action in actions {
-            for episode in stops(facts, &visits, action) {
+            for episode in stops(facts, &series, action) {
                 if !found.iter().any(|known| known.episode.span().touches(episode.span())) {
                     found.extend(describe(facts, episode, action));
                 }
@@ -52,11 +53,9 @@ fn record_of(visit: &Visit, action: Action) -> Option<usize> {
     visit.actions.iter().find(|(done, _)| *done == action).map(|(_, record)| *record)
 }
 
-fn stops<'r>(facts: &Facts, visits: &[&'r Visit], action: Action) -> Vec<Episode<'r>> {
-    let mark = |visit| Mark { visit, is_hit: record_of(visit, action).is_none() };
-    let marks: Vec<Mark> = visits.iter().copied().map(mark).collect();
-    let series = episodes::one_per_request(marks.iter());
-    let mut found = episodes::in_series(&series, &[], LEAST_SKIPPING_SHARE);
+fn stops<'r>(facts: &Facts, series: &[&'r Visit], action: Action) -> Vec<Episode<'r>> {
+    let marks = Mark::all(series, &|visit| record_of(visit, action).is_none());
+    let mut found = episodes::in_series(&marks, &Vec::new, LEAST_SKIPPING_SHARE);
     found.retain(|episode| {
         let is_harmless = is_recovery(&facts.requests, episode) || has_moved(episode, action);
         !episode.is_from_start && !is_harmless && is_logged(facts, episode, action)
