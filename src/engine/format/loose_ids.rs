@@ -12,8 +12,11 @@ use serde::{Deserialize, Serialize};
 const LENGTHS: RangeInclusive<usize> = 8..=36;
 /// Fewer ids of one form may be alike by chance.
 pub const FEWEST_IDS: usize = 5;
-/// Each container's network interface has such a name, which several programs log as it appears.
+/// What Docker, Calico, Cilium, OpenStack, and Amazon's and Azure's network plugins put before the
+/// hash that names the network interface of a container or a machine.
 const INTERFACE_PREFIXES: [&str; 6] = ["veth", "cali", "lxc", "tap", "eni", "azv"];
+/// Linux allows no longer name.
+const LONGEST_INTERFACE_NAME: usize = 15;
 
 /// What the ids from one generator have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,8 +36,8 @@ impl Form {
         let is_hex = is_hex(word);
         // `job_8f3k2a` has a prefix, but `web-5d8f7c-x2x4z` is a name.
         let is_name = !is_hex && word.matches(['-', '_']).count() > 1;
-        let is_interface = INTERFACE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
-        (has_letter && !is_name && !is_interface).then_some(Self { length: word.len(), is_hex })
+        let is_id = has_letter && !is_name && !is_interface_name(word);
+        is_id.then_some(Self { length: word.len(), is_hex })
     }
 
     /// How many must recur before they count as requests. A short id may be the name of a device,
@@ -49,6 +52,12 @@ impl Form {
     fn fits(self, word: &str) -> bool {
         word.len() == self.length && has_digit(word) && (!self.is_hex || is_hex(word))
     }
+}
+
+/// Several programs log such a name as the interface appears, so it recurs like a request's id.
+fn is_interface_name(word: &str) -> bool {
+    let has_hash_after = |prefix: &&str| word.strip_prefix(prefix).is_some_and(is_hex);
+    word.len() <= LONGEST_INTERFACE_NAME && INTERFACE_PREFIXES.iter().any(has_hash_after)
 }
 
 fn has_digit(word: &str) -> bool {

@@ -104,6 +104,15 @@ fn the_names_of_devices_are_no_requests() {
 }
 
 #[test]
+fn an_id_may_start_like_the_name_of_a_device() {
+    let id = |at| format!("tape_{}", &uuid("order", at)[..8]);
+    let shop = log(|at| format!("took order {}", id(at)));
+    let oven = log(|at| format!("baking {}", id(at)));
+    let engine = Engine::open(&[("shop.log", shop), ("oven.log", oven)]);
+    assert_eq!(sources_of(&engine, &id(9)), ["shop.log", "oven.log"]);
+}
+
+#[test]
 fn a_report_keeps_what_was_learnt() {
     let [shop, oven] = shop_and_oven();
     let engine = Engine::open(&[("shop.log", shop), ("oven.log", oven)]);
