@@ -89,10 +89,11 @@ export async function open(page, files, records) {
       .observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true }));
     // The timeline stays busy until the findings have added their flags, which is timed apart.
     const busy = 'main [aria-busy="true"]:not(.timeline), .timeline.counting';
-    window.marks = Promise.all([
-      when(() => document.querySelector(".row[aria-rowindex], .verdict")),
-      when(() => document.querySelector('#count[aria-busy="false"]')?.textContent === "${records.toLocaleString("en")} records" && !document.querySelector(busy)),
-    ]), 0`);
+    const count = () => document.querySelector('#count[aria-busy="false"]')?.textContent;
+    const hasRows = () => document.querySelector(".row[aria-rowindex], .verdict");
+    const isCounted = () => count() === "${records.toLocaleString("en")} records";
+    const isComplete = () => isCounted() && !document.querySelector(busy);
+    window.marks = Promise.all([when(hasRows), when(isComplete)]), 0`);
   await (await page.$("input"))?.uploadFile(...files);
   const [first, all] = /** @type {number[]} */ (await page.evaluate("window.marks"));
   return { first: first / 1000, all: all / 1000 };
