@@ -1,9 +1,10 @@
 //! The blocks that one worker holds, and its answers to requests about them.
 
+use std::any::TypeId;
 use std::ops::Range;
 
 use crate::engine::base::Result;
-use crate::engine::index::{Attempt, Block, Context, Files, Job, Store};
+use crate::engine::index::{Attempt, Block, Cache, Context, Files, Job, Store, Weigh};
 use crate::engine::protocol::{
     JobVisitor, Reached, Request, Target, decode, encode, encode_answer,
 };
@@ -82,7 +83,27 @@ trait Running {
 
 struct Started<J: Job> {
     job: J,
+    /// What its outputs are cached under, if they are.
+    key: Option<u64>,
     output: J::Output,
+}
+
+/// A job's output for one block. Encoded, it is small and its size is known.
+struct CachedOutput(Vec<u8>);
+
+impl Weigh for CachedOutput {
+    fn bytes(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
+impl<J: Job> Started<J> {
+    fn output_of(&self, block: &Block, positions: &[u32]) -> Attempt<J::Output> {
+        let run = || self.job.run(block, positions);
+        let Some(key) = self.key else { return run() };
+        let cached = block.cached(&key, false, || Ok(CachedOutput(encode(&run()?))))?;
+        Ok(decode(&cached.0).expect("it was encoded from this type"))
+    }
 }
 
 impl<J: Job> Running for Started<J> {
@@ -96,7 +117,7 @@ impl<J: Job> Running for Started<J> {
     }
 
     fn step(&mut self, block: &Block, positions: &[u32]) -> Attempt<()> {
-        let part = self.job.run(block, positions)?;
+        let part = self.output_of(block, positions)?;
         self.job.merge(&mut self.output, part);
         Ok(())
     }
@@ -120,6 +141,7 @@ impl JobVisitor for Start {
     type Output = Box<dyn Running>;
 
     fn visit<J: Job>(self, job: J) -> Box<dyn Running> {
-        Box::new(Started { job, output: J::Output::default() })
+        let key = job.is_repeated().then(|| Cache::key(&(TypeId::of::<J>(), encode(&job))));
+        Box::new(Started { job, key, output: J::Output::default() })
     }
 }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::{Attempt, Block};
 
 /// Work that is done block by block, and whose parts merge into one answer.
-pub trait Job: Clone + 'static {
+pub trait Job: Clone + Serialize + 'static {
     type Output: Default + Serialize + DeserializeOwned;
 
     /// The job reads only the records at its positions, so only their part of the text need be
@@ -17,6 +17,12 @@ pub trait Job: Clone + 'static {
 
     /// Parts arrive in any order.
     fn merge(&self, into: &mut Self::Output, part: Self::Output);
+
+    /// Whether it is run again each time that a log grows. Each block's output is then cached, so
+    /// that only new blocks cost time. Such a job has no positions.
+    fn is_repeated(&self) -> bool {
+        false
+    }
 
     /// Whether the blocks that are left can be skipped.
     fn has_enough(&self, _output: &Self::Output) -> bool {

@@ -39,6 +39,14 @@ impl Stretch {
         self.span.time_at(within.clamp(0.0, 1.0))
     }
 
+    fn rounded(self) -> Self {
+        const STEPS: usize = 200;
+        let steps = Buckets::over(self.span, STEPS);
+        let span = Span::new(steps.start, steps.span(steps.count - 1).end);
+        let round = |edge: f64| (edge * STEPS as f64).round() / STEPS as f64;
+        Self { span, left: round(self.left), right: round(self.right) }
+    }
+
     /// The gap between this stretch and the `next`.
     fn gap_before(self, next: Self) -> Self {
         let span = Span::new(self.span.end, next.span.start);
@@ -78,6 +86,13 @@ impl FoldedTime {
             stretches.push(Stretch { span, left, right });
             left = right + BREAK_WIDTH;
         }
+        Self { span, stretches }
+    }
+
+    /// Nearly the same scale, but one that stays the same while a log grows a little.
+    pub fn rounded(&self) -> Self {
+        let stretches = self.stretches.iter().map(|stretch| stretch.rounded()).collect::<Vec<_>>();
+        let span = stretches.iter().map(|stretch| stretch.span).fold(self.span, Span::union);
         Self { span, stretches }
     }
 
@@ -188,6 +203,15 @@ mod tests {
         assert_eq!(stretches(&[(0, 5), (600, 605), (900_000, 900_005)]), 3);
         let nightly: Vec<_> = (0..30).map(|day| (day * 1440, day * 1440 + 5)).collect();
         assert_eq!(stretches(&nightly), 1, "a rhythm");
+    }
+
+    #[test]
+    fn a_rounded_scale_outlasts_some_growth() {
+        let (before, after) = (fold(&[(0, 5), (9000, 9601)]), fold(&[(0, 5), (9000, 9602)]));
+        assert_ne!(before, after);
+        assert_eq!(before.rounded(), after.rounded());
+        let place = |scale: FoldedTime| scale.fraction_of(minute(9300));
+        assert!((place(after.rounded()) - place(after)).abs() < 0.02);
     }
 
     #[test]

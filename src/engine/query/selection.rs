@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Filter;
 use crate::engine::base::time::Span;
-use crate::engine::index::{Attempt, Bits, Block};
+use crate::engine::index::{Attempt, Bits, Block, UNTIMED};
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Selection {
@@ -28,6 +28,11 @@ pub enum Reach {
 }
 
 impl Selection {
+    /// Whether it takes in the records that are yet to be written.
+    pub fn is_open_ended(&self) -> bool {
+        self.range.is_none_or(|range| range.end >= UNTIMED)
+    }
+
     /// The filter's result is cached apart from the range, so zooming never searches again.
     pub fn of(&self, block: &Block) -> Attempt<Rc<Bits>> {
         let run_filter = || self.filter.select(block, &Bits::all(block.len()));

@@ -110,4 +110,8 @@ impl Job for Plot {
             add(into, cell, mark);
         }
     }
+
+    fn is_repeated(&self) -> bool {
+        self.selection.is_open_ended()
+    }
 }

@@ -67,6 +67,10 @@ impl Job for CountComponents {
         }
         keep_first(into);
     }
+
+    fn is_repeated(&self) -> bool {
+        self.0.is_open_ended()
+    }
 }
 
 fn keep_first(counts: &mut ComponentCounts) {
@@ -119,6 +123,10 @@ impl Job for ComponentVolume {
                 sum.add(counts);
             }
         }
+    }
+
+    fn is_repeated(&self) -> bool {
+        self.selection.is_open_ended()
     }
 }
 
