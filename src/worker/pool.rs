@@ -174,6 +174,12 @@ impl Host for Pool {
         self.workers()
     }
 
+    // The memory of WebAssembly never shrinks, so only the worker's end frees it.
+    fn end_spare_worker(&self) {
+        let spare = self.spare_worker();
+        self.workers.borrow_mut()[spare].take_if(|worker| worker.waiting.is_empty());
+    }
+
     fn call(
         &self,
         number: usize,

@@ -7,14 +7,15 @@ use std::rc::Rc;
 
 use futures::lock::{Mutex, MutexGuard};
 
-use super::early::{self, Early};
+use super::early::Early;
 use super::settled::{self, Settled};
-use super::{Priority, Scope, Session, Snapshot, census, requests};
+use super::{Priority, Scheduler, Scope, Session, Snapshot, census, requests};
 use crate::engine::analysis::complaints::servers;
 use crate::engine::analysis::difference::Standouts;
 use crate::engine::analysis::findings::{Diagnosis, SourceProfile};
 use crate::engine::analysis::patterns::{Cluster, Shapes, Tallied, Tally};
 use crate::engine::analysis::signals::Scale;
+use crate::engine::base::limits::MIB;
 use crate::engine::base::time::{Duration, Instant, NANOSECOND, Stamp};
 use crate::engine::base::{Guess, Result, SourceId};
 use crate::engine::index::SourceInfo;
@@ -26,6 +27,8 @@ use crate::engine::systems::latency::{Marks, Plot};
 use crate::engine::systems::{Collect, Diagnose, SYSTEMS};
 
 const SPARKLINE_BUCKETS: usize = 32;
+/// From this size on, the wait for findings is long beside the start of a worker.
+const LARGE_BYTES: u64 = 256 * MIB as u64;
 
 /// Each holds the version of the records that it was made from.
 #[derive(Default)]
@@ -101,21 +104,31 @@ pub(super) async fn diagnose(
     let is_everything = *scope
         == Scope { priority: scope.priority, ..Scope::all(scope.snapshot.clone()) }
         && selection == Selection::default();
-    let (signals, sources) = if is_everything && !scope.snapshot.tails().is_empty() {
+    let (signals, sources) = if is_everything {
         settled::collect(session, scope).await?
     } else {
         let (job, sources) = collector(session, scope, selection).await?;
-        let signals = if is_everything {
-            early::collect(session, scope, job, scope.blocks().collect(), &sources).await?
-        } else {
-            session.run(job, scope.blocks(), scope.priority).await?
-        };
+        let signals = session.run(job, scope.blocks(), scope.priority).await?;
         (vec![signals.into()], sources)
     };
     let task = Diagnose { sources, signals, rules: scope.snapshot.setup.rules.clone() };
-    // New rows must not wait behind it. Otherwise another worker is not worth its start.
-    let worker = if scope.snapshot.has_grown() { session.scheduler.host.spare_worker() } else { 0 };
-    session.scheduler.compute_on(worker, task).await
+    compute(&session.scheduler, &scope.snapshot, task).await
+}
+
+/// Starting the spare worker takes a moment. That is worth it where new rows would wait behind the
+/// task, or where the task takes much memory.
+async fn compute(scheduler: &Scheduler, snapshot: &Snapshot, task: Diagnose) -> Result<Diagnosis> {
+    let spare = scheduler.host.spare_worker();
+    if snapshot.has_grown() {
+        return scheduler.compute_on(spare, task).await;
+    }
+    let bytes: u64 = snapshot.open_sources().map(|source| source.bytes).sum();
+    if bytes < LARGE_BYTES {
+        return scheduler.compute(task).await;
+    }
+    let diagnosis = scheduler.compute_on(spare, task).await;
+    scheduler.host.end_spare_worker();
+    diagnosis
 }
 
 /// The job that gathers what findings are made from, and what they must know about each source.
@@ -206,7 +219,8 @@ pub async fn operations(
     scale: FoldedTime,
 ) -> Result<Marks> {
     let scope = Scope { reach: Reach::Overlapping, ..scope.clone() };
-    let job = Plot { selection: Selection { reach: scope.reach, ..selection }, scale };
+    let selection = Selection { reach: scope.reach, ..selection };
+    let job = Plot { selection, scale: scale.rounded() };
     let blocks = scope.blocks().filter(|block| block.durations > 0);
     session.run(job, blocks, scope.priority).await
 }

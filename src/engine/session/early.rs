@@ -14,7 +14,7 @@ use crate::engine::base::{Result, SourceId};
 use crate::engine::systems::{Collect, Glance};
 
 /// Fewer blocks are read in a second or two, which is too short a wait to matter.
-pub(super) const MANY_BLOCKS: usize = 64;
+const MANY_BLOCKS: usize = 64;
 /// A glance takes a worker from reading, so there is one for each such share of the work.
 const SHARE_BETWEEN_GLANCES: f64 = 0.25;
 /// A glance has only the gravest runs, since a copy of all would take much time and memory.

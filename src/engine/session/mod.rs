@@ -60,6 +60,9 @@ pub trait Host {
         0
     }
 
+    /// Gives back the spare worker's memory, unless it is at work.
+    fn end_spare_worker(&self) {}
+
     /// Sends an encoded request at once. `file` is one that the worker is about to need.
     fn call(
         &self,

@@ -1,4 +1,4 @@
-//! The signals of logs that grow, of which each round reads only the blocks that are new.
+//! The signals of all the records. Of logs that grow, each round reads only the blocks that are new.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +14,9 @@ use crate::engine::base::{Result, SourceId};
 use crate::engine::index::BlockId;
 use crate::engine::query::Selection;
 use crate::engine::systems::Collect;
+
+/// Fewer blocks are read again in a second or two, so their scales are kept exact.
+const BLOCKS_WORTH_KEEPING: usize = 64;
 
 type Profiles = BTreeMap<SourceId, SourceProfile>;
 
@@ -44,7 +47,7 @@ impl Settled {
     /// A new scale means reading everything again, so a large log keeps its plan until some source
     /// has grown by half.
     fn lasting_plan(&self, snapshot: &Snapshot) -> Option<(Plan, Profiles)> {
-        if self.blocks.len() < early::MANY_BLOCKS || !self.is_part_of(snapshot) {
+        if self.blocks.len() < BLOCKS_WORTH_KEEPING || !self.is_part_of(snapshot) {
             return None;
         }
         let mut profiles = Profiles::new();
@@ -92,7 +95,15 @@ pub(super) async fn collect(
     let (tails, settling): (Vec<&BlockInfo>, Vec<_>) =
         unread.partition(|block| tail_ids.contains(&block.place.block));
     let more = early::collect(session, scope, job.clone(), settling.clone(), &profiles).await?;
-    Arc::make_mut(&mut signals).merge(more);
+    if blocks.is_empty() {
+        signals = Arc::new(more);
+    } else {
+        Arc::make_mut(&mut signals).merge(more);
+    }
+    // Where nothing can grow, no further round will ask for them.
+    if tail_ids.is_empty() {
+        return Ok((vec![signals], profiles));
+    }
     blocks.extend(settling.iter().map(|block| (block.place.block, block.span)));
     let settled = Settled { edition: snapshot.edition, plan, blocks, signals: signals.clone() };
     session.memo.settled.replace(Some(settled));
