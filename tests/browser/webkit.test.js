@@ -10,6 +10,7 @@ import { after, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { cli, example, native, root } from "./harness.js";
+import { HOLD_VERDICT, writeLargeLog } from "./large.js";
 
 const needsWebKit = {
   skip: !process.env.LOGFALL_WEBKIT_DRIVER && "WebKitWebDriver is not installed",
@@ -144,5 +145,15 @@ test("the one-file viewer reads small, packed and large files in WebKit", needsW
       await evaluate(`logfall.query('${query}')`),
       native("query", query, ...example, packed, large),
     );
+  });
+});
+
+test("WebKit shows a large log's crash before the verdict", needsWebKit, async () => {
+  await inWebKit(path.join(root, "dist/logfall.html"), async ({ evaluate, shows, add }) => {
+    await evaluate(HOLD_VERDICT);
+    await add([writeLargeLog(path.join(folder, "oven.log"))]);
+    await shows(".headline.so-far", "out of flour");
+    await evaluate("release()");
+    await shows(".headline:not(.so-far)", "out of flour");
   });
 });
