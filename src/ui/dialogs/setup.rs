@@ -65,6 +65,9 @@ fn Naming(EditProps { on_edit }: &EditProps) -> Html {
     if let Some(error) = use_query_problem() {
         return problem(&error);
     }
+    if query.text().trim().is_empty() {
+        return html! { <p>{ "Search for something first. You can then name the query here." }</p> };
+    }
     let adding = |entry: Result<Entry>| {
         on_edit.reform(move |_: MouseEvent| {
             let entry = entry.clone();
@@ -73,12 +76,10 @@ fn Naming(EditProps { on_edit }: &EditProps) -> Html {
     };
     let named = name.trim();
     let level = Level::from_word(&severity).unwrap_or(Level::Warn);
-    let disabled = named.is_empty() || query.text().trim().is_empty();
+    let disabled = named.is_empty();
     html! {
         <>
-            <p class="code">
-                { if query.text().is_empty() { "There is no query to name." } else { query.text() } }
-            </p>
+            <p class="code">{ query.text() }</p>
             <div class="buttons">
                 <TextInput
                     label="Name"

@@ -66,7 +66,7 @@ fn draw(app: &App, request: &Waterfall, open: RecordId) -> Html {
             { own_times(request) }
             if let Some(line) = request.first_error.map(|place| &request.lines[place]) {
                 <p class="first-error">
-                    <strong>{ format!("First error, in {}: ", line.instance) }</strong>
+                    <strong>{ format!("First error, in {}: ", line.component) }</strong>
                     <button class="link code" onclick={app.on_click(Action::Select(line.record))}>
                         { &line.text }
                     </button>

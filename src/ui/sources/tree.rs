@@ -54,7 +54,9 @@ pub fn grow<'s>(sources: &[&'s SourceInfo], is_bundle: bool) -> (Vec<Node<'s>>, 
             by_component.entry(component_of(source)).or_default().push(source);
         }
     }
-    let components = by_component.into_iter().map(|(name, sources)| component(name, sources));
+    let mut components = Vec::from_iter(by_component);
+    components.sort_by_key(|(name, _)| name.to_lowercase());
+    let components = components.into_iter().map(|(name, sources)| component(name, sources));
 
     let mut rest = Vec::new();
     for (path, label, sources) in

@@ -100,7 +100,12 @@ fn request_list(app: &App, listing: &Listing, zone: Zone) -> Html {
     }
     let row = |request: &Listed| {
         let open = app.on_click(Action::Select(request.record));
-        let name = format!("{} {}", request.component, request.operation);
+        // A message may begin with its logger, which is often named after the component.
+        let name = if request.operation.starts_with(&request.component) {
+            request.operation.clone()
+        } else {
+            format!("{} {}", request.component, request.operation)
+        };
         let error = html! {
             if !request.origin.is_empty() {
                 <b>{ format!("{} ", request.origin) }</b>
