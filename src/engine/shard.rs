@@ -13,6 +13,8 @@ use crate::engine::systems;
 
 /// After reading this much for one request, a worker answers with what it has.
 const BYTES_PER_REQUEST: u64 = 3 << 20;
+/// A block with fewer is as quick to count again, and a bundle has thousands of those.
+const RECORDS_WORTH_CACHING: usize = 500;
 
 pub struct Shard<F> {
     pub files: F,
@@ -100,7 +102,9 @@ impl Weigh for CachedOutput {
 impl<J: Job> Started<J> {
     fn output_of(&self, block: &Block, positions: &[u32]) -> Attempt<J::Output> {
         let run = || self.job.run(block, positions);
-        let Some(key) = self.key else { return run() };
+        let Some(key) = self.key.filter(|_| block.len() >= RECORDS_WORTH_CACHING) else {
+            return run();
+        };
         let cached = block.cached(&key, false, || Ok(CachedOutput(encode(&run()?))))?;
         Ok(decode(&cached.0).expect("it was encoded from this type"))
     }

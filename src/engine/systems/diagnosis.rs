@@ -9,7 +9,7 @@ use super::SYSTEMS;
 use crate::engine::analysis::findings::{
     Diagnosis, EarlyFinding, Facts, SourceProfile, diagnose, early_findings,
 };
-use crate::engine::analysis::requests::Sampling;
+use crate::engine::analysis::requests::{Detail, Sampling};
 use crate::engine::analysis::rules::{OwnRules, RuleSet};
 use crate::engine::analysis::signals::{Collector, Runs, Scale, Signals};
 use crate::engine::base::SourceId;
@@ -40,7 +40,7 @@ impl Job for Collect {
         let scale = self.scales.get(&block.place.source).copied().unwrap_or_default();
         let collector = Collector { rules: &compiled(&self.rules), systems: SYSTEMS, scale };
         let mut signals = collector.collect(block, &selected)?;
-        signals.requests = self.sampling.sample(block, &selected)?;
+        signals.requests = self.sampling.sample(block, &selected, Detail::Common)?;
         Ok(signals)
     }
 

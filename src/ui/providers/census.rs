@@ -34,6 +34,9 @@ pub fn CensusProvider(ChildrenProps { children }: &ChildrenProps) -> Html {
         view.as_ref().map(|view| view.snapshot.clone()).unwrap_or(scope.snapshot.clone()),
     );
     let counted = Scope { hidden: scope.hidden.clone(), ..counted };
+    // A sample hardly changes until there are a hundredth more records.
+    let size = view.as_ref().map(|view| ((view.total as f64).ln_1p() * 100.0) as u32);
+    let counted = use_memo((counted.edition(), size), |_| counted);
     let census = use_live_work(&counted, (search, extracted), |_, (_, extracted)| async move {
         let Some(view) = view else { return pending().await };
         census::quick(&session, &view, &extracted, Priority::Background).await

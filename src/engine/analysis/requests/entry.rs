@@ -45,11 +45,13 @@ impl Names {
     }
 }
 
-/// How much of a record's message is kept.
+/// How much text is kept of a record.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// What it has in common with its like in other requests.
+    /// What it has in common with its like in other requests. Findings need no more.
     Common,
+    /// That, and the id of its request.
+    WithId,
     Whole,
 }
 
@@ -137,8 +139,8 @@ impl Entry {
         let text = match detail {
             _ if is_http => format!("{} {}", fields.method, words::route(&fields.path)),
             Detail::Whole => whole.to_owned(),
-            Detail::Common if is_span => words::route(&message),
-            Detail::Common => words::statement(telling),
+            _ if is_span => words::route(&message),
+            _ => words::statement(telling),
         };
         let is_whole_second = block.sort_time(at).offset_in(SECOND) == Duration::ZERO;
         Ok(Self {

@@ -19,6 +19,7 @@ mod waterfall;
 mod words;
 
 pub use self::calls::Calls;
+pub use self::entry::Detail;
 pub use self::findings::{FAILED_REQUESTS, LATENCY, PATH_STOPPED, find};
 pub use self::recurring::SightIds;
 pub use self::sample::{Choice, Gather, Sample, Sampling};

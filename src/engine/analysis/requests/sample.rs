@@ -58,7 +58,7 @@ impl Sampling {
     }
 
     /// The records among `selected` of the requests that are kept.
-    pub fn sample(&self, block: &Block, selected: &Bits) -> Attempt<Sample> {
+    pub fn sample(&self, block: &Block, selected: &Bits, detail: Detail) -> Attempt<Sample> {
         let mut sample = Sample::default();
         if !block.layout.dialect.has_requests {
             return Ok(sample);
@@ -79,7 +79,7 @@ impl Sampling {
             request_id::read(&block.layout.dialect, record.format, record.text, &mut id);
             shortcut.learn(record.text, &id);
             if is_kept(&id) {
-                sample.add(block, at, &id, Detail::Common)?;
+                sample.add(block, at, &id, detail)?;
             }
         }
         sample.shrink();
@@ -98,7 +98,7 @@ pub struct Sample {
 
 impl Sample {
     fn add(&mut self, block: &Block, at: usize, id: &str, detail: Detail) -> Attempt<()> {
-        let request = self.names.add(id);
+        let request = if detail == Detail::Common { Name::of(id) } else { self.names.add(id) };
         self.entries.push(Entry::read(block, at, request, detail, &mut self.names)?);
         self.gathered += 1;
         Ok(())
@@ -168,7 +168,7 @@ impl Job for Gather {
         let selected = self.selection.of(block)?;
         match &self.choice {
             Choice::Sampled(sampling) => {
-                let mut sample = sampling.sample(block, &Bits::all(block.len()))?;
+                let mut sample = sampling.sample(block, &Bits::all(block.len()), Detail::WithId)?;
                 let matches: Vec<u64> = selected.iter().map(|at| block.number(at)).collect();
                 for entry in &mut sample.entries {
                     entry.is_match = matches.binary_search(&entry.pointer.id.record).is_ok();

@@ -142,4 +142,8 @@ impl Job for Volume {
         }
         add_counts(&mut into.elsewhere, &part.elsewhere);
     }
+
+    fn is_repeated(&self) -> bool {
+        self.selection.is_open_ended()
+    }
 }
