@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::ops::Range;
 
 use crate::engine::base::Result;
-use crate::engine::index::{Attempt, Block, Cache, Context, Files, Job, Store, Weigh};
+use crate::engine::index::{Attempt, Block, Context, Files, Job, Store, Weigh};
 use crate::engine::protocol::{
     JobVisitor, Reached, Request, Target, decode, encode, encode_answer,
 };
@@ -85,8 +85,6 @@ trait Running {
 
 struct Started<J: Job> {
     job: J,
-    /// What its outputs are cached under, if they are.
-    key: Option<u64>,
     output: J::Output,
 }
 
@@ -102,9 +100,10 @@ impl Weigh for CachedOutput {
 impl<J: Job> Started<J> {
     fn output_of(&self, block: &Block, positions: &[u32]) -> Attempt<J::Output> {
         let run = || self.job.run(block, positions);
-        let Some(key) = self.key.filter(|_| block.len() >= RECORDS_WORTH_CACHING) else {
+        if !self.job.is_repeated() || block.len() < RECORDS_WORTH_CACHING {
             return run();
-        };
+        }
+        let key = (TypeId::of::<J>(), encode(&self.job));
         let cached = block.cached(&key, false, || Ok(CachedOutput(encode(&run()?))))?;
         Ok(decode(&cached.0).expect("it was encoded from this type"))
     }
@@ -145,7 +144,6 @@ impl JobVisitor for Start {
     type Output = Box<dyn Running>;
 
     fn visit<J: Job>(self, job: J) -> Box<dyn Running> {
-        let key = job.is_repeated().then(|| Cache::key(&(TypeId::of::<J>(), encode(&job))));
-        Box::new(Started { job, key, output: J::Output::default() })
+        Box::new(Started { job, output: J::Output::default() })
     }
 }
