@@ -42,7 +42,8 @@ pub fn matches(source: &SourceInfo, wanted: &str) -> bool {
 /// The components, and the groups of what belongs to none. In a bundle, a file that is no
 /// workload's is named for what it holds, and would pass for a component of its own.
 pub fn grow<'s>(sources: &[&'s SourceInfo], is_bundle: bool) -> (Vec<Node<'s>>, Vec<Node<'s>>) {
-    let mut by_component = BTreeMap::<&str, Vec<&SourceInfo>>::new();
+    // In alphabetical order, whatever the letter case.
+    let mut by_component = BTreeMap::<(String, &str), Vec<&SourceInfo>>::new();
     let mut others = Vec::new();
     let mut closed = Vec::new();
     for source in sources.iter().copied() {
@@ -51,12 +52,11 @@ pub fn grow<'s>(sources: &[&'s SourceInfo], is_bundle: bool) -> (Vec<Node<'s>>, 
         } else if is_bundle && !is_of_workload(source) && source.name.contains('/') {
             others.push(source);
         } else {
-            by_component.entry(component_of(source)).or_default().push(source);
+            let name = component_of(source);
+            by_component.entry((name.to_lowercase(), name)).or_default().push(source);
         }
     }
-    let mut components = Vec::from_iter(by_component);
-    components.sort_by_key(|(name, _)| name.to_lowercase());
-    let components = components.into_iter().map(|(name, sources)| component(name, sources));
+    let components = by_component.into_iter().map(|((_, name), sources)| component(name, sources));
 
     let mut rest = Vec::new();
     for (path, label, sources) in
