@@ -218,6 +218,12 @@ test("the sidebar groups by component, shows only one, and opens to what its fil
   assert.deepEqual(await texts(page, ".sources label"), ["mill", "mill-0", "mill-1"]);
 });
 
+test("the sidebar's order does not depend on letter case", async () => {
+  const names = ["attic.log", "Bakery.log", "cellar.log"];
+  const page = await world.open(names.map((name) => world.write(name, `INFO in ${name}\n`)));
+  assert.deepEqual(await texts(page, ".sources label"), names);
+});
+
 test("a search says how many closed files it missed, and a click lists them", async () => {
   const page = await world.open([bakery]);
   assert.equal(await page.$(".unsearched"), null);

@@ -22,7 +22,7 @@ const files = [
     "oven.log",
     lines(300, (at, time) => {
       const says = fails(at) ? 'level=error msg="<b>cold</b>"' : "level=info msg=baked";
-      return at === 7 ? "" : `time=${later(time, 51)} ${says} took=40ms ${id(at)}`;
+      return at === 7 ? "" : `time=${later(time, 51)} ${says} hostname=vm took=40ms ${id(at)}`;
     }),
   ),
 ];

@@ -3,8 +3,11 @@
 use futures::executor::block_on;
 
 use super::Engine;
+use crate::engine::base::SourceId;
+use crate::engine::base::level::Level;
 use crate::engine::base::time::{Duration, Instant};
-use crate::engine::query::jobs::{ComponentVolume, Counts};
+use crate::engine::input::settings::Settings;
+use crate::engine::query::jobs::{Buckets, ComponentVolume, Counts};
 use crate::engine::query::{FoldedTime, Query};
 use crate::engine::session::{Options, timeline};
 
@@ -64,4 +67,25 @@ fn lanes_count_the_matching_records_of_each_component() {
         answers.push(lanes);
     }
     assert!(answers.iter().all(|answer| *answer == answers[0]));
+}
+
+#[test]
+fn bars_that_are_asked_for_again_follow_the_query_and_the_clock() {
+    let engine = Engine::open(&[("shop.log", shop())]);
+    let start = engine.scope().span().unwrap().start;
+    let buckets = Buckets { start, step: Duration::seconds(100), count: 4 };
+    let errors = |query: &str| {
+        let (session, scope) = (&engine.0, engine.scope());
+        let query = Query::parse(query).unwrap();
+        let selection = block_on(session.select(&scope, &query)).unwrap().selection;
+        let levels = block_on(session.volume(&scope, selection, buckets)).unwrap();
+        Vec::from_iter(levels.by_bucket.iter().map(|counts| counts[Level::Error as usize]))
+    };
+    assert_eq!(errors(""), [20, 20, 20, 0]);
+    assert_eq!(errors("n<150"), [20, 10, 0, 0]);
+    assert_eq!(errors(""), [20, 20, 20, 0]);
+
+    let settings = Settings { shift: Duration::seconds(100), ..Settings::default() };
+    block_on(engine.0.loader.configure(SourceId::default(), settings));
+    assert_eq!(errors(""), [0, 20, 20, 20]);
 }
