@@ -101,7 +101,7 @@ impl Cache {
         let entries = self.blocks.get_mut().values().flat_map(|entries| entries.values());
         let mut by_age: Vec<(u64, usize)> =
             entries.map(|entry| (entry.used, entry.bytes)).collect();
-        by_age.sort();
+        by_age.sort_unstable();
         let mut kept_bytes = 0;
         for (used, bytes) in by_age.into_iter().rev() {
             kept_bytes += bytes;

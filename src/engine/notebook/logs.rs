@@ -38,7 +38,7 @@ impl<'s> Logs<'s> {
     pub fn ids(&self) -> Vec<LogId> {
         let mut ids: Vec<LogId> =
             self.sources.iter().filter_map(|source| source.identity.current()).collect();
-        ids.sort();
+        ids.sort_unstable();
         ids.dedup();
         ids
     }

@@ -84,7 +84,7 @@ impl Snapshot {
         mut blocks: Vec<BlockInfo>,
         reports: Vec<SavedReport>,
     ) -> Self {
-        blocks.sort_by_key(|block| block.span.start);
+        blocks.sort_by_cached_key(|block| block.span.start);
         let positions =
             blocks.iter().enumerate().map(|(at, block)| (block.place.block, at)).collect();
         Self {

@@ -112,7 +112,7 @@ fn split(table: &Table, zone: Zone, labels: &SourceLabels, columns: &[usize]) ->
     }
     let mut all = Vec::new();
     for (name, mut samples) in by_name {
-        samples.sort_by_key(|sample| sample.time);
+        samples.sort_by_cached_key(|sample| sample.time);
         all.push(Series { name, class: GREY, samples });
     }
     all

@@ -56,7 +56,7 @@ impl Highlighter {
         let mut cuts = vec![0, text.len()];
         cuts.extend(styles.iter().flat_map(|style| [style.bytes.start, style.bytes.end]));
         cuts.retain(|cut| text.is_char_boundary(*cut));
-        cuts.sort();
+        cuts.sort_unstable();
         cuts.dedup();
 
         let mut pieces = Vec::new();

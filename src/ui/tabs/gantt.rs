@@ -46,7 +46,7 @@ pub fn Gantt(GanttProps { filter }: &GanttProps) -> Html {
 fn chart(app: &App, zone: Zone, total: u64, rows: &[Row]) -> Html {
     let mut operations: Vec<(Span, &Row)> =
         rows.iter().filter_map(|row| Some((row.interval()?, row))).collect();
-    operations.sort_by_key(|(span, _)| span.start);
+    operations.sort_by_cached_key(|(span, _)| span.start);
     let Some(whole) = operations.iter().map(|(span, _)| *span).reduce(Span::union) else {
         return Html::default();
     };

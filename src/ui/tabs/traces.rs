@@ -131,7 +131,7 @@ fn toolbar(
 
 fn group_list(app: &App, groups: &TraceGroups, layer: Layer, by: Aspect) -> Html {
     let mut listed: Vec<(&String, &TraceGroup)> = groups.of(layer).iter().collect();
-    listed.sort_by_key(|(_, group)| Reverse(group.count));
+    listed.sort_by_cached_key(|(_, group)| Reverse(group.count));
     listed.truncate(SHOWN_GROUPS);
     let unlisted = groups.total(layer) - listed.iter().map(|(_, group)| group.count).sum::<u64>();
 

@@ -92,7 +92,7 @@ fn flags(app: &App, axis: &Axis, findings: &[&Finding], strip: Rect) -> Vec<Html
     // Short ones go on top, where they can be seen, and of equals the worst.
     flags.sort_by(|a, b| a.rect.width.total_cmp(&b.rect.width));
     // A routine finding never covers trouble.
-    flags.sort_by_key(|flag| !is_trouble(flag.finding));
+    flags.sort_by_cached_key(|flag| !is_trouble(flag.finding));
     let mut parts = Vec::new();
     for Flag { rect, finding } in flags.iter().rev() {
         let level = finding.severity.level().name();

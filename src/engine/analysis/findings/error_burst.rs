@@ -52,7 +52,7 @@ pub fn find(facts: &Facts, earlier: &[Finding]) -> Vec<Finding> {
 /// rule.
 fn usual_errors(buckets: &[(i64, Activity)]) -> Option<f64> {
     let mut counts: Vec<u64> = buckets.iter().map(|(_, activity)| activity.errors).collect();
-    counts.sort();
+    counts.sort_unstable();
     let quiet = &counts[..counts.len() * 3 / 4];
     if quiet.len() < LEAST_QUIET_BUCKETS {
         return None;

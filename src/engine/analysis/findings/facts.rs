@@ -244,7 +244,7 @@ pub fn episodes<'r>(
     }
 
     let mut runs: Vec<&Run> = runs.into_iter().collect();
-    runs.sort_by_key(|run| run.span.start);
+    runs.sort_by_cached_key(|run| run.span.start);
     let mut open: Vec<Episode> = Vec::new();
     let mut closed = Vec::new();
     for run in runs {

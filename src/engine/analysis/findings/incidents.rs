@@ -197,7 +197,7 @@ pub(super) fn add_up_impact(findings: &mut [Finding]) {
 /// Findings of unrelated installations are no recurrences of each other, so all but the first
 /// installation get a group of their own.
 pub(super) fn part_groups(facts: &Facts, findings: &mut [Finding]) {
-    findings.sort_by_key(|finding| finding.span.start);
+    findings.sort_by_cached_key(|finding| finding.span.start);
     let mut installations = BTreeMap::<String, Vec<_>>::new();
     for finding in findings {
         let source = finding.source();

@@ -58,7 +58,7 @@ pub fn verdict<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> String {
 pub(super) fn unhealthy_components(facts: &Facts, findings: &[Finding]) -> Vec<ComponentHealth> {
     let mut troubles: Vec<&Finding> =
         findings.iter().filter(|finding| finding.severity > Severity::Info).collect();
-    troubles.sort_by_key(|finding| !finding.ongoing);
+    troubles.sort_by_cached_key(|finding| !finding.ongoing);
 
     let mut components: Vec<ComponentHealth> = Vec::new();
     for finding in troubles {

@@ -40,7 +40,7 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
     let is_routine =
         gaps.len() > MOST_SILENCES || facts.systems.iter().any(|system| system.is_quiet(profile));
 
-    gaps.sort_by_key(|gap| Reverse(gap.span().length()));
+    gaps.sort_by_cached_key(|gap| Reverse(gap.span().length()));
     gaps.truncate(MOST_SILENCES);
 
     let describe = |gap: Ends| {
@@ -65,7 +65,7 @@ fn silences(facts: &Facts, source: SourceId, profile: &SourceProfile) -> Vec<Fin
 
 fn ninetieth_percentile(gaps: &[Ends]) -> Duration {
     let mut lengths: Vec<Duration> = gaps.iter().map(|gap| gap.span().length()).collect();
-    lengths.sort();
+    lengths.sort_unstable();
     lengths[lengths.len() * 9 / 10]
 }
 

@@ -208,7 +208,7 @@ impl<'f> Episode<'f> {
         let runs = |signals: &[&SignalName], reach: Span| {
             let mut runs = facts.runs_of_any(signals);
             runs.retain(|run| is_part(run.source, run.span, reach));
-            runs.sort_by_key(|run| Reverse(run.count));
+            runs.sort_by_cached_key(|run| Reverse(run.count));
             runs
         };
 
@@ -218,14 +218,14 @@ impl<'f> Episode<'f> {
                 self.changes.extend(history.change_during(span));
             }
         }
-        self.changes.sort_by_key(|change| Reverse(change.tally.count));
+        self.changes.sort_by_cached_key(|change| Reverse(change.tally.count));
         self.troubles = runs(&[&GRAVE_TROUBLE, &TROUBLE, &STRAIN], during);
         self.troubles.retain(|run| !is_background(facts, run));
         self.misuses = runs(&[&MISUSE], during);
         self.misuses.retain(|run| run.count >= LEAST_MISUSES);
         self.interventions = runs(&[&STOP, &KNOWN_START, &START], with_lead);
         self.interventions.retain(|run| !is_habit(facts, run, with_lead));
-        self.interventions.sort_by_key(|run| run.span.start);
+        self.interventions.sort_by_cached_key(|run| run.span.start);
         self.surges
             .extend(surges.iter().filter(|one| is_part(one.source, one.span, during)).cloned());
         let crashes =

@@ -102,7 +102,7 @@ impl Tallied {
     /// For an export, the most frequent first.
     pub fn to_table(&self) -> Table {
         let mut patterns: Vec<_> = self.patterns.iter().collect();
-        patterns.sort_by_key(|(_, pattern)| std::cmp::Reverse(pattern.count));
+        patterns.sort_by_cached_key(|(_, pattern)| std::cmp::Reverse(pattern.count));
         let row = |(text, pattern): (&String, &Pattern)| {
             let level = pattern.level().map_or(Value::Null, |level| level.name().into());
             vec![text.as_str().into(), pattern.count.into(), level]

@@ -187,7 +187,7 @@ impl Period<'_> {
         let timed = visits.iter().filter(|visit| visit.basis != Basis::Lines);
         let mut waits: Vec<Duration> =
             timed.map(|visit| visit.during.length() + visit.gap.unwrap_or_default()).collect();
-        waits.sort();
+        waits.sort_unstable();
         let percentile = |percent: usize| waits[(waits.len() * percent).div_ceil(100) - 1];
         let calls = visits.len() as u64;
         let seconds = (self.length.as_millis_f64() / 1000.0).max(0.001);

@@ -99,7 +99,7 @@ impl Waterfall {
                 None => self.own_times.push((component.to_owned(), own)),
             }
         }
-        self.own_times.sort_by_key(|(_, time)| Reverse(*time));
+        self.own_times.sort_by_cached_key(|(_, time)| Reverse(*time));
     }
 }
 

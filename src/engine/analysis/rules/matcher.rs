@@ -89,6 +89,6 @@ impl Matcher<'_> {
                 self.candidates.push(Candidate { rule: *rule, offset: 0 });
             }
         }
-        self.candidates.sort();
+        self.candidates.sort_unstable();
     }
 }

@@ -47,7 +47,7 @@ impl<const MOST: usize> NameCounts<MOST> {
     /// Commonest first.
     pub fn ranked(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.0.iter().collect();
-        names.sort_by_key(|(_, count)| Reverse(**count));
+        names.sort_by_cached_key(|(_, count)| Reverse(**count));
         names.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 

@@ -230,7 +230,7 @@ impl Runs {
                 _ => joined.push(run),
             }
         }
-        joined.sort_by_key(|run| run.span.start);
+        joined.sort_by_cached_key(|run| run.span.start);
         joined
     }
 }

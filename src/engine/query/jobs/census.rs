@@ -78,7 +78,7 @@ impl FieldCensus {
     pub fn ranked(&self) -> Vec<(&str, u64)> {
         let mut values: Vec<_> =
             self.values.iter().map(|(value, count)| (value.as_str(), *count)).collect();
-        values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        values.sort_by_cached_key(|(_, count)| std::cmp::Reverse(*count));
         values
     }
 

@@ -65,7 +65,7 @@ fn find_emails(text: &str, hits: &mut Vec<Hit>) {
     // In `user:password@host`, the password and the host only look like an address.
     let mut password_ends: Vec<usize> = hits.iter().map(|hit| hit.range.end).collect();
     password_ends.retain(|end| text.as_bytes().get(*end) == Some(&b'@'));
-    password_ends.sort();
+    password_ends.sort_unstable();
     for range in first_groups(&EMAIL, text) {
         let candidate = &text[range.clone()];
         let sign = candidate.find('@').map(|at| range.start + at);

@@ -208,7 +208,7 @@ impl SavedQuery {
     fn replace(&mut self, span: Range<usize>, text: String) {
         self.replacements.retain(|(inner, _)| !span.contains(&inner.start));
         self.replacements.push((span, text));
-        self.replacements.sort_by_key(|(span, _)| span.start);
+        self.replacements.sort_by_cached_key(|(span, _)| span.start);
     }
 
     /// What is to be tried on the redacted records.

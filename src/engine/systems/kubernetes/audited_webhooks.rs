@@ -61,7 +61,7 @@ impl AuditedWebhooks {
         } else {
             self.mutating
         };
-        names.sort();
+        names.sort_unstable();
         names.dedup();
         let list = names.join(SEPARATOR);
         if list.len() <= MOST_BYTES { list } else { String::new() }

@@ -47,7 +47,7 @@ fn waits_on_keys<'f>(facts: &'f Facts, source: SourceId) -> Vec<&'f Run> {
     for signal in [&ETCD_WARNING, &IN_ETCD, &ON_ETCD] {
         runs.extend(facts.runs_in(signal, source).take(MOST_RUNS));
     }
-    runs.sort_by_key(|run| run.span.start);
+    runs.sort_by_cached_key(|run| run.span.start);
     runs.truncate(MOST_RUNS);
     runs
 }

@@ -228,7 +228,7 @@ pub fn unaccounted(trace: &Trace) -> Vec<(Duration, Duration)> {
         .map(|(_, step)| (step.offset, step.end()))
         .chain([(trace.total, trace.total)])
         .collect();
-    covered.sort();
+    covered.sort_unstable();
     let mut reached = Duration::ZERO;
     let mut gaps = Vec::new();
     for (start, end) in covered {

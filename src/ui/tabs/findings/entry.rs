@@ -163,7 +163,7 @@ fn Details(DetailsProps { occurrences, is_beneath_root }: &DetailsProps) -> Html
         }
     };
     let mut others: Vec<&Finding> = occurrences[1..].iter().collect();
-    others.sort_by_key(|finding| finding.span.start);
+    others.sort_by_cached_key(|finding| finding.span.start);
     html! {
         <div>
             <p>{ &worst.explanation }</p>

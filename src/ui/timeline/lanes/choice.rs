@@ -24,7 +24,7 @@ pub fn rank(totals: &ComponentCounts, unhealthy: &[ComponentHealth]) -> Vec<Lane
 pub fn choose(ranked: &[Lane], present: Option<&ComponentCounts>, room: usize) -> Vec<Lane> {
     let mut lanes: Vec<&Lane> = ranked.iter().collect();
     if let Some(present) = present.filter(|_| ranked.len() > room) {
-        lanes.sort_by_key(|lane| !present.contains_key(&lane.component));
+        lanes.sort_by_cached_key(|lane| !present.contains_key(&lane.component));
     }
     lanes.into_iter().take(room).cloned().collect()
 }

@@ -82,7 +82,7 @@ pub fn in_series<'r>(
     if stretches.is_empty() {
         return Vec::new();
     }
-    stretches.sort_by_key(|(first, last)| std::cmp::Reverse(last - first));
+    stretches.sort_by_cached_key(|(first, last)| std::cmp::Reverse(last - first));
     stretches.truncate(MOST_STRETCHES);
     let peers = peers();
     let all_hits = count_hits(series) + count_hits(&peers);

@@ -54,7 +54,7 @@ fn commonest_errors(all: &Requests, visits: &[&Visit]) -> Vec<Name> {
     }
     let mut errors: Vec<Name> =
         counts.keys().copied().filter(|e| counts[e] >= LEAST_HITS).collect();
-    errors.sort_by_key(|error| Reverse(counts[error]));
+    errors.sort_by_cached_key(|error| Reverse(counts[error]));
     errors.truncate(MOST_ERRORS);
     errors
 }

@@ -24,7 +24,7 @@ const MOST_SUSPECTS: usize = 4;
 
 pub fn find(facts: &Facts, _: &[Finding]) -> Vec<Finding> {
     let mut visits: Vec<&Visit> = facts.requests.visits.iter().collect();
-    visits.sort_by_key(|visit| visit.during.start);
+    visits.sort_by_cached_key(|visit| visit.during.start);
     let components = series::grouped(&visits, &|visit| visit.component);
 
     let mut changes = latency::changes(facts, &components);

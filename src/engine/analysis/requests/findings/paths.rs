@@ -33,7 +33,7 @@ pub fn changes<'r>(facts: &Facts, visits: &[&'r Visit]) -> Vec<Change<'r>> {
         let first_actions = visits[..FIRST_VISITS].iter().flat_map(|visit| &visit.actions);
         let mut actions = distinct(first_actions.map(|(action, _)| *action));
         // A call that is missing says most, and so comes first.
-        actions.sort();
+        actions.sort_unstable();
         actions.truncate(MOST_ACTIONS);
         let series = series::one_per_request(&visits);
         let mut found: Vec<Change> = Vec::new();

@@ -38,7 +38,7 @@ const LEADING_PROOFS: usize = 3;
 pub fn basis(facts: &Facts, stall: &Stall, verdict: &Verdict, timeouts: &[&Run]) -> Basis {
     let proofs = proofs(stall, verdict);
     let mut effects = stall.runs.clone();
-    effects.sort_by_key(|run| Reverse(run.longest()));
+    effects.sort_by_cached_key(|run| Reverse(run.longest()));
 
     let mut runs: Vec<&Run> = Vec::new();
     for run in [&proofs[..], &effects, timeouts].concat() {
@@ -71,12 +71,12 @@ fn proofs<'f>(stall: &Stall<'f>, verdict: &Verdict<'f>) -> Vec<&'f Run> {
         Cause::EtcdPeer | Cause::EtcdMaintenance | Cause::Unknown => &[],
     };
     let mut proofs = verdict.support.clone();
-    proofs.sort_by_key(|run| Reverse(run.longest()));
+    proofs.sort_by_cached_key(|run| Reverse(run.longest()));
     for signal in signals {
         let mut runs = stall.runs.clone();
         // Of etcd's traces only the writes show the disk. The reads waited behind those.
         runs.retain(|run| run.is(signal) && (!run.is(&IN_ETCD) || run.is_about(DISK)));
-        runs.sort_by_key(|run| Reverse(run.longest()));
+        runs.sort_by_cached_key(|run| Reverse(run.longest()));
         proofs.extend(runs);
     }
     proofs

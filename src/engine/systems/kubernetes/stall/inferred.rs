@@ -103,7 +103,7 @@ fn were_held_and_released(requests: &Run) -> bool {
             arrivals.push(end - request.duration);
         }
     }
-    arrivals.sort();
+    arrivals.sort_unstable();
     let [first, .., last] = arrivals[..] else { return false };
     arrivals.len() as u64 >= SEVERAL && last - first >= LEAST_STAGGER
 }
