@@ -64,3 +64,14 @@ test("the Traces tab lists requests, and holds a range against the rest", async 
   await press(page, "Who calls whom");
   await shows(page, ".requests tr", "shopoven");
 });
+
+test("a request's name has its component once", async () => {
+  const messages = ["oven: lit", "ovenware stacked"];
+  const line = (at, time) =>
+    `time=${time} level=info service=oven msg="${messages[at % 2]}" took=40ms ${id(at)}`;
+  const page = await world.open([world.write("kitchen.log", lines(10, line))]);
+  await press(page, "Traces", "[role=tab]");
+  await shows(page, ".requests td button", "ovenware");
+  const names = await page.$$eval(".requests td button", (all) => all.map((b) => b.textContent));
+  assert.deepEqual([...new Set(names)].sort(), ["oven ovenware stacked", "oven: lit"]);
+});

@@ -100,12 +100,7 @@ fn request_list(app: &App, listing: &Listing, zone: Zone) -> Html {
     }
     let row = |request: &Listed| {
         let open = app.on_click(Action::Select(request.record));
-        // A message may begin with its logger, which is often named after the component.
-        let name = if request.operation.starts_with(&request.component) {
-            request.operation.clone()
-        } else {
-            format!("{} {}", request.component, request.operation)
-        };
+        let name = name_of(&request.component, &request.operation);
         let error = html! {
             if !request.origin.is_empty() {
                 <b>{ format!("{} ", request.origin) }</b>
@@ -185,4 +180,11 @@ fn call_list(survey: &Survey, has_range: bool) -> Html {
             <RestOfList all={shown + survey.edges_left_out} {shown} noun="pair" />
         </>
     }
+}
+
+/// A message may begin with its logger, which is often named after the component.
+fn name_of(component: &str, operation: &str) -> String {
+    let rest = operation.strip_prefix(component);
+    let names_component = rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    if names_component { operation.to_owned() } else { format!("{component} {operation}") }
 }
